@@ -1,0 +1,39 @@
+//! The one call that a game's `build.rs` makes for the Sideline console.
+//!
+//! ```no_run
+//! sideline_build::export_symbols();
+//! ```
+
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+/// Links this package's binaries, examples and tests so that typed lines can call into them.
+///
+/// It keeps and exports every function of every library, also those that the game never calls.
+/// That takes the toolchain's own lld, which replaces any other linker for this package. On other
+/// systems than Linux it does nothing, and the console says so when a line is typed.
+pub fn export_symbols() {
+    println!("cargo::rerun-if-changed=build.rs");
+    if env::var("CARGO_CFG_TARGET_OS").as_deref() != Ok("linux") {
+        return;
+    }
+    let Some(lld_folder) = bundled_lld_folder() else {
+        println!(
+            "cargo::warning=this Rust toolchain has no rust-lld, so the Sideline console will \
+             not run lines; install Rust with rustup"
+        );
+        return;
+    };
+    println!("cargo::rustc-link-arg=-fuse-ld=lld");
+    println!("cargo::rustc-link-arg=-B{}", lld_folder.display());
+    println!("cargo::rustc-link-arg=-Wl,--export-dynamic");
+    println!("cargo::rustc-link-arg=-Wl,--undefined-glob=*");
+}
+
+fn bundled_lld_folder() -> Option<PathBuf> {
+    let printed = Command::new(env::var_os("RUSTC")?).args(["--print", "sysroot"]).output().ok()?;
+    let sysroot = PathBuf::from(String::from_utf8(printed.stdout).ok()?.trim_end_matches('\n'));
+    let folder = sysroot.join("lib/rustlib").join(env::var_os("HOST")?).join("bin/gcc-ld");
+    folder.is_dir().then_some(folder)
+}

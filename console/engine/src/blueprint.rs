@@ -1,0 +1,114 @@
+//! All that the engine knows of one game, with its state's type erased.
+
+use std::any::type_name;
+
+use sideline_api::runtime::{Expose, Exposed};
+use sideline_api::{DebugDraw, Resources};
+
+use crate::key::Key;
+use crate::obstacle::Obstacle;
+use crate::recipe::Recipe;
+
+/// The names that every game gets, unless it has a field of the same name.
+const BUILT_IN: [Exposed; 2] = [
+    Exposed::of::<Resources>("resources", "Values of any type, kept by name."),
+    Exposed::of::<DebugDraw>("draw", "Lines, arrows, circles, boxes and text over the game."),
+];
+
+/// A name at the prompt.
+#[derive(Debug)]
+pub struct Name {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub type_name: &'static str,
+    pub size: usize,
+    /// The variable of the template that has it as a field.
+    pub owner: &'static str,
+}
+
+pub struct Blueprint {
+    pub recipe: &'static Recipe,
+    /// The state's type as a line must spell it.
+    pub state_path: String,
+    /// What a line imports besides Sideline's prelude, as the tree of a `use`.
+    pub prelude: String,
+    pub names: Vec<Name>,
+    /// Differs between any two games whose lines could compile differently.
+    pub identity: Key,
+}
+
+impl Blueprint {
+    pub fn new<State: Expose>(
+        recipe: &'static Recipe,
+        state_as_written: &str,
+        prelude_module: Option<&str>,
+    ) -> Self {
+        // A bare name was imported from somewhere. Its type's name says where it was defined.
+        let written = state_as_written.trim_start_matches([':', ' ']);
+        let state =
+            if recipe.has_extern(crate_of(written)) { written } else { type_name::<State>() };
+        let prelude = prelude_module.map_or("{}".into(), |module| format!("::{module}::*"));
+
+        let own = State::NAMES.iter().map(|exposed| (exposed, "self"));
+        let is_free = |wanted: &&Exposed| State::NAMES.iter().all(|own| own.name != wanted.name);
+        let built_in = BUILT_IN.iter().filter(is_free).map(|exposed| (exposed, "__sideline"));
+        let names = own.chain(built_in).map(|(exposed, owner)| Name {
+            name: exposed.name,
+            summary: exposed.summary,
+            type_name: (exposed.type_name)(),
+            size: exposed.size,
+            owner,
+        });
+
+        // The engine and its templates are among the stamped crates, and so are the names.
+        let crates: Vec<_> = recipe.crates().collect();
+        let facts = (recipe.rustc_version, crate::compile::inherited_options(recipe), crates);
+        let identity = Key::default().with(format!("{facts:?}")).with(state).with(&prelude);
+        Self { recipe, state_path: format!("::{state}"), prelude, names: names.collect(), identity }
+    }
+
+    pub fn state_crate(&self) -> &str {
+        crate_of(self.state_path.trim_start_matches(':'))
+    }
+
+    /// Whether the game was built in a way that lets lines be loaded into it at all.
+    pub fn check(&self) -> Result<(), Obstacle> {
+        let recipe = self.recipe;
+        if !cfg!(target_os = "linux") {
+            Err(Obstacle::UnsupportedSystem)
+        } else if recipe.rustc_version.is_empty() || recipe.prelude().is_none() {
+            Err(Obstacle::NotBuiltByCargo)
+        } else if recipe.codegen("panic").is_some_and(|strategy| strategy != "unwind") {
+            Err(Obstacle::PanicAborts)
+        } else if ["lto", "linker-plugin-lto"]
+            .iter()
+            .any(|lto| recipe.is_switched_on(lto) == Some(true))
+        {
+            Err(Obstacle::Lto)
+        } else if !recipe.has_extern(self.state_crate()) {
+            Err(self.state_out_of_reach())
+        } else if !recipe.values("-C").any(|option| option.contains("--export-dynamic")) {
+            Err(Obstacle::NothingExported)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn state_out_of_reach(&self) -> Obstacle {
+        Obstacle::StateOutOfReach { state: self.state_path.trim_start_matches(':').to_owned() }
+    }
+
+    /// A game with the one field `score`, which nothing can be compiled against.
+    #[cfg(test)]
+    pub fn for_tests() -> Self {
+        struct Game;
+        impl Expose for Game {
+            const NAMES: &'static [Exposed] = &[Exposed::of::<u32>("score", "")];
+        }
+        Self::new::<Game>(&Recipe::UNRECORDED, "Game", None)
+    }
+}
+
+fn crate_of(path: &str) -> &str {
+    path.split("::").next().unwrap_or(path).trim()
+}

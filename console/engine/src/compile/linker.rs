@@ -1,0 +1,60 @@
+//! The thin link: a library of the line's own code, whose every other symbol the game provides.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::process::Process;
+use super::{Failure, Patience};
+use crate::obstacle::Obstacle;
+use crate::recipe::Recipe;
+
+pub const ALLOCATOR_OBJECT: &str = "allocator.o";
+
+const OPTIONS: [&str; 11] = [
+    "-flavor",
+    "gnu",
+    "-shared",
+    // A line's own symbols are never taken from the game or from another line.
+    "-Bsymbolic",
+    // Lets a panic unwind through the line.
+    "--eh-frame-hdr",
+    "--gc-sections",
+    "--threads=1",
+    // Two memory mappings for each library in place of four: the system limits their number.
+    "--no-rosegment",
+    "-znorelro",
+    ALLOCATOR_OBJECT,
+    // The rest of the arguments. lld waits for them here.
+    "@/dev/stdin",
+];
+
+pub struct Linker {
+    program: PathBuf,
+}
+
+impl Linker {
+    pub fn new(recipe: &Recipe) -> Self {
+        Self { program: recipe.linker() }
+    }
+
+    pub fn waiting_command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(OPTIONS);
+        command
+    }
+}
+
+/// Both files are in the linker's working folder, and have names that need no quoting.
+pub fn link(
+    linker: &mut Process,
+    object: &Path,
+    library: &Path,
+    patience: &mut Patience<'_>,
+) -> Result<Vec<u8>, Failure> {
+    let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
+    linker.send(&format!("{} -o {}", name(object), name(library)));
+    let said = linker.read_to_end(patience)?;
+    // lld gives the file its name only when it is complete.
+    fs::read(library).map_err(|_| Obstacle::ToolFailed { program: "the linker", said }.into())
+}

@@ -1,0 +1,152 @@
+//! rustc's command line and its messages.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+
+use super::linker::ALLOCATOR_OBJECT;
+use super::process::{Process, Spawner, append_briefly};
+use super::{Failure, Patience, Pinned};
+use crate::blueprint::Blueprint;
+use crate::obstacle::Obstacle;
+use crate::recipe::Recipe;
+
+pub const CRATE_ROOT: &str = "crate_root.rs";
+const ALLOCATOR_SOURCE: &str = "allocator.rs";
+
+/// Nobody reads further, and a long line can have thousands.
+const MOST_DIAGNOSTICS: usize = 20;
+
+/// The `-C` options on which code must agree to call each other.
+const SHARED_CODEGEN: [&str; 4] = ["target-cpu", "target-feature", "code-model", "prefer-dynamic"];
+
+const LINE_OPTIONS: [&str; 8] = [
+    "--crate-type=cdylib",
+    "--emit=obj",
+    "--error-format=json",
+    // Announces the object file, which saves waiting for rustc to exit.
+    "--json=artifacts,diagnostic-short",
+    "-Ccodegen-units=1",
+    "-Cembed-bitcode=no",
+    "-Coverflow-checks=on",
+    "-Csymbol-mangling-version=v0",
+];
+
+/// The options of the game's own build that lines are compiled with too.
+pub fn inherited_options(recipe: &Recipe) -> Vec<String> {
+    // The templates need 2021.
+    let edition = recipe.values("--edition").last().unwrap_or_default().max("2021");
+    let mut options = vec![format!("--edition={edition}")];
+    for option in ["--target", "--sysroot", "--cfg"] {
+        options.extend(recipe.values(option).map(|value| format!("{option}={value}")));
+    }
+    options.extend(recipe.values("-Z").map(|value| format!("-Z{value}")));
+    let is_shared = |setting: &&str| SHARED_CODEGEN.iter().any(|name| setting.starts_with(name));
+    options.extend(recipe.values("-C").filter(is_shared).map(|setting| format!("-C{setting}")));
+
+    let is_optimised = recipe.codegen("opt-level").is_some_and(|level| level != "0");
+    let asserts = recipe.is_switched_on("debug-assertions").unwrap_or(!is_optimised);
+    options.push(format!("-Cdebug-assertions={asserts}"));
+    options
+}
+
+pub struct Rustc {
+    recipe: &'static Recipe,
+    arguments: Vec<OsString>,
+}
+
+impl Rustc {
+    /// Also writes the sources that every run needs into `folder`.
+    pub fn new(blueprint: &Blueprint, pinned: &Pinned, folder: &Path) -> Result<Self, Obstacle> {
+        let root =
+            sideline_templates::CRATE_ROOT.replace("{{state_crate}}", blueprint.state_crate());
+        for (name, text) in
+            [(CRATE_ROOT, &*root), (ALLOCATOR_SOURCE, sideline_templates::ALLOCATOR)]
+        {
+            fs::write(folder.join(name), text).map_err(Obstacle::disk(folder))?;
+        }
+        let options = inherited_options(blueprint.recipe).into_iter();
+        let options = options.chain(LINE_OPTIONS.map(String::from)).map(OsString::from);
+        Ok(Self {
+            recipe: blueprint.recipe,
+            arguments: options.chain(pinned.arguments()).collect(),
+        })
+    }
+
+    /// A rustc that loads the game's crates, then waits for the name of a line's file.
+    pub fn waiting_command(&self, object: &Path) -> Command {
+        let mut command = self.command();
+        command.args([CRATE_ROOT, "--crate-name=line", "-o"]).arg(object);
+        command
+    }
+
+    pub fn compile_allocator(
+        &self,
+        spawner: &mut Spawner,
+        patience: &mut Patience<'_>,
+    ) -> Result<(), Failure> {
+        let mut command = self.command();
+        command.args([ALLOCATOR_SOURCE, "-Copt-level=1", "-o", ALLOCATOR_OBJECT]);
+        await_object(&spawner.spawn(&mut command)?, patience).map(drop)
+    }
+
+    pub fn check_version(&self, spawner: &mut Spawner) -> Result<(), Obstacle> {
+        let process = spawner.spawn(Command::new(self.recipe.rustc).arg("-vV"))?;
+        let found = process.read_to_end(&mut Patience::new(&mut || false)).unwrap_or_default();
+        if found == self.recipe.rustc_version {
+            return Ok(());
+        }
+        let name =
+            |version: &str| version.lines().next().unwrap_or("one that does not answer").to_owned();
+        Err(Obstacle::ToolchainChanged {
+            built: name(self.recipe.rustc_version),
+            found: name(&found),
+        })
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(self.recipe.rustc);
+        command.args(&self.arguments).env("RUSTC_ICE", "0").env("RUST_BACKTRACE", "0");
+        // Some derive macros look up how the package names their crate.
+        command.envs(self.recipe.manifest_folder.map(|folder| ("CARGO_MANIFEST_DIR", folder)));
+        command
+    }
+}
+
+/// Waits until rustc has written its object file, and gives its warnings.
+pub fn await_object(
+    rustc: &Process,
+    patience: &mut Patience<'_>,
+) -> Result<Vec<Diagnostic>, Failure> {
+    let (mut errors, mut warnings) = (Vec::new(), Vec::new());
+    let mut said = String::new();
+    while let Some(row) = rustc.next_row(patience)? {
+        if row.starts_with(r#"{"$message_type":"artifact""#) && errors.is_empty() {
+            return Ok(warnings);
+        }
+        let Ok(diagnostic) = serde_json::from_str::<Diagnostic>(&row) else {
+            append_briefly(&mut said, &row);
+            continue;
+        };
+        match diagnostic.level {
+            DiagnosticLevel::Error if diagnostic.message.starts_with("aborting due to") => break,
+            DiagnosticLevel::Error => errors.push(diagnostic),
+            DiagnosticLevel::Ice => append_briefly(&mut said, &diagnostic.message),
+            DiagnosticLevel::Warning if warnings.len() < MOST_DIAGNOSTICS => {
+                warnings.push(diagnostic)
+            }
+            _ => {}
+        }
+        if errors.len() == MOST_DIAGNOSTICS {
+            break;
+        }
+    }
+    if errors.is_empty() {
+        return Err(Obstacle::ToolFailed { program: "rustc", said: said.trim().to_owned() }.into());
+    }
+    errors.append(&mut warnings);
+    Err(Failure::Errors(errors))
+}

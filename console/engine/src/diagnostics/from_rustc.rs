@@ -1,0 +1,180 @@
+//! Moves rustc's diagnostics from the generated file to the typed text.
+
+use std::ops::Range;
+
+use cargo_metadata::diagnostic::{self as rustc, DiagnosticLevel, DiagnosticSpan};
+use sideline_api::runtime::nearest;
+
+use super::wording::Wording;
+use super::{Diagnostic, Level, Report};
+use crate::blueprint::Blueprint;
+use crate::line::Generated;
+use crate::position::Position;
+
+/// How many alternatives of one suggestion are shown.
+const MOST_SUGGESTIONS: usize = 4;
+
+pub struct Translator<'a> {
+    generated: &'a Generated,
+    blueprint: &'a Blueprint,
+    wording: Wording<'a>,
+    file_name: String,
+}
+
+impl<'a> Translator<'a> {
+    pub fn new(generated: &'a Generated, blueprint: &'a Blueprint) -> Self {
+        let wording = Wording::new(generated, blueprint);
+        Self { generated, blueprint, wording, file_name: format!("{}.rs", generated.stem()) }
+    }
+
+    pub fn translate_all(&self, diagnostics: &[rustc::Diagnostic]) -> Vec<Diagnostic> {
+        let mut translated: Vec<_> =
+            diagnostics.iter().filter_map(|one| self.translate(one)).collect();
+        translated.dedup();
+        translated
+    }
+
+    /// Whether it points at nothing that was typed.
+    pub fn is_about_template(&self, diagnostic: &rustc::Diagnostic) -> bool {
+        diagnostic.spans.iter().all(|span| self.typed(span).is_none())
+    }
+
+    fn translate(&self, diagnostic: &rustc::Diagnostic) -> Option<Diagnostic> {
+        let is_error = diagnostic.level == DiagnosticLevel::Error;
+        let primary = diagnostic.spans.iter().find(|span| span.is_primary);
+        if !is_error && !primary.is_some_and(|span| self.is_worth_a_warning(span)) {
+            return None;
+        }
+
+        let mut spans: Vec<&DiagnosticSpan> = diagnostic.spans.iter().collect();
+        spans.sort_by_key(|span| !span.is_primary);
+        let mut labels = spans.into_iter().filter_map(|span| {
+            let label = span.label.as_deref().and_then(|label| self.wording.aside(label));
+            Some((self.typed(span)?, label.unwrap_or_default()))
+        });
+        let (span, label) = labels.next().unwrap_or((0..self.generated.typed.len(), String::new()));
+        let code = diagnostic.code.as_ref().map(|code| code.code.clone());
+        let mut notes: Vec<String> =
+            diagnostic.children.iter().filter_map(|child| self.note(child)).collect();
+        notes.extend(code.as_deref().and_then(|code| self.own_note(code, &span)));
+        let report = Report {
+            level: if is_error { Level::Error } else { Level::Warning },
+            code,
+            message: self.wording.headline(&diagnostic.message),
+            span,
+            label,
+            other_labels: labels.filter(|(_, label)| !label.is_empty()).collect(),
+            notes,
+        };
+        Some(report.render(&self.generated.typed))
+    }
+
+    /// A warning about the engine's own code is nothing that the user could mend.
+    fn is_worth_a_warning(&self, span: &DiagnosticSpan) -> bool {
+        let is_ours = |macro_name: &str| macro_name.starts_with(crate::line::RESERVED_PREFIX);
+        let starts_in_ours =
+            |range: Range<usize>| self.generated.map.is_inserted(range.start..range.start + 1);
+        !span.expansion.as_ref().is_some_and(|expansion| is_ours(&expansion.macro_decl_name))
+            && self.generated_range(span).is_some_and(|range| !starts_in_ours(range))
+    }
+
+    /// Inside a macro that was defined elsewhere, this is the place of the call.
+    fn generated_range(&self, mut span: &DiagnosticSpan) -> Option<Range<usize>> {
+        while span.file_name != self.file_name {
+            span = &span.expansion.as_ref()?.span;
+        }
+        Some(span.byte_start as usize..span.byte_end as usize)
+    }
+
+    fn typed(&self, span: &DiagnosticSpan) -> Option<Range<usize>> {
+        self.generated.map.typed(self.generated_range(span)?)
+    }
+
+    fn note(&self, child: &rustc::Diagnostic) -> Option<String> {
+        let kind = if child.level == DiagnosticLevel::Help { "help" } else { "note" };
+        let message = self.wording.aside(&child.message)?;
+        let detail = match child.spans.iter().find(|span| span.is_primary) {
+            None => String::new(),
+            Some(span) if span.suggested_replacement.is_some() => self.suggestion(&child.spans)?,
+            Some(span) => format!(" ({})", self.place(span)?),
+        };
+        Some(format!("{kind}: {message}{detail}"))
+    }
+
+    /// `None` for a place in the template.
+    fn place(&self, span: &DiagnosticSpan) -> Option<String> {
+        let is_template = span.file_name == self.file_name
+            || span.file_name == crate::compile::CRATE_ROOT
+            || span.file_name.contains("src/runtime/outcome.rs");
+        if !is_template {
+            // The standard library's files start with the compiler's commit.
+            let file =
+                span.file_name.split_once("/library/").map_or(&*span.file_name, |(_, file)| file);
+            return Some(format!("{file}:{}", span.line_start));
+        }
+        let start = self.typed(span).filter(|_| span.file_name == self.file_name)?.start;
+        Some(format!("line:{}", Position::of(&self.generated.typed, start)))
+    }
+
+    /// The typed rows as they would be with the suggestion. `None` if it changes the template.
+    fn suggestion(&self, spans: &[DiagnosticSpan]) -> Option<String> {
+        let replacement =
+            |span: &DiagnosticSpan| self.wording.aside(span.suggested_replacement.as_deref()?);
+        let is_import = |text: &String| text.trim_start().starts_with("use ");
+        let texts: Vec<String> = spans.iter().map(replacement).collect::<Option<_>>()?;
+        let rows: Vec<String> = if texts.iter().all(is_import) {
+            texts.iter().map(|import| import.trim().to_owned()).collect()
+        } else {
+            let in_line = |span: &DiagnosticSpan| {
+                self.typed(span).filter(|_| span.file_name == self.file_name)
+            };
+            let ranges: Vec<Range<usize>> = spans.iter().map(in_line).collect::<Option<_>>()?;
+            let mut parts: Vec<_> = ranges.into_iter().zip(texts).collect();
+            parts.sort_by_key(|(range, _)| range.start);
+            // rustc lists alternatives and the parts of one change alike. Only alternatives overlap.
+            let overlap = |pair: &[(Range<usize>, String)]| {
+                pair[0].0 == pair[1].0 || pair[0].0.end > pair[1].0.start
+            };
+            let size = if parts.windows(2).any(overlap) { 1 } else { parts.len() };
+            parts.chunks(size).map(|change| self.rows_after(change)).collect::<Option<_>>()?
+        };
+        let rows = rows.iter().take(MOST_SUGGESTIONS).flat_map(|change| change.lines());
+        Some(rows.fold(String::from(":"), |all, row| all + "\n    " + row))
+    }
+
+    fn rows_after(&self, change: &[(Range<usize>, String)]) -> Option<String> {
+        const CONTEXT: usize = 120;
+        let typed = &self.generated.typed;
+        let (start, end) = (change.first()?.0.start, change.last()?.0.end);
+        let before = typed.get(..start)?.rsplit('\n').next()?;
+        let after = typed.get(end..)?.lines().next().unwrap_or_default();
+        let mut rows =
+            before[before.ceil_char_boundary(before.len().saturating_sub(CONTEXT))..].to_owned();
+        let mut copied_to = start;
+        for (range, text) in change {
+            rows += typed.get(copied_to..range.start)?;
+            rows += text;
+            copied_to = range.end;
+        }
+        Some(rows + &after[..after.floor_char_boundary(CONTEXT)])
+    }
+
+    /// What rustc cannot know, since to it the exposed names are fields.
+    fn own_note(&self, code: &str, span: &Range<usize>) -> Option<String> {
+        let typed = &self.generated.typed;
+        let word = typed.get(span.clone())?;
+        let names = || self.blueprint.names.iter().map(|name| name.name);
+        match code {
+            "E0425" | "E0434" if names().any(|name| name == word) => Some(format!(
+                "help: a function cannot see the game's names; pass `{word}` to it, or write a closure"
+            )),
+            "E0425" => Some(format!("help: the game has a similar name: `{}`", nearest(word, names())?)),
+            "E0499" | "E0500" | "E0501" | "E0502" | "E0503" if self.generated.lends && typed.contains("self") => Some(
+                "help: a line that uses `self` cannot also use a game's name in a format string, a \
+                 `move` closure or a macro from outside std; write `self.name` there"
+                    .into(),
+            ),
+            _ => None,
+        }
+    }
+}

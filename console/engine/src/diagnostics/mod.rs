@@ -1,0 +1,70 @@
+//! Errors and warnings, placed in the typed text.
+
+mod from_rustc;
+mod render;
+mod wording;
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+pub use from_rustc::Translator;
+pub use render::Report;
+
+/// An error or a warning about a line.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// How serious it is.
+    pub level: Level,
+    /// rustc's code, such as `E0308`, or the name of a lint.
+    pub code: Option<String>,
+    /// The headline.
+    pub message: String,
+    /// The row of the typed text where it starts, from 1.
+    pub line: usize,
+    /// The character of that row where it starts, from 1.
+    pub column: usize,
+    /// All of it as plain text: the headline, the marked source, notes and suggestions.
+    pub rendered: String,
+    /// The bytes of the typed text that it is about.
+    #[serde(skip)]
+    pub span: Range<usize>,
+    /// Where in `rendered` each tone starts.
+    #[serde(skip)]
+    tones: Vec<(usize, Tone)>,
+}
+
+/// How serious a [`Diagnostic`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Level {
+    /// The line did not compile, or did not run to its end.
+    Error,
+    /// The line ran all the same.
+    Warning,
+}
+
+/// What a piece of a rendered [`Diagnostic`] is, for front ends that have colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tone {
+    /// Source text and notes.
+    Plain,
+    /// The level and the main marker, in the colour of the level.
+    Severity,
+    /// The headline.
+    Headline,
+    /// Borders, row numbers and the other markers.
+    Margin,
+}
+
+impl Diagnostic {
+    /// [`Self::rendered`] in pieces, each with its tone.
+    pub fn toned(&self) -> impl Iterator<Item = (&str, Tone)> {
+        let ends = self.tones.iter().skip(1).map(|&(start, _)| start).chain([self.rendered.len()]);
+        let pieces = self.tones.iter().zip(ends);
+        pieces.filter_map(|(&(start, tone), end)| Some((self.rendered.get(start..end)?, tone)))
+    }
+}

@@ -1,0 +1,34 @@
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use xxhash_rust::xxh3::Xxh3;
+
+/// A hash of everything that decides what a build contains.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Key(u128);
+
+impl Key {
+    /// The key for all that this one stands for, and `more`.
+    pub fn with(self, more: impl AsRef<[u8]>) -> Self {
+        let mut hasher = Xxh3::new();
+        hasher.update(&self.to_bytes());
+        hasher.update(more.as_ref());
+        Self(hasher.digest128())
+    }
+
+    /// A key that this process has not seen before.
+    pub fn unique(self) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        self.with(COUNT.fetch_add(1, Ordering::Relaxed).to_le_bytes())
+    }
+
+    pub fn to_bytes(self) -> [u8; 16] {
+        self.0.to_le_bytes()
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}

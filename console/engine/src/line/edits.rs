@@ -1,0 +1,106 @@
+//! Changes to typed text. The text is edited in place, not printed from its syntax tree, so that
+//! rustc's messages and suggestions quote what was typed.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::span_map::SpanMap;
+
+/// Which edit goes outside when several cover the same text: the earlier variant.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Layer {
+    Statement,
+    Value,
+    Operator,
+    Token,
+}
+
+struct Edit {
+    range: Range<usize>,
+    layer: Layer,
+    before: String,
+    after: String,
+}
+
+/// Edits whose ranges nest or lie apart, as those of syntax nodes do.
+#[derive(Default)]
+pub struct Edits {
+    edits: Vec<Edit>,
+}
+
+impl Edits {
+    pub fn wrap(&mut self, range: Range<usize>, layer: Layer, before: &str, after: &str) {
+        self.edits.push(Edit { range, layer, before: before.into(), after: after.into() });
+    }
+
+    /// No other edit may lie inside `range`.
+    pub fn replace(&mut self, range: Range<usize>, text: &str) {
+        self.wrap(range, Layer::Token, text, "");
+    }
+
+    /// Appends the edited `source` to `file`.
+    pub fn apply(mut self, source: &str, file: &mut String) -> SpanMap {
+        self.edits.sort_by_key(|edit| (edit.range.start, Reverse(edit.range.end), edit.layer));
+        let mut writer = Writer { source, file, map: SpanMap::default(), copied_to: 0 };
+        let mut open: Vec<&Edit> = Vec::new();
+        for edit in &self.edits {
+            while let Some(done) = open.pop_if(|outer| outer.range.end <= edit.range.start) {
+                writer.insert(done.range.end, &done.after);
+            }
+            if edit.layer == Layer::Token {
+                writer.replace(edit.range.clone(), &edit.before);
+            } else {
+                writer.insert(edit.range.start, &edit.before);
+                open.push(edit);
+            }
+        }
+        for done in open.into_iter().rev() {
+            writer.insert(done.range.end, &done.after);
+        }
+        writer.insert(source.len(), "");
+        writer.map
+    }
+}
+
+struct Writer<'a> {
+    source: &'a str,
+    file: &'a mut String,
+    map: SpanMap,
+    copied_to: usize,
+}
+
+impl Writer<'_> {
+    fn insert(&mut self, at: usize, text: &str) {
+        self.replace(at..at, text);
+    }
+
+    fn replace(&mut self, range: Range<usize>, text: &str) {
+        self.map.copy(self.file, self.source, self.copied_to..range.start);
+        self.copied_to = range.end;
+        self.map.substitute(self.file, text, range);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn edits_nest_and_map_back() {
+        let mut edits = Edits::default();
+        edits.replace(3..8, "self.score");
+        edits.wrap(0..9, Layer::Operator, "try(", ")");
+        edits.wrap(0..9, Layer::Value, "show(", ");");
+        let mut file = String::from("HEAD");
+        let map = edits.apply("ö(score) ", &mut file);
+        assert_eq!(file, "HEADshow(try(ö(self.score)));".to_owned() + " ");
+
+        let find = |text: &str| file.find(text).map(|at| at..at + text.len()).unwrap();
+        assert_eq!(map.typed(find("ö")), Some(0..2));
+        assert_eq!(map.typed(find("self")), Some(3..8));
+        assert_eq!(map.typed(find("try(ö(self.score))")), Some(0..9));
+        assert_eq!(map.typed(find("HEAD")), None);
+        assert!(map.is_inserted(find("show")));
+        assert!(!map.is_inserted(find("score")));
+    }
+}

@@ -1,0 +1,112 @@
+//! The macros whose arguments are known to be ordinary expressions.
+
+use std::collections::HashSet;
+
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{Expr, Macro, Pat, Token};
+
+use super::tokens::Placed;
+
+/// A call of a standard macro, parsed.
+pub struct KnownCall {
+    pub name: String,
+    /// The arguments that are evaluated, with `name =` taken off the named ones.
+    pub values: Vec<Expr>,
+    /// Which of `values` is the format string, if the macro has one.
+    pub format_at: Option<usize>,
+    /// The second argument of `matches!`, with its guard.
+    pub pattern: Option<(Pat, Option<Expr>)>,
+}
+
+/// Tells the standard macros from all others.
+pub struct KnownMacros {
+    /// Names that the line itself may have given another meaning.
+    redefined: HashSet<String>,
+}
+
+impl KnownMacros {
+    pub fn new(tokens: &[Placed]) -> Self {
+        let mut redefined = HashSet::new();
+        let mut in_import = false;
+        for (at, token) in tokens.iter().enumerate() {
+            match token.word() {
+                Some(word) if word == "use" => in_import = true,
+                Some(word) if word == "macro_rules" => {
+                    redefined.extend(tokens.get(at + 2).and_then(Placed::word));
+                }
+                // Of a path, only the end is imported.
+                Some(word) if in_import && !tokens.get(at + 1).is_some_and(|t| t.is_punct(':')) => {
+                    redefined.insert(word);
+                }
+                _ => in_import &= !token.is_punct(';'),
+            }
+        }
+        Self { redefined }
+    }
+
+    /// `None` for any other macro, and for arguments that do not parse.
+    pub fn parse(&self, call: &Macro) -> Option<KnownCall> {
+        let path: Vec<String> = call.path.segments.iter().map(|s| s.ident.to_string()).collect();
+        let path: Vec<&str> = path.iter().map(String::as_str).collect();
+        let name = match path[..] {
+            [name] if !self.redefined.contains(name) => name,
+            ["std" | "core" | "alloc", name] => name,
+            ["log", "error" | "warn" | "info" | "debug" | "trace"] => "log",
+            _ => return None,
+        };
+        let format_at = match name {
+            "print" | "println" | "eprint" | "eprintln" | "format" | "format_args" | "panic"
+            | "todo" | "unimplemented" | "unreachable" => Some(0),
+            "log" if path.len() == 2 => Some(0),
+            "write" | "writeln" | "assert" | "debug_assert" => Some(1),
+            "assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne" => Some(2),
+            "vec" | "dbg" | "matches" | "line" | "column" | "file" => None,
+            _ => return None,
+        };
+        let mut known = KnownCall { name: name.into(), values: vec![], format_at, pattern: None };
+        call.parse_body_with(|input: ParseStream<'_>| known.parse_arguments(input)).ok()?;
+        Some(known)
+    }
+}
+
+impl KnownCall {
+    fn parse_arguments(&mut self, input: ParseStream<'_>) -> syn::Result<()> {
+        if self.name == "matches" {
+            self.values.push(input.parse()?);
+            input.parse::<Token![,]>()?;
+            let pattern = Pat::parse_multi_with_leading_vert(input)?;
+            let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse()).transpose()?;
+            self.pattern = Some((pattern, guard));
+            input.parse::<Option<Token![,]>>()?;
+            return Ok(());
+        }
+        if self.name == "vec" && !input.is_empty() {
+            self.values.push(input.parse()?);
+            if input.parse::<Option<Token![;]>>()?.is_none() && !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
+        }
+        for (at, value) in
+            Punctuated::<Expr, Token![,]>::parse_terminated(input)?.into_iter().enumerate()
+        {
+            self.values.push(match value {
+                Expr::Assign(named) if self.format_at.is_some_and(|format| at > format) => {
+                    *named.right
+                }
+                value => value,
+            });
+        }
+        Ok(())
+    }
+}
+
+/// The names that a string would capture if it were a format string: `{name}` and `name$`.
+pub fn captured_names(text: &str) -> impl Iterator<Item = &str> {
+    let is_other = |c: char| !c.is_alphanumeric() && c != '_';
+    let after_braces = text.split('{').skip(1).filter_map(move |rest| rest.split(is_other).next());
+    let before_dollars =
+        text.rsplit('$').skip(1).filter_map(move |rest| rest.rsplit(is_other).next());
+    // A width may follow the zero flag, as in `{:0width$}`.
+    after_braces.chain(before_dollars.map(|name| name.trim_start_matches('0')))
+}

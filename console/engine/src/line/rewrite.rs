@@ -1,0 +1,344 @@
+//! Gives exposed names, `?`, `return` and the last expression their meaning at a prompt.
+//!
+//! An exposed name becomes the field itself: `score` is `self.score`. Where only a variable will
+//! do, the name is left alone in the whole line and the field is lent to a variable of that name.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use proc_macro2::{Ident, TokenStream};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::{Expr, Item, Lit, Stmt};
+
+use super::edits::{Edits, Layer};
+use super::macros::{KnownCall, KnownMacros, captured_names};
+use super::tokens::{Token, flatten};
+use crate::blueprint::Name;
+use crate::position::Position;
+
+/// What the template must provide for the rewritten text.
+pub struct Rewritten {
+    /// Indices of the names that are lent.
+    pub lent: BTreeSet<usize>,
+    /// The top-level statements, by the number that each stores when it starts.
+    pub statements: Vec<Range<usize>>,
+}
+
+pub fn rewrite(
+    source: &str,
+    statements: &[Stmt],
+    names: &[Name],
+    macros: &KnownMacros,
+    edits: &mut Edits,
+) -> Rewritten {
+    let ranges = mark_statements(statements, edits);
+    let mut rewriter = Rewriter {
+        source,
+        names,
+        macros,
+        edits,
+        within: Within::default(),
+        shadowed: Vec::new(),
+        uses: Vec::new(),
+        lent: BTreeSet::new(),
+    };
+    rewriter.visit_statements(statements);
+
+    let Rewriter { uses, lent, .. } = rewriter;
+    for name_use in uses.into_iter().filter(|name_use| !lent.contains(&name_use.name)) {
+        let typed = &source[name_use.range.clone()];
+        let place = format!("{}.{typed}", names[name_use.name].owner);
+        let text = if name_use.is_shorthand { format!("{typed}: {place}") } else { place };
+        edits.replace(name_use.range, &text);
+    }
+    Rewritten { lent, statements: ranges }
+}
+
+fn mark_statements(statements: &[Stmt], edits: &mut Edits) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    for (at, statement) in statements.iter().enumerate() {
+        if matches!(statement, Stmt::Item(_)) {
+            continue;
+        }
+        let range = statement.span().byte_range();
+        if !ranges.is_empty() {
+            let mark = format!("__sideline.statement = {}; ", ranges.len());
+            edits.wrap(range.clone(), Layer::Statement, &mark, "");
+        }
+        let (before, after) = match statement {
+            _ if at + 1 < statements.len() => ("", ""),
+            Stmt::Expr(_, None) => ("__sideline_show!(", ");"),
+            // In a block, since it may expand to statements.
+            Stmt::Macro(call) if call.semi_token.is_none() => ("__sideline_show!({", "});"),
+            _ => ("", ""),
+        };
+        edits.wrap(range.clone(), Layer::Value, before, after);
+        ranges.push(range);
+    }
+    ranges
+}
+
+/// What surrounds the code being visited.
+#[derive(Clone, Copy, Default)]
+struct Within {
+    /// An item sees no variables, and so no exposed names.
+    item: bool,
+    /// In a closure or an async block, `?` and `return` are that body's own.
+    own_body: bool,
+    /// A `move` would capture all of `self` where it should copy one field.
+    move_body: bool,
+}
+
+struct NameUse {
+    name: usize,
+    range: Range<usize>,
+    /// As in `Point { x }`.
+    is_shorthand: bool,
+}
+
+struct Rewriter<'a> {
+    source: &'a str,
+    names: &'a [Name],
+    macros: &'a KnownMacros,
+    edits: &'a mut Edits,
+    within: Within,
+    /// The exposed names that a binding in scope hides.
+    shadowed: Vec<usize>,
+    uses: Vec<NameUse>,
+    lent: BTreeSet<usize>,
+}
+
+impl Rewriter<'_> {
+    fn index_of(&self, word: &str) -> Option<usize> {
+        self.names.iter().position(|name| name.name == word)
+    }
+
+    fn visible(&self, word: &str) -> Option<usize> {
+        self.index_of(word).filter(|name| !self.within.item && !self.shadowed.contains(name))
+    }
+
+    fn bind(&mut self, ident: &Ident) {
+        self.shadowed.extend(self.visible(&ident.unraw().to_string()));
+    }
+
+    fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
+        let (shadowed, within) = (self.shadowed.len(), self.within);
+        visit(self);
+        self.shadowed.truncate(shadowed);
+        self.within = within;
+    }
+
+    fn use_name(&mut self, path: &syn::ExprPath, is_shorthand: bool) {
+        let Some(ident) = path.path.get_ident().filter(|_| path.qself.is_none()) else { return };
+        let Some(name) = self.visible(&ident.unraw().to_string()) else { return };
+        if self.within.move_body {
+            self.lent.insert(name);
+        }
+        self.uses.push(NameUse { name, range: ident.span().byte_range(), is_shorthand });
+    }
+
+    fn lend_captures(&mut self, literal: &Lit) {
+        if let Lit::Str(text) = literal {
+            for word in captured_names(&text.value()) {
+                self.lent.extend(self.visible(word));
+            }
+        }
+    }
+
+    fn lend_every_mention(&mut self, tokens: TokenStream) {
+        for placed in flatten(tokens) {
+            self.lent.extend(placed.word().and_then(|word| self.visible(&word)));
+            if let Token::Literal(literal) = placed.token {
+                self.lend_captures(&Lit::new(literal));
+            }
+        }
+    }
+
+    fn visit_statements(&mut self, statements: &[Stmt]) {
+        // An item is in scope in all of its block.
+        for statement in statements {
+            match statement {
+                Stmt::Item(Item::Fn(item)) => self.bind(&item.sig.ident),
+                Stmt::Item(Item::Const(item)) => self.bind(&item.ident),
+                Stmt::Item(Item::Static(item)) => self.bind(&item.ident),
+                _ => {}
+            }
+        }
+        for statement in statements {
+            self.visit_stmt(statement);
+        }
+    }
+
+    /// Keeps the rewriting out of what a macro prints about its own call.
+    fn keep_as_typed(&mut self, call: &syn::Macro, known: &KnownCall) {
+        let position = || Position::of(self.source, call.path.span().byte_range().start);
+        let typed = |value: &Expr| &self.source[value.span().byte_range()];
+        let whole = || call.span().byte_range();
+        match (&*known.name, &known.values[..]) {
+            ("assert" | "debug_assert", [condition]) => {
+                let message =
+                    format!(", \"{{}}\", {:?}", format!("assertion failed: {}", typed(condition)));
+                // Outside every other edit of the condition.
+                self.edits.wrap(condition.span().byte_range(), Layer::Statement, "", &message);
+            }
+            ("dbg", [first, ..]) => {
+                let position = position();
+                let label = |value| format!("{:?}", format!("[line:{position}] {}", typed(value)));
+                let labels: Vec<String> = known.values.iter().map(label).collect();
+                let labels = format!("@[{}] ", labels.join(", "));
+                self.edits.wrap(first.span().byte_range(), Layer::Statement, &labels, "");
+            }
+            ("line", []) => {
+                return self
+                    .edits
+                    .replace(whole(), &format!("__sideline_same!({}u32)", position().line));
+            }
+            ("column", []) => {
+                return self
+                    .edits
+                    .replace(whole(), &format!("__sideline_same!({}u32)", position().column));
+            }
+            ("file", []) => return self.edits.replace(whole(), "__sideline_same!(\"line\")"),
+            _ => {}
+        }
+        // `std::println!` would go past the template's macro of that name.
+        if matches!(&*known.name, "print" | "println" | "eprint" | "eprintln" | "dbg")
+            && call.path.segments.len() > 1
+        {
+            self.edits.replace(call.path.span().byte_range(), &known.name);
+        }
+    }
+}
+
+impl Visit<'_> for Rewriter<'_> {
+    fn visit_expr_path(&mut self, path: &syn::ExprPath) {
+        self.use_name(path, false);
+    }
+
+    fn visit_field_value(&mut self, field: &syn::FieldValue) {
+        match &field.expr {
+            Expr::Path(path) if field.colon_token.is_none() => self.use_name(path, true),
+            value => self.visit_expr(value),
+        }
+    }
+
+    fn visit_expr_try(&mut self, attempt: &syn::ExprTry) {
+        if !self.within.own_body {
+            let mark = attempt.question_token.span.byte_range();
+            let range = attempt.expr.span().byte_range().start..mark.end;
+            self.edits.wrap(range, Layer::Operator, " __sideline_try!(", "");
+            self.edits.replace(mark, ")");
+        }
+        self.visit_expr(&attempt.expr);
+    }
+
+    fn visit_expr_return(&mut self, exit: &syn::ExprReturn) {
+        match &exit.expr {
+            _ if self.within.own_body => {}
+            Some(value) => {
+                self.edits.wrap(
+                    value.span().byte_range(),
+                    Layer::Value,
+                    " __sideline_finish!(",
+                    ")",
+                );
+            }
+            None => {
+                self.edits
+                    .replace(exit.return_token.span.byte_range(), "return __sideline_finish!()");
+            }
+        }
+        visit::visit_expr_return(self, exit);
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let Some(known) = self.macros.parse(call) else {
+            return self.lend_every_mention(call.tokens.clone());
+        };
+        self.keep_as_typed(call, &known);
+        if let Some(Expr::Lit(format)) = known.format_at.and_then(|at| known.values.get(at)) {
+            self.lend_captures(&format.lit);
+        }
+        known.values.iter().for_each(|value| self.visit_expr(value));
+        if let Some((pattern, guard)) = &known.pattern {
+            self.scoped(|this| {
+                this.visit_pat(pattern);
+                guard.iter().for_each(|guard| this.visit_expr(guard));
+            });
+        }
+    }
+
+    fn visit_attribute(&mut self, _: &syn::Attribute) {}
+
+    // The rest follows Rust's scopes.
+
+    fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+        self.bind(&pattern.ident);
+        visit::visit_pat_ident(self, pattern);
+    }
+
+    fn visit_block(&mut self, block: &syn::Block) {
+        self.scoped(|this| this.visit_statements(&block.stmts));
+    }
+
+    fn visit_item(&mut self, item: &Item) {
+        self.scoped(|this| {
+            // The body of a `macro_rules!` does see the variables around it.
+            this.within.item |= !matches!(item, Item::Macro(_));
+            this.within.own_body = true;
+            visit::visit_item(this, item);
+        });
+    }
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        local.init.iter().for_each(|init| self.visit_local_init(init));
+        self.visit_pat(&local.pat);
+    }
+
+    fn visit_expr_let(&mut self, condition: &syn::ExprLet) {
+        self.visit_expr(&condition.expr);
+        self.visit_pat(&condition.pat);
+    }
+
+    fn visit_expr_if(&mut self, branch: &syn::ExprIf) {
+        self.scoped(|this| {
+            this.visit_expr(&branch.cond);
+            this.visit_block(&branch.then_branch);
+        });
+        branch.else_branch.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
+    }
+
+    fn visit_expr_while(&mut self, repeat: &syn::ExprWhile) {
+        self.scoped(|this| visit::visit_expr_while(this, repeat));
+    }
+
+    fn visit_expr_for_loop(&mut self, repeat: &syn::ExprForLoop) {
+        self.visit_expr(&repeat.expr);
+        self.scoped(|this| {
+            this.visit_pat(&repeat.pat);
+            this.visit_block(&repeat.body);
+        });
+    }
+
+    fn visit_arm(&mut self, arm: &syn::Arm) {
+        self.scoped(|this| visit::visit_arm(this, arm));
+    }
+
+    fn visit_expr_closure(&mut self, closure: &syn::ExprClosure) {
+        self.scoped(|this| {
+            this.within.own_body = true;
+            this.within.move_body |= closure.capture.is_some();
+            visit::visit_expr_closure(this, closure);
+        });
+    }
+
+    fn visit_expr_async(&mut self, block: &syn::ExprAsync) {
+        self.scoped(|this| {
+            this.within.own_body = true;
+            this.within.move_body |= block.capture.is_some();
+            visit::visit_expr_async(this, block);
+        });
+    }
+}

@@ -1,0 +1,68 @@
+//! Where each byte of generated source came from.
+
+use std::ops::Range;
+
+/// Maps byte offsets in a generated file back to the typed text.
+#[derive(Debug, Default)]
+pub struct SpanMap {
+    /// In order and without gaps. The template before and after them maps to nothing.
+    pieces: Vec<Piece>,
+}
+
+#[derive(Debug)]
+struct Piece {
+    generated: Range<usize>,
+    /// What was copied or replaced. Empty where text was inserted.
+    typed: Range<usize>,
+    copied: bool,
+}
+
+impl SpanMap {
+    /// Appends typed text to `file` as it is.
+    pub fn copy(&mut self, file: &mut String, source: &str, typed: Range<usize>) {
+        self.append(file, &source[typed.clone()], typed, true);
+    }
+
+    /// Appends the engine's own `text` to `file`, standing for `typed`.
+    pub fn substitute(&mut self, file: &mut String, text: &str, typed: Range<usize>) {
+        self.append(file, text, typed, false);
+    }
+
+    fn append(&mut self, file: &mut String, text: &str, typed: Range<usize>, copied: bool) {
+        if !text.is_empty() {
+            let generated = file.len()..file.len() + text.len();
+            self.pieces.push(Piece { generated, typed, copied });
+            file.push_str(text);
+        }
+    }
+
+    /// The typed text behind a generated range, or `None` if the range reaches into the template.
+    pub fn typed(&self, generated: Range<usize>) -> Option<Range<usize>> {
+        let whole = self.pieces.first()?.generated.start..self.pieces.last()?.generated.end;
+        if generated.start < whole.start || generated.end > whole.end {
+            return None;
+        }
+        let end = self.end(generated.end);
+        let start = if generated.start < whole.end { self.start(generated.start) } else { end };
+        Some(start..end.max(start))
+    }
+
+    /// Whether a generated range holds nothing that was typed or stands for something typed.
+    pub fn is_inserted(&self, generated: Range<usize>) -> bool {
+        !generated.is_empty() && self.typed(generated).is_none_or(|typed| typed.is_empty())
+    }
+
+    fn start(&self, offset: usize) -> usize {
+        let piece = &self.pieces[self.pieces.partition_point(|p| p.generated.end <= offset)];
+        piece.typed.start + if piece.copied { offset - piece.generated.start } else { 0 }
+    }
+
+    fn end(&self, offset: usize) -> usize {
+        let piece = &self.pieces[self.pieces.partition_point(|p| p.generated.end < offset)];
+        match piece.copied {
+            true => piece.typed.start + (offset - piece.generated.start),
+            false if offset == piece.generated.start => piece.typed.start,
+            false => piece.typed.end,
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Walks tokens without recursion, so that it is safe on text of any depth.
+
+use std::ops::Range;
+
+use proc_macro2::{Delimiter, Ident, Literal, Punct, TokenStream, TokenTree, token_stream};
+use syn::ext::IdentExt;
+
+/// A token, with brackets as tokens of their own.
+pub enum Token {
+    Open(Delimiter),
+    Close(Delimiter),
+    Ident(Ident),
+    Punct(Punct),
+    Literal(Literal),
+}
+
+/// A token and the bytes of typed text that it came from.
+pub struct Placed {
+    pub token: Token,
+    pub range: Range<usize>,
+}
+
+impl Placed {
+    /// The identifier or keyword, without any `r#`.
+    pub fn word(&self) -> Option<String> {
+        match &self.token {
+            Token::Ident(ident) => Some(ident.unraw().to_string()),
+            _ => None,
+        }
+    }
+
+    pub fn is_punct(&self, wanted: char) -> bool {
+        matches!(&self.token, Token::Punct(punct) if punct.as_char() == wanted)
+    }
+}
+
+pub fn flatten(tokens: TokenStream) -> Vec<Placed> {
+    let mut flat = Vec::new();
+    let mut open: Vec<(token_stream::IntoIter, Option<Placed>)> = vec![(tokens.into_iter(), None)];
+    while let Some((rest, _)) = open.last_mut() {
+        let Some(tree) = rest.next() else {
+            flat.extend(open.pop().and_then(|(_, close)| close));
+            continue;
+        };
+        let mut range = tree.span().byte_range();
+        let token = match tree {
+            TokenTree::Group(group) => {
+                let delimiter = group.delimiter();
+                let close = Placed {
+                    token: Token::Close(delimiter),
+                    range: group.span_close().byte_range(),
+                };
+                open.push((group.stream().into_iter(), Some(close)));
+                range = group.span_open().byte_range();
+                Token::Open(delimiter)
+            }
+            TokenTree::Ident(ident) => Token::Ident(ident),
+            TokenTree::Punct(punct) => Token::Punct(punct),
+            TokenTree::Literal(literal) => Token::Literal(literal),
+        };
+        flat.push(Placed { token, range });
+    }
+    flat
+}

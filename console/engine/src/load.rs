@@ -1,0 +1,67 @@
+//! Loads a line's library into the game, for good.
+
+#![expect(unsafe_code, reason = "loading code cannot be checked by the compiler")]
+
+use std::any::Any;
+use std::error::Error;
+use std::fs;
+use std::path::Path;
+
+use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+use sideline_api::runtime::{API_STAMP, Entry};
+
+use crate::key::Key;
+use crate::obstacle::Obstacle;
+
+/// Gives the line's body. `library` must have been compiled against the running game.
+pub fn load(library: &[u8], folder: &Path) -> Result<&'static (dyn Any + Sync), Obstacle> {
+    // A file of its own: the loader answers a name that it knows with the library that it has, and
+    // a cache file could be changed while it is mapped.
+    let path = folder.join(format!("{}.so", Key::default().unique()));
+    let opened = fs::write(&path, library).map_err(Obstacle::disk(folder)).and_then(|()| {
+        // SAFETY: the template has no initialiser. Binding every symbol now makes a missing one an
+        // error here, where it would otherwise end the game when it is first called.
+        unsafe { Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL) }
+            .map_err(|error| unloadable(&error, &path))
+    });
+    let _ = fs::remove_file(&path);
+    let library = opened?;
+
+    // SAFETY: the symbol is a static, so its address is a pointer.
+    let entry = unsafe { library.get::<*const Entry>(c"__sideline_entry") }.map(|symbol| *symbol);
+    // Never unloaded: the game may come to hold its vtables, closures and text.
+    library.into_raw();
+    // SAFETY: the template defines the symbol as an `Entry`, and the library stays.
+    unsafe { checked_body(entry.map_err(|error| unloadable(&error, &path))?) }
+}
+
+/// # Safety
+/// `entry` must point, for ever, to the [`Entry`] of some version of the API.
+unsafe fn checked_body(entry: *const Entry) -> Result<&'static (dyn Any + Sync), Obstacle> {
+    // SAFETY: every version starts with the stamp.
+    if unsafe { entry.cast::<u64>().read() } != API_STAMP {
+        return Err(Obstacle::ApiMismatch);
+    }
+    // SAFETY: the stamp shows that it is this version.
+    Ok(unsafe { (*entry).body })
+}
+
+fn unloadable(error: &libloading::Error, path: &Path) -> Obstacle {
+    let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+    Obstacle::Unloadable(cause.replace(&format!("{}: ", path.display()), ""))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_of_another_version_is_refused() {
+        static OURS: Entry = Entry { stamp: API_STAMP, body: &7u8 };
+        static OTHER: Entry = Entry { stamp: API_STAMP + 1, body: &7u8 };
+        // SAFETY: both are statics of the right type.
+        let (ours, other) = unsafe { (checked_body(&OURS), checked_body(&OTHER)) };
+        assert!(ours.is_ok_and(|body| (body as &dyn Any).is::<u8>()));
+        assert!(matches!(other, Err(Obstacle::ApiMismatch)));
+    }
+}

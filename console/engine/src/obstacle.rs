@@ -1,0 +1,119 @@
+//! Why no line can be built or loaded right now. Each message names the cause and the cure.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Obstacle {
+    #[error("the console runs lines on Linux only; on this system the game runs without it")]
+    UnsupportedSystem,
+
+    #[error(
+        "`console!` could not record how the game was built; build it with `cargo build`, and \
+         call `console!` in the binary crate"
+    )]
+    NotBuiltByCargo,
+
+    #[error(
+        "the game was built with `panic = \"abort\"`, so a panic in a line would end it; set \
+         `panic = \"unwind\"` in the profile that you use with the console, and build again"
+    )]
+    PanicAborts,
+
+    #[error(
+        "the game was built with LTO, which removes the functions that a line would call; set \
+         `lto = false` in the profile that you use with the console, and build again"
+    )]
+    Lto,
+
+    #[error(
+        "a line cannot name the state `{state}`, as it can only reach the public types of the \
+         libraries that the binary depends on; if the state is in the binary crate, move it to a \
+         library (src/lib.rs), then call `console!` in the binary with its full public path, as in \
+         `console!(my_game::Game)`"
+    )]
+    StateOutOfReach { state: String },
+
+    #[error(
+        "the game does not export its functions; call `sideline_build::export_symbols()` in the \
+         build.rs of the binary's package, and build again"
+    )]
+    NothingExported,
+
+    #[error(
+        "the toolchain that built the game is missing: there is no {}; install it again with \
+         rustup, or rebuild the game with a toolchain that is installed",
+        program.display()
+    )]
+    ToolchainMissing { program: PathBuf },
+
+    #[error(
+        "cannot start {} ({source}); check that the toolchain works, and that the system has \
+         memory and processes to spare",
+        program.display()
+    )]
+    CannotStart { program: PathBuf, source: io::Error },
+
+    #[error(
+        "the toolchain has changed: the game was built by {built}, and this is {found}; rebuild \
+         the game with `cargo build` and start it again"
+    )]
+    ToolchainChanged { built: String, found: String },
+
+    #[error(
+        "the game's compiled libraries are gone: {} is missing, as after `cargo clean` or deleting \
+         the target folder; rebuild the game with `cargo build` and start it again",
+        path.display()
+    )]
+    TargetDeleted { path: PathBuf },
+
+    #[error(
+        "the libraries in the target folder are not the ones that this game was built from \
+         ({detail}); rebuild it with `cargo build` and start the new binary. If cargo finds \
+         nothing to do, run `cargo clean -p {package}` first"
+    )]
+    TargetChanged { detail: String, package: &'static str },
+
+    #[error("the system names no cache folder; choose one with `Options::cache_dir`")]
+    NoCacheFolder,
+
+    #[error(
+        "the cache folder {0} belongs to another user or can be written by others, and what it \
+         holds is run as code; make it private with `chmod 700`, or choose another"
+    )]
+    SharedCacheFolder(PathBuf),
+
+    #[error(
+        "cannot write to {} ({source}); make room on that disk, or make the folder writable",
+        folder.display()
+    )]
+    Disk { folder: PathBuf, source: io::Error },
+
+    #[error("{program} stopped unexpectedly and has been replaced; try the line again. {said}")]
+    ToolFailed { program: &'static str, said: String },
+
+    #[error(
+        "compiling took longer than the limit of {0} s and was stopped; look for a constant or \
+         a macro that does not end"
+    )]
+    CompileTimeout(u64),
+
+    #[error(
+        "the line compiled, but the game cannot load it ({0}); it may use a function or a system \
+         library that the game is not linked with"
+    )]
+    Unloadable(String),
+
+    #[error(
+        "the line was built for another version of Sideline than the game's; rebuild the game \
+         with `cargo build` and start it again"
+    )]
+    ApiMismatch,
+}
+
+impl Obstacle {
+    /// For `map_err` on anything that writes below `folder`.
+    pub fn disk(folder: &Path) -> impl Fn(io::Error) -> Self {
+        move |source| Self::Disk { folder: folder.to_owned(), source }
+    }
+}

@@ -1,0 +1,82 @@
+//! How the running game was built, as `console!` recorded it inside rustc.
+
+use std::path::{Path, PathBuf};
+
+/// The compiler, options and crates of the game's binary.
+#[derive(Debug)]
+#[expect(missing_docs, reason = "only the macro and this crate see the fields")]
+pub struct Recipe {
+    pub rustc: &'static str,
+    /// What `rustc -vV` printed.
+    pub rustc_version: &'static str,
+    pub package: Option<&'static str>,
+    pub manifest_folder: Option<&'static str>,
+    pub options: &'static [(&'static str, &'static str)],
+    pub dependency_folders: &'static [&'static str],
+    pub externs: &'static [StampedCrate],
+    /// Every build of the prelude that lay among the dependencies.
+    pub preludes: &'static [StampedCrate],
+}
+
+/// A crate's file as it was when the game was linked.
+#[derive(Debug)]
+#[expect(missing_docs, reason = "only the macro and this crate see the fields")]
+pub struct StampedCrate {
+    pub name: &'static str,
+    pub file: &'static str,
+    pub size: u64,
+    pub modified_nanos: u128,
+}
+
+/// The build of the prelude that this engine, and so the game, is linked with.
+const PRELUDE_STEM: &str = sideline_macros::dependency_stem!(sideline_prelude);
+
+impl Recipe {
+    /// What `cargo check` and rust-analyzer get.
+    pub const UNRECORDED: Self = Self {
+        rustc: "",
+        rustc_version: "",
+        package: None,
+        manifest_folder: None,
+        options: &[],
+        dependency_folders: &[],
+        externs: &[],
+        preludes: &[],
+    };
+
+    pub(crate) fn values(&self, wanted: &'static str) -> impl Iterator<Item = &'static str> {
+        self.options.iter().filter(move |(option, _)| *option == wanted).map(|&(_, value)| value)
+    }
+
+    /// The last value of a `-C` option, which is the one that counts. Empty if it was given bare.
+    pub(crate) fn codegen(&self, wanted: &str) -> Option<&'static str> {
+        let settings = self.values("-C").map(|text| text.split_once('=').unwrap_or((text, "")));
+        settings.filter(|(name, _)| name.replace('_', "-") == wanted).map(|(_, value)| value).last()
+    }
+
+    pub(crate) fn is_switched_on(&self, codegen_option: &str) -> Option<bool> {
+        self.codegen(codegen_option).map(|value| !matches!(value, "n" | "no" | "off" | "false"))
+    }
+
+    pub(crate) fn has_extern(&self, name: &str) -> bool {
+        self.externs.iter().any(|stamped| stamped.name == name)
+    }
+
+    pub(crate) fn prelude(&self) -> Option<&'static StampedCrate> {
+        let is_ours = |file| Path::new(file).file_stem().is_some_and(|stem| stem == PRELUDE_STEM);
+        self.preludes.iter().find(|stamped| is_ours(stamped.file))
+    }
+
+    /// The crates that a line can name.
+    pub(crate) fn crates(&self) -> impl Iterator<Item = &'static StampedCrate> {
+        let prelude = self.prelude().filter(|prelude| !self.has_extern(prelude.name));
+        self.externs.iter().chain(prelude)
+    }
+
+    /// The toolchain's own linker, beside its rustc.
+    pub(crate) fn linker(&self) -> PathBuf {
+        let host = self.rustc_version.lines().find_map(|row| row.strip_prefix("host: "));
+        let toolchain = Path::new(self.rustc).ancestors().nth(2).unwrap_or(Path::new(""));
+        toolchain.join("lib/rustlib").join(host.unwrap_or_default()).join("bin/rust-lld")
+    }
+}

@@ -1,0 +1,101 @@
+//! What every front end says to the engine, and what it hears back.
+
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
+
+use serde::{Serialize, Serializer};
+use sideline_api::runtime::output::Output;
+
+use crate::diagnostics::Diagnostic;
+
+/// Something for the console to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Request {
+    /// Runs a line of Rust, or a `:command`.
+    Eval(String),
+}
+
+/// The answer to a [`Request`]. It serialises as the protocol's result.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Reply {
+    /// How it went.
+    pub status: Status,
+    /// The line's last expression, printed on one row.
+    pub value: Option<String>,
+    /// All that was printed or logged since output was last taken.
+    #[serde(serialize_with = "as_one_text")]
+    pub output: Vec<Output>,
+    /// Why, if the status is not [`Status::Ok`].
+    pub message: Option<String>,
+    /// Errors first, then warnings.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Where the code that ran came from.
+    pub build: Build,
+    /// The time from the request to this reply.
+    #[serde(skip)]
+    pub elapsed: Duration,
+}
+
+/// How a request went.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// It ran to its end.
+    #[default]
+    Ok,
+    /// It is not valid Rust. Nothing ran.
+    CompileError,
+    /// A `?` met an error, or a command failed.
+    Error,
+    /// It panicked. What it had changed by then stays changed.
+    Panic,
+    /// The console cannot or will not run it. Nothing ran.
+    Refused,
+}
+
+/// Where a line's code came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Build {
+    /// There is none: it was a command, or empty, or did not compile.
+    #[default]
+    None,
+    /// rustc compiled it for this request.
+    Compiled,
+    /// It had been compiled before.
+    Cached,
+}
+
+impl Reply {
+    pub(crate) fn failed(status: Status, message: impl ToString) -> Self {
+        Self { status, message: Some(message.to_string()), ..Self::default() }
+    }
+
+    /// All of [`Self::output`] as one text.
+    pub fn output_text(&self) -> String {
+        joined(&self.output)
+    }
+}
+
+fn joined(output: &[Output]) -> String {
+    output.iter().map(|piece| &*piece.text).collect()
+}
+
+fn as_one_text<S: Serializer>(output: &[Output], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&joined(output))
+}
+
+/// A reply that is yet to come. Dropping it discards the reply; the request still runs.
+#[derive(Debug)]
+pub struct Pending(pub(crate) Receiver<Reply>);
+
+impl Pending {
+    /// The reply, once an [`update`](crate::Console::update) has produced it. Never waits.
+    pub fn try_take(&self) -> Option<Reply> {
+        self.0.try_recv().ok()
+    }
+}

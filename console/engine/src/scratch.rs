@@ -1,0 +1,71 @@
+//! Folders that last as long as one run of the game.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use tempfile::TempDir;
+
+const PREFIX: &str = "run-";
+const LOCK: &str = "lock";
+
+/// Removed when dropped. If the game is killed first, the next one to start removes it.
+pub struct Scratch {
+    folder: TempDir,
+    /// The system lets go of it however the game ends.
+    _in_use: File,
+}
+
+impl Scratch {
+    pub fn create(parent: &Path) -> io::Result<Self> {
+        fs::create_dir_all(parent)?;
+        // Keeps another game from sweeping this folder between its creation and its locking.
+        let turn = File::create(parent.join(LOCK))?;
+        turn.lock()?;
+        sweep(parent)?;
+        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?;
+        let in_use = File::create(folder.path().join(LOCK))?;
+        in_use.lock()?;
+        Ok(Self { folder, _in_use: in_use })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// False once someone has deleted the folder under the running game.
+    pub fn exists(&self) -> bool {
+        self.path().join(LOCK).exists()
+    }
+}
+
+fn sweep(parent: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(parent)?.flatten() {
+        let is_scratch = entry.file_name().to_string_lossy().starts_with(PREFIX);
+        let is_in_use =
+            || File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_err());
+        if is_scratch && !is_in_use() {
+            // What cannot be removed now does no harm, and is tried again at the next start.
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_abandoned_folders_are_swept() {
+        let parent = tempfile::tempdir().unwrap();
+        let (abandoned, foreign) = (parent.path().join("run-dead"), parent.path().join("notes"));
+        for folder in [&abandoned, &foreign] {
+            fs::create_dir(folder).unwrap();
+            fs::write(folder.join(LOCK), "").unwrap();
+        }
+        let first = Scratch::create(parent.path()).unwrap();
+        let _second = Scratch::create(parent.path()).unwrap();
+        assert!(first.exists() && foreign.exists() && !abandoned.exists());
+    }
+}

@@ -1,0 +1,102 @@
+//! The folders and tools that building needs, each set up when it is first needed.
+//!
+//! A failure is not remembered: once its cause is mended, the next line works.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::blueprint::Blueprint;
+use crate::cache::Artifact;
+use crate::compile::{Compiler, Failure, Patience, Pinned};
+use crate::line::Generated;
+use crate::obstacle::Obstacle;
+use crate::platform;
+use crate::scratch::Scratch;
+
+pub struct Workshop {
+    blueprint: Arc<Blueprint>,
+    cache_folder: Option<PathBuf>,
+    // In this order, so that the tools are gone before their folders are removed.
+    compiler: Option<Compiler>,
+    scratch: Option<Scratch>,
+    pinned: Option<Pinned>,
+}
+
+impl Workshop {
+    pub fn new(blueprint: Arc<Blueprint>, cache_folder: Option<PathBuf>) -> Self {
+        // At once, before any `cargo build` can replace the crates.
+        let pinned = blueprint.check().and_then(|()| Pinned::new(blueprint.recipe)).ok();
+        Self { blueprint, cache_folder, compiler: None, scratch: None, pinned }
+    }
+
+    /// This run's own folder. That it is given shows that the cache folder can be trusted.
+    pub fn folder(&mut self) -> Result<&Path, Obstacle> {
+        self.blueprint.check()?;
+        let cache_folder = self.cache_folder.as_deref().ok_or(Obstacle::NoCacheFolder)?;
+        let facts =
+            platform::create_private_folder(cache_folder).and_then(|()| fs::metadata(cache_folder));
+        if !platform::is_private(&facts.map_err(Obstacle::disk(cache_folder))?) {
+            return Err(Obstacle::SharedCacheFolder(cache_folder.to_owned()));
+        }
+        if self.scratch.take_if(|scratch| !scratch.exists()).is_some() {
+            self.compiler = None;
+        }
+        let scratch = match self.scratch.take() {
+            Some(scratch) => scratch,
+            None => Scratch::create(&cache_folder.join("scratch"))
+                .map_err(Obstacle::disk(cache_folder))?,
+        };
+        Ok(self.scratch.insert(scratch).path())
+    }
+
+    /// Starts the tools for the next line. If that fails, the next line finds out why.
+    pub fn get_ready(&mut self, patience: &mut Patience<'_>) {
+        if let Ok(compiler) = self.compiler(patience) {
+            let _ = compiler.get_ready();
+        }
+    }
+
+    pub fn compile(
+        &mut self,
+        generated: &Generated,
+        patience: &mut Patience<'_>,
+    ) -> Result<Artifact, Failure> {
+        let compiled = self.compiler(patience)?.compile(generated, patience);
+        compiled.map_err(|failure| self.find_cause(failure))
+    }
+
+    fn compiler(&mut self, patience: &mut Patience<'_>) -> Result<&mut Compiler, Failure> {
+        let folder = self.folder()?.to_owned();
+        let pinned = match &self.pinned {
+            Some(pinned) => pinned,
+            None => self.pinned.insert(Pinned::new(self.blueprint.recipe)?),
+        };
+        pinned.check_still_there()?;
+        let compiler = match self.compiler.take() {
+            Some(compiler) => compiler,
+            None => Compiler::start(&self.blueprint, pinned, &folder, patience)
+                .map_err(|failure| self.find_cause(failure))?,
+        };
+        Ok(self.compiler.insert(compiler))
+    }
+
+    /// Turns rustc's complaints about its surroundings into the obstacle behind them.
+    fn find_cause(&mut self, failure: Failure) -> Failure {
+        let Failure::Errors(errors) = &failure else { return failure };
+        let (first, Some(pinned)) = (&errors[0], &self.pinned) else { return failure };
+        let is_in_line = first.spans.iter().any(|span| span.file_name.starts_with("line-"));
+        match first.code.as_ref().map(|code| &*code.code) {
+            Some("E0463") if is_in_line && !first.message.contains("depends on") => failure,
+            Some("E0460" | "E0463" | "E0464" | "E0514" | "E0786") => {
+                let toolchain = self.compiler.as_mut().map_or(Ok(()), Compiler::check_toolchain);
+                toolchain.err().unwrap_or_else(|| pinned.changed(first.message.clone())).into()
+            }
+            // Such as an object file that it could not write.
+            None if first.spans.is_empty() && first.message.contains("(os error") => {
+                Obstacle::ToolFailed { program: "rustc", said: first.message.clone() }.into()
+            }
+            _ => failure,
+        }
+    }
+}

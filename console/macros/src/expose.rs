@@ -1,0 +1,57 @@
+//! `#[derive(Expose)]`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::{Data, DeriveInput, Error, Expr, Field, Fields, Lit, Visibility};
+
+pub fn derive(input: &DeriveInput, runtime: &TokenStream) -> TokenStream {
+    implement(input, runtime).unwrap_or_else(Error::into_compile_error)
+}
+
+fn implement(input: &DeriveInput, runtime: &TokenStream) -> syn::Result<TokenStream> {
+    let state = &input.ident;
+    let fields = match &input.data {
+        Data::Struct(data) if !matches!(data.fields, Fields::Unnamed(_)) => &data.fields,
+        _ => return Err(Error::new_spanned(state, "`Expose` needs a struct with named fields")),
+    };
+    let mut names = Vec::new();
+    for field in fields {
+        if let (false, Visibility::Public(_), Some(ident)) =
+            (is_skipped(field)?, &field.vis, &field.ident)
+        {
+            let (name, summary, ty) = (ident.unraw().to_string(), summary(field), &field.ty);
+            names.push(quote!(#runtime::Exposed::of::<#ty>(#name, #summary)));
+        }
+    }
+    let mut generics = input.generics.clone();
+    generics.make_where_clause().predicates.push(syn::parse_quote!(Self: 'static));
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    Ok(quote! {
+        impl #parameters #runtime::Expose for #state #arguments #bounds {
+            const NAMES: &'static [#runtime::Exposed] = &[#(#names),*];
+        }
+    })
+}
+
+fn is_skipped(field: &Field) -> syn::Result<bool> {
+    let mut skipped = false;
+    for attribute in field.attrs.iter().filter(|attribute| attribute.path().is_ident("expose")) {
+        attribute.parse_nested_meta(|meta| {
+            skipped = meta.path.is_ident("skip");
+            if skipped { Ok(()) } else { Err(meta.error("expected `#[expose(skip)]`")) }
+        })?;
+    }
+    Ok(skipped)
+}
+
+fn summary(field: &Field) -> String {
+    let mut docs = field.attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
+    if let Some(first) = docs.next().and_then(|doc| doc.meta.require_name_value().ok())
+        && let Expr::Lit(literal) = &first.value
+        && let Lit::Str(text) = &literal.lit
+    {
+        return text.value().trim().lines().next().unwrap_or_default().to_owned();
+    }
+    String::new()
+}

@@ -1,0 +1,40 @@
+//! The procedural macros of the Sideline console. Use them through `sideline` or `sideline-api`.
+
+mod expose;
+mod invocation;
+mod recipe;
+
+use proc_macro::TokenStream;
+use quote::quote;
+use syn::parse_macro_input;
+
+use invocation::Invocation;
+
+/// Makes each public field of a struct a name at the prompt. `#[expose(skip)]` leaves one out.
+#[proc_macro_derive(Expose, attributes(expose))]
+pub fn derive_expose(input: TokenStream) -> TokenStream {
+    expose::derive(&parse_macro_input!(input), &quote!(::sideline::__private)).into()
+}
+
+/// Makes each public field of a struct a name at the prompt. `#[expose(skip)]` leaves one out.
+#[proc_macro_derive(ExposeThroughApi, attributes(expose))]
+pub fn derive_expose_through_api(input: TokenStream) -> TokenStream {
+    expose::derive(&parse_macro_input!(input), &quote!(::sideline_api::runtime)).into()
+}
+
+/// Records how the calling crate is being built. Takes the path of the engine's private module.
+#[doc(hidden)]
+#[proc_macro]
+pub fn recipe(engine: TokenStream) -> TokenStream {
+    recipe::record(&Invocation::current(), &engine.into()).into()
+}
+
+/// The file of one of the calling crate's dependencies, without folder or extension.
+#[doc(hidden)]
+#[proc_macro]
+pub fn dependency_stem(name: TokenStream) -> TokenStream {
+    let name = name.to_string();
+    let externs = Invocation::current().externs();
+    let stem = externs.get(&name).and_then(|file| file.file_stem()?.to_str()).unwrap_or_default();
+    quote!(#stem).into()
+}

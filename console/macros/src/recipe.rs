@@ -1,0 +1,69 @@
+//! Writes down, inside the game's binary, what a later rustc needs to build against that binary.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::UNIX_EPOCH;
+use std::{env, fs};
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+
+use crate::invocation::Invocation;
+
+pub fn record(invocation: &Invocation, engine: &TokenStream) -> TokenStream {
+    if !invocation.builds() {
+        return quote!(&#engine::Recipe::UNRECORDED);
+    }
+    let rustc = env::current_exe().unwrap_or_default();
+    let version =
+        Command::new(&rustc).arg("-vV").output().map(|run| run.stdout).unwrap_or_default();
+    let (rustc, version) = (rustc.to_string_lossy(), String::from_utf8_lossy(&version));
+
+    let options = invocation.options.iter().map(|(option, value)| quote!((#option, #value)));
+    let folders = invocation.dependency_folders();
+    let preludes = folders.iter().flat_map(|folder| preludes_in(folder));
+    let preludes = preludes.map(|file| stamp("sideline_prelude", &file, engine));
+    let folder_names = folders.iter().map(|folder| folder.to_string_lossy());
+    let externs = invocation.externs();
+    let stamps = externs.iter().map(|(name, file)| stamp(name, file, engine));
+    let crates = externs.keys().map(|name| Ident::new_raw(name, Span::call_site()));
+
+    quote! {{
+        // rustc links a dependency only if the program names it, and a line may need any of them.
+        #(#[allow(unused_imports)] use ::#crates as _;)*
+        &#engine::Recipe {
+            rustc: #rustc,
+            rustc_version: #version,
+            // Reading these also makes cargo build again when the project has been moved.
+            package: ::core::option_env!("CARGO_PKG_NAME"),
+            manifest_folder: ::core::option_env!("CARGO_MANIFEST_DIR"),
+            options: &[#(#options),*],
+            dependency_folders: &[#(#folder_names),*],
+            externs: &[#(#stamps),*],
+            preludes: &[#(#preludes),*],
+        }
+    }}
+}
+
+/// The prelude is seldom a direct dependency. The engine knows which of these builds is its own.
+fn preludes_in(folder: &Path) -> Vec<PathBuf> {
+    let is_prelude =
+        |name: &str| name.starts_with("libsideline_prelude-") && name.ends_with(".rlib");
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries
+        .filter(|entry| entry.file_name().to_str().is_some_and(is_prelude))
+        .map(|entry| entry.path())
+        .collect()
+}
+
+fn stamp(name: &str, file: &Path, engine: &TokenStream) -> TokenStream {
+    // Metadata is all that a line is compiled against, and it is quicker to open on its own.
+    let metadata_only = file.with_extension("rmeta");
+    let file = if metadata_only.exists() { &metadata_only } else { file };
+    let facts = fs::metadata(file).ok();
+    let size = facts.as_ref().map_or(0, fs::Metadata::len);
+    let modified = facts.and_then(|facts| facts.modified().ok()?.duration_since(UNIX_EPOCH).ok());
+    let modified_nanos = modified.unwrap_or_default().as_nanos();
+    let file = file.to_string_lossy();
+    quote!(#engine::StampedCrate { name: #name, file: #file, size: #size, modified_nanos: #modified_nanos })
+}

@@ -1,0 +1,46 @@
+//! The yard as the game starts.
+
+use sideline_api::glam::{Vec2, vec2};
+
+use crate::{Kind, Scene};
+
+/// The top right corner of the yard, whose middle is the origin.
+pub const YARD: Vec2 = vec2(9.0, 3.5);
+
+pub fn yard() -> Scene {
+    let mut scene = Scene::default();
+    scene.spawn("player", Kind::Player, vec2(-4.0, -1.0));
+    scene.spawn("jane", Kind::Villager, vec2(-6.5, 1.5)).rotate(-0.6);
+    scene.spawn("guard", Kind::Guard, vec2(-2.0, 2.0)).path =
+        vec![vec2(1.5, 2.0), vec2(1.5, -2.0), vec2(-2.0, -2.0), vec2(-2.0, 2.0)];
+    scene.spawn("gate", Kind::Gate, vec2(8.6, -0.75));
+    for (name, x, y) in [
+        ("Bomb35", -7.0, -2.2),
+        ("Bomb36", 6.2, -2.3),
+        ("Bomb37", 3.5, 0.75),
+        ("Bomb38", -0.25, 0.9),
+    ] {
+        scene.spawn(name, Kind::Bomb, vec2(x, y));
+    }
+    for (x, y, turn) in [
+        (-7.9, -2.6, 0.0),
+        (-7.8, -1.7, 0.15),
+        (7.2, 2.5, 0.0),
+        (8.1, 2.4, -0.2),
+        (5.2, -2.6, 0.3),
+        (-4.2, 2.6, 0.1),
+    ] {
+        scene.add(Kind::Crate, vec2(x, y)).rotate(turn);
+    }
+    for (x, y) in [(-5.5, -2.6), (-3.2, 0.9), (-0.25, -0.9), (2.8, -2.6), (4.6, 2.6), (7.2, 1.2)] {
+        scene.add(Kind::Coin, vec2(x, y));
+    }
+    for (position, velocity) in [
+        (vec2(4.0, -1.2), vec2(1.1, 0.5)),
+        (vec2(-5.0, 0.5), vec2(0.7, 1.0)),
+        (vec2(2.6, 2.6), vec2(-1.2, 0.4)),
+    ] {
+        scene.add(Kind::Drone, position).push(velocity);
+    }
+    scene
+}

@@ -1,0 +1,134 @@
+use sideline_api::Color;
+use sideline_api::glam::Vec2;
+
+/// An object's number. No two objects of one game ever get the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id(pub u32);
+
+/// What an object is, which decides how it looks and behaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    /// The way out. Nothing bumps into it.
+    Gate,
+    /// Picked up for a point and a rocket.
+    Coin,
+    /// In the way, until a blast takes it.
+    Crate,
+    /// Goes off when a blast reaches it.
+    Bomb,
+    /// Someone who lives here.
+    Villager,
+    /// Walks a path.
+    Guard,
+    /// You.
+    Player,
+    /// Flies about. Ten points.
+    Drone,
+    /// Goes off on the first thing that it hits.
+    Rocket,
+}
+
+impl Kind {
+    /// Whether people and drones bump into it.
+    pub fn is_solid(self) -> bool {
+        matches!(self, Self::Crate | Self::Bomb | Self::Villager | Self::Guard)
+    }
+
+    fn radius_and_color(self) -> (f32, u32) {
+        match self {
+            Self::Gate => (0.8, 0xb08a5a),
+            Self::Coin => (0.16, 0xffd04d),
+            Self::Crate => (0.42, 0xc2915a),
+            Self::Bomb => (0.3, 0x2b303b),
+            Self::Villager => (0.32, 0xf08bb4),
+            Self::Guard => (0.34, 0xe5533d),
+            Self::Player => (0.32, 0x4fb3ff),
+            Self::Drone => (0.26, 0xb99cff),
+            Self::Rocket => (0.12, 0xfff1d0),
+        }
+    }
+}
+
+/// A thing in the yard. Lengths are in metres, and `y` points up.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    /// Given by the scene.
+    pub id: Id,
+    /// What the scene finds it by.
+    pub name: String,
+    /// What it is.
+    pub kind: Kind,
+    /// Its centre.
+    pub position: Vec2,
+    /// In radians, anticlockwise from the `x` axis.
+    pub rotation: f32,
+    /// In metres a second.
+    pub velocity: Vec2,
+    /// Its size, for drawing and for collisions.
+    pub radius: f32,
+    /// Its main colour.
+    pub color: Color,
+    /// Points that it walks to in turn, for ever. The first is the next.
+    pub path: Vec<Vec2>,
+    /// Seconds until it explodes, once it is lit.
+    pub fuse: Option<f32>,
+}
+
+impl Object {
+    pub(crate) fn new(id: Id, name: String, kind: Kind, position: Vec2) -> Self {
+        let (radius, color) = kind.radius_and_color();
+        Self {
+            id,
+            name,
+            kind,
+            position,
+            rotation: 0.0,
+            velocity: Vec2::ZERO,
+            radius,
+            color: Color::hex(color),
+            path: Vec::new(),
+            fuse: None,
+        }
+    }
+
+    /// Moves it by `offset`.
+    pub fn translate(&mut self, offset: Vec2) -> &mut Self {
+        self.position += offset;
+        self
+    }
+
+    /// Turns it anticlockwise.
+    pub fn rotate(&mut self, radians: f32) -> &mut Self {
+        self.rotation += radians;
+        self
+    }
+
+    /// Multiplies its size.
+    pub fn scale(&mut self, factor: f32) -> &mut Self {
+        self.radius *= factor;
+        self
+    }
+
+    /// Gives it another colour.
+    pub fn paint(&mut self, color: Color) -> &mut Self {
+        self.color = color;
+        self
+    }
+
+    /// Adds to its velocity.
+    pub fn push(&mut self, velocity: Vec2) -> &mut Self {
+        self.velocity += velocity;
+        self
+    }
+
+    /// Makes it explode after `seconds`.
+    pub fn light(&mut self, seconds: f32) -> &mut Self {
+        self.fuse = Some(seconds);
+        self
+    }
+
+    /// How far its centre is from `point`.
+    pub fn distance_to(&self, point: Vec2) -> f32 {
+        self.position.distance(point)
+    }
+}

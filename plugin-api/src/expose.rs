@@ -1,0 +1,36 @@
+/// A game's state as the prompt sees it. Derive it: each public field becomes a name.
+///
+/// ```
+/// #[derive(sideline_api::Expose)]
+/// pub struct Game {
+///     /// `:help` shows the first row of this comment.
+///     pub score: u32,
+///     #[expose(skip)]
+///     pub frame: u64,
+/// }
+/// ```
+#[diagnostic::on_unimplemented(note = "add `#[derive(sideline::Expose)]` to `{Self}`")]
+pub trait Expose: 'static {
+    #[doc(hidden)]
+    const NAMES: &'static [Exposed];
+}
+
+/// One name at the prompt.
+#[derive(Clone, Copy, Debug)]
+pub struct Exposed {
+    /// The field, without any `r#`.
+    pub name: &'static str,
+    /// The first row of its doc comment.
+    pub summary: &'static str,
+    /// Gives its type. `type_name` cannot be called in a constant.
+    pub type_name: fn() -> &'static str,
+    /// The size of its type in bytes.
+    pub size: usize,
+}
+
+impl Exposed {
+    /// Describes a field of type `T`.
+    pub const fn of<T>(name: &'static str, summary: &'static str) -> Self {
+        Self { name, summary, type_name: std::any::type_name::<T>, size: size_of::<T>() }
+    }
+}

@@ -1,0 +1,13 @@
+//! The names that every typed line starts with: Sideline's own, and glam's vectors.
+//!
+//! A game adds its own with `console!(my_game::Game, prelude = my_game::prelude)`. Where the
+//! two have the same name, the game's wins.
+
+pub use sideline_api::glam::{
+    self, Affine2, Affine3A, EulerRot, FloatExt, IVec2, IVec3, Mat2, Mat3, Mat4, Quat, UVec2,
+    UVec3, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles, ivec2, ivec3, uvec2, uvec3,
+    vec2, vec3, vec4,
+};
+#[doc(hidden)]
+pub use sideline_api::runtime as __sideline_runtime;
+pub use sideline_api::{Color, DebugDraw, Resources};

@@ -1,0 +1,104 @@
+// What is only ever unused because a line is short.
+#![allow(dead_code, unused_assignments, unused_imports, unused_macros, unused_mut, unused_variables)]
+#![allow(non_local_definitions)]
+// Each `?` of a chain is one more level of macro.
+#![recursion_limit = "512"]
+
+// Named here so that rustc has loaded them by the time the line arrives.
+use ::{{state_crate}} as _;
+use ::sideline_prelude::__sideline_runtime;
+
+// Declared before the line, these shadow the standard library's, in nested modules too.
+macro_rules! print {
+    ($($text:tt)*) => { __sideline_write!(write, Print, $($text)*) };
+}
+macro_rules! println {
+    () => { __sideline_write!(write_row, Print, "") };
+    ($($text:tt)*) => { __sideline_write!(write_row, Print, $($text)*) };
+}
+macro_rules! eprint {
+    ($($text:tt)*) => { __sideline_write!(write, ErrorPrint, $($text)*) };
+}
+macro_rules! eprintln {
+    () => { __sideline_write!(write_row, ErrorPrint, "") };
+    ($($text:tt)*) => { __sideline_write!(write_row, ErrorPrint, $($text)*) };
+}
+macro_rules! dbg {
+    () => { __sideline_write!(write_row, ErrorPrint, "[line]") };
+    // The engine supplies labels where it can, since it has the text as it was typed.
+    (@[$($label:expr),+] $($value:expr),+ $(,)?) => {
+        ($(match $value {
+            value => {
+                crate::__sideline_runtime::output::write_labelled($label, &&value);
+                value
+            }
+        }),+)
+    };
+    ($($value:expr),+ $(,)?) => {
+        dbg!(@[$(::core::concat!("[line] ", ::core::stringify!($value))),+] $($value),+)
+    };
+}
+
+macro_rules! __sideline_write {
+    ($function:ident, $kind:ident, $($text:tt)*) => {{
+        crate::__sideline_runtime::output::$function(
+            crate::__sideline_runtime::output::OutputKind::$kind,
+            ::core::format_args!($($text)*),
+        );
+    }};
+}
+
+// Stands in for `line!()`, `column!()` and `file!()`, which would describe the generated file.
+macro_rules! __sideline_same {
+    ($value:literal) => { $value };
+}
+
+// The line's last expression. It is borrowed, so that printing a place does not move out of it.
+macro_rules! __sideline_show {
+    ($value:expr) => {{
+        use crate::__sideline_runtime::WithTypeOnly as _;
+        crate::__sideline_runtime::Shown(&$value).__sideline_show();
+    }};
+}
+
+// What follows a `return`.
+macro_rules! __sideline_finish {
+    ($($value:expr)?) => {{
+        $(__sideline_show!($value);)?
+        ::core::result::Result::Ok(())
+    }};
+}
+
+// The `?` operator.
+macro_rules! __sideline_try {
+    ($value:expr) => {
+        match crate::__sideline_runtime::Attempt::attempt($value) {
+            ::core::result::Result::Ok(value) => value,
+            ::core::result::Result::Err(error) => {
+                use crate::__sideline_runtime::{WithDebug as _, WithDisplay as _};
+                let failed = crate::__sideline_runtime::Failure(&error).__sideline_fail();
+                return ::core::result::Result::Err(failed);
+            }
+        }
+    };
+}
+
+// Makes fields into real variables while `body` runs, for the places where only a variable will
+// do: format strings, `move` closures and macros that the engine does not know.
+macro_rules! __sideline_lend {
+    ([] $body:block) => {
+        crate::__sideline_runtime::catch(&mut || $body)
+    };
+    ([$name:ident = $field:expr; $($others:tt)*] $body:block) => {{
+        let home = &mut $field;
+        // SAFETY: `home` keeps the field borrowed, so nothing sees the stale copy. `catch` does
+        // not unwind, and an `FnMut` cannot move out of the variable, so it is always put back.
+        let mut $name = unsafe { ::core::ptr::read(home) };
+        let caught = __sideline_lend!([$($others)*] $body);
+        unsafe { ::core::ptr::write(home, $name) };
+        caught
+    }};
+}
+
+// rustc waits here until the engine sends the name of a file.
+include!(concat!(include_str!("/dev/stdin"), ".rs"));

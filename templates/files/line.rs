@@ -1,0 +1,32 @@
+// Named by a hash of its content, so that types of the same name in two lines are two types.
+mod __sideline_{{hash}} {
+    use ::sideline_prelude::*;
+
+    trait __sideline_Line {
+        fn __sideline_run(
+            &mut self,
+            __sideline: &mut __sideline_runtime::Context,
+        ) -> __sideline_runtime::Flow;
+    }
+
+    impl __sideline_Line for {{state}} {
+        fn __sideline_run(
+            &mut self,
+            __sideline: &mut __sideline_runtime::Context,
+        ) -> __sideline_runtime::Flow {
+            use {{prelude}};
+            {{before}} {
+                {
+{{line}}
+                };
+                ::core::result::Result::Ok(())
+            } {{after}}
+        }
+    }
+
+    #[unsafe(no_mangle)]
+    static __sideline_entry: __sideline_runtime::Entry = __sideline_runtime::Entry {
+        stamp: __sideline_runtime::API_STAMP,
+        body: &(<{{state}}>::__sideline_run as __sideline_runtime::Body<{{state}}>),
+    };
+}

@@ -1,0 +1,16 @@
+//! The source that surrounds a typed line, as plain files in `files/`.
+//!
+//! The engine fills each `{{slot}}`. Every name that a template declares where typed code can see
+//! it starts with `__sideline`, which typed code may not use.
+
+/// The root of every line's crate. rustc reads it before there is a line, and waits at its end.
+pub const CRATE_ROOT: &str = include_str!("../files/crate_root.rs");
+
+/// The file that holds one line.
+pub const LINE: &str = include_str!("../files/line.rs");
+
+/// Holds text that syn could not parse, to get rustc's word on it.
+pub const SYNTAX_CHECK: &str = include_str!("../files/syntax_check.rs");
+
+/// Compiled once, and linked into each line so that it allocates as the game does.
+pub const ALLOCATOR: &str = include_str!("../files/allocator.rs");
