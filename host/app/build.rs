@@ -1,3 +1,5 @@
+//! Lets typed lines call into the demo.
+
 fn main() {
     sideline_build::export_symbols();
 }

@@ -1,1 +1,77 @@
-fn main() {}
+//! Sideline's demo: a small game with the console over it.
+
+mod logger;
+mod terminal;
+
+use std::path::PathBuf;
+
+use clap::Parser;
+use eframe::egui::{FontId, TextStyle, Theme, ViewportBuilder};
+use sideline::{Console, Options};
+use sideline_demo::{Screen, furnish, play_frame};
+use sideline_demo_game::Input;
+
+/// The length of a frame when there is no display to set it.
+const FRAME_SECONDS: f32 = 1.0 / 60.0;
+
+/// A small game with the Sideline console over it.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    /// No window: a prompt on the terminal
+    #[arg(long)]
+    headless: bool,
+    /// With --headless: JSON-RPC on standard input and output
+    #[arg(long, requires = "headless")]
+    json: bool,
+    /// Where builds are kept [default: `sideline` in your cache folder]
+    #[arg(long, value_name = "DIR")]
+    cache_dir: Option<PathBuf>,
+    /// Reserved for history, settings and saves; nothing is stored yet
+    #[arg(long, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// Reserved for hot scripts; nothing is read yet
+    #[arg(long, value_name = "DIR")]
+    scripts: Option<PathBuf>,
+}
+
+fn main() -> anyhow::Result<()> {
+    let arguments = Arguments::parse();
+    logger::install()?;
+    let options = arguments
+        .cache_dir
+        .map_or_else(Options::default, |folder| Options::default().cache_dir(folder));
+    let mut console = sideline::console!(
+        sideline_demo_game::Game,
+        prelude = sideline_demo_game::prelude,
+        options = options
+    );
+    furnish(&mut console);
+
+    if arguments.json {
+        let frame = |console: &mut _, game: &mut _| {
+            play_frame(console, game, FRAME_SECONDS, Input::default())
+        };
+        Ok(sideline::serve_stdio(&mut console, &mut Default::default(), frame)?)
+    } else if arguments.headless {
+        Ok(terminal::run(console)?)
+    } else {
+        run_window(console)
+    }
+}
+
+fn run_window(console: Console<sideline_demo_game::Game>) -> anyhow::Result<()> {
+    let viewport = ViewportBuilder::default()
+        .with_inner_size([1280.0, 840.0])
+        .with_min_inner_size([480.0, 320.0]);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let create: eframe::AppCreator<'_> = Box::new(|creation| {
+        creation.egui_ctx.set_theme(Theme::Dark);
+        creation.egui_ctx.all_styles_mut(|style| {
+            style.text_styles.insert(TextStyle::Monospace, FontId::monospace(14.0));
+        });
+        Ok(Box::new(Screen::new(console)))
+    });
+    eframe::run_native("Sideline", options, create)
+        .map_err(|error| anyhow::anyhow!("cannot open a window ({error}); `--headless` needs none"))
+}

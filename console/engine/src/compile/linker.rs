@@ -25,8 +25,8 @@ const OPTIONS: [&str; 11] = [
     "--no-rosegment",
     "-znorelro",
     ALLOCATOR_OBJECT,
-    // The rest of the arguments. lld waits for them here.
-    "@/dev/stdin",
+    // lld waits here, for a linker script that names the line's files.
+    "/dev/stdin",
 ];
 
 pub struct Linker {
@@ -53,7 +53,7 @@ pub fn link(
     patience: &mut Patience<'_>,
 ) -> Result<Vec<u8>, Failure> {
     let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
-    linker.send(&format!("{} -o {}", name(object), name(library)));
+    linker.send(&format!("INPUT({}) OUTPUT({})", name(object), name(library)));
     let said = linker.read_to_end(patience)?;
     // lld gives the file its name only when it is complete.
     fs::read(library).map_err(|_| Obstacle::ToolFailed { program: "the linker", said }.into())

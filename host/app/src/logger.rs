@@ -1,0 +1,27 @@
+use log::{Level, LevelFilter, Log, Metadata, Record, SetLoggerError};
+use sideline::ConsoleLogger;
+
+/// Shows all that lines and the game log, but only the warnings of the window's libraries.
+struct Logger;
+
+pub fn install() -> Result<(), SetLoggerError> {
+    log::set_logger(&Logger).map(|()| log::set_max_level(LevelFilter::Trace))
+}
+
+impl Log for Logger {
+    fn enabled(&self, _: &Metadata<'_>) -> bool {
+        true
+    }
+
+    fn log(&self, record: &Record<'_>) {
+        let module = record.module_path().unwrap_or_default();
+        if record.level() <= Level::Warn
+            || module.starts_with("line::")
+            || module.starts_with("sideline")
+        {
+            ConsoleLogger.log(record);
+        }
+    }
+
+    fn flush(&self) {}
+}

@@ -1,0 +1,61 @@
+use std::time::Instant;
+
+use eframe::egui::{Sense, Shape, Ui};
+use sideline::Console;
+use sideline_demo_game::{Game, Input};
+use sideline_egui::ConsoleView;
+
+use crate::camera::Camera;
+use crate::{controls, hud, paint, play_frame};
+
+/// The game with the console over it.
+pub struct Screen {
+    /// The game.
+    pub game: Game,
+    /// Its console.
+    pub console: Console<Game>,
+    /// The console's panel.
+    pub view: ConsoleView,
+    input: Input,
+}
+
+impl Screen {
+    /// Starts with the console open.
+    pub fn new(console: Console<Game>) -> Self {
+        let mut view = ConsoleView::default();
+        view.set_open(true);
+        Self { game: Game::default(), console, view, input: Input::default() }
+    }
+
+    /// Plays and paints one frame.
+    pub fn frame(&mut self, ui: &mut Ui) {
+        let started = Instant::now();
+        let (real_dt, whole) = (ui.input(|input| input.stable_dt), ui.max_rect());
+        play_frame(&mut self.console, &mut self.game, real_dt, self.input);
+
+        // The world goes under the console, but is centred in what the console leaves free.
+        let painter = ui.painter().clone();
+        let world = painter.add(Shape::Noop);
+        self.view.show(ui, &mut self.console);
+        let area = ui.available_rect_before_wrap();
+        let camera = Camera::new(&self.game, area);
+        let shapes =
+            paint::world(&painter, whole, camera, &self.game, &self.console.draw().drain());
+        self.game.perf.shapes = shapes.len();
+        painter.set(world, shapes);
+        hud::paint(&painter, area, &self.game, ui.ctx().egui_wants_keyboard_input());
+        // Not focusable, or it would count as wanting the keyboard.
+        self.input = controls::read(&ui.allocate_rect(area, Sense::CLICK | Sense::DRAG), &camera);
+
+        let perf = &mut self.game.perf;
+        perf.fps += (1.0 / real_dt.max(1e-4) - perf.fps) * 0.1;
+        perf.frame_ms = started.elapsed().as_secs_f32() * 1000.0;
+        ui.ctx().request_repaint();
+    }
+}
+
+impl eframe::App for Screen {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.frame(ui);
+    }
+}

@@ -1,0 +1,42 @@
+//! What every front end of the demo does with its console.
+
+use sideline::Console;
+use sideline_demo_game::{CHANNELS, Game, Input};
+
+const EXAMPLES: [&str; 15] = [
+    r#"scene["Bomb37"].translate(Vec2::X * 2.0).rotate(0.6);"#,
+    r#"scene[Id(2)].name"#,
+    r#"scene.of_kind(Kind::Bomb).map(|bomb| &bomb.name).collect::<Vec<_>>()"#,
+    r#"scene.near(Vec2::ZERO, 3.0).for_each(|it| { it.paint(Color::CYAN); });"#,
+    r#"scene.nearest(vec2(6.0, -2.0), Kind::Bomb)?.light(1.0);"#,
+    r#"scene.spawn("Tower", Kind::Crate, vec2(0.0, -2.5)).scale(1.5);"#,
+    r#"draw.arrow(scene["player"].position, scene["Tower"].position).color(Color::RED);"#,
+    "render.exposure = 1.6; render.zoom = 1.5; render.clear_color = Color::hex(0x301838);",
+    "render.wireframe ^= true;",
+    r#"for channel in ["bounds", "velocities", "paths"] { draw.show(channel, true); }"#,
+    "inventory.launcher.ammo = 500; inventory.launcher.reload_seconds = 0.05;",
+    "tiles.seed += 1; tiles.clear();",
+    "time.scale = 0.2;",
+    "time.paused ^= true;",
+    "perf",
+];
+
+/// Adds the demo's own command and examples, and switches its debug channels off.
+pub fn furnish(console: &mut Console<Game>) {
+    console.add_command("restart", "Puts the yard back as it was at the start.", |game, _| {
+        *game = Game::default();
+        Ok(String::new())
+    });
+    for line in EXAMPLES {
+        console.add_example(line);
+    }
+    for channel in CHANNELS {
+        console.draw().show(channel, false);
+    }
+}
+
+/// Advances the game, then lets the console run what is ready.
+pub fn play_frame(console: &mut Console<Game>, game: &mut Game, real_dt: f32, input: Input) {
+    let dt = game.update(real_dt, input, console.draw());
+    console.update(game, dt);
+}
