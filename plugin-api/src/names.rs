@@ -43,7 +43,7 @@ pub fn short_type_name(full: &str) -> String {
             _ => short.push(c),
         }
     }
-    short
+    short.replace("{{closure}}", "{closure}")
 }
 
 #[cfg(test)]

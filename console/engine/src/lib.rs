@@ -4,15 +4,17 @@
 //! The goals, in order: never harm the game; a line means what it means in plain Rust; feel
 //! instant; cost ten lines to adopt.
 //!
-//! ```ignore
-//! // src/lib.rs
+//! The game's library derives [`Expose`] for its state, its `build.rs` calls
+//! `sideline_build::export_symbols()`, and its binary makes a [`Console`] with [`console!`].
+//!
+//! ```no_run
+//! # mod my_game {
 //! #[derive(Default, sideline::Expose)]
-//! pub struct Game { pub score: u32 }
+//! pub struct Game {
+//!     pub score: u32,
+//! }
+//! # }
 //!
-//! // build.rs
-//! fn main() { sideline_build::export_symbols(); }
-//!
-//! // src/main.rs
 //! let mut game = my_game::Game::default();
 //! let mut console = sideline::console!(my_game::Game);
 //! let pending = console.submit(sideline::Request::Eval("score += 1; score".into()));
@@ -73,7 +75,7 @@ use sideline_prelude as _;
 /// The state is a public type of a library, given by its full path. `prelude` names a module
 /// whose items every line imports, and `options` takes [`Options`]; both can be left out.
 ///
-/// ```ignore
+/// ```text
 /// let console = sideline::console!(my_game::Game, prelude = my_game::prelude, options = options);
 /// ```
 #[macro_export]

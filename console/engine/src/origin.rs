@@ -31,6 +31,9 @@ impl Origin {
             return Self::Elsewhere(location.to_string());
         };
         let offset = offset_of_location(&generated.file, location.line(), location.column());
+        if let Some(wrapped) = generated.map.wrapped_at(offset) {
+            return Self::Typed(generated.clone(), wrapped);
+        }
         let start = generated.map.typed(offset..offset).map_or(0, |range| range.start);
         // A location has no end. The word that it starts is marked.
         let rest = &generated.typed[start..];

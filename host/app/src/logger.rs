@@ -1,7 +1,11 @@
 use log::{Level, LevelFilter, Log, Metadata, Record, SetLoggerError};
 use sideline::ConsoleLogger;
 
-/// Shows all that lines and the game log, but only the warnings of the window's libraries.
+/// The window's libraries, which log in every frame and warn of what a player cannot mend.
+const CHATTY: [&str; 9] =
+    ["arboard", "calloop", "eframe", "egui", "epaint", "glutin", "sctk", "wayland", "winit"];
+
+/// Shows every record in the console, but only the errors of the window's libraries.
 struct Logger;
 
 pub fn install() -> Result<(), SetLoggerError> {
@@ -9,16 +13,13 @@ pub fn install() -> Result<(), SetLoggerError> {
 }
 
 impl Log for Logger {
-    fn enabled(&self, _: &Metadata<'_>) -> bool {
-        true
+    fn enabled(&self, metadata: &Metadata<'_>) -> bool {
+        metadata.level() == Level::Error
+            || !CHATTY.iter().any(|name| metadata.target().starts_with(name))
     }
 
     fn log(&self, record: &Record<'_>) {
-        let module = record.module_path().unwrap_or_default();
-        if record.level() <= Level::Warn
-            || module.starts_with("line::")
-            || module.starts_with("sideline")
-        {
+        if self.enabled(record.metadata()) {
             ConsoleLogger.log(record);
         }
     }

@@ -33,6 +33,9 @@ impl<'a> Wording<'a> {
     }
 
     pub fn headline(&self, text: &str) -> String {
+        if text.contains("`__sideline_fail`") {
+            return "`?` cannot show this error, which has neither `Display` nor `Debug`".into();
+        }
         self.rephrase(text).replace(RESERVED_PREFIX, "")
     }
 

@@ -50,7 +50,8 @@ impl Edits {
             if edit.layer == Layer::Token {
                 writer.replace(edit.range.clone(), &edit.before);
             } else {
-                writer.insert(edit.range.start, &edit.before);
+                writer.insert(edit.range.start, "");
+                writer.map.open(writer.file, &edit.before, edit.range.clone());
                 open.push(edit);
             }
         }

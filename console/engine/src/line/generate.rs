@@ -168,44 +168,71 @@ mod tests {
 
     #[test]
     fn an_exposed_name_is_its_field() {
-        check("score += 1;", expect![[]]);
-        check("S { score, a: draw.score }", expect![[]]);
-        check(r#"println!("{a}", a = score);"#, expect![[]]);
-        check("vec![score; score];", expect![[]]);
+        check("score += 1;", expect!["self.score += 1;"]);
+        check(
+            "S { score, a: draw.score }",
+            expect!["$_show!(S { score: self.score, a: $.draw.score });"],
+        );
+        check(r#"println!("{a}", a = score);"#, expect![[r#"println!("{a}", a = self.score);"#]]);
+        check("vec![score; score];", expect!["vec![self.score; self.score];"]);
     }
 
     #[test]
     fn bindings_shadow_as_in_rust() {
-        check("{ let score = score; score };", expect![[]]);
-        check("if let Some(score) = f(score) { score } else { score };", expect![[]]);
-        check("for score in score { score; };", expect![[]]);
-        check("match score { A(score) if score > 1 => score, _ => score };", expect![[]]);
-        check("f(|score| score, matches!(score, A(score) if score > 1), score);", expect![[]]);
-        check("fn f() { score } score;", expect![[]]);
+        check("{ let score = score; score };", expect!["{ let score = self.score; score };"]);
+        check(
+            "if let Some(score) = f(score) { score } else { score };",
+            expect!["if let Some(score) = f(self.score) { score } else { self.score };"],
+        );
+        check("for score in score { score; };", expect!["for score in self.score { score; };"]);
+        check(
+            "match score { A(score) if score > 1 => score, _ => score };",
+            expect!["match self.score { A(score) if score > 1 => score, _ => self.score };"],
+        );
+        check(
+            "f(|score| score, matches!(score, A(score) if score > 1), score);",
+            expect!["f(|score| score, matches!(self.score, A(score) if score > 1), self.score);"],
+        );
+        check("fn f() { score } score;", expect!["fn f() { score } self.score;"]);
     }
 
     #[test]
     fn a_name_is_lent_where_only_a_variable_will_do() {
-        check(r#"f(score, format!("{score}"), draw);"#, expect![[]]);
-        check("f(move || score);", expect![[]]);
-        check("mine!(score);", expect![[]]);
-        check(r#"{ let score = 1; format!("{score}") };"#, expect![[]]);
+        check(
+            r#"f(score, format!("{score}"), draw);"#,
+            expect![[r#"[r#score = self.r#score; ]f(score, format!("{score}"), $.draw);"#]],
+        );
+        check("f(move || score);", expect!["[r#score = self.r#score; ]f(move || score);"]);
+        check("mine!(score);", expect!["[r#score = self.r#score; ]mine!(score);"]);
+        check(
+            r#"{ let score = 1; format!("{score}") };"#,
+            expect![[r#"{ let score = 1; format!("{score}") };"#]],
+        );
     }
 
     #[test]
     fn question_marks_and_returns_of_the_line_itself_are_rewritten() {
-        check("a?.b(|| c?)?", expect![[]]);
-        check("if a { return } else { return(1) };", expect![[]]);
+        check("a?.b(|| c?)?", expect!["$_show!( $_try!( $_try!(a).b(|| c?)));"]);
+        check(
+            "if a { return } else { return(1) };",
+            expect!["if a { return $_finish!() } else { return $_finish!((1)) };"],
+        );
     }
 
     #[test]
     fn macros_quote_the_text_as_typed() {
-        check("assert!(score > 1);", expect![[]]);
-        check("std::dbg!(score, 2);", expect![[]]);
+        check(
+            "assert!(score > 1);",
+            expect![[r#"assert!(self.score > 1, "{}", "assertion failed: score > 1");"#]],
+        );
+        check(
+            "std::dbg!(score, 2);",
+            expect![[r#"dbg!(@["[line:1:1] score", "[line:1:1] 2"] self.score, 2);"#]],
+        );
     }
 
     #[test]
     fn typed_text_is_never_taken_for_a_slot() {
-        check(r#""{{hash}} {{line}} {{after}}";"#, expect![[]]);
+        check(r#""{{hash}} {{line}} {{after}}";"#, expect![[r#""{{hash}} {{line}} {{after}}";"#]]);
     }
 }

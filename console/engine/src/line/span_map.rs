@@ -7,6 +7,8 @@ use std::ops::Range;
 pub struct SpanMap {
     /// In order and without gaps. The template before and after them maps to nothing.
     pieces: Vec<Piece>,
+    /// Where each inserted wrapper lies in the file, and the typed text that it wraps.
+    wrappers: Vec<(Range<usize>, Range<usize>)>,
 }
 
 #[derive(Debug)]
@@ -26,6 +28,23 @@ impl SpanMap {
     /// Appends the engine's own `text` to `file`, standing for `typed`.
     pub fn substitute(&mut self, file: &mut String, text: &str, typed: Range<usize>) {
         self.append(file, text, typed, false);
+    }
+
+    /// Appends the engine's own `text` to `file`, as the start of something around `typed`.
+    pub fn open(&mut self, file: &mut String, text: &str, typed: Range<usize>) {
+        let start = file.len();
+        self.substitute(file, text, typed.start..typed.start);
+        if !text.is_empty() {
+            self.wrappers.push((start..file.len(), typed));
+        }
+    }
+
+    /// The typed text that is wrapped by what was inserted at this offset.
+    pub fn wrapped_at(&self, offset: usize) -> Option<Range<usize>> {
+        let (wrapper, typed) = self
+            .wrappers
+            .get(self.wrappers.partition_point(|(wrapper, _)| wrapper.end <= offset))?;
+        wrapper.contains(&offset).then(|| typed.clone())
     }
 
     fn append(&mut self, file: &mut String, text: &str, typed: Range<usize>, copied: bool) {

@@ -1,0 +1,61 @@
+//! The demo's binary without a window.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use sideline_harness::Game;
+
+fn demo(cache: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sideline-demo"));
+    command.arg("--headless").arg("--cache-dir").arg(cache.join("cache"));
+    command
+}
+
+#[test]
+fn every_example_of_help_runs_without_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = Game::start(demo(folder.path()).arg("--json"));
+    let help = game.eval(":help").output;
+    let examples: Vec<&str> = help.split_once("\nTry\n").unwrap().1.lines().collect();
+    assert!(examples.len() > 10);
+    for line in examples {
+        let answer = game.eval(line);
+        assert!(answer.status == "ok" && answer.diagnostics.is_empty(), "{line}\n{answer}");
+        game.step(3);
+    }
+}
+
+#[test]
+fn the_game_moves_only_on_request_and_always_alike() {
+    let folder = tempfile::tempdir().unwrap();
+    let places = "scene.iter().map(|object| object.position).collect::<Vec<_>>()";
+    let play = || {
+        let mut game = Game::start(demo(folder.path()).arg("--json"));
+        let start = game.value(places);
+        assert_eq!(game.value(places), start);
+        assert_eq!(game.step(600).output, "");
+        assert_ne!(game.value(places), start);
+        game.value(places)
+    };
+    assert_eq!(play(), play());
+}
+
+#[test]
+fn the_terminal_prompt_reads_a_file_as_people_save_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = demo(folder.path());
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let input =
+        "\u{feff}for n in 1..=3 {\r\n\r\n    score += n;\r\n}\r\n\r\nnope\r\nprint!(\"é\"); score";
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let ended = child.wait_with_output().unwrap();
+    assert!(ended.status.success());
+    assert_eq!(String::from_utf8_lossy(&ended.stdout), "é\n6\n");
+    assert!(String::from_utf8_lossy(&ended.stderr).starts_with("error[E0425]"));
+}

@@ -1,0 +1,124 @@
+//! The demo's window with its console, driven through egui without a display.
+
+use eframe::egui::accesskit::Role;
+use eframe::egui::{Event, Key, Modifiers};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use sideline::Options;
+use sideline_demo::{Screen, furnish};
+use sideline_harness::processes::wait_for;
+
+type Window = Harness<'static, Screen>;
+
+fn type_text(window: &mut Window, text: &str) {
+    window.event(Event::Text(text.into()));
+    window.step();
+}
+
+fn press(window: &mut Window, key: Key) {
+    window.key_press(key);
+    window.run_steps(2);
+}
+
+fn prompt(window: &Window) -> String {
+    window.get_by_role(Role::MultilineTextInput).value().unwrap()
+}
+
+fn wait_for_row(window: &mut Window, text: &str) {
+    wait_for(|| {
+        window.step();
+        window.query_all_by_label_contains(text).next().map(drop)
+    });
+}
+
+/// One test, since a process has one console.
+#[test]
+fn a_session_in_the_window() {
+    let folder = tempfile::tempdir().unwrap();
+    let options = Options::default().cache_dir(folder.path().join("cache"));
+    let mut console = sideline::console!(sideline_demo_game::Game, options = options);
+    furnish(&mut console);
+    let builder = Harness::builder().with_size([1000.0, 800.0]);
+    let window = &mut builder
+        .build_ui_state(|ui, screen: &mut Screen| screen.frame(ui), Screen::new(console));
+
+    a_line_changes_the_game(window);
+    keys_of_one_frame_keep_their_order(window);
+    an_open_bracket_or_shift_enter_adds_a_row(window);
+    up_and_down_browse_the_history(window);
+    the_toggle_is_not_typed(window);
+    odd_numbers_are_painted_without_harm(window);
+}
+
+fn a_line_changes_the_game(window: &mut Window) {
+    type_text(window, r#"scene["Bomb37"].translate(Vec2::X * 2.0).position"#);
+    press(window, Key::Enter);
+    wait_for_row(window, "Vec2(5.5, 0.75)");
+    assert_eq!(window.state().game.scene["Bomb37"].position.x, 5.5);
+    type_text(window, "nope");
+    press(window, Key::Enter);
+    wait_for_row(window, "error[E0425]");
+}
+
+fn keys_of_one_frame_keep_their_order(window: &mut Window) {
+    let enter = || Event::Key {
+        key: Key::Enter,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::NONE,
+    };
+    let events =
+        [Event::Text("score = 20;".into()), enter(), Event::Text("score * 101".into()), enter()];
+    window.input_mut().events.extend(events);
+    wait_for_row(window, "2020");
+}
+
+fn an_open_bracket_or_shift_enter_adds_a_row(window: &mut Window) {
+    type_text(window, "[1000,");
+    press(window, Key::Enter);
+    type_text(window, "2000]");
+    window.key_press_modifiers(Modifiers::SHIFT, Key::Enter);
+    type_text(window, "[1] + 7");
+    assert_eq!(prompt(window), "[1000,\n2000]\n[1] + 7");
+    press(window, Key::Enter);
+    wait_for_row(window, "2007");
+}
+
+fn up_and_down_browse_the_history(window: &mut Window) {
+    type_text(window, "unsent");
+    // The line before has three rows, which Up goes through first.
+    (0..4).for_each(|_| press(window, Key::ArrowUp));
+    assert_eq!(prompt(window), "score * 101");
+    (0..2).for_each(|_| press(window, Key::ArrowDown));
+    assert_eq!(prompt(window), "unsent");
+}
+
+fn the_toggle_is_not_typed(window: &mut Window) {
+    type_text(window, "`");
+    assert!(window.query_by_role(Role::MultilineTextInput).is_none());
+    type_text(window, "`");
+    type_text(window, "!");
+    assert_eq!(prompt(window), "unsent!");
+}
+
+fn odd_numbers_are_painted_without_harm(window: &mut Window) {
+    for odd in [f32::NAN, f32::INFINITY, -1e30, -1.0, 0.0] {
+        let Screen { game, console, .. } = window.state_mut();
+        (game.render.zoom, game.render.exposure, game.render.clear_color.r) = (odd, odd, odd);
+        for (at, object) in game.scene.iter_mut().enumerate() {
+            *[
+                &mut object.position.x,
+                &mut object.radius,
+                &mut object.rotation,
+                &mut object.color.a,
+            ][at % 4] = odd;
+        }
+        console.draw().circle([0.0, 0.0], odd);
+        console.draw().text([odd, 0.0], "far");
+        console.draw().arrow([0.0, 0.0], [odd, odd]);
+        window.step();
+        let meshes = window.ctx.tessellate(window.output().shapes.clone(), 1.0);
+        assert!(!meshes.is_empty());
+    }
+}

@@ -1,0 +1,73 @@
+//! The demo's frames, as far as the processor makes them: play, paint, tessellate.
+
+use std::time::{Duration, Instant};
+
+use eframe::egui::{Context, Pos2, RawInput, Rect, Ui, vec2};
+use sideline_demo::{Screen, furnish};
+
+use crate::subject::small_console;
+use crate::times::Times;
+
+const FRAME: Duration = Duration::from_micros(16_667);
+
+struct Window {
+    egui: Context,
+    screen: Screen,
+}
+
+impl Window {
+    fn run(&mut self, mut frame: impl FnMut(&mut Screen, &mut Ui)) {
+        let input = RawInput {
+            screen_rect: Some(Rect::from_min_size(Pos2::ZERO, vec2(1280.0, 840.0))),
+            ..RawInput::default()
+        };
+        let mut output = self.egui.run_ui(input, |ui| frame(&mut self.screen, ui));
+        output.textures_delta.clear();
+        std::hint::black_box(self.egui.tessellate(output.shapes, output.pixels_per_point));
+    }
+
+    /// Plays at 60 Hz, and gives the time that each frame took.
+    fn play(&mut self, frames: usize) -> Times {
+        let mut times = Times::default();
+        for _ in 0..frames {
+            let started = Instant::now();
+            times.time(|| self.run(Screen::frame));
+            std::thread::sleep(FRAME.saturating_sub(started.elapsed()));
+        }
+        times
+    }
+
+    /// Times the console's two calls alone, each time after a whole frame.
+    fn time_console(&mut self, frames: usize) -> Times {
+        let mut times = Times::default();
+        for _ in 0..frames {
+            self.play(1);
+            self.run(|Screen { game, console, view, .. }, ui| {
+                times.time(|| {
+                    console.update(game, 0.0);
+                    view.show(ui, console);
+                });
+            });
+        }
+        times
+    }
+}
+
+pub fn report() -> anyhow::Result<()> {
+    let cache = tempfile::tempdir()?;
+    let mut console = small_console(cache.path());
+    furnish(&mut console);
+    let mut window = Window { egui: Context::default(), screen: Screen::new(console) };
+    window.play(60);
+
+    println!(
+        "\n## Frames\n\n| an idle console | its calls, ms | the frame's work, ms | of that work | of a 60 Hz frame |\n|---|--:|--:|--:|--:|"
+    );
+    for (name, is_open) in [("closed", false), ("open", true)] {
+        window.screen.view.set_open(is_open);
+        let (frame, console) = (window.play(200).median(), window.time_console(200).median());
+        let (of_work, of_frame) = (console / frame * 100.0, console / FRAME.as_secs_f64() / 10.0);
+        println!("| {name} | {console:.3} | {frame:.2} | {of_work:.2}% | {of_frame:.2}% |");
+    }
+    Ok(())
+}

@@ -1,0 +1,58 @@
+//! Measures the console against plain rustc and evcxr, all in one run, and prints Markdown.
+//! docs/performance.md explains each figure.
+
+mod evcxr;
+mod frames;
+mod latency;
+mod lines;
+mod memory;
+mod plain;
+mod subject;
+mod times;
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+use subject::Graph;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Lines,
+    Large,
+    Memory,
+    Frames,
+}
+
+/// Sideline's benchmark. Leave the machine idle while it runs.
+#[derive(Parser)]
+struct Arguments {
+    /// The parts to run [default: all]
+    parts: Vec<Part>,
+    /// Also print the times of each line
+    #[arg(long)]
+    each: bool,
+    /// Be the game that is measured, with this cache folder
+    #[arg(long, hide = true)]
+    serve: Option<PathBuf>,
+}
+
+fn main() -> anyhow::Result<()> {
+    let arguments = Arguments::parse();
+    let wants = |part| arguments.parts.is_empty() || arguments.parts.contains(&part);
+    if let Some(cache) = &arguments.serve {
+        return subject::serve(if wants(Part::Large) { Graph::Large } else { Graph::Small }, cache);
+    }
+    if wants(Part::Lines) {
+        latency::report(Graph::Small, arguments.each)?;
+    }
+    if wants(Part::Large) {
+        latency::report(Graph::Large, arguments.each)?;
+    }
+    if wants(Part::Memory) {
+        memory::report()?;
+    }
+    if wants(Part::Frames) {
+        frames::report()?;
+    }
+    Ok(())
+}

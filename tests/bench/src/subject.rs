@@ -1,0 +1,90 @@
+//! The game that is measured: this program again, serving the protocol.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::ensure;
+use sideline::Options;
+use sideline_harness::{Answer, Game};
+use tempfile::TempDir;
+
+/// How many crates lie behind the game's state.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Graph {
+    Small,
+    Large,
+}
+
+impl Graph {
+    pub fn state_crate(self) -> &'static str {
+        match self {
+            Self::Small => "sideline_demo_game",
+            Self::Large => "sideline_bench",
+        }
+    }
+}
+
+pub fn small_console(cache: &Path) -> sideline::Console<sideline_demo_game::Game> {
+    let options = Options::default().cache_dir(cache.join("cache"));
+    sideline::console!(
+        sideline_demo_game::Game,
+        prelude = sideline_demo_game::prelude,
+        options = options
+    )
+}
+
+pub fn serve(graph: Graph, cache: &Path) -> anyhow::Result<()> {
+    match graph {
+        Graph::Small => {
+            sideline::serve_stdio(&mut small_console(cache), &mut Default::default(), |_, _| {})?
+        }
+        Graph::Large => {
+            let options = Options::default().cache_dir(cache.join("cache"));
+            let mut console = sideline::console!(
+                sideline_bench::Game,
+                prelude = sideline_bench::prelude,
+                options = options
+            );
+            sideline::serve_stdio(&mut console, &mut Default::default(), |_, _| {})?;
+        }
+    }
+    Ok(())
+}
+
+pub struct Subject {
+    pub game: Game,
+    graph: Graph,
+    cache: TempDir,
+}
+
+impl Subject {
+    /// With an empty cache.
+    pub fn start(graph: Graph) -> anyhow::Result<Self> {
+        Self::start_in(graph, tempfile::tempdir()?)
+    }
+
+    /// With the cache that it has filled.
+    pub fn restart(self) -> anyhow::Result<Self> {
+        self.game.close();
+        Self::start_in(self.graph, self.cache)
+    }
+
+    fn start_in(graph: Graph, cache: TempDir) -> anyhow::Result<Self> {
+        let part = if graph == Graph::Large { "large" } else { "lines" };
+        let mut game = Game::start(
+            Command::new(std::env::current_exe()?).args([part, "--serve"]).arg(cache.path()),
+        );
+        game.value("\"started\"");
+        Ok(Self { game, graph, cache })
+    }
+
+    /// Runs a line, and makes sure that it took the path which is being measured.
+    pub fn run(&mut self, line: &str, build: &str) -> anyhow::Result<Answer> {
+        let answer = self.game.eval(line);
+        ensure!(
+            answer.status == "ok" && answer.build == build,
+            "`{line}` was not {build}: {answer:#?}"
+        );
+        Ok(answer)
+    }
+}

@@ -1,0 +1,109 @@
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::Answer;
+
+/// Longer than the console's own limit on compiling.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// A running game that serves the protocol. It is killed when dropped.
+pub struct Game {
+    child: Child,
+    rows: Receiver<String>,
+    last_id: u64,
+}
+
+impl Game {
+    /// Starts it.
+    pub fn start(command: &mut Command) -> Self {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).env("RUST_BACKTRACE", "0");
+        let mut child = command.spawn().expect("the game starts");
+        let output = BufReader::new(child.stdout.take().expect("it was piped"));
+        let (sender, rows) = mpsc::channel();
+        thread::spawn(move || {
+            output.lines().map_while(Result::ok).try_for_each(|row| sender.send(row))
+        });
+        Self { child, rows, last_id: 0 }
+    }
+
+    /// Its process id.
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// Runs a line or a command.
+    pub fn eval(&mut self, source: &str) -> Answer {
+        self.call("eval", json!({ "source": source }))
+    }
+
+    /// Runs a line that must succeed, and gives its value.
+    #[track_caller]
+    pub fn value(&mut self, source: &str) -> String {
+        let answer = self.eval(source);
+        assert_eq!(answer.status, "ok", "{source}\n{answer}");
+        answer.value.unwrap_or_default()
+    }
+
+    /// Advances the game.
+    pub fn step(&mut self, frames: u32) -> Answer {
+        self.call("step", json!({ "frames": frames }))
+    }
+
+    /// Sends a request and waits for its result.
+    pub fn call(&mut self, method: &str, params: Value) -> Answer {
+        let id = self.send(method, params);
+        self.answer_to(id)
+    }
+
+    /// Sends a request, and gives its id.
+    pub fn send(&mut self, method: &str, params: Value) -> u64 {
+        self.last_id += 1;
+        let request =
+            json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params });
+        self.send_bytes(format!("{request}\n").as_bytes());
+        self.last_id
+    }
+
+    /// Sends anything at all.
+    pub fn send_bytes(&mut self, bytes: &[u8]) {
+        self.child
+            .stdin
+            .as_mut()
+            .expect("input is open")
+            .write_all(bytes)
+            .expect("the game is running");
+    }
+
+    /// Waits for the result of a request, and drops those that come before it.
+    pub fn answer_to(&mut self, id: u64) -> Answer {
+        loop {
+            let mut response = self.receive();
+            if response["id"] == id {
+                return serde_json::from_value(response["result"].take()).expect("it is a result");
+            }
+        }
+    }
+
+    /// The next message.
+    pub fn receive(&mut self) -> Value {
+        let row = self.rows.recv_timeout(PATIENCE).expect("the game answers");
+        serde_json::from_str(&row).expect("standard output is the protocol")
+    }
+
+    /// Ends its input, and waits for it to end.
+    pub fn close(mut self) -> ExitStatus {
+        self.child.wait().expect("it was started")
+    }
+}
+
+impl Drop for Game {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

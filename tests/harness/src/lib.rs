@@ -1,0 +1,8 @@
+//! Drives a game over the protocol, for tests and the benchmark. Whatever goes wrong is a panic.
+
+mod answer;
+mod game;
+pub mod processes;
+
+pub use answer::{Answer, Diagnostic};
+pub use game::Game;

@@ -1,0 +1,61 @@
+//! What Linux tells of a process.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+/// The processes that it started and that still run.
+pub fn children(parent: u32) -> Vec<u32> {
+    let threads = fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
+    let lists =
+        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
+    let ids: String = lists.collect();
+    ids.split_whitespace().filter_map(|id| id.parse().ok()).filter(|&id| is_running(id)).collect()
+}
+
+/// Its children that run this program.
+pub fn children_named(parent: u32, program: &str) -> Vec<u32> {
+    children(parent)
+        .into_iter()
+        .filter(|&id| status(id, "Name").is_some_and(|name| name == program))
+        .collect()
+}
+
+/// False once it has ended, even if nobody has reaped it.
+pub fn is_running(id: u32) -> bool {
+    status(id, "State").is_some_and(|state| !state.starts_with(['Z', 'X']))
+}
+
+/// The memory that it has in use, in kB.
+pub fn resident_kb(id: u32) -> u64 {
+    status(id, "VmRSS")
+        .and_then(|size| size.trim_end_matches(" kB").parse().ok())
+        .expect("it is running")
+}
+
+/// How many memory mappings it has.
+pub fn mappings(id: u32) -> usize {
+    fs::read_to_string(format!("/proc/{id}/maps")).expect("it is running").lines().count()
+}
+
+/// How many files, pipes and sockets it has open.
+pub fn open_files(id: u32) -> usize {
+    fs::read_dir(format!("/proc/{id}/fd")).expect("it is running").count()
+}
+
+/// Polls until `probe` gives something. Panics after a minute.
+#[track_caller]
+pub fn wait_for<T>(mut probe: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "it did not happen within a minute");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+fn status(id: u32, field: &str) -> Option<String> {
+    let text = fs::read_to_string(format!("/proc/{id}/status")).ok()?;
+    text.lines().find_map(|row| Some(row.strip_prefix(field)?.strip_prefix(':')?.trim().to_owned()))
+}

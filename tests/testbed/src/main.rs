@@ -1,0 +1,51 @@
+//! Serves the protocol. Its one argument is the cache folder.
+
+mod allocator;
+
+use std::sync::atomic::Ordering;
+
+use sideline::{ConsoleLogger, Options};
+use sideline_testbed::{FRAMES_ON_THIS_THREAD, LOGGED, PANICS_SEEN, World, next_id};
+
+#[global_allocator]
+static ALLOCATOR: allocator::Shifted = allocator::Shifted;
+
+struct OwnLogger;
+
+impl log::Log for OwnLogger {
+    fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record<'_>) {
+        let text = record.args().to_string();
+        LOGGED.lock().expect("pushing does not panic").push(text);
+    }
+
+    fn flush(&self) {}
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    ConsoleLogger::install_beside(OwnLogger, log::LevelFilter::Info)?;
+    std::panic::set_hook(Box::new(|_| {
+        PANICS_SEEN.fetch_add(1, Ordering::Relaxed);
+    }));
+    next_id();
+
+    let options =
+        Options::default().cache_dir(std::env::args_os().nth(1).ok_or("name a cache folder")?);
+    let mut console =
+        sideline::console!(World, prelude = sideline_testbed::prelude, options = options);
+    console.add_command("give", "Adds to the score.", |world, amount| {
+        world.score += amount.parse::<u32>().map_err(|error| format!("`{amount}`: {error}"))?;
+        Ok(format!("the score is {}", world.score))
+    });
+    console.add_example("score += 1;");
+    sideline::serve_stdio(&mut console, &mut World::default(), |console, world| {
+        world.frames += 1;
+        FRAMES_ON_THIS_THREAD.set(FRAMES_ON_THIS_THREAD.get() + 1);
+        world.callbacks.iter_mut().for_each(|callback| callback());
+        console.update(world, 1.0 / 60.0);
+    })?;
+    Ok(())
+}

@@ -1,0 +1,75 @@
+use expect_test::expect;
+
+use crate::check;
+
+#[test]
+fn help_lists_names_commands_and_examples() {
+    check(
+        &[":help"],
+        expect![[r#"
+        > :help
+        | Type Rust. A last expression without a semicolon is printed. `self` is the whole game.
+        |
+        | Names
+        |   score: u32                        Points so far.
+        |   names: Vec<String>
+        |   type: char
+        |   heights: [u8; 200000]             Too large to be copied to the stack.
+        |   callbacks: Vec<Box<dyn FnMut()>>  Called in every frame.
+        |   resources: Resources              Values of any type, kept by name.
+        |   draw: DebugDraw                   Lines, arrows, circles, boxes and text over the game.
+        |
+        | Commands
+        |   :help                           Shows this page.
+        |   :resources                      Lists the named resources with their types.
+        |   :draw [CHANNEL on|off | clear]  Lists or switches debug draw channels.
+        |   :give                           Adds to the score.
+        |
+        | Try
+        |   score += 1;
+        |   resources.insert("best", 42); resources.get::<i32>("best")?
+    "#]],
+    );
+}
+
+#[test]
+fn a_game_adds_its_own_command() {
+    check(
+        &[":give 4", ":give many", ":give 4294967295", ":giev", "score"],
+        expect![[r#"
+        > :give 4
+        | the score is 4
+        > :give many
+        error: `many`: invalid digit found in string
+        > :give 4294967295
+        panic: the command panicked: attempt to add with overflow
+        > :giev
+        error: there is no command `:giev`; did you mean `:give`?
+        > score
+        4
+    "#]],
+    );
+}
+
+#[test]
+fn resources_and_channels_are_listed() {
+    check(
+        &[
+            r#"resources.insert("path", vec![Vec2::X]); draw.line(Vec2::X, Vec2::Y).channel("ai");"#,
+            ":resources",
+            ":draw ai off",
+            ":draw",
+            ":draw ia",
+        ],
+        expect![[r#"
+            > resources.insert("path", vec![Vec2::X]); draw.line(Vec2::X, Vec2::Y).channel("ai");
+            > :resources
+            |   path  Vec<Vec2>
+            > :draw ai off
+            > :draw
+            |   ai  off
+            > :draw ia
+            error: write `:draw`, `:draw CHANNEL on`, `:draw CHANNEL off` or `:draw clear`
+        "#]],
+    );
+}

@@ -1,0 +1,40 @@
+//! Lines typed into the testbed, through the protocol and the real compiler.
+
+mod caching;
+mod commands;
+mod diagnostics;
+mod meaning;
+mod processes;
+mod protocol;
+mod sharing;
+
+use std::path::Path;
+use std::process::Command;
+
+use expect_test::Expect;
+use sideline_harness::Game;
+use tempfile::TempDir;
+
+fn new_folder() -> TempDir {
+    tempfile::Builder::new().prefix("side line é ").tempdir().unwrap()
+}
+
+fn start_in(cache: &Path) -> Game {
+    Game::start(Command::new(env!("CARGO_BIN_EXE_sideline-testbed")).arg(cache))
+}
+
+/// The folder must be kept for as long as the game.
+fn start() -> (TempDir, Game) {
+    let folder = new_folder();
+    let game = start_in(&folder.path().join("cache"));
+    (folder, game)
+}
+
+/// Types the lines into one game, and compares all that it says.
+fn check(lines: &[&str], expected: Expect) {
+    let (_folder, mut game) = start();
+    let transcript: String =
+        lines.iter().map(|line| format!("> {line}\n{}", game.eval(line))).collect();
+    assert!(game.close().success());
+    expected.assert_eq(&transcript);
+}
