@@ -1,11 +1,8 @@
 use log::{Level, LevelFilter, Log, Metadata, Record, SetLoggerError};
 use sideline::ConsoleLogger;
 
-/// The window's libraries, which log in every frame and warn of what a player cannot mend.
-const CHATTY: [&str; 9] =
-    ["arboard", "calloop", "eframe", "egui", "epaint", "glutin", "sctk", "wayland", "winit"];
-
-/// Shows every record in the console, but only the errors of the window's libraries.
+/// Shows all that lines and the game log. Of the window's libraries, which log in every frame and
+/// warn of what a player cannot mend, it shows only errors.
 struct Logger;
 
 pub fn install() -> Result<(), SetLoggerError> {
@@ -13,13 +10,13 @@ pub fn install() -> Result<(), SetLoggerError> {
 }
 
 impl Log for Logger {
-    fn enabled(&self, metadata: &Metadata<'_>) -> bool {
-        metadata.level() == Level::Error
-            || !CHATTY.iter().any(|name| metadata.target().starts_with(name))
+    fn enabled(&self, _: &Metadata<'_>) -> bool {
+        true
     }
 
     fn log(&self, record: &Record<'_>) {
-        if self.enabled(record.metadata()) {
+        let module = record.module_path().unwrap_or_default();
+        if record.level() == Level::Error || module.contains("sideline") {
             ConsoleLogger.log(record);
         }
     }
