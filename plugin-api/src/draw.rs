@@ -148,6 +148,9 @@ impl DebugDraw {
     }
 
     pub(crate) fn advance(&mut self, dt: f32) {
+        if self.drawings.is_empty() {
+            return;
+        }
         self.drawings.retain_mut(|drawing| {
             let keep = !drawing.abandoned;
             drawing.abandoned = !drawing.has_time_left();

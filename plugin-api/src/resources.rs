@@ -38,9 +38,7 @@ impl Resources {
     /// Borrows the value of that name to change it, if it is a `T`.
     pub fn get_mut<T: 'static>(&mut self, name: impl AsRef<str>) -> Result<&mut T, ResourceError> {
         let name = name.as_ref();
-        if let Err(error) = self.get::<T>(name) {
-            return Err(error);
-        }
+        self.get::<T>(name)?;
         match self.value_mut(name).downcast_mut() {
             Some(value) => Ok(value),
             None => unreachable!("the type was just checked"),

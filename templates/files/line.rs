@@ -2,6 +2,11 @@
 mod __sideline_{{hash}} {
     use ::sideline_prelude::*;
 
+    // Starts each loop, closure and function of the line.
+    macro_rules! __sideline_check {
+        () => { crate::__sideline_runtime::watch::check({{id}}) };
+    }
+
     trait __sideline_Line {
         fn __sideline_run(
             &mut self,
@@ -15,6 +20,7 @@ mod __sideline_{{hash}} {
             __sideline: &mut __sideline_runtime::Context,
         ) -> __sideline_runtime::Flow {
             use {{prelude}};
+            {{parameters}}
             {{before}} {
                 {
 {{line}}

@@ -12,6 +12,7 @@
 //! }
 //! ```
 
+mod draft;
 mod history;
 mod palette;
 mod prompt;

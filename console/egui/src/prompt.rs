@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use egui::text::{CCursor, CCursorRange};
 use egui::{
-    Event, Frame, Id, Key, KeyboardShortcut, Modifiers, RichText, ScrollArea, TextEdit, TextStyle,
+    Event, Frame, Id, Key, KeyboardShortcut, Modifiers, RichText, ScrollArea, TextBuffer, TextEdit, TextStyle,
     Ui,
 };
 
+use crate::draft::Draft;
 use crate::history::History;
 use crate::palette::Ink;
 
@@ -26,8 +27,12 @@ impl Prompt {
         Id::unique("sideline prompt")
     }
 
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// Gives the lines that were entered in this frame.
-    pub fn show(&mut self, ui: &mut Ui, takes_focus: bool) -> Vec<String> {
+    pub fn show(&mut self, ui: &mut Ui, draft: &Draft, takes_focus: bool) -> Vec<String> {
         if takes_focus {
             ui.memory_mut(|memory| memory.request_focus(Self::id()));
         }
@@ -37,10 +42,15 @@ impl Prompt {
         }
         ui.horizontal_top(|ui| {
             ui.label(RichText::new("›").monospace().color(Ink::Accent.color(ui.visuals())));
+            let mut lay_out = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
+                let mut job = draft.underlined(text.as_str(), ui);
+                job.wrap.max_width = width;
+                ui.fonts_mut(|fonts| fonts.layout_job(job))
+            };
             let field = TextEdit::multiline(&mut self.text)
                 .id(Self::id())
                 .font(TextStyle::Monospace)
-                .text_color(Ink::Strong.color(ui.visuals()))
+                .layouter(&mut lay_out)
                 .hint_text(RichText::new("Rust, or :help").monospace())
                 .return_key(KeyboardShortcut::new(Modifiers::NONE, Key::Enter))
                 .lock_focus(true)

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use egui::text::LayoutJob;
 use egui::{Label, ScrollArea, TextFormat, TextStyle, Ui};
-use sideline::{Build, Output, Reply, Status};
+use sideline::{Build, Output, Reply};
 
 use crate::palette::Ink;
 
@@ -58,14 +58,9 @@ impl Scrollback {
                 self.write(text, Ink::of_tone(tone, diagnostic.level));
             }
         }
-        match (&reply.value, &reply.message) {
+        match (&reply.value, reply.unexplained()) {
             (Some(value), _) => self.write_rows(value, Ink::Value),
-            // A diagnostic says the same, and shows where.
-            (_, Some(message))
-                if reply.diagnostics.is_empty() || reply.status == Status::Refused =>
-            {
-                self.write_rows(message, Ink::Error);
-            }
+            (_, Some(message)) => self.write_rows(message, Ink::Error),
             _ => {}
         }
         self.is_row_open = false;
@@ -156,6 +151,7 @@ fn describe(build: Build) -> Option<&'static str> {
     match build {
         Build::Compiled => Some("compiled"),
         Build::Cached => Some("cached"),
+        Build::Patched => Some("patched"),
         _ => None,
     }
 }

@@ -3,6 +3,7 @@ use std::collections::VecDeque;
 use egui::{Event, Frame, Key, Label, Margin, Modifiers, Panel, RichText, Spinner, TextStyle, Ui};
 use sideline::{Console, Pending, Request};
 
+use crate::draft::Draft;
 use crate::palette::{self, Ink};
 use crate::prompt::Prompt;
 use crate::scrollback::Scrollback;
@@ -15,6 +16,7 @@ pub struct ConsoleView {
     is_open: bool,
     takes_focus: bool,
     prompt: Prompt,
+    draft: Draft,
     scrollback: Scrollback,
     unanswered: VecDeque<(String, Pending)>,
 }
@@ -28,6 +30,7 @@ impl Default for ConsoleView {
             is_open: false,
             takes_focus: false,
             prompt: Prompt::default(),
+            draft: Draft::default(),
             scrollback,
             unanswered: VecDeque::new(),
         }
@@ -62,6 +65,7 @@ impl ConsoleView {
             for line in self.show_panel(ui) {
                 self.unanswered.push_back((line.clone(), console.submit(Request::Eval(line))));
             }
+            self.draft.follow(self.prompt.text(), ui, console);
         }
         if !self.unanswered.is_empty() {
             ui.ctx().request_repaint();
@@ -79,12 +83,13 @@ impl ConsoleView {
             let frame = Frame::NONE.inner_margin(Margin { top: 8, ..Margin::ZERO });
             let prompt =
                 Panel::bottom("sideline prompt panel").frame(frame).resizable(false).min_size(0.0);
-            let entered =
-                prompt.show(ui, |ui| self.prompt.show(ui, std::mem::take(&mut self.takes_focus)));
+            let takes_focus = std::mem::take(&mut self.takes_focus);
+            let entered = prompt.show(ui, |ui| self.prompt.show(ui, &self.draft, takes_focus));
             self.scrollback.show(ui, |ui| {
                 for (at, (source, _)) in self.unanswered.iter().enumerate() {
                     show_unanswered(ui, source, if at == 0 { "building" } else { "waiting" });
                 }
+                self.draft.show_headline(ui);
                 ui.add_space(6.0);
             });
             entered.inner
@@ -111,6 +116,9 @@ fn show_unanswered(ui: &mut Ui, source: &str, state: &str) {
 
 /// Takes the toggle out of the input, so that it is not typed as well.
 fn take_toggle(ui: &Ui) -> bool {
+    if ui.input(|input| input.events.is_empty()) {
+        return false;
+    }
     let is_typing_elsewhere =
         ui.memory(|memory| memory.focused().is_some_and(|id| id != Prompt::id()));
     ui.input_mut(|input| {

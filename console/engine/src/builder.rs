@@ -1,135 +1,179 @@
 //! The way of a line up to where it can run: generate, look up, compile, load.
 
-use std::any::Any;
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use cargo_metadata::diagnostic as rustc;
+use sideline_api::runtime::literal::Value;
 
 use crate::blueprint::Blueprint;
 use crate::cache::{Artifact, Cache};
-use crate::compile::{Failure, Patience};
+use crate::code::Line;
+use crate::compile::{Failure, Patience, Urgency};
 use crate::diagnostics::{Diagnostic, Level, Report, Translator};
 use crate::key::Key;
-use crate::line::{self, Generated, Prepared};
-use crate::load::load;
+use crate::line::{self, Generated, Prepared, Refusal, Typed};
 use crate::obstacle::Obstacle;
 use crate::options::Options;
 use crate::reply::{Build, Reply, Status};
+use crate::store::{Found, Store, Stored, Unloaded};
 use crate::workshop::Workshop;
 
-/// How many texts that did not compile are remembered.
-const REMEMBERED_ERRORS: usize = 32;
+/// How many files that did not compile are remembered.
+const REMEMBERED_ERRORS: usize = 64;
 
-/// Loaded code, ready to run.
-pub struct Line {
-    pub body: &'static (dyn Any + Sync),
-    pub generated: Arc<Generated>,
-    pub warnings: Vec<Diagnostic>,
+/// What came of building a text: the reply so far, and what there is to run.
+pub struct Built {
+    pub reply: Reply,
+    pub line: Option<Arc<Line>>,
 }
 
-/// What came of building a text.
-pub enum Built {
-    Line(Arc<Line>, Build),
-    /// There is nothing to run, and this is the whole answer.
-    Reply(Reply),
+impl From<Reply> for Built {
+    fn from(reply: Reply) -> Self {
+        Self { reply, line: None }
+    }
 }
 
 pub struct Builder {
     blueprint: Arc<Blueprint>,
     workshop: Workshop,
-    cache: Option<Cache>,
-    loaded: HashMap<Key, Arc<Line>>,
+    store: Store,
     errors: VecDeque<(Key, Vec<Diagnostic>)>,
+    /// The strings that lines were given. As with any literal, a line may keep them for ever.
+    texts: HashSet<&'static str>,
 }
 
 impl Builder {
     pub fn new(blueprint: Arc<Blueprint>, options: Options) -> Self {
+        let cache =
+            options.cache_dir.as_deref().map(|folder| Cache::new(folder, options.cache_limit));
         Self {
-            cache: options
-                .cache_dir
-                .as_deref()
-                .map(|folder| Cache::new(folder, options.cache_limit)),
+            store: Store::new(blueprint.clone(), cache),
             workshop: Workshop::new(blueprint.clone(), options.cache_dir),
             blueprint,
-            loaded: HashMap::new(),
             errors: VecDeque::new(),
+            texts: HashSet::new(),
         }
     }
 
     pub fn get_ready(&mut self, patience: &mut Patience<'_>) {
         self.workshop.get_ready(patience);
+        self.store.mappings.count_if_due();
     }
 
-    pub fn build(&mut self, source: &str, patience: &mut Patience<'_>) -> Built {
-        let stopped = match line::prepare(source, &self.blueprint) {
-            Prepared::Empty => return Built::Reply(Reply::default()),
-            Prepared::Refused(reason) => {
-                return Built::Reply(Reply::failed(Status::Refused, reason));
-            }
-            Prepared::Malformed(check, malformed) => match self.compile(&check, patience) {
-                Err(Stopped::Errors(mut errors)) => {
-                    // The others follow from the first, or from the text being read as a file.
-                    errors.truncate(1);
-                    Stopped::Errors(errors)
-                }
-                Err(other) => other,
-                Ok(_) => Stopped::Errors(vec![
-                    Report::new(Level::Error, malformed.message, malformed.range).render(source),
-                ]),
-            },
-            Prepared::Code(generated) => match self.find_or_compile(generated, patience) {
-                Ok((line, build)) => return Built::Line(line, build),
-                Err(stopped) => stopped,
-            },
+    /// Builds a line to be run. `None` if it was cancelled.
+    pub fn build(&mut self, typed: &Typed, patience: &mut Patience<'_>) -> Option<Built> {
+        let built =
+            self.find(typed, Urgency::Awaited, patience).and_then(|found| Ok(self.load(found)?));
+        built.map_or_else(|stopped| stopped.into_reply(&typed.source).map(Built::from), Some)
+    }
+
+    /// Builds a line and keeps it for later. `None` if it was cancelled.
+    pub fn draft(&mut self, typed: &Typed, patience: &mut Patience<'_>) -> Option<Reply> {
+        let (stored, _, build) = match self.find(typed, Urgency::Background, patience) {
+            Ok(found) => found,
+            Err(stopped) => return stopped.into_reply(&typed.source),
         };
-        Built::Reply(stopped.into_reply())
+        let diagnostics = match stored {
+            Stored::Loaded(code) => code.compiled.warnings.clone(),
+            Stored::Unloaded(draft) => {
+                let warnings = draft.compiled.warnings.clone();
+                self.store.keep_draft(draft);
+                warnings
+            }
+        };
+        Some(Reply { diagnostics, build, ..Reply::default() })
     }
 
-    fn find_or_compile(
+    fn find(
         &mut self,
-        generated: Generated,
+        typed: &Typed,
+        urgency: Urgency,
         patience: &mut Patience<'_>,
-    ) -> Result<(Arc<Line>, Build), Stopped> {
-        let key = generated.key;
-        if let Some(line) = self.loaded.get(&key) {
-            return Ok((line.clone(), Build::Cached));
+    ) -> Result<Found, Stopped> {
+        let attempts = match line::prepare(typed, &self.blueprint) {
+            Prepared::Code(attempts) => attempts,
+            Prepared::Empty => return Err(Stopped::Empty),
+            Prepared::Refused(refusal) => return Err(Stopped::Refused(refusal)),
+            Prepared::Malformed(check, malformed) => {
+                return Err(match self.compile(&check, urgency, patience) {
+                    // The others follow from the first, or from the text being read as a file.
+                    Err(Stopped::Errors(errors)) => {
+                        Stopped::Errors(errors.into_iter().take(1).collect())
+                    }
+                    Err(other) => other,
+                    Ok(_) => Stopped::Errors(vec![
+                        Report::new(Level::Error, malformed.message, malformed.range)
+                            .render(&typed.source),
+                    ]),
+                });
+            }
+        };
+        if let Some(found) = self.store.find_in_memory(&attempts) {
+            return Ok(found);
         }
         self.workshop.folder()?;
-        let cached =
-            self.cache.as_ref().filter(|_| generated.is_reusable).and_then(|cache| cache.get(key));
-        let (artifact, build) = match cached {
-            Some(artifact) => (artifact, Build::Cached),
-            None => (self.compile(&generated, patience)?, Build::Compiled),
+        if let Some(found) = self.store.find_on_disk(&attempts) {
+            return Ok(found);
+        }
+        let mut stopped = Stopped::Empty;
+        for attempt in attempts {
+            match self.compile(&attempt, urgency, patience) {
+                Ok(artifact) => {
+                    let build = Unloaded::new(attempt.clone(), artifact, &self.blueprint);
+                    return Ok((Stored::Unloaded(Box::new(build)), attempt, Build::Compiled));
+                }
+                Err(errors @ Stopped::Errors(_)) => stopped = errors,
+                Err(other) => return Err(other),
+            }
+        }
+        Err(stopped)
+    }
+
+    fn load(&mut self, (stored, generated, build): Found) -> Result<Built, Obstacle> {
+        let (code, saved) = match stored {
+            Stored::Loaded(code) => (code, Ok(())),
+            Stored::Unloaded(build) => self.store.load(*build, self.workshop.folder()?)?,
         };
-        let body = load(&artifact.library, self.workshop.folder()?)?;
-        let mut warnings =
-            Translator::new(&generated, &self.blueprint).translate_all(&artifact.warnings);
-        if let (Build::Compiled, true, Some(cache)) =
-            (build, generated.is_reusable, &mut self.cache)
-            && let Err(error) = cache.put(key, &artifact)
-        {
+        let mut diagnostics = code.compiled.warnings.clone();
+        if let Err(error) = saved {
             let message = format!(
                 "this build could not be saved in the cache folder ({error}); make room there"
             );
-            warnings.push(Report::new(Level::Warning, message, 0..0).render(&generated.typed));
+            diagnostics.push(Report::new(Level::Warning, message, 0..0).render(&generated.typed));
         }
-        let generated = Arc::new(generated);
-        crate::origin::register(&generated);
-        let line = Arc::new(Line { body, generated, warnings });
-        self.loaded.insert(key, line.clone());
-        Ok((line, build))
+        let parameters = generated.shape.iter().flat_map(|shape| &shape.parameters);
+        let literals = parameters.map(|literal| self.value_of(&literal.value)).collect();
+        let line = Some(Arc::new(Line { code, generated, literals }));
+        Ok(Built { reply: Reply { diagnostics, build, ..Reply::default() }, line })
+    }
+
+    fn value_of(&mut self, value: &line::Value) -> Value {
+        match *value {
+            line::Value::Integer { is_negative: false, magnitude } => Value::Integer(magnitude),
+            line::Value::Integer { is_negative: true, magnitude } => {
+                Value::Integer(magnitude.wrapping_neg())
+            }
+            line::Value::Float(single, double) => Value::Float(single, double),
+            line::Value::Bool(truth) => Value::Bool(truth),
+            line::Value::Text(ref text) => {
+                let kept = self.texts.get(&**text).copied().unwrap_or_else(|| text.clone().leak());
+                self.texts.insert(kept);
+                Value::Text(kept)
+            }
+        }
     }
 
     fn compile(
         &mut self,
         generated: &Generated,
+        urgency: Urgency,
         patience: &mut Patience<'_>,
     ) -> Result<Artifact, Stopped> {
         if let Some((_, errors)) = self.errors.iter().find(|(key, _)| *key == generated.key) {
             return Err(Stopped::Errors(errors.clone()));
         }
-        let errors = match self.workshop.compile(generated, patience) {
+        let errors = match self.workshop.compile(generated, urgency, patience) {
             Ok(artifact) => return Ok(artifact),
             Err(Failure::Errors(errors)) => self.translate_errors(generated, &errors)?,
             Err(Failure::Cancelled) => return Err(Stopped::Cancelled),
@@ -161,6 +205,8 @@ impl Builder {
 
 /// Why there is no code to run.
 enum Stopped {
+    Empty,
+    Refused(Refusal),
     Errors(Vec<Diagnostic>),
     Obstacle(Obstacle),
     Cancelled,
@@ -173,8 +219,17 @@ impl From<Obstacle> for Stopped {
 }
 
 impl Stopped {
-    fn into_reply(self) -> Reply {
-        match self {
+    fn into_reply(self, source: &str) -> Option<Reply> {
+        Some(match self {
+            Self::Empty => Reply::default(),
+            Self::Refused(Refusal { reason, range }) => {
+                let report =
+                    range.map(|range| Report::new(Level::Error, &reason, range).render(source));
+                Reply {
+                    diagnostics: report.into_iter().collect(),
+                    ..Reply::failed(Status::Refused, reason)
+                }
+            }
             Self::Errors(diagnostics) => {
                 let headline =
                     diagnostics.first().map_or("it does not compile", |first| &first.message);
@@ -182,7 +237,7 @@ impl Stopped {
                 Reply { diagnostics, ..reply }
             }
             Self::Obstacle(obstacle) => Reply::failed(Status::Refused, obstacle),
-            Self::Cancelled => Reply::failed(Status::Refused, "the console is closing"),
-        }
+            Self::Cancelled => return None,
+        })
     }
 }

@@ -15,6 +15,8 @@ const FORMAT: &[u8] = b"sideline build 1\n";
 /// What the compiler made of a line.
 #[derive(Debug, PartialEq)]
 pub struct Artifact {
+    /// The typed text. A build that is found by its shape was made from another than the one at hand.
+    pub source: String,
     pub library: Vec<u8>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -41,19 +43,17 @@ impl Cache {
         }
         // Marks it as recently used. If that fails, it is merely evicted sooner.
         let _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
-        let (warnings, library) =
+        let (header, library) =
             content.split_at(content.iter().position(|&byte| byte == b'\n')? + 1);
-        Some(Artifact {
-            library: library.to_vec(),
-            warnings: serde_json::from_slice(warnings).ok()?,
-        })
+        let (source, warnings) = serde_json::from_slice(header).ok()?;
+        Some(Artifact { source, library: library.to_vec(), warnings })
     }
 
     pub fn put(&mut self, key: Key, artifact: &Artifact) -> io::Result<()> {
-        let content =
-            [&serde_json::to_vec(&artifact.warnings)?[..], b"\n", &artifact.library].concat();
+        let header = serde_json::to_vec(&(&artifact.source, &artifact.warnings))?;
+        let content = [&header[..], b"\n", &artifact.library].concat();
         let bytes = [FORMAT, &key.with(&content).to_bytes(), &content].concat();
-        fs::create_dir_all(&self.folder)?;
+        crate::platform::create_private_folder(&self.folder)?;
         let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
         file.write_all(&bytes)?;
         file.persist(self.folder.join(key.to_string()))?;
@@ -97,7 +97,7 @@ mod tests {
     use super::*;
 
     fn artifact() -> Artifact {
-        Artifact { library: b"code\n".repeat(200), warnings: Vec::new() }
+        Artifact { source: "1\n".into(), library: b"code\n".repeat(200), warnings: Vec::new() }
     }
 
     fn key(number: u8) -> Key {

@@ -6,12 +6,15 @@ use std::fmt::Write;
 use sideline_api::runtime::{Context, nearest, short_type_name};
 
 use crate::blueprint::Blueprint;
+use crate::settings::Settings;
 
 /// Each with its arguments and what it does.
-const BUILT_IN: [(&str, &str, &str); 3] = [
+const BUILT_IN: [(&str, &str, &str); 5] = [
     ("help", "", "Shows this page."),
     ("resources", "", "Lists the named resources with their types."),
     ("draw", "[CHANNEL on|off | clear]", "Lists or switches debug draw channels."),
+    ("timeout", "[SECONDS | off]", "Sets how long a line may run."),
+    ("unsafe", "[on|off]", "Allows `unsafe`, leaks and ending the process."),
 ];
 
 type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>;
@@ -48,6 +51,7 @@ impl<State> Commands<State> {
         (name, arguments): (&str, &str),
         state: &mut State,
         context: &mut Context,
+        settings: &mut Settings,
         blueprint: &Blueprint,
     ) -> Result<String, String> {
         // The game's come first, so that a new built-in command never takes a name away.
@@ -58,6 +62,8 @@ impl<State> Commands<State> {
             "help" => Ok(self.help(blueprint)),
             "resources" => Ok(list_resources(context)),
             "draw" => draw(arguments, context),
+            "timeout" => settings.timeout_command(arguments),
+            "unsafe" => settings.unsafe_command(arguments),
             _ => {
                 let known = BUILT_IN
                     .iter()

@@ -1,6 +1,6 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Instant;
 
 use sideline_api::runtime::output::{self, Output, OutputKind};
@@ -8,16 +8,20 @@ use sideline_api::runtime::{Context, Expose};
 use sideline_api::{DebugDraw, Resources};
 
 use crate::blueprint::Blueprint;
-use crate::builder::{Built, Line};
+use crate::builder::Built;
+use crate::code::Line;
 use crate::commands::{self, Commands};
-use crate::guard::{self, guarded};
+use crate::guard::{self, Guard, NO_LINE};
+use crate::line::Typed;
 use crate::options::Options;
 use crate::recipe::Recipe;
 use crate::reply::{Build, Pending, Reply, Request, Status};
+use crate::settings::Settings;
 use crate::worker::Worker;
 
 /// How many texts can run again without a word to the building thread.
 const MOST_RECENT_LINES: usize = 1024;
+const LONGEST_RECENT_LINE: usize = 4096;
 
 /// A console for a game whose state is a `State`. Make one with [`console!`](crate::console).
 ///
@@ -26,6 +30,8 @@ pub struct Console<State> {
     blueprint: Arc<Blueprint>,
     context: Context,
     commands: Commands<State>,
+    settings: Settings,
+    guard: Guard,
     worker: Worker,
     queue: VecDeque<Queued>,
     recent: HashMap<String, Arc<Line>>,
@@ -54,6 +60,8 @@ impl<State: Expose> Console<State> {
             blueprint,
             context: Context::default(),
             commands: Commands::new(),
+            settings: Settings::default(),
+            guard: Guard::new(),
             queue: VecDeque::new(),
             recent: HashMap::new(),
             has_updated: false,
@@ -69,15 +77,33 @@ impl<State: 'static> Console<State> {
         self.answer_requests(state);
     }
 
-    /// Queues a request. It is answered during a later [`update`](Self::update).
+    /// Queues a request. A line is answered during a later [`update`](Self::update), and a draft
+    /// when it has been built.
     pub fn submit(&mut self, request: Request) -> Pending {
-        let Request::Eval(source) = request;
         // An editor may have put a byte order mark before pasted text.
-        let source = source.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(source);
-        let (reply_to, reply) = mpsc::channel();
-        self.queue.push_back(Queued { source, asked_at: Instant::now(), reply_to, building: None });
-        self.start_building();
-        Pending(reply)
+        let clean =
+            |source: String| source.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(source);
+        match request {
+            Request::Eval(source) => {
+                let (reply_to, reply) = mpsc::channel();
+                self.queue.push_back(Queued {
+                    source: clean(source),
+                    asked_at: Instant::now(),
+                    reply_to,
+                    building: None,
+                });
+                self.start_building();
+                Pending(reply)
+            }
+            Request::Draft(source) => {
+                // A command has nothing to build, but still replaces the draft before it.
+                let source = Some(clean(source)).filter(|source| commands::split(source).is_none());
+                Pending(self.worker.draft(Typed {
+                    source: source.unwrap_or_default(),
+                    allows_unsafe: self.settings.allows_unsafe,
+                }))
+            }
+        }
     }
 
     /// Takes what was printed or logged since the last reply or the last call.
@@ -139,44 +165,71 @@ impl<State: 'static> Console<State> {
             && commands::split(&first.source).is_none()
             && !self.recent.contains_key(&first.source)
         {
-            first.building = Some(self.worker.build(first.source.clone()));
+            let typed =
+                Typed { source: first.source.clone(), allows_unsafe: self.settings.allows_unsafe };
+            first.building = Some(self.worker.build(typed));
         }
     }
 
     fn answer_first(&mut self, state: &mut State) -> Option<Reply> {
         let first = self.queue.front()?;
-        if let Some(command) = commands::split(&first.source) {
-            let run = || self.commands.run(command, state, &mut self.context, &self.blueprint);
-            return Some(match guarded(run) {
-                Ok(Ok(text)) if text.is_empty() => Reply::default(),
-                Ok(Ok(text)) => {
-                    output::write_row(OutputKind::Print, format_args!("{}", text.trim_end()));
-                    Reply::default()
-                }
-                Ok(Err(reason)) => Reply::failed(Status::Error, reason),
-                Err(panicked) => Reply::failed(
-                    Status::Panic,
-                    format!("the command panicked: {}", panicked.message),
-                ),
-            });
+        if commands::split(&first.source).is_some() {
+            return self.run_command(&first.source.clone(), state);
         }
-        let (line, build) = match first.building.as_ref().map(Receiver::try_recv) {
-            None => (self.recent.get(&first.source)?.clone(), Build::Cached),
-            Some(Ok(Built::Line(line, build))) => (line, build),
-            Some(Ok(Built::Reply(reply))) => return Some(reply),
-            Some(Err(TryRecvError::Empty)) => return None,
-            Some(Err(TryRecvError::Disconnected)) => {
-                let reason = "the console's building thread could not be started; restart the game";
-                return Some(Reply::failed(Status::Refused, reason));
+        let Built { reply: built, line } = match &first.building {
+            Some(building) => building.try_recv().ok()?,
+            None => {
+                let line = self.recent.get(&first.source)?.clone();
+                let diagnostics = line.code.compiled.warnings.clone();
+                Built {
+                    reply: Reply { build: Build::Cached, diagnostics, ..Reply::default() },
+                    line: Some(line),
+                }
             }
         };
-        if first.building.is_some() && line.generated.is_reusable {
+        let Some(line) = line else { return Some(built) };
+        if first.building.is_some()
+            && line.generated.is_reusable
+            && first.source.len() <= LONGEST_RECENT_LINE
+        {
             if self.recent.len() == MOST_RECENT_LINES {
                 self.recent.clear();
             }
             self.recent.insert(first.source.clone(), line.clone());
         }
-        Some(Reply { build, ..crate::run::run(&line, state, &mut self.context) })
+        let mut reply =
+            crate::run::run(&line, state, &mut self.context, &self.guard, self.settings.timeout);
+        reply.diagnostics.extend(built.diagnostics);
+        Some(Reply { build: built.build, ..reply })
+    }
+
+    fn run_command(&mut self, source: &str, state: &mut State) -> Option<Reply> {
+        let (command, before) = (commands::split(source)?, self.settings);
+        let run = || {
+            self.commands.run(
+                command,
+                state,
+                &mut self.context,
+                &mut self.settings,
+                &self.blueprint,
+            )
+        };
+        let ended = self.guard.run(NO_LINE, before.timeout, run);
+        if before.allows_unsafe != self.settings.allows_unsafe {
+            self.recent.clear();
+        }
+        Some(match ended {
+            Ok(Ok(text)) if text.is_empty() => Reply::default(),
+            Ok(Ok(text)) => {
+                output::write_row(OutputKind::Print, format_args!("{}", text.trim_end()));
+                Reply::default()
+            }
+            Ok(Err(reason)) => Reply::failed(Status::Error, reason),
+            Err(mishap) => Reply::failed(
+                mishap.status,
+                format!("the command {}: {}", mishap.verb(), mishap.reason),
+            ),
+        })
     }
 }
 
@@ -184,7 +237,9 @@ impl<State> Drop for Console<State> {
     fn drop(&mut self) {
         // One at a time, since each may be a value whose `Drop` was typed at the prompt.
         for (name, _) in self.context.resources.list() {
-            let _ = guarded(|| self.context.resources.remove(&name));
+            let _ = self
+                .guard
+                .run(NO_LINE, self.settings.timeout, || self.context.resources.remove(&name));
         }
     }
 }

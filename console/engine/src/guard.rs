@@ -1,40 +1,84 @@
 //! Runs loaded code so that the game outlives whatever it does.
 
-use std::any::Any;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::sync::Once;
+use std::thread;
+use std::time::{Duration, Instant};
 
-use sideline_api::runtime::format_bounded;
+use sideline_api::runtime::output::{self, OutputKind};
+use sideline_api::runtime::watch::{self, Interrupt};
+use sideline_api::runtime::stack;
 
 use crate::origin::Origin;
+use crate::reply::Status;
+use crate::watchdog::Watchdog;
+use crate::{load, platform};
 
-const LONGEST_MESSAGE: usize = 16 * 1024;
+/// Stands for the id of a line while the code of a command, or a resource's `Drop`, is run.
+pub const NO_LINE: u64 = u64::MAX;
 
-thread_local! {
-    static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
-    static LAST_PANIC: RefCell<Option<Origin>> = const { RefCell::new(None) };
-}
+thread_local!(static LAST_PANIC: RefCell<Option<(String, Origin)>> = const { RefCell::new(None) });
 
-pub struct Panicked {
-    pub message: String,
+/// Why guarded code did not run to its end.
+pub struct Mishap {
+    /// [`Status::Panic`] or [`Status::Interrupted`].
+    pub status: Status,
+    pub reason: String,
     /// Unknown if the game has replaced the panic hook.
     pub origin: Option<Origin>,
 }
 
-pub fn guarded<T>(body: impl FnOnce() -> T) -> Result<T, Panicked> {
-    let was_guarded = IS_GUARDED.replace(true);
-    LAST_PANIC.take();
-    let result = panic::catch_unwind(AssertUnwindSafe(body)).map_err(|payload| {
-        let panicked = Panicked { message: describe(&*payload), origin: LAST_PANIC.take() };
-        // A payload's own `Drop` can panic, and so can that of the next.
-        if let Err(next) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
-            std::mem::forget(next);
+impl Mishap {
+    pub fn verb(&self) -> &'static str {
+        if self.status == Status::Panic { "panicked" } else { "interrupted" }
+    }
+}
+
+pub struct Guard {
+    watchdog: Watchdog,
+}
+
+impl Guard {
+    pub fn new() -> Self {
+        let _ = stack::FIND_BOUNDS.set(platform::stack_bounds);
+        Self { watchdog: Watchdog::start() }
+    }
+
+    pub fn run<T>(
+        &self,
+        line: u64,
+        timeout: Option<Duration>,
+        body: impl FnOnce() -> T,
+    ) -> Result<T, Mishap> {
+        LAST_PANIC.take();
+        watch::begin();
+        if let Some(deadline) = timeout.and_then(|timeout| Instant::now().checked_add(timeout)) {
+            self.watchdog.watch(line, deadline);
         }
-        panicked
-    });
-    IS_GUARDED.set(was_guarded);
-    result
+        let ended = panic::catch_unwind(AssertUnwindSafe(body)).map_err(|payload| {
+            let reason = watch::describe(&*payload);
+            // The line may have caught that first panic, and ended with another.
+            let origin =
+                LAST_PANIC.take().filter(|(said, _)| *said == reason).map(|(_, origin)| origin);
+            // A payload's own `Drop` can panic, and so can that of the next.
+            if let Err(next) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
+                std::mem::forget(next);
+            }
+            Mishap { status: Status::Panic, reason, origin }
+        });
+        self.watchdog.rest();
+        match watch::end() {
+            Some(Interrupt { is_too_deep, at }) => {
+                let seconds = timeout.unwrap_or_default().as_secs_f64();
+                let too_long =
+                    format!("it ran for more than {seconds} s; `:timeout` sets the limit");
+                let reason = if is_too_deep { watch::TOO_DEEP.into() } else { too_long };
+                Err(Mishap { status: Status::Interrupted, reason, origin: Some(Origin::of(at)) })
+            }
+            None => ended,
+        }
+    }
 }
 
 /// Puts the console's panic hook in front of the game's. Called late, so that the game's is set.
@@ -50,17 +94,29 @@ pub fn install_hook() {
     });
 }
 
-/// Takes note of a panic that is the console's to report.
+/// Deals with a panic if it is the console's to report.
 fn claim(panic: &PanicHookInfo<'_>) -> bool {
-    let is_guarded = IS_GUARDED.get();
-    if is_guarded {
-        LAST_PANIC.set(panic.location().map(Origin::of));
+    let is_second = watch::note_panic();
+    let Some(origin) = panic.location().map(Origin::of) else { return false };
+    let said = || watch::describe(panic.payload());
+    if watch::is_watched() {
+        if !is_second {
+            LAST_PANIC.set(Some((said(), origin)));
+        }
+        return true;
     }
-    is_guarded
-}
-
-fn describe(payload: &(dyn Any + Send)) -> String {
-    let text = payload.downcast_ref::<&str>().copied();
-    let text = text.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
-    format_bounded(format_args!("{}", text.unwrap_or("a value that is not text")), LONGEST_MESSAGE)
+    let is_typed_thread =
+        crate::origin::is_any_loaded() && platform::was_started_by(load::LIBRARY_PREFIX);
+    // A stored closure that the game calls unwinds into the game, which must hear of that too.
+    if is_typed_thread || matches!(origin, Origin::Typed(..)) {
+        let thread = thread::current();
+        let name = thread.name().map_or("a thread".into(), |name| format!("thread `{name}`"));
+        let place = if panic.payload().is::<Interrupt>() {
+            String::new()
+        } else {
+            format!(" at {}", origin.describe())
+        };
+        output::write_row(OutputKind::Error, format_args!("{name} panicked: {}\n {place}", said()));
+    }
+    is_typed_thread
 }

@@ -22,6 +22,11 @@ impl Key {
         self.with(COUNT.fetch_add(1, Ordering::Relaxed).to_le_bytes())
     }
 
+    /// Tells it from the keys of the other lines of one run. Never 0.
+    pub fn short(self) -> u64 {
+        self.0 as u64 | 1
+    }
+
     pub fn to_bytes(self) -> [u8; 16] {
         self.0.to_le_bytes()
     }

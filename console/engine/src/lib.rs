@@ -33,6 +33,7 @@
 mod blueprint;
 mod builder;
 mod cache;
+mod code;
 mod commands;
 mod compile;
 mod console;
@@ -42,6 +43,7 @@ mod key;
 mod line;
 mod load;
 mod logging;
+mod mappings;
 mod obstacle;
 mod options;
 mod origin;
@@ -52,6 +54,9 @@ mod recipe;
 mod reply;
 mod run;
 mod scratch;
+mod settings;
+mod store;
+mod watchdog;
 mod worker;
 mod workshop;
 

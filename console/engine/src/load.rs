@@ -13,11 +13,14 @@ use sideline_api::runtime::{API_STAMP, Entry};
 use crate::key::Key;
 use crate::obstacle::Obstacle;
 
+/// Starts the file name of every loaded library.
+pub const LIBRARY_PREFIX: &str = "sideline-loaded-";
+
 /// Gives the line's body. `library` must have been compiled against the running game.
 pub fn load(library: &[u8], folder: &Path) -> Result<&'static (dyn Any + Sync), Obstacle> {
     // A file of its own: the loader answers a name that it knows with the library that it has, and
     // a cache file could be changed while it is mapped.
-    let path = folder.join(format!("{}.so", Key::default().unique()));
+    let path = folder.join(format!("{LIBRARY_PREFIX}{}.so", Key::default().unique()));
     let opened = fs::write(&path, library).map_err(Obstacle::disk(folder)).and_then(|()| {
         // SAFETY: the template has no initialiser. Binding every symbol now makes a missing one an
         // error here, where it would otherwise end the game when it is first called.

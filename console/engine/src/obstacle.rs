@@ -105,6 +105,13 @@ pub enum Obstacle {
     Unloadable(String),
 
     #[error(
+        "the game is near the system's limit on memory mappings ({used} of {limit}), and loaded \
+         code keeps its own for good; what has run before still runs. Save and restart the game, \
+         or raise `vm.max_map_count`"
+    )]
+    TooManyLibraries { used: usize, limit: usize },
+
+    #[error(
         "the line was built for another version of Sideline than the game's; rebuild the game \
          with `cargo build` and start it again"
     )]

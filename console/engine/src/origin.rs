@@ -6,7 +6,7 @@ use std::panic::Location;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::line::Generated;
-use crate::position::offset_of_location;
+use crate::position::{Position, offset_of_location};
 
 /// Every loaded line by its file's name. Its code may be called, and panic, at any later time.
 static LOADED: Mutex<BTreeMap<String, Arc<Generated>>> = Mutex::new(BTreeMap::new());
@@ -14,6 +14,10 @@ static LOADED: Mutex<BTreeMap<String, Arc<Generated>>> = Mutex::new(BTreeMap::ne
 pub fn register(generated: &Arc<Generated>) {
     let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
     loaded.insert(format!("{}.rs", generated.stem()), generated.clone());
+}
+
+pub fn is_any_loaded() -> bool {
+    !LOADED.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
 }
 
 /// Where something happened while a line ran.
@@ -25,6 +29,18 @@ pub enum Origin {
 }
 
 impl Origin {
+    /// For a place that is not in the line at hand.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Elsewhere(place) => place.clone(),
+            Self::Typed(earlier, span) => {
+                let position = Position::of(&earlier.typed, span.start);
+                let row = earlier.typed.lines().nth(position.line - 1).unwrap_or_default().trim();
+                format!("{position} of the line `{}`", &row[..row.floor_char_boundary(200)])
+            }
+        }
+    }
+
     pub fn of(location: &Location<'_>) -> Self {
         let loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(generated) = loaded.get(location.file()) else {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Serialize, Serializer};
 use sideline_api::runtime::output::Output;
 
-use crate::diagnostics::Diagnostic;
+use crate::diagnostics::{Diagnostic, Level};
 
 /// Something for the console to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,6 +14,9 @@ use crate::diagnostics::Diagnostic;
 pub enum Request {
     /// Runs a line of Rust, or a `:command`.
     Eval(String),
+    /// Builds a line and reports its diagnostics, but runs nothing. Send one as the text changes,
+    /// and the line is ready by Enter. A newer draft replaces one that is not finished.
+    Draft(String),
 }
 
 /// The answer to a [`Request`]. It serialises as the protocol's result.
@@ -52,6 +55,9 @@ pub enum Status {
     Error,
     /// It panicked. What it had changed by then stays changed.
     Panic,
+    /// It ran too long or too deep, and was stopped. What it had changed by then stays changed.
+    /// Also a draft that a newer one replaced.
+    Interrupted,
     /// The console cannot or will not run it. Nothing ran.
     Refused,
 }
@@ -68,11 +74,19 @@ pub enum Build {
     Compiled,
     /// It had been compiled before.
     Cached,
+    /// It is the build of a line that differs only in literals, spacing or comments.
+    Patched,
 }
 
 impl Reply {
     pub(crate) fn failed(status: Status, message: impl ToString) -> Self {
         Self { status, message: Some(message.to_string()), ..Self::default() }
+    }
+
+    /// [`Self::message`], unless a diagnostic says the same and shows where.
+    pub fn unexplained(&self) -> Option<&str> {
+        let is_explained = self.diagnostics.iter().any(|one| one.level == Level::Error);
+        self.message.as_deref().filter(|_| !is_explained)
     }
 
     /// All of [`Self::output`] as one text.

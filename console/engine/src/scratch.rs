@@ -18,7 +18,7 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn create(parent: &Path) -> io::Result<Self> {
-        fs::create_dir_all(parent)?;
+        crate::platform::create_private_folder(parent)?;
         // Keeps another game from sweeping this folder between its creation and its locking.
         let turn = File::create(parent.join(LOCK))?;
         turn.lock()?;

@@ -1,14 +1,15 @@
 //! The thread that builds, so that the game's thread never waits for a tool or the disk.
 
+use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use crate::blueprint::Blueprint;
 use crate::builder::{Builder, Built};
 use crate::compile::Patience;
+use crate::line::Typed;
 use crate::options::Options;
 use crate::reply::{Reply, Status};
 
@@ -17,72 +18,147 @@ const STACK_SIZE: usize = 256 << 20;
 
 type Waker = Box<dyn Fn() + Send>;
 
-struct Job {
-    source: String,
-    done: Sender<Built>,
+struct Job<T> {
+    typed: Typed,
+    done: Sender<T>,
+}
+
+#[derive(Default)]
+struct Inbox {
+    lines: VecDeque<Job<Built>>,
+    /// It waits until there is no line.
+    draft: Option<Job<Reply>>,
+    is_closing: bool,
 }
 
 #[derive(Default)]
 struct Shared {
-    is_closing: AtomicBool,
+    inbox: Mutex<Inbox>,
+    filled: Condvar,
     waker: Mutex<Option<Waker>>,
 }
 
+impl Shared {
+    fn inbox(&self) -> MutexGuard<'_, Inbox> {
+        self.inbox.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 pub struct Worker {
-    jobs: Option<Sender<Job>>,
     thread: Option<JoinHandle<()>>,
     shared: Arc<Shared>,
 }
 
 impl Worker {
     pub fn start(blueprint: Arc<Blueprint>, options: Options) -> Self {
-        let (jobs, inbox) = mpsc::channel();
         let shared = Arc::new(Shared::default());
         let for_thread = shared.clone();
         let thread = thread::Builder::new().name("sideline-build".into()).stack_size(STACK_SIZE);
-        let thread =
-            thread.spawn(move || work(Builder::new(blueprint, options), &inbox, &for_thread));
-        Self { jobs: Some(jobs), thread: thread.ok(), shared }
+        let thread = thread.spawn(move || work(Builder::new(blueprint, options), &for_thread));
+        Self { thread: thread.ok(), shared }
     }
 
-    /// The channel closes without an answer if the thread could not be started.
-    pub fn build(&self, source: String) -> Receiver<Built> {
+    pub fn build(&self, typed: Typed) -> Receiver<Built> {
         let (done, built) = mpsc::channel();
-        if let Some(jobs) = &self.jobs {
-            let _ = jobs.send(Job { source, done });
-        }
+        self.post(Job { typed, done }, |inbox, job| inbox.lines.push_back(job));
         built
+    }
+
+    pub fn draft(&self, typed: Typed) -> Receiver<Reply> {
+        let (done, reply) = mpsc::channel();
+        self.post(Job { typed, done }, |inbox, job| {
+            inbox.draft.replace(job).into_iter().for_each(give_up)
+        });
+        reply
     }
 
     pub fn set_waker(&self, waker: Waker) {
         *self.shared.waker.lock().unwrap_or_else(PoisonError::into_inner) = Some(waker);
     }
+
+    fn post<T: From<Reply>>(&self, job: Job<T>, put: impl FnOnce(&mut Inbox, Job<T>)) {
+        if self.thread.is_none() {
+            let reason = "the console's building thread could not be started; restart the game";
+            let _ = job.done.send(Reply::failed(Status::Refused, reason).into());
+            return;
+        }
+        put(&mut self.shared.inbox(), job);
+        self.shared.filled.notify_one();
+    }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        self.shared.is_closing.store(true, Ordering::Relaxed);
-        self.jobs = None;
+        self.shared.inbox().is_closing = true;
+        self.shared.filled.notify_one();
         // It only has to end its tools and remove its folders.
         let _ = self.thread.take().map(JoinHandle::join);
     }
 }
 
-fn work(mut builder: Builder, inbox: &Receiver<Job>, shared: &Shared) {
-    let mut is_closing = || shared.is_closing.load(Ordering::Relaxed);
+fn work(mut builder: Builder, shared: &Shared) {
+    let mut is_closing = || shared.inbox().is_closing;
     loop {
         builder.get_ready(&mut Patience::new(&mut is_closing));
-        let Ok(job) = inbox.recv() else { return };
-        let build = || builder.build(&job.source, &mut Patience::new(&mut is_closing));
-        let built = panic::catch_unwind(AssertUnwindSafe(build)).unwrap_or_else(|_| {
-            Built::Reply(Reply::failed(
-                Status::Refused,
-                "this line met a bug in the console; nothing ran",
-            ))
-        });
-        let _ = job.done.send(built);
+        let is_idle = |inbox: &mut Inbox| {
+            inbox.lines.is_empty() && inbox.draft.is_none() && !inbox.is_closing
+        };
+        let mut inbox = shared
+            .filled
+            .wait_while(shared.inbox(), is_idle)
+            .unwrap_or_else(PoisonError::into_inner);
+        if inbox.is_closing {
+            return;
+        } else if let Some(job) = inbox.lines.pop_front() {
+            drop(inbox);
+            if let Some(built) =
+                survive(|| builder.build(&job.typed, &mut Patience::new(&mut is_closing)))
+            {
+                let _ = job.done.send(built);
+            }
+        } else if let Some(job) = inbox.draft.take() {
+            drop(inbox);
+            draft(&mut builder, job, shared);
+        }
         if let Some(wake) = &*shared.waker.lock().unwrap_or_else(PoisonError::into_inner) {
             wake();
         }
     }
+}
+
+fn draft(builder: &mut Builder, job: Job<Reply>, shared: &Shared) {
+    // Whatever comes next with the same text is better served by going on.
+    let mut is_in_the_way = || {
+        let inbox = shared.inbox();
+        let next = inbox
+            .lines
+            .front()
+            .map(|line| &line.typed)
+            .or(inbox.draft.as_ref().map(|newer| &newer.typed));
+        inbox.is_closing || next.is_some_and(|next| *next != job.typed)
+    };
+    let reply = survive(|| builder.draft(&job.typed, &mut Patience::new(&mut is_in_the_way)));
+    let mut inbox = shared.inbox();
+    match reply {
+        Some(reply) => {
+            // A line that has joined it finds the build, but would have to fail all over again.
+            if reply.status != Status::Ok
+                && let Some(line) = inbox.lines.pop_front_if(|line| line.typed == job.typed)
+            {
+                let _ = line.done.send(reply.clone().into());
+            }
+            let _ = job.done.send(reply);
+        }
+        None if inbox.draft.is_some() => give_up(job),
+        None => inbox.draft = Some(job),
+    }
+}
+
+fn give_up(draft: Job<Reply>) {
+    let _ = draft.done.send(Reply::failed(Status::Interrupted, "a newer draft replaced it"));
+}
+
+fn survive<T: From<Reply>>(build: impl FnOnce() -> Option<T>) -> Option<T> {
+    let bug = || Reply::failed(Status::Refused, "this line met a bug in the console; nothing ran");
+    panic::catch_unwind(AssertUnwindSafe(build)).unwrap_or_else(|_| Some(bug().into()))
 }

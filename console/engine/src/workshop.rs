@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::blueprint::Blueprint;
 use crate::cache::Artifact;
-use crate::compile::{Compiler, Failure, Patience, Pinned};
+use crate::compile::{Compiler, Failure, Patience, Pinned, Urgency};
 use crate::line::Generated;
 use crate::obstacle::Obstacle;
 use crate::platform;
@@ -34,10 +34,11 @@ impl Workshop {
     pub fn folder(&mut self) -> Result<&Path, Obstacle> {
         self.blueprint.check()?;
         let cache_folder = self.cache_folder.as_deref().ok_or(Obstacle::NoCacheFolder)?;
-        let facts =
-            platform::create_private_folder(cache_folder).and_then(|()| fs::metadata(cache_folder));
-        if !platform::is_private(&facts.map_err(Obstacle::disk(cache_folder))?) {
-            return Err(Obstacle::SharedCacheFolder(cache_folder.to_owned()));
+        for folder in [cache_folder, &cache_folder.join("builds"), &cache_folder.join("scratch")] {
+            let facts = platform::create_private_folder(folder).and_then(|()| fs::metadata(folder));
+            if !platform::is_private(&facts.map_err(Obstacle::disk(folder))?) {
+                return Err(Obstacle::SharedCacheFolder(folder.to_owned()));
+            }
         }
         if self.scratch.take_if(|scratch| !scratch.exists()).is_some() {
             self.compiler = None;
@@ -60,9 +61,10 @@ impl Workshop {
     pub fn compile(
         &mut self,
         generated: &Generated,
+        urgency: Urgency,
         patience: &mut Patience<'_>,
     ) -> Result<Artifact, Failure> {
-        let compiled = self.compiler(patience)?.compile(generated, patience);
+        let compiled = self.compiler(patience)?.compile(generated, urgency, patience);
         compiled.map_err(|failure| self.find_cause(failure))
     }
 

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use sideline::{Console, Output, Pending, Reply, Request, Status};
+use sideline::{Console, Output, Pending, Reply, Request};
 use sideline_demo::play_frame;
 use sideline_demo_game::{Game, Input};
 
@@ -87,9 +87,9 @@ fn print_reply(reply: &Reply) -> io::Result<()> {
     for diagnostic in &reply.diagnostics {
         writeln!(io::stderr(), "{}", diagnostic.rendered)?;
     }
-    match (&reply.value, &reply.message) {
+    match (&reply.value, reply.unexplained()) {
         (Some(value), _) => writeln!(io::stdout(), "{value}"),
-        (_, Some(message)) if reply.diagnostics.is_empty() || reply.status == Status::Refused => {
+        (_, Some(message)) => {
             writeln!(io::stderr(), "error: {message}")
         }
         _ => Ok(()),

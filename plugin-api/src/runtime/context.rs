@@ -1,6 +1,7 @@
 use std::any::Any;
 
 use super::Flow;
+use super::literal::{Value, Width};
 use crate::{DebugDraw, Resources};
 
 /// Raised whenever [`Entry`], [`Body`] or the templates change what they expect of each other.
@@ -30,6 +31,10 @@ pub struct Context {
     pub draw: DebugDraw,
     /// Which of the line's statements is running, to place a panic that comes from the game's code.
     pub statement: usize,
+    /// The values of the line's parameters.
+    pub literals: Vec<Value>,
+    /// The types of those that it has taken.
+    pub widths: Vec<Width>,
 }
 
 impl Context {
@@ -39,8 +44,10 @@ impl Context {
     }
 
     /// Call before a typed line runs.
-    pub fn begin_line(&mut self) {
+    pub fn begin_line(&mut self, literals: &[Value]) {
         self.statement = 0;
+        literals.clone_into(&mut self.literals);
+        self.widths.clear();
         self.draw.set_default_seconds(TYPED_DRAWING_SECONDS);
     }
 

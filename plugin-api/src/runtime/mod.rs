@@ -5,11 +5,15 @@
 pub mod allocator;
 mod bounded;
 mod context;
+pub mod literal;
 mod outcome;
 pub mod output;
+pub mod stack;
+pub mod watch;
 
 pub use bounded::format_bounded;
 pub use context::{API_STAMP, Body, Context, Entry};
+pub use literal::Literal;
 pub use outcome::{
     Attempt, Caught, Failed, Failure, Flow, Outcome, Shown, WithDebug, WithDisplay, WithTypeOnly,
     catch, resume, take_outcome,

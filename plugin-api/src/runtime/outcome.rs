@@ -154,7 +154,7 @@ impl<T> Attempt for Option<T> {
     type Output = T;
     type Error = &'static str;
 
-    #[expect(clippy::manual_ok_or, reason = "one generic function less for each line to compile")]
+    // Not `ok_or`, which would be one more generic function for each line to compile.
     fn attempt(self) -> Result<T, &'static str> {
         match self {
             Some(value) => Ok(value),

@@ -1,6 +1,7 @@
 //! What lines print and the game logs, from any thread, until the console collects it.
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::format_bounded;
@@ -68,6 +69,9 @@ impl Pending {
 
 static PENDING: Mutex<Pending> = Mutex::new(Pending::EMPTY);
 
+/// Spares an idle frame the lock.
+static HAS_ANY: AtomicBool = AtomicBool::new(false);
+
 /// Adds text to the console's output.
 #[inline(never)]
 pub fn write(kind: OutputKind, text: fmt::Arguments<'_>) {
@@ -89,13 +93,19 @@ pub fn write_labelled(label: &str, value: &dyn fmt::Debug) {
 // Takes finished text: a `fmt` that prints or panics must not run under the lock.
 fn push(kind: OutputKind, text: String) {
     if !text.is_empty() {
-        PENDING.lock().unwrap_or_else(PoisonError::into_inner).push(kind, text);
+        let mut pending = PENDING.lock().unwrap_or_else(PoisonError::into_inner);
+        pending.push(kind, text);
+        HAS_ANY.store(true, Ordering::Release);
     }
 }
 
 /// Takes all output since the last call.
 pub fn take() -> Vec<Output> {
+    if !HAS_ANY.load(Ordering::Acquire) {
+        return Vec::new();
+    }
     let mut pending = PENDING.lock().unwrap_or_else(PoisonError::into_inner);
+    HAS_ANY.store(false, Ordering::Release);
     std::mem::replace(&mut *pending, Pending::EMPTY).into_pieces()
 }
 

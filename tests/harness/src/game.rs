@@ -49,6 +49,11 @@ impl Game {
         answer.value.unwrap_or_default()
     }
 
+    /// Builds a line without running it.
+    pub fn draft(&mut self, source: &str) -> Answer {
+        self.call("draft", json!({ "source": source }))
+    }
+
     /// Advances the game.
     pub fn step(&mut self, frames: u32) -> Answer {
         self.call("step", json!({ "frames": frames }))

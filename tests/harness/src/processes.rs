@@ -1,6 +1,7 @@
 //! What Linux tells of a process.
 
 use std::fs;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 /// The processes that it started and that still run.
@@ -40,6 +41,18 @@ pub fn mappings(id: u32) -> usize {
 /// How many files, pipes and sockets it has open.
 pub fn open_files(id: u32) -> usize {
     fs::read_dir(format!("/proc/{id}/fd")).expect("it is running").count()
+}
+
+/// Its scheduling priority: higher is lower.
+pub fn niceness(id: u32) -> Option<i32> {
+    let text = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
+    text.rsplit_once(") ")?.1.split(' ').nth(16)?.parse().ok()
+}
+
+/// Sends it a signal, such as `KILL`.
+pub fn signal(id: u32, name: &str) {
+    let script = ["-c", r#"kill -s "$0" "$1""#, name, &id.to_string()];
+    Command::new("sh").args(script).status().expect("there is a shell");
 }
 
 /// Polls until `probe` gives something. Panics after a minute.

@@ -71,3 +71,7 @@ pub fn never_called_by_the_game() -> &'static str {
 pub fn panic_in_the_game() {
     panic!("the game's own bug");
 }
+
+pub fn panic_on_a_thread_of_the_game() {
+    std::thread::spawn(panic_in_the_game);
+}

@@ -2,19 +2,20 @@
 
 mod linker;
 mod pin;
+mod pool;
 mod process;
 mod rustc;
 
-use std::collections::VecDeque;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use cargo_metadata::diagnostic::Diagnostic;
 
 use self::linker::Linker;
 pub use self::pin::Pinned;
-use self::process::{Process, Spawner};
+use self::pool::{Pool, Tools};
+use self::process::Spawner;
 use self::rustc::Rustc;
 pub use self::rustc::{CRATE_ROOT, inherited_options};
 use crate::blueprint::Blueprint;
@@ -24,8 +25,13 @@ use crate::obstacle::Obstacle;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
-/// One for the next line, and one for a line that follows before the first is replaced.
-const WAITING_COMPILERS: usize = 2;
+/// Whether someone is waiting for a build.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Urgency {
+    Awaited,
+    /// It gets one core at most, at low priority.
+    Background,
+}
 
 /// Why a compilation gave no library.
 pub enum Failure {
@@ -63,16 +69,10 @@ impl<'a> Patience<'a> {
 }
 
 pub struct Compiler {
-    /// Each with the object file that it will write.
-    compilers: VecDeque<(Process, PathBuf)>,
-    waiting_linker: Option<Process>,
-    /// Done with, and reaped when no line is waiting.
-    spent: Vec<Process>,
-    rustc: Rustc,
-    linker: Linker,
-    spawner: Spawner,
-    folder: PathBuf,
-    objects_named: u64,
+    awaited: Pool,
+    /// Apart from the others, since only root can raise a priority again.
+    background: Pool,
+    tools: Tools,
 }
 
 impl Compiler {
@@ -86,83 +86,82 @@ impl Compiler {
         let rustc = Rustc::new(blueprint, pinned, folder)?;
         let mut spawner = Spawner::new(folder);
         rustc.check_version(&mut spawner)?;
-        let linker = Linker::new(blueprint.recipe);
-        let mut compiler = Self {
-            compilers: VecDeque::new(),
-            waiting_linker: None,
-            spent: Vec::new(),
-            rustc,
-            linker,
-            spawner,
-            folder: folder.to_owned(),
-            objects_named: 0,
-        };
-        // Started first, so that it warms up while the allocator compiles.
-        let first = compiler.start_compiler()?;
-        compiler.compilers.push_back(first);
-        compiler.rustc.compile_allocator(&mut compiler.spawner, patience)?;
-        Ok(compiler)
+        let mut tools = Tools::new(rustc, Linker::new(blueprint.recipe), spawner);
+        let mut awaited = Pool::new(Urgency::Awaited);
+        // Started first, so that they warm up while the allocator compiles.
+        awaited.fill(&mut tools)?;
+        tools.rustc.compile_allocator(&mut tools.spawner, patience)?;
+        Ok(Self { awaited, background: Pool::new(Urgency::Background), tools })
     }
 
     /// Clears away used tools and starts their replacements. Call it when no line is waiting.
     pub fn get_ready(&mut self) -> Result<(), Obstacle> {
-        self.compilers.retain_mut(|(process, _)| process.is_running());
-        while self.compilers.len() < WAITING_COMPILERS {
-            let compiler = self.start_compiler()?;
-            self.compilers.push_back(compiler);
-        }
-        self.waiting_linker = Some(self.take_linker()?);
-        self.spent.clear();
+        self.awaited.fill(&mut self.tools)?;
+        self.background.fill(&mut self.tools)?;
+        self.tools.reap();
         Ok(())
     }
 
     pub fn compile(
         &mut self,
         generated: &Generated,
+        urgency: Urgency,
         patience: &mut Patience<'_>,
     ) -> Result<Artifact, Failure> {
-        let stem = generated.stem();
-        let source = self.folder.join(format!("{stem}.rs"));
-        let library = self.folder.join(format!("{stem}.so"));
-        self.compilers.retain_mut(|(process, _)| process.is_running());
-        let (mut rustc, object) = match self.compilers.pop_front() {
-            Some(waiting) => waiting,
-            None => self.start_compiler()?,
-        };
-        let mut build = || {
-            fs::write(&source, &generated.file).map_err(Obstacle::disk(&self.folder))?;
-            rustc.send(&stem);
-            let warnings = rustc::await_object(&rustc, patience)?;
-            let mut linker = self.take_linker()?;
-            let linked = linker::link(&mut linker, &object, &library, patience);
-            self.spent.push(linker);
-            Ok(Artifact { library: linked?, warnings })
-        };
-        let built = build();
-        rustc.stop();
-        self.spent.push(rustc);
-        for file in [source, object, library] {
-            // Which of them exist depends on how far it got.
-            let _ = fs::remove_file(file);
+        let mut built = self.compile_once(generated, urgency, patience);
+        // It may have been killed while it waited.
+        if matches!(built, Err(Failure::Obstacle(Obstacle::ToolFailed { .. }))) {
+            self.replace_tools();
+            built = self.compile_once(generated, urgency, patience);
+        }
+        // Whatever made it hang may have met the others too.
+        if matches!(built, Err(Failure::Obstacle(Obstacle::CompileTimeout(_)))) {
+            self.replace_tools();
         }
         built
     }
 
     /// Looks for the cause of a failure that the line cannot be blamed for.
     pub fn check_toolchain(&mut self) -> Result<(), Obstacle> {
-        self.rustc.check_version(&mut self.spawner)
+        self.tools.rustc.check_version(&mut self.tools.spawner)
     }
 
-    fn start_compiler(&mut self) -> Result<(Process, PathBuf), Obstacle> {
-        self.objects_named += 1;
-        let object = self.folder.join(format!("{}.o", self.objects_named));
-        Ok((self.spawner.spawn(&mut self.rustc.waiting_command(&object))?, object))
+    fn replace_tools(&mut self) {
+        (self.awaited, self.background) =
+            (Pool::new(Urgency::Awaited), Pool::new(Urgency::Background));
     }
 
-    fn take_linker(&mut self) -> Result<Process, Obstacle> {
-        match self.waiting_linker.take_if(|linker| linker.is_running()) {
-            Some(waiting) => Ok(waiting),
-            None => self.spawner.spawn(&mut self.linker.waiting_command()),
+    fn compile_once(
+        &mut self,
+        generated: &Generated,
+        urgency: Urgency,
+        patience: &mut Patience<'_>,
+    ) -> Result<Artifact, Failure> {
+        patience.check()?;
+        let pool =
+            if urgency == Urgency::Awaited { &mut self.awaited } else { &mut self.background };
+        let (tools, stem) = (&mut self.tools, generated.stem());
+        let folder = tools.spawner.folder().to_owned();
+        let (source, library) =
+            (folder.join(format!("{stem}.rs")), folder.join(format!("{stem}.so")));
+        let (mut rustc, object) = pool.take_compiler(tools)?;
+        let compiled = fs::write(&source, &generated.file)
+            .map_err(|error| Obstacle::disk(&folder)(error).into())
+            .and_then(|()| {
+                rustc.send(&stem);
+                rustc::await_object(&rustc, patience)
+            });
+        let built = compiled.and_then(|warnings| {
+            let mut linker = pool.take_linker(tools)?;
+            let linked = linker::link(&mut linker, &object, &library, patience);
+            tools.retire(linker);
+            Ok(Artifact { source: generated.typed.clone(), library: linked?, warnings })
+        });
+        tools.retire(rustc);
+        for file in [source, object, library] {
+            // Which of them exist depends on how far it got.
+            let _ = fs::remove_file(file);
         }
+        built
     }
 }

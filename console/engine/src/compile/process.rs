@@ -31,6 +31,11 @@ impl Spawner {
         Self { folder: folder.to_owned(), lifeline: Lifeline::default() }
     }
 
+    /// Where the tools work.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// Starts a tool whose messages are read with [`Process::next_row`].
     pub fn spawn(&mut self, command: &mut Command) -> Result<Process, Obstacle> {
         let program = PathBuf::from(command.get_program());
@@ -73,6 +78,10 @@ pub struct Process {
 }
 
 impl Process {
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn is_running(&mut self) -> bool {
         matches!(self.child.try_wait(), Ok(None))
     }

@@ -9,12 +9,14 @@ use super::span_map::SpanMap;
 /// Which edit goes outside when several cover the same text: the earlier variant.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
+    Body,
     Statement,
     Value,
     Operator,
     Token,
 }
 
+#[derive(Clone)]
 struct Edit {
     range: Range<usize>,
     layer: Layer,
@@ -36,6 +38,14 @@ impl Edits {
     /// No other edit may lie inside `range`.
     pub fn replace(&mut self, range: Range<usize>, text: &str) {
         self.wrap(range, Layer::Token, text, "");
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.edits.is_empty()
+    }
+
+    pub fn extend(&mut self, more: &Self) {
+        self.edits.extend_from_slice(&more.edits);
     }
 
     /// Appends the edited `source` to `file`.

@@ -1,6 +1,8 @@
 //! The macros whose arguments are known to be ordinary expressions.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
@@ -23,30 +25,57 @@ pub struct KnownCall {
 pub struct KnownMacros {
     /// Names that the line itself may have given another meaning.
     redefined: HashSet<String>,
+    /// Those that it defines itself.
+    own: HashSet<String>,
+    /// Whether it has a macro that turns code into text.
+    can_quote: bool,
+    /// By where the call starts. Each pass over the line asks again.
+    parsed: RefCell<HashMap<usize, Option<Rc<KnownCall>>>>,
 }
 
 impl KnownMacros {
     pub fn new(tokens: &[Placed]) -> Self {
-        let mut redefined = HashSet::new();
+        let (mut redefined, mut own) = (HashSet::new(), HashSet::new());
         let mut in_import = false;
         for (at, token) in tokens.iter().enumerate() {
             match token.word() {
-                Some(word) if word == "use" => in_import = true,
-                Some(word) if word == "macro_rules" => {
-                    redefined.extend(tokens.get(at + 2).and_then(Placed::word));
+                Some("use") => in_import = true,
+                Some("macro_rules") => {
+                    own.extend(tokens.get(at + 2).and_then(Placed::word).map(str::to_owned));
                 }
                 // Of a path, only the end is imported.
                 Some(word) if in_import && !tokens.get(at + 1).is_some_and(|t| t.is_punct(':')) => {
-                    redefined.insert(word);
+                    redefined.insert(word.to_owned());
                 }
                 _ => in_import &= !token.is_punct(';'),
             }
         }
-        Self { redefined }
+        redefined.extend(own.iter().cloned());
+        let quotes = |word| matches!(word, "stringify" | "dbg" | "assert" | "debug_assert");
+        let can_quote = tokens.iter().filter_map(Placed::word).any(quotes);
+        Self { redefined, own, can_quote, parsed: RefCell::default() }
+    }
+
+    /// Whether code can be added to the call's text without that showing in what the line prints.
+    pub fn keeps_no_text(&self, call: &Macro) -> bool {
+        let Some(name) = call.path.segments.last().map(|last| last.ident.to_string()) else {
+            return false;
+        };
+        !self.can_quote
+            && (name == "macro_rules" || name == "thread_local" || self.own.contains(&name))
     }
 
     /// `None` for any other macro, and for arguments that do not parse.
-    pub fn parse(&self, call: &Macro) -> Option<KnownCall> {
+    pub fn parse(&self, call: &Macro) -> Option<Rc<KnownCall>> {
+        let place = call.bang_token.span.byte_range().start;
+        self.parsed
+            .borrow_mut()
+            .entry(place)
+            .or_insert_with(|| self.parse_anew(call).map(Rc::new))
+            .clone()
+    }
+
+    fn parse_anew(&self, call: &Macro) -> Option<KnownCall> {
         let path: Vec<String> = call.path.segments.iter().map(|s| s.ident.to_string()).collect();
         let path: Vec<&str> = path.iter().map(String::as_str).collect();
         let name = match path[..] {
@@ -71,6 +100,27 @@ impl KnownMacros {
 }
 
 impl KnownCall {
+    /// The values, and the guard of a `matches!`.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.values.iter().chain(self.pattern.iter().filter_map(|(_, guard)| guard.as_ref()))
+    }
+
+    /// Whether it prints its own text or position.
+    pub fn quotes_its_text(&self) -> bool {
+        matches!(
+            (&*self.name, self.values.len()),
+            ("dbg" | "line" | "column", _) | ("assert" | "debug_assert", 1)
+        )
+    }
+
+    /// Whether the line can tell that rustc has copied a literal argument into the format string.
+    pub fn shows_inlining(&self) -> bool {
+        !matches!(
+            &*self.name,
+            "print" | "println" | "eprint" | "eprintln" | "format" | "write" | "writeln" | "log"
+        )
+    }
+
     fn parse_arguments(&mut self, input: ParseStream<'_>) -> syn::Result<()> {
         if self.name == "matches" {
             self.values.push(input.parse()?);

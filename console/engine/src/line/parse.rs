@@ -35,7 +35,7 @@ pub fn statements(tokens: TokenStream) -> Result<Vec<Stmt>, Malformed> {
 /// Whether `source` ends inside a bracket, string or comment, so that a prompt should offer
 /// another row in place of running it.
 pub fn is_unfinished(source: &str) -> bool {
-    if crate::commands::split(source).is_some() {
+    if source.len() > super::limits::LONGEST_SOURCE || crate::commands::split(source).is_some() {
         return false;
     }
     // The lexer points at what was opened and never closed, or else at what it could not read.

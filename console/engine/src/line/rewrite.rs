@@ -13,6 +13,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, Item, Lit, Stmt};
 
 use super::edits::{Edits, Layer};
+use super::extent;
 use super::macros::{KnownCall, KnownMacros, captured_names};
 use super::tokens::{Token, flatten};
 use crate::blueprint::Name;
@@ -149,7 +150,7 @@ impl Rewriter<'_> {
 
     fn lend_every_mention(&mut self, tokens: TokenStream) {
         for placed in flatten(tokens) {
-            self.lent.extend(placed.word().and_then(|word| self.visible(&word)));
+            self.lent.extend(placed.word().and_then(|word| self.visible(word)));
             if let Token::Literal(literal) = placed.token {
                 self.lend_captures(&Lit::new(literal));
             }
@@ -227,7 +228,7 @@ impl Visit<'_> for Rewriter<'_> {
     fn visit_expr_try(&mut self, attempt: &syn::ExprTry) {
         if !self.within.own_body {
             let mark = attempt.question_token.span.byte_range();
-            let range = attempt.expr.span().byte_range().start..mark.end;
+            let range = extent::start(&attempt.expr)..mark.end;
             self.edits.wrap(range, Layer::Operator, " __sideline_try!(", "");
             self.edits.replace(mark, ")");
         }

@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use proc_macro2::{Delimiter, Ident, Literal, Punct, TokenStream, TokenTree, token_stream};
+use proc_macro2::{Delimiter, Literal, Punct, Spacing, TokenStream, TokenTree, token_stream};
 use syn::ext::IdentExt;
 
 /// A token, with brackets as tokens of their own.
 pub enum Token {
     Open(Delimiter),
     Close(Delimiter),
-    Ident(Ident),
+    /// An identifier or a keyword, without any `r#`.
+    Word(String),
     Punct(Punct),
     Literal(Literal),
 }
@@ -21,16 +22,20 @@ pub struct Placed {
 }
 
 impl Placed {
-    /// The identifier or keyword, without any `r#`.
-    pub fn word(&self) -> Option<String> {
+    pub fn word(&self) -> Option<&str> {
         match &self.token {
-            Token::Ident(ident) => Some(ident.unraw().to_string()),
+            Token::Word(word) => Some(word),
             _ => None,
         }
     }
 
     pub fn is_punct(&self, wanted: char) -> bool {
         matches!(&self.token, Token::Punct(punct) if punct.as_char() == wanted)
+    }
+
+    /// Whether it is that character, with more punctuation right behind it.
+    pub fn is_joined(&self, wanted: char) -> bool {
+        matches!(&self.token, Token::Punct(punct) if punct.as_char() == wanted && punct.spacing() == Spacing::Joint)
     }
 }
 
@@ -54,7 +59,7 @@ pub fn flatten(tokens: TokenStream) -> Vec<Placed> {
                 range = group.span_open().byte_range();
                 Token::Open(delimiter)
             }
-            TokenTree::Ident(ident) => Token::Ident(ident),
+            TokenTree::Ident(ident) => Token::Word(ident.unraw().to_string()),
             TokenTree::Punct(punct) => Token::Punct(punct),
             TokenTree::Literal(literal) => Token::Literal(literal),
         };

@@ -1,17 +1,13 @@
 //! Serves the protocol on standard input and output.
 
-use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
-use serde_json::Value;
-use sideline_api::runtime::output::{self, Output};
-
-use super::message::{Action, Call, Fault, Message, response};
+use super::message::{Fault, Message};
+use super::session::Session;
 use crate::Console;
-use crate::reply::{Pending, Reply};
 
 /// Far above the limit on a line, so that a line which is too long still gets its own refusal.
 const LONGEST_MESSAGE: u64 = 64 << 20;
@@ -33,7 +29,7 @@ pub fn serve_stdio<State: 'static>(
     state: &mut State,
     mut frame: impl FnMut(&mut Console<State>, &mut State),
 ) -> io::Result<()> {
-    let (input, output) = crate::platform::take_standard_streams()?;
+    let (input, mut output) = crate::platform::take_standard_streams()?;
     let (sender, events) = mpsc::channel();
     let for_waker = sender.clone();
     console.set_waker(move || drop(for_waker.send(Event::BuildFinished)));
@@ -41,15 +37,17 @@ pub fn serve_stdio<State: 'static>(
         .name("sideline-input".into())
         .spawn(move || read_messages(input, &sender))?;
 
-    let mut server = Server { output, exchanges: VecDeque::new(), unsent_output: Vec::new() };
+    let mut session = Session::default();
     let mut has_input = true;
-    while has_input || !server.exchanges.is_empty() {
+    while has_input || !session.is_idle() {
         match events.recv() {
-            Ok(Event::Message(message)) => server.exchanges.push_back(message.into()),
+            Ok(Event::Message(message)) => session.receive(message),
             Ok(Event::BuildFinished) => {}
             Ok(Event::EndOfInput) | Err(_) => has_input = false,
         }
-        server.advance(console, state, &mut frame)?;
+        while let Some(response) = session.next_response(console, state, &mut frame) {
+            output.write_all(format!("{response}\n").as_bytes())?;
+        }
     }
     Ok(())
 }
@@ -72,81 +70,4 @@ fn read_messages(input: File, events: &Sender<Event>) {
         }
     }
     let _ = events.send(Event::EndOfInput);
-}
-
-/// A message on its way to being answered.
-struct Exchange {
-    not_started: VecDeque<Call>,
-    running: Option<(Option<Value>, Pending)>,
-    responses: Vec<Value>,
-    is_batch: bool,
-}
-
-impl From<Message> for Exchange {
-    fn from(Message { calls, is_batch }: Message) -> Self {
-        Self { not_started: calls.into(), running: None, responses: Vec::new(), is_batch }
-    }
-}
-
-struct Server {
-    output: File,
-    exchanges: VecDeque<Exchange>,
-    /// What notifications printed. It goes out with the next response.
-    unsent_output: Vec<Output>,
-}
-
-impl Server {
-    /// Does all that can be done without waiting, in the order of the requests.
-    fn advance<State: 'static>(
-        &mut self,
-        console: &mut Console<State>,
-        state: &mut State,
-        frame: &mut impl FnMut(&mut Console<State>, &mut State),
-    ) -> io::Result<()> {
-        while let Some(exchange) = self.exchanges.front_mut() {
-            console.answer_requests(state);
-            let (id, mut outcome) = if let Some((id, pending)) = exchange.running.take() {
-                let Some(reply) = pending.try_take() else {
-                    exchange.running = Some((id, pending));
-                    break;
-                };
-                (id, Ok(reply))
-            } else if let Some(Call { id, action }) = exchange.not_started.pop_front() {
-                match action {
-                    Ok(Action::Console(request)) => {
-                        exchange.running = Some((id, console.submit(request)));
-                        continue;
-                    }
-                    Ok(Action::Step { frames }) => {
-                        (0..frames).for_each(|_| frame(console, state));
-                        (id, Ok(Reply { output: output::take(), ..Reply::default() }))
-                    }
-                    Err(fault) => (id, Err(fault)),
-                }
-            } else {
-                self.respond()?;
-                continue;
-            };
-            if let Ok(reply) = &mut outcome {
-                self.unsent_output.append(&mut reply.output);
-                if id.is_some() {
-                    reply.output = std::mem::take(&mut self.unsent_output);
-                }
-            }
-            exchange.responses.extend(id.map(|id| response(id, outcome)));
-        }
-        Ok(())
-    }
-
-    fn respond(&mut self) -> io::Result<()> {
-        let Some(Exchange { mut responses, is_batch, .. }) = self.exchanges.pop_front() else {
-            return Ok(());
-        };
-        let message = if is_batch && !responses.is_empty() {
-            Some(responses.into())
-        } else {
-            responses.pop()
-        };
-        message.map_or(Ok(()), |message| self.output.write_all(format!("{message}\n").as_bytes()))
-    }
 }

@@ -3,10 +3,16 @@
 mod caching;
 mod commands;
 mod diagnostics;
+mod drafts;
+mod faults;
+mod limits;
+mod literals;
 mod meaning;
+mod plain_rustc;
 mod processes;
 mod protocol;
 mod sharing;
+mod surroundings;
 
 use std::path::Path;
 use std::process::Command;

@@ -1,0 +1,95 @@
+//! The tools that wait for work.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::Urgency;
+use super::linker::Linker;
+use super::process::{Process, Spawner};
+use super::rustc::Rustc;
+use crate::obstacle::Obstacle;
+use crate::platform;
+
+/// Starts tools and clears them away.
+pub struct Tools {
+    pub rustc: Rustc,
+    linker: Linker,
+    /// Killed. Waiting until the system has freed their memory would hold up the next line.
+    spent: Vec<Process>,
+    pub spawner: Spawner,
+    objects_named: u64,
+}
+
+impl Tools {
+    pub fn new(rustc: Rustc, linker: Linker, spawner: Spawner) -> Self {
+        Self { rustc, linker, spent: Vec::new(), spawner, objects_named: 0 }
+    }
+
+    pub fn retire(&mut self, mut process: Process) {
+        process.stop();
+        self.reap();
+        self.spent.push(process);
+    }
+
+    pub fn reap(&mut self) {
+        self.spent.retain_mut(Process::is_running);
+    }
+
+    fn start(&mut self, mut command: Command, urgency: Urgency) -> Result<Process, Obstacle> {
+        let process = self.spawner.spawn(&mut command)?;
+        platform::make_expendable(process.id());
+        if urgency == Urgency::Background {
+            platform::lower_priority(process.id());
+        }
+        Ok(process)
+    }
+}
+
+pub struct Pool {
+    urgency: Urgency,
+    /// How many compilers are kept waiting.
+    size: usize,
+    /// Each with the object file that it will write.
+    compilers: VecDeque<(Process, PathBuf)>,
+    linker: Option<Process>,
+}
+
+impl Pool {
+    pub fn new(urgency: Urgency) -> Self {
+        // The second is for a line's second attempt, or a line that follows at once. A game in
+        // which nobody types needs none in the background.
+        let size = if urgency == Urgency::Awaited { 2 } else { 0 };
+        Self { urgency, size, compilers: VecDeque::new(), linker: None }
+    }
+
+    pub fn fill(&mut self, tools: &mut Tools) -> Result<(), Obstacle> {
+        self.compilers.retain_mut(|(process, _)| process.is_running());
+        while self.compilers.len() < self.size {
+            self.compilers.push_back(self.start_compiler(tools)?);
+        }
+        if self.size > 0 {
+            self.linker = Some(self.take_linker(tools)?);
+        }
+        Ok(())
+    }
+
+    pub fn take_compiler(&mut self, tools: &mut Tools) -> Result<(Process, PathBuf), Obstacle> {
+        self.size = self.size.max(1);
+        self.compilers.retain_mut(|(process, _)| process.is_running());
+        self.compilers.pop_front().map_or_else(|| self.start_compiler(tools), Ok)
+    }
+
+    pub fn take_linker(&mut self, tools: &mut Tools) -> Result<Process, Obstacle> {
+        match self.linker.take_if(|linker| linker.is_running()) {
+            Some(waiting) => Ok(waiting),
+            None => tools.start(tools.linker.waiting_command(), self.urgency),
+        }
+    }
+
+    fn start_compiler(&self, tools: &mut Tools) -> Result<(Process, PathBuf), Obstacle> {
+        tools.objects_named += 1;
+        let object = tools.spawner.folder().join(format!("{}.o", tools.objects_named));
+        Ok((tools.start(tools.rustc.waiting_command(&object), self.urgency)?, object))
+    }
+}

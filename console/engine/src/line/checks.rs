@@ -1,0 +1,180 @@
+//! Puts a check for time and stack into each loop, closure and function, so that it can be stopped.
+
+use proc_macro2::{Delimiter, TokenStream};
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::{AttrStyle, Attribute, Block, Expr, ImplItem, Signature, Stmt};
+
+use super::edits::{Edits, Layer};
+use super::extent;
+use super::macros::KnownMacros;
+use super::tokens::{Token, flatten};
+
+const CHECK: &str = " __sideline_check!(); ";
+
+/// `guesses` gets the checks inside the line's own macros, where only rustc can tell if they fit.
+pub fn insert(statements: &[Stmt], macros: &KnownMacros, edits: &mut Edits, guesses: &mut Edits) {
+    let mut inserter =
+        Inserter { macros, edits, guesses, can_unwind: true, is_in_condition: false };
+    statements.iter().for_each(|statement| inserter.visit_stmt(statement));
+}
+
+struct Inserter<'a> {
+    macros: &'a KnownMacros,
+    edits: &'a mut Edits,
+    guesses: &'a mut Edits,
+    /// False in a constant, which cannot call the check, and in an `extern` function, which aborts.
+    can_unwind: bool,
+    /// In the condition of a `while`, a `continue` goes round without entering the body.
+    is_in_condition: bool,
+}
+
+impl Inserter<'_> {
+    fn within(&mut self, can_unwind: bool, visit: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.can_unwind, can_unwind);
+        visit(self);
+        self.can_unwind = outer;
+    }
+
+    /// Wraps what lies between a block's inner attributes and its closing brace.
+    fn wrap_inside(&mut self, block: &Block, attributes: &[Attribute], before: &str, after: &str) {
+        let inner =
+            attributes.iter().rfind(|attribute| matches!(attribute.style, AttrStyle::Inner(_)));
+        let opening =
+            inner.map_or(block.brace_token.span.open(), |last| last.bracket_token.span.close());
+        // With the brace, since an edit needs text to go around and the block may be empty.
+        let range = opening.byte_range().end..block.brace_token.span.close().byte_range().end;
+        self.edits.wrap(range, Layer::Body, before, after);
+    }
+
+    fn check_in(&mut self, block: &Block, attributes: &[Attribute]) {
+        if self.can_unwind {
+            self.wrap_inside(block, attributes, CHECK, "");
+        }
+    }
+
+    fn function(&mut self, signature: &Signature, attributes: &[Attribute], body: &Block) {
+        self.within(signature.constness.is_none() && signature.abi.is_none(), |this| {
+            this.check_in(body, attributes);
+            this.visit_block(body);
+        });
+    }
+
+    /// Takes the first braces after each of these keywords for its body.
+    fn guess(&mut self, tokens: TokenStream) {
+        let mut awaits_body = vec![false];
+        for placed in flatten(tokens) {
+            let depth = awaits_body.len() - 1;
+            match &placed.token {
+                Token::Word(word) if ["fn", "in", "loop", "while"].contains(&&**word) => {
+                    awaits_body[depth] = true
+                }
+                Token::Punct(_) if placed.is_punct(';') => awaits_body[depth] = false,
+                Token::Open(delimiter) => {
+                    if *delimiter == Delimiter::Brace && std::mem::take(&mut awaits_body[depth]) {
+                        self.guesses.wrap(placed.range, Layer::Operator, "", CHECK);
+                    }
+                    awaits_body.push(false);
+                }
+                Token::Close(_) => drop(awaits_body.pop()),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Visit<'_> for Inserter<'_> {
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Loop(repeat) => self.check_in(&repeat.body, &repeat.attrs),
+            Expr::ForLoop(repeat) => self.check_in(&repeat.body, &repeat.attrs),
+            Expr::While(repeat) => {
+                self.check_in(&repeat.body, &repeat.attrs);
+                let outer = std::mem::replace(&mut self.is_in_condition, true);
+                self.visit_expr(&repeat.cond);
+                self.is_in_condition = outer;
+                return self.visit_block(&repeat.body);
+            }
+            Expr::Continue(jump) if self.is_in_condition && self.can_unwind => {
+                self.edits.wrap(
+                    jump.span().byte_range(),
+                    Layer::Operator,
+                    &format!("({{{CHECK}"),
+                    "})",
+                );
+            }
+            // Its body is run later, even if it is written in a constant.
+            Expr::Closure(closure) => {
+                return self.within(true, |this| {
+                    match &*closure.body {
+                        Expr::Block(body) if body.label.is_none() => {
+                            this.check_in(&body.block, &body.attrs)
+                        }
+                        body => {
+                            let range = closure.inputs_end.span.byte_range().end..extent::end(body);
+                            this.edits.wrap(range, Layer::Body, &format!(" {{{CHECK}("), ") }");
+                        }
+                    }
+                    this.visit_expr(&closure.body);
+                });
+            }
+            Expr::Const(constant) => {
+                return self.within(false, |this| this.visit_block(&constant.block));
+            }
+            Expr::Repeat(array) => return self.visit_expr(&array.expr),
+            _ => {}
+        }
+        visit::visit_expr(self, expr);
+    }
+
+    fn visit_item(&mut self, item: &syn::Item) {
+        self.within(false, |this| visit::visit_item(this, item));
+    }
+
+    fn visit_item_fn(&mut self, function: &syn::ItemFn) {
+        self.function(&function.sig, &function.attrs, &function.block);
+    }
+
+    fn visit_trait_item_fn(&mut self, function: &syn::TraitItemFn) {
+        function
+            .default
+            .iter()
+            .for_each(|body| self.function(&function.sig, &function.attrs, body));
+    }
+
+    fn visit_item_impl(&mut self, block: &syn::ItemImpl) {
+        let is_drop = block
+            .trait_
+            .as_ref()
+            .and_then(|(path, _)| path.segments.last())
+            .is_some_and(|last| last.ident == "Drop");
+        for item in &block.items {
+            let ImplItem::Fn(function) = item else {
+                self.visit_impl_item(item);
+                continue;
+            };
+            if is_drop {
+                self.wrap_inside(
+                    &function.block,
+                    &function.attrs,
+                    " crate::__sideline_runtime::watch::shield(|| {",
+                    ") }",
+                );
+            }
+            self.function(&function.sig, &function.attrs, &function.block);
+        }
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        match self.macros.parse(call) {
+            Some(known) => known.expressions().for_each(|value| self.visit_expr(value)),
+            None if self.macros.keeps_no_text(call) => self.guess(call.tokens.clone()),
+            None => {}
+        }
+    }
+
+    // An expression in one of these is a constant.
+    fn visit_type(&mut self, _: &syn::Type) {}
+    fn visit_generic_argument(&mut self, _: &syn::GenericArgument) {}
+    fn visit_attribute(&mut self, _: &Attribute) {}
+}

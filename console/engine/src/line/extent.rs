@@ -1,0 +1,35 @@
+//! Where an expression starts and ends in the typed text.
+//!
+//! syn's `span()` prints the whole node to find out. Asked at each link of a chain, that would
+//! take time quadratic in its length, so these follow one edge of the tree.
+
+use syn::Expr;
+use syn::spanned::Spanned;
+
+pub fn start(expr: &Expr) -> usize {
+    match expr {
+        Expr::Await(link) if link.attrs.is_empty() => start(&link.base),
+        Expr::Call(link) if link.attrs.is_empty() => start(&link.func),
+        Expr::Field(link) if link.attrs.is_empty() => start(&link.base),
+        Expr::Index(link) if link.attrs.is_empty() => start(&link.expr),
+        Expr::MethodCall(link) if link.attrs.is_empty() => start(&link.receiver),
+        Expr::Try(link) if link.attrs.is_empty() => start(&link.expr),
+        Expr::Paren(inner) if inner.attrs.is_empty() => {
+            inner.paren_token.span.open().byte_range().start
+        }
+        _ => expr.span().byte_range().start,
+    }
+}
+
+pub fn end(expr: &Expr) -> usize {
+    let last = match expr {
+        Expr::Binary(operation) => return end(&operation.right),
+        Expr::Closure(closure) => return end(&closure.body),
+        Expr::Block(block) => block.block.brace_token.span.close(),
+        Expr::Call(call) => call.paren_token.span.close(),
+        Expr::MethodCall(call) => call.paren_token.span.close(),
+        Expr::Paren(inner) => inner.paren_token.span.close(),
+        _ => expr.span(),
+    };
+    last.byte_range().end
+}

@@ -1,0 +1,83 @@
+//! Feeds mangled lines to all that splits, rewrites and maps typed text. `SEED` tries others.
+
+use fastrand::Rng;
+
+use super::{Generated, Prepared, Typed, is_unfinished, prepare};
+use crate::blueprint::Blueprint;
+use crate::diagnostics::{Level, Report};
+
+/// Split at their spaces, they give the pieces too.
+const LINES: [&str; 12] = [
+    "score += - 1 ; score",
+    "let S { score , .. } = S { score , a : draw . b ? } else { return } ; f ( score ) ?",
+    "for n in 0 .. score { if n > 2 { continue } println ! ( \"{score} ö {}\" , n ) }",
+    "'a : while { continue 'a } { break 'a } loop { # ! [ a ] }",
+    "f ( | a | a ? , move | | - 2.5 , | | { } , async { score ? } ) . await",
+    "impl Drop for A { fn drop ( & mut self ) { # ! [ a ] } } const fn g ( ) { loop { } }",
+    "assert ! ( score ? > 1 ) ; std :: dbg ! ( return , line ! ( ) ) ; vec ! [ 1 ; score ]",
+    "macro_rules ! m { ( $ a : tt ) => { loop { } } } m ! { while a { } fn f ( ) { } }",
+    "match score { 1 | 2 if a => return 3 , _ => matches ! ( a , score if score ) }",
+    "# [ a ] r#score . 0 . 1 as u8 /* 東 */ + b'x' // end",
+    "/// doc \n fn f < const N : usize > ( ) -> [ u8 ; 2 ] { \r\n r#\"é\"# }",
+    "\u{feff} \u{a0} \t \" ' \\ \0 1e 0x ... <- true",
+];
+
+/// Each once broke a rule below.
+const FINDINGS: [&str; 0] = [];
+
+fn mangled(random: &mut Rng) -> String {
+    let pieces = |random: &mut Rng| random.choice(LINES).unwrap().split(' ').collect::<Vec<_>>();
+    let mut line = pieces(random);
+    for _ in 0..random.usize(..4) {
+        let (at, other) = (random.usize(..=line.len()), pieces(random));
+        let from = random.usize(..other.len());
+        let replaced = at..(at + random.usize(..3)).min(line.len());
+        line.splice(replaced, other[from..].iter().take(random.usize(..5)).copied());
+    }
+    let is_word = |c: char| c.is_alphanumeric();
+    line.into_iter().fold(String::new(), |text, piece| {
+        let needs_space = text.ends_with(is_word) && piece.starts_with(is_word);
+        text + if needs_space || random.u8(..8) == 0 { " " } else { "" } + piece
+    })
+}
+
+fn check_map(generated: &Generated) {
+    let (file, typed) = (&generated.file, &generated.typed);
+    for (at, c) in file.char_indices() {
+        if let Some(range) = generated.map.typed(at..at + c.len_utf8()) {
+            assert!(typed.get(range).is_some());
+        }
+    }
+}
+
+/// Tells whether it was code.
+fn check(source: &str, blueprint: &Blueprint) -> bool {
+    is_unfinished(source);
+    match prepare(&Typed { source: source.into(), allows_unsafe: false }, blueprint) {
+        Prepared::Code(attempts) => {
+            attempts.iter().for_each(|attempt| check_map(attempt));
+            // What parsed before the rewriting parses after it.
+            syn::parse_file(&attempts.last().unwrap().file).unwrap();
+            return true;
+        }
+        Prepared::Malformed(generated, malformed) => {
+            check_map(&generated);
+            Report::new(Level::Error, malformed.message, malformed.range).render(source);
+        }
+        Prepared::Refused(_) | Prepared::Empty => {}
+    }
+    false
+}
+
+#[test]
+fn no_text_breaks_the_rewriting() {
+    let mut random = Rng::with_seed(std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap()));
+    let blueprint = Blueprint::for_tests();
+    let sources = FINDINGS.map(String::from).into_iter().chain((0..4000).map(|_| mangled(&mut random)));
+    let mut code = 0;
+    for source in sources {
+        let checked = std::panic::catch_unwind(|| check(&source, &blueprint));
+        code += usize::from(checked.unwrap_or_else(|_| panic!("{source:?}")));
+    }
+    assert!(code > 400, "only {code} were code");
+}

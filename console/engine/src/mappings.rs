@@ -1,0 +1,55 @@
+//! Keeps loaded lines from using up the memory mappings that the game needs for everything else.
+
+use std::time::Instant;
+
+use crate::obstacle::Obstacle;
+use crate::platform;
+
+/// More than a library takes.
+const PER_LIBRARY: usize = 4;
+
+/// Counting takes time in proportion to their number, so it is done this many times less often.
+const REST: u32 = 100;
+
+pub struct Mappings {
+    /// As last counted, with what the libraries loaded since may have taken.
+    used: usize,
+    limit: usize,
+    next_count: Instant,
+}
+
+impl Mappings {
+    pub fn new() -> Self {
+        Self { used: 0, limit: usize::MAX, next_count: Instant::now() }
+    }
+
+    pub fn count_if_due(&mut self) {
+        if Instant::now() >= self.next_count {
+            self.count();
+        }
+    }
+
+    /// Call before a library is loaded.
+    pub fn reserve(&mut self) -> Result<(), Obstacle> {
+        if self.is_near_limit() {
+            self.count();
+        }
+        if self.is_near_limit() {
+            return Err(Obstacle::TooManyLibraries { used: self.used, limit: self.limit });
+        }
+        self.used += PER_LIBRARY;
+        Ok(())
+    }
+
+    fn is_near_limit(&self) -> bool {
+        self.used > self.limit / 10 * 9
+    }
+
+    fn count(&mut self) {
+        let started = Instant::now();
+        if let Some(counted) = platform::mappings() {
+            (self.used, self.limit) = counted;
+        }
+        self.next_count = Instant::now() + started.elapsed() * REST;
+    }
+}

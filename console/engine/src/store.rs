@@ -1,0 +1,141 @@
+//! Every build that there is: those in the game, the drafts in memory, and the files on disk.
+
+use std::collections::{HashMap, VecDeque};
+use std::io;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use crate::blueprint::Blueprint;
+use crate::cache::{Artifact, Cache};
+use crate::code::{Compiled, Loaded};
+use crate::diagnostics::Translator;
+use crate::key::Key;
+use crate::line::{self, Generated, Prepared, Typed};
+use crate::load::load;
+use crate::mappings::Mappings;
+use crate::obstacle::Obstacle;
+use crate::reply::Build;
+
+/// Enough for going back a few keys. They reach the disk only when they are run.
+const MOST_DRAFTS: usize = 16;
+
+/// A build that is not in the game.
+pub struct Unloaded {
+    pub compiled: Compiled,
+    artifact: Artifact,
+    is_on_disk: bool,
+}
+
+impl Unloaded {
+    pub fn new(generated: Arc<Generated>, artifact: Artifact, blueprint: &Blueprint) -> Self {
+        let warnings = Translator::new(&generated, blueprint).translate_all(&artifact.warnings);
+        let compiled = Compiled { generated, warnings, widths: OnceLock::new() };
+        Self { compiled, artifact, is_on_disk: false }
+    }
+}
+
+pub enum Stored {
+    Loaded(Arc<Loaded>),
+    Unloaded(Box<Unloaded>),
+}
+
+/// A build, the attempt of the line that it serves, and how.
+pub type Found = (Stored, Arc<Generated>, Build);
+
+pub struct Store {
+    blueprint: Arc<Blueprint>,
+    /// Under its own key, and that of its shape.
+    loaded: HashMap<Key, Arc<Loaded>>,
+    drafts: VecDeque<Box<Unloaded>>,
+    cache: Option<Cache>,
+    pub mappings: Mappings,
+}
+
+impl Store {
+    pub fn new(blueprint: Arc<Blueprint>, cache: Option<Cache>) -> Self {
+        Self {
+            blueprint,
+            loaded: HashMap::new(),
+            drafts: VecDeque::new(),
+            cache,
+            mappings: Mappings::new(),
+        }
+    }
+
+    /// A draft that is found is taken out.
+    pub fn find_in_memory(&mut self, attempts: &[Arc<Generated>]) -> Option<Found> {
+        let loaded = keys(attempts).find_map(|(key, wanted)| {
+            let code = self.loaded.get(&key)?;
+            Some((Stored::Loaded(code.clone()), wanted.clone(), code.compiled.serves(wanted)?))
+        });
+        loaded.or_else(|| {
+            let (at, wanted, build) = self.drafts.iter().enumerate().find_map(|(at, draft)| {
+                attempts
+                    .iter()
+                    .find_map(|wanted| Some((at, wanted, draft.compiled.serves(wanted)?)))
+            })?;
+            Some((Stored::Unloaded(self.drafts.remove(at)?), wanted.clone(), build))
+        })
+    }
+
+    pub fn find_on_disk(&self, attempts: &[Arc<Generated>]) -> Option<Found> {
+        keys(attempts).filter(|(_, wanted)| wanted.is_reusable).find_map(|(key, wanted)| {
+            let artifact = self.cache.as_ref()?.get(key)?;
+            let generated = match artifact.source == wanted.typed {
+                true => wanted.clone(),
+                false => self.regenerate(&artifact.source, key)?,
+            };
+            let found = Unloaded {
+                is_on_disk: true,
+                ..Unloaded::new(generated, artifact, &self.blueprint)
+            };
+            let build = found.compiled.serves(wanted)?;
+            Some((Stored::Unloaded(Box::new(found)), wanted.clone(), build))
+        })
+    }
+
+    fn regenerate(&self, source: &str, shape: Key) -> Option<Arc<Generated>> {
+        let typed = Typed { source: source.to_owned(), allows_unsafe: true };
+        let Prepared::Code(attempts) = line::prepare(&typed, &self.blueprint) else { return None };
+        attempts.into_iter().find(|attempt| shape_key(attempt) == Some(shape))
+    }
+
+    pub fn keep_draft(&mut self, draft: Box<Unloaded>) {
+        self.drafts.truncate(MOST_DRAFTS - 1);
+        self.drafts.push_front(draft);
+    }
+
+    /// Also saves it, and tells whether that worked.
+    pub fn load(
+        &mut self,
+        build: Unloaded,
+        folder: &Path,
+    ) -> Result<(Arc<Loaded>, io::Result<()>), Obstacle> {
+        self.mappings.reserve()?;
+        let body = load(&build.artifact.library, folder)?;
+        let generated = build.compiled.generated.clone();
+        let shape = shape_key(&generated).filter(|_| build.compiled.warnings.is_empty());
+        let saved = match &mut self.cache {
+            Some(cache) if generated.is_reusable && !build.is_on_disk => {
+                // The first of a shape stays there. One that it could not serve goes under its own key.
+                let key = shape.filter(|&shape| cache.get(shape).is_none());
+                cache.put(key.unwrap_or(generated.key), &build.artifact)
+            }
+            _ => Ok(()),
+        };
+        crate::origin::register(&generated);
+        let code = Arc::new(Loaded { compiled: build.compiled, body });
+        self.loaded.extend([generated.key].into_iter().chain(shape).map(|key| (key, code.clone())));
+        Ok((code, saved))
+    }
+}
+
+fn shape_key(generated: &Generated) -> Option<Key> {
+    generated.shape.as_ref().map(|shape| shape.key)
+}
+
+/// Where a build for the line may be, best first.
+fn keys(attempts: &[Arc<Generated>]) -> impl Iterator<Item = (Key, &Arc<Generated>)> {
+    let exact = attempts.iter().map(|attempt| (attempt.key, attempt));
+    exact.chain(attempts.iter().filter_map(|attempt| Some((shape_key(attempt)?, attempt))))
+}

@@ -1,0 +1,58 @@
+//! The literals of a line as parameters, so that one build serves every line of the same shape.
+
+use super::Context;
+
+/// The value that a literal has in the line that is being run.
+#[derive(Clone, Copy, Debug)]
+pub enum Value {
+    /// In two's complement.
+    Integer(u128),
+    /// Read at both widths, since rounding twice can give another number.
+    Float(f32, f64),
+    /// `true` or `false`.
+    Bool(bool),
+    /// A string.
+    Text(&'static str),
+}
+
+/// The type that rustc inferred for a literal, as far as it limits the values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Width {
+    /// A signed integer of so many bits.
+    Signed(u32),
+    /// An unsigned integer of so many bits.
+    Unsigned(u32),
+    /// `f32`.
+    Single,
+    /// It holds every value of its kind.
+    Full,
+}
+
+/// A type that a literal can have.
+pub trait Literal {
+    /// The line's next value. `self` is the literal that was compiled, there only for its type.
+    fn next(self, context: &mut Context) -> Self;
+}
+
+macro_rules! implement {
+    ($($type:ty),+ => $width:expr, $pattern:pat => $value:expr) => {$(
+        impl Literal for $type {
+            #[inline(never)]
+            fn next(self, context: &mut Context) -> Self {
+                let value = context.literals[context.widths.len()];
+                context.widths.push($width);
+                match value {
+                    $pattern => $value,
+                    _ => unreachable!("lines of one shape have literals of the same kinds"),
+                }
+            }
+        }
+    )+};
+}
+
+implement!(i8, i16, i32, i64, i128, isize => Width::Signed(Self::BITS), Value::Integer(bits) => bits as Self);
+implement!(u8, u16, u32, u64, u128, usize => Width::Unsigned(Self::BITS), Value::Integer(bits) => bits as Self);
+implement!(f32 => Width::Single, Value::Float(single, _) => single);
+implement!(f64 => Width::Full, Value::Float(_, double) => double);
+implement!(bool => Width::Full, Value::Bool(value) => value);
+implement!(&'static str => Width::Full, Value::Text(text) => text);

@@ -1,0 +1,50 @@
+//! How much of a thread's stack is left. Stacks grow towards lower addresses.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+/// Kept free for unwinding, and for the calls between one check and the next.
+const RESERVE: usize = 256 * 1024;
+
+/// Gives the addresses of the calling thread's stack. The engine sets it.
+pub static FIND_BOUNDS: OnceLock<fn() -> Option<Range<usize>>> = OnceLock::new();
+
+thread_local! {
+    /// The lowest address that was found safe. A check that is no deeper need not look again.
+    pub(super) static DEEPEST: Cell<usize> = const { Cell::new(usize::MAX) };
+    static BOUNDS: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
+    /// The two longest steps down from one check to the next.
+    static STEPS: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+}
+
+pub(super) fn forget_depth() {
+    DEEPEST.set(usize::MAX);
+    STEPS.set((0, 0));
+}
+
+/// Whether code at this address may go deeper.
+pub(super) fn has_room(here: usize, is_unwinding: bool) -> bool {
+    let (bottom, top) = BOUNDS.get().unwrap_or_else(|| {
+        let bounds = FIND_BOUNDS.get().and_then(|find| find()).unwrap_or_default();
+        (bounds.start, bounds.end)
+    });
+    BOUNDS.set(Some((bottom, top)));
+    let deepest = DEEPEST.get();
+    // Outside them it runs on a stack of its own, such as a coroutine's.
+    if here >= deepest || !(bottom..top).contains(&here) {
+        return true;
+    }
+    // One large frame is no recursion. After a second of that size, expect a third.
+    let (step, (longest, second)) = (if deepest < top { deepest - here } else { 0 }, STEPS.get());
+    let (longest, second) = (longest.max(step), second.max(step.min(longest)));
+    let reserve = RESERVE.min((top - bottom) / 4);
+    // The `Drop`s of the frames that were just found too deep should still run.
+    let needed = if is_unwinding { reserve / 2 } else { reserve + second };
+    let has_room = here - bottom > needed;
+    if has_room && !is_unwinding {
+        DEEPEST.set(here);
+        STEPS.set((longest, second));
+    }
+    has_room
+}

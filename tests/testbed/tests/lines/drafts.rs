@@ -1,0 +1,60 @@
+//! Building while the person types.
+
+use serde_json::json;
+use sideline_harness::processes::{children_named, niceness, wait_for};
+
+use crate::start;
+
+const ENDLESS_BUILD: &str = "#[allow(long_running_const_eval)] const N: u8 = loop {}; N";
+
+#[test]
+fn a_draft_is_built_but_neither_run_nor_loaded_nor_saved() {
+    let (folder, mut game) = start();
+    game.value("score");
+    let saved = || std::fs::read_dir(folder.path().join("cache/builds")).unwrap().count();
+    let loaded = |id: u32| {
+        let maps = std::fs::read_to_string(format!("/proc/{id}/maps")).unwrap();
+        maps.matches("sideline-loaded").count()
+    };
+    let before = (saved(), loaded(game.id()));
+    assert_eq!(game.draft("score += 1; score").build, "compiled");
+    assert_eq!((saved(), loaded(game.id())), before);
+    assert_eq!(game.value("score"), "0");
+
+    let entered = game.eval("score += 1; score");
+    assert_eq!((&*entered.build, entered.value.as_deref()), ("cached", Some("1")));
+    assert!(saved() > before.0 && loaded(game.id()) > before.1);
+}
+
+#[test]
+fn a_draft_reports_errors_and_a_command_is_not_run() {
+    let (_folder, mut game) = start();
+    let broken = game.draft("names.lenn()");
+    assert_eq!((&*broken.status, broken.diagnostics[0].column), ("compile_error", 7));
+    assert_eq!(game.draft(":give 5").status, "ok");
+    assert_eq!(game.value("score"), "0");
+}
+
+#[test]
+fn a_newer_draft_cancels_one_that_builds_at_low_priority() {
+    let (_folder, mut game) = start();
+    let own = niceness(game.id());
+    let older = game.send("draft", json!({ "source": ENDLESS_BUILD }));
+    wait_for(|| children_named(game.id(), "rustc").into_iter().find(|&id| niceness(id) > own));
+    // Lines are not held up meanwhile.
+    assert_eq!(game.value("1 + 1"), "2");
+    let newer = game.send("draft", json!({ "source": "score" }));
+    assert_eq!(game.answer_to(older).status, "interrupted");
+    assert_eq!(game.answer_to(newer).status, "ok");
+}
+
+#[test]
+fn enter_joins_the_build_that_is_under_way() {
+    let (_folder, mut game) = start();
+    let slow = "const N: u32 = { let mut n = 0; while n < 200_000 { n += 1 } n }; N";
+    let own = niceness(game.id());
+    game.send("draft", json!({ "source": slow }));
+    wait_for(|| children_named(game.id(), "rustc").into_iter().find(|&id| niceness(id) > own));
+    let entered = game.eval(slow);
+    assert_eq!((&*entered.build, entered.value.as_deref()), ("cached", Some("200000")));
+}
