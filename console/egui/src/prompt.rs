@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use egui::text::{CCursor, CCursorRange};
 use egui::{
-    Event, Frame, Id, Key, KeyboardShortcut, Modifiers, RichText, ScrollArea, TextBuffer, TextEdit, TextStyle,
-    Ui,
+    Event, Frame, Id, Key, KeyboardShortcut, Modifiers, RichText, ScrollArea, TextBuffer, TextEdit,
+    TextStyle, Ui,
 };
 
 use crate::draft::Draft;

@@ -7,8 +7,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use sideline_api::runtime::output::{self, OutputKind};
-use sideline_api::runtime::watch::{self, Interrupt};
 use sideline_api::runtime::stack;
+use sideline_api::runtime::watch::{self, Interrupt};
 
 use crate::origin::Origin;
 use crate::reply::Status;

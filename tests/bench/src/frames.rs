@@ -3,8 +3,10 @@
 use std::time::{Duration, Instant};
 
 use eframe::egui::{Context, Pos2, RawInput, Rect, Ui, vec2};
+use sideline::{Pending, Request};
 use sideline_demo::{Screen, furnish};
 
+use crate::lines::distinct;
 use crate::subject::small_console;
 use crate::times::Times;
 
@@ -33,6 +35,22 @@ impl Window {
             let started = Instant::now();
             times.time(|| self.run(Screen::frame));
             std::thread::sleep(FRAME.saturating_sub(started.elapsed()));
+        }
+        times
+    }
+
+    /// Plays while one line after another is compiled, and gives the time that each frame took.
+    fn play_busily(&mut self, frames: usize, lines_run: &mut usize) -> Times {
+        let mut times = Times::default();
+        let mut pending: Option<Pending> = None;
+        for _ in 0..frames {
+            if pending.as_ref().is_none_or(|pending| pending.try_take().is_some()) {
+                *lines_run += 1;
+                // It changes nothing, so the game's own work stays what it was.
+                let line = format!("if perf.frames == u64::MAX {{ {}; }}", distinct(*lines_run));
+                pending = Some(self.screen.console.submit(Request::Eval(line)));
+            }
+            times.push(Duration::from_secs_f64(self.play(1).last() / 1000.0));
         }
         times
     }
@@ -69,5 +87,20 @@ pub fn report() -> anyhow::Result<()> {
         let (of_work, of_frame) = (console / frame * 100.0, console / FRAME.as_secs_f64() / 10.0);
         println!("| {name} | {console:.3} | {frame:.2} | {of_work:.2}% | {of_frame:.2}% |");
     }
+
+    // The longest of many is a noisy figure, so the sides take turns, and the middle one counts.
+    let (mut idle, mut busy, mut lines_run) = (Times::default(), Times::default(), 0);
+    let longest = |times: Times| Duration::from_secs_f64(times.percentile(100) / 1000.0);
+    for _ in 0..9 {
+        window.play(30);
+        idle.push(longest(window.play(180)));
+        busy.push(longest(window.play_busily(180, &mut lines_run)));
+    }
+    let (idle, busy) = (idle.median(), busy.median());
+    println!(
+        "\nThe longest frame in 3 s takes {idle:.2} ms when idle, and {busy:.2} ms while lines \
+         compile without a pause ({lines_run} in all): {:.2} times as long.",
+        busy / idle
+    );
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! From Enter to the result. The sides take turns on each line, so that all meet the same machine.
 
 use crate::evcxr::Evcxr;
-use crate::lines::LINES;
+use crate::lines::{LINES, tweaked};
 use crate::plain::PlainRustc;
 use crate::subject::{Graph, Subject};
 use crate::times::{Times, pause};
@@ -12,6 +12,8 @@ struct Sides {
     check: Times,
     evcxr: Times,
     new: Times,
+    drafted: Times,
+    tweaked: Times,
     again: Times,
     restarted: Times,
 }
@@ -32,6 +34,8 @@ pub fn report(graph: Graph, prints_each: bool) -> anyhow::Result<()> {
         ("`rustc --emit=metadata`", &sides.check),
         ("evcxr", &sides.evcxr),
         ("a never-seen line", &sides.new),
+        ("Enter 300 ms after the last key", &sides.drafted),
+        ("a changed literal", &sides.tweaked),
         ("the same line again", &sides.again),
         ("the same line after a restart", &sides.restarted),
     ] {
@@ -72,6 +76,14 @@ fn measure(graph: Graph, rounds: usize, prints_each: bool) -> anyhow::Result<Sid
             sides.new.time(|| subject.run(line, "compiled"))?;
             pause();
             sides.again.time(|| subject.run(line, "cached"))?;
+            if let Some(line) = tweaked(line, 0) {
+                pause();
+                sides.tweaked.time(|| subject.run(&line, "patched"))?;
+            }
+            let drafted = format!("(); {line}");
+            subject.game.send("draft", serde_json::json!({ "source": drafted }));
+            std::thread::sleep(std::time::Duration::from_millis(300));
+            sides.drafted.time(|| subject.run(&drafted, "cached"))?;
             if prints_each {
                 let (plain, check, new) =
                     (sides.plain.last(), sides.check.last(), sides.new.last());

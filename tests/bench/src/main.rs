@@ -5,10 +5,11 @@ mod evcxr;
 mod frames;
 mod latency;
 mod lines;
-mod memory;
 mod plain;
+mod soak;
 mod subject;
 mod times;
+mod typing;
 
 use std::path::PathBuf;
 
@@ -19,8 +20,9 @@ use subject::Graph;
 enum Part {
     Lines,
     Large,
-    Memory,
+    Typing,
     Frames,
+    Soak,
 }
 
 /// Sideline's benchmark. Leave the machine idle while it runs.
@@ -48,11 +50,14 @@ fn main() -> anyhow::Result<()> {
     if wants(Part::Large) {
         latency::report(Graph::Large, arguments.each)?;
     }
-    if wants(Part::Memory) {
-        memory::report()?;
+    if wants(Part::Typing) {
+        typing::report()?;
     }
     if wants(Part::Frames) {
         frames::report()?;
+    }
+    if wants(Part::Soak) {
+        soak::report()?;
     }
     Ok(())
 }

@@ -1,5 +1,8 @@
 use std::time::{Duration, Instant};
 
+/// At 60 Hz.
+pub const FRAME_MS: f64 = 1000.0 / 60.0;
+
 /// Samples, in milliseconds.
 #[derive(Clone, Default)]
 pub struct Times(Vec<f64>);
@@ -18,6 +21,14 @@ impl Times {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn percent_within(&self, limit: f64) -> f64 {
+        self.0.iter().filter(|&&time| time <= limit).count() as f64 * 100.0 / self.len() as f64
     }
 
     pub fn last(&self) -> f64 {

@@ -55,6 +55,13 @@ impl<'a> Wording<'a> {
         {
             text = text.replace("found `}`", "found the end of the line");
         }
+        let parameters = self.generated.shape.as_ref().map_or(&[][..], |shape| &shape.parameters);
+        // From the last, so that the name of the first is not found in that of the tenth.
+        for (at, literal) in parameters.iter().enumerate().rev() {
+            let (name, typed) =
+                (format!("__sideline_{at}"), &self.generated.typed[literal.range.clone()]);
+            text = text.replace(&format!(" {name} "), typed).replace(&name, typed);
+        }
         for name in &self.blueprint.names {
             let place = format!("{}.{}", name.owner, name.name);
             if !self.generated.typed.contains(&place) {

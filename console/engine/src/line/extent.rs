@@ -25,6 +25,11 @@ pub fn end(expr: &Expr) -> usize {
     let last = match expr {
         Expr::Binary(operation) => return end(&operation.right),
         Expr::Closure(closure) => return end(&closure.body),
+        // With an attribute it would be printed in brackets that were never typed.
+        Expr::Range(range) => match &range.end {
+            Some(last) => return end(last),
+            None => range.limits.span(),
+        },
         Expr::Block(block) => block.block.brace_token.span.close(),
         Expr::Call(call) => call.paren_token.span.close(),
         Expr::MethodCall(call) => call.paren_token.span.close(),

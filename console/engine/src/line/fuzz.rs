@@ -23,7 +23,7 @@ const LINES: [&str; 12] = [
 ];
 
 /// Each once broke a rule below.
-const FINDINGS: [&str; 0] = [];
+const FINDINGS: [&str; 1] = ["#[a] score..1"];
 
 fn mangled(random: &mut Rng) -> String {
     let pieces = |random: &mut Rng| random.choice(LINES).unwrap().split(' ').collect::<Vec<_>>();
@@ -73,7 +73,8 @@ fn check(source: &str, blueprint: &Blueprint) -> bool {
 fn no_text_breaks_the_rewriting() {
     let mut random = Rng::with_seed(std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap()));
     let blueprint = Blueprint::for_tests();
-    let sources = FINDINGS.map(String::from).into_iter().chain((0..4000).map(|_| mangled(&mut random)));
+    let sources =
+        FINDINGS.map(String::from).into_iter().chain((0..4000).map(|_| mangled(&mut random)));
     let mut code = 0;
     for source in sources {
         let checked = std::panic::catch_unwind(|| check(&source, &blueprint));

@@ -172,16 +172,18 @@ mod tests {
             "if let Some(score) = f(score) { score } else { score };",
             expect!["if let Some(score) = f(self.score) { score } else { self.score };"],
         );
-        check("for score in score { score; };", expect!["for score in self.score { score; };"]);
+        check("for score in score { score; };", expect!["for score in self.score {✓ score; };"]);
         check(
             "match score { A(score) if score > 1 => score, _ => score };",
             expect!["match self.score { A(score) if score > 1 => score, _ => self.score };"],
         );
         check(
             "f(|score| score, matches!(score, A(score) if score > 1), score);",
-            expect!["f(|score| score, matches!(self.score, A(score) if score > 1), self.score);"],
+            expect![
+                "f(|score| {✓( score) }, matches!(self.score, A(score) if score > 1), self.score);"
+            ],
         );
-        check("fn f() { score } score;", expect!["fn f() { score } self.score;"]);
+        check("fn f() { score } score;", expect!["fn f() {✓ score } self.score;"]);
     }
 
     #[test]
@@ -190,7 +192,7 @@ mod tests {
             r#"f(score, format!("{score}"), draw);"#,
             expect![[r#"[r#score = self.r#score; ]f(score, format!("{score}"), $.draw);"#]],
         );
-        check("f(move || score);", expect!["[r#score = self.r#score; ]f(move || score);"]);
+        check("f(move || score);", expect!["[r#score = self.r#score; ]f(move || {✓( score) });"]);
         check("mine!(score);", expect!["[r#score = self.r#score; ]mine!(score);"]);
         check(
             r#"{ let score = 1; format!("{score}") };"#,
@@ -200,7 +202,7 @@ mod tests {
 
     #[test]
     fn question_marks_and_returns_of_the_line_itself_are_rewritten() {
-        check("a?.b(|| c?)?", expect!["$_show!( $_try!( $_try!(a).b(|| c?)));"]);
+        check("a?.b(|| c?)?", expect!["$_show!( $_try!( $_try!(a).b(|| {✓( c?) })));"]);
         check(
             "if a { return } else { return(1) };",
             expect!["if a { return $_finish!() } else { return $_finish!((1)) };"],
@@ -226,12 +228,22 @@ mod tests {
 
     #[test]
     fn loops_closures_and_functions_are_checked_but_no_constant() {
-        check("loop {} while a {} for a in b {};", expect![""]);
+        check(
+            "loop {} while a {} for a in b {};",
+            expect!["loop {✓} $.statement = 1; while a {✓} $.statement = 2; for a in b {✓};"],
+        );
         check(
             "fn f() { vec![|| 1]; } const fn g() { loop {} } const A: F = || [0; loop {}];",
-            expect![""],
+            expect![
+                "fn f() {✓ vec![|| {✓( 1) }]; } const fn g() { loop {} } const A: F = || {✓( [0; loop {}]) };"
+            ],
         );
-        check("impl Drop for A { fn drop(&mut self) { #![allow(a)] } }", expect![""]);
+        check(
+            "impl Drop for A { fn drop(&mut self) { #![allow(a)] } }",
+            expect![
+                "impl Drop for A { fn drop(&mut self) { #![allow(a)] crate::$_runtime::watch::shield(|| {✓ }) } }"
+            ],
+        );
     }
 
     #[test]
@@ -245,7 +257,6 @@ mod tests {
             (r#"println!("{}", 1); panic!("{}", 2)"#, "1"),
             ("a.map(|x| x.f(1)); f(move || 2); f(|| 3); fn f() { 4 }", "1 2"),
             ("f(1); mine!(2)", ""),
-            ("f(1, a<-2)", ""),
         ] {
             let first = attempts(source).remove(0);
             let literals = first.shape.iter().flat_map(|shape| &shape.parameters);

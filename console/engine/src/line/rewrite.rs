@@ -63,7 +63,10 @@ fn mark_statements(statements: &[Stmt], edits: &mut Edits) -> Vec<Range<usize>> 
         if matches!(statement, Stmt::Item(_)) {
             continue;
         }
-        let range = statement.span().byte_range();
+        let range = match statement {
+            Stmt::Expr(value, None) => extent::start(value)..extent::end(value),
+            _ => statement.span().byte_range(),
+        };
         if !ranges.is_empty() {
             let mark = format!("__sideline.statement = {}; ", ranges.len());
             edits.wrap(range.clone(), Layer::Statement, &mark, "");

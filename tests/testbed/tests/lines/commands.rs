@@ -7,28 +7,30 @@ fn help_lists_names_commands_and_examples() {
     check(
         &[":help"],
         expect![[r#"
-        > :help
-        | Type Rust. A last expression without a semicolon is printed. `self` is the whole game.
-        |
-        | Names
-        |   score: u32                        Points so far.
-        |   names: Vec<String>
-        |   type: char
-        |   heights: [u8; 200000]             Too large to be copied to the stack.
-        |   callbacks: Vec<Box<dyn FnMut()>>  Called in every frame.
-        |   resources: Resources              Values of any type, kept by name.
-        |   draw: DebugDraw                   Lines, arrows, circles, boxes and text over the game.
-        |
-        | Commands
-        |   :help                           Shows this page.
-        |   :resources                      Lists the named resources with their types.
-        |   :draw [CHANNEL on|off | clear]  Lists or switches debug draw channels.
-        |   :give                           Adds to the score.
-        |
-        | Try
-        |   score += 1;
-        |   resources.insert("best", 42); resources.get::<i32>("best")?
-    "#]],
+            > :help
+            | Type Rust. A last expression without a semicolon is printed. `self` is the whole game.
+            |
+            | Names
+            |   score: u32                        Points so far.
+            |   names: Vec<String>
+            |   type: char
+            |   heights: [u8; 200000]             Too large to be copied to the stack.
+            |   callbacks: Vec<Box<dyn FnMut()>>  Called in every frame.
+            |   resources: Resources              Values of any type, kept by name.
+            |   draw: DebugDraw                   Lines, arrows, circles, boxes and text over the game.
+            |
+            | Commands
+            |   :help                           Shows this page.
+            |   :resources                      Lists the named resources with their types.
+            |   :draw [CHANNEL on|off | clear]  Lists or switches debug draw channels.
+            |   :timeout [SECONDS | off]        Sets how long a line may run.
+            |   :unsafe [on|off]                Allows `unsafe`, leaks and ending the process.
+            |   :give                           Adds to the score.
+            |
+            | Try
+            |   score += 1;
+            |   resources.insert("best", 42); resources.get::<i32>("best")?
+        "#]],
     );
 }
 

@@ -163,18 +163,18 @@ fn a_warning_does_not_stop_the_line() {
     check(
         &[r#""1".parse::<u8>(); let unused = 1; 2"#],
         expect![[r#"
-        > "1".parse::<u8>(); let unused = 1; 2
-        warning: unused `Result` that must be used
-          ┌─ line:1:1
-          │
-        1 │ "1".parse::<u8>(); let unused = 1; 2
-          │ ^^^^^^^^^^^^^^^^^
-          │
-          = note: this `Result` may be an `Err` variant, which should be handled
-          = help: use `let _ = ...` to ignore the resulting value:
-                let _ = "1".parse::<u8>(); let unused = 1; 2
-        2
-    "#]],
+            > "1".parse::<u8>(); let unused = 1; 2
+            warning: unused `Result` that must be used
+              ┌─ line:1:1
+              │
+            1 │ "1".parse::<u8>(); let unused = 1; 2
+              │ ^^^^^^^^^^^^^^^^^
+              │
+              = note: this `Result` may be an `Err` variant, which should be handled
+              = help: use `let _ = ...` to ignore the resulting value:
+                    let _ = "1".parse::<u8>(); let unused = 1; 2
+            2
+        "#]],
     );
 }
 
@@ -222,7 +222,7 @@ fn a_panic_is_placed_in_the_text() {
             1 │ resources.get::<fn()>("f")?()
               │ ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
               │
-              = note: it happened at 1:27 of an earlier line: resources.insert("f", (|| panic!("later")) as fn());
+              = note: it happened at 1:27 of the line `resources.insert("f", (|| panic!("later")) as fn());`
         "#]],
     );
 }

@@ -67,8 +67,50 @@ fn a_stored_closure_outlives_its_lines_deadline() {
 #[test]
 fn an_interruption_and_a_refusal_show_their_place() {
     check(
-        &[":timeout 0.05", "let n = 1;\nwhile n > 0 {}", ":timeout soon", "Box::leak(Box::new(1))", ":unsafe on", "Box::leak(Box::new(1))", ":unsafe off", "Box::leak(Box::new(1))"],
-        expect![""],
+        &[
+            ":timeout 0.05",
+            "let n = 1;\nwhile n > 0 {}",
+            ":timeout soon",
+            "Box::leak(Box::new(1))",
+            ":unsafe on",
+            "Box::leak(Box::new(1))",
+            ":unsafe off",
+            "Box::leak(Box::new(1))",
+        ],
+        expect![[r#"
+            > :timeout 0.05
+            | A line is interrupted after 0.05 s.
+            > let n = 1;
+            while n > 0 {}
+            interrupted: interrupted at line:2:14: it ran for more than 0.05 s; `:timeout` sets the limit
+            error: interrupted: it ran for more than 0.05 s; `:timeout` sets the limit
+              ┌─ line:2:14
+              │
+            2 │ while n > 0 {}
+              │              ^
+            > :timeout soon
+            error: write a time above zero, as in `:timeout 5` or `:timeout 250ms`, or `:timeout off`
+            > Box::leak(Box::new(1))
+            refused: `leak` leaks memory or a lock; type `:unsafe on` first if you mean it
+            error: `leak` leaks memory or a lock; type `:unsafe on` first if you mean it
+              ┌─ line:1:6
+              │
+            1 │ Box::leak(Box::new(1))
+              │      ^^^^
+            > :unsafe on
+            | `unsafe`, leaks and ending the process are allowed.
+            > Box::leak(Box::new(1))
+            1
+            > :unsafe off
+            | `unsafe`, leaks and ending the process are turned down.
+            > Box::leak(Box::new(1))
+            refused: `leak` leaks memory or a lock; type `:unsafe on` first if you mean it
+            error: `leak` leaks memory or a lock; type `:unsafe on` first if you mean it
+              ┌─ line:1:6
+              │
+            1 │ Box::leak(Box::new(1))
+              │      ^^^^
+        "#]],
     );
 }
 

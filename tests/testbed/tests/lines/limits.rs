@@ -29,8 +29,9 @@ const NESTINGS: [(&str, &str, &str, &str); 17] = [
 fn nesting_of_every_kind_works_below_the_limit_and_is_refused_above() {
     let (_folder, mut game) = start();
     for (before, middle, after, around) in NESTINGS {
-        let nested =
-            |depth| around.replace('§', &[&before.repeat(depth), middle, &after.repeat(depth)].concat());
+        let nested = |depth| {
+            around.replace('§', &[&before.repeat(depth), middle, &after.repeat(depth)].concat())
+        };
         game.value(&nested(if before == "vec![" { 20 } else { 100 }));
         for depth in [130, 40_000] {
             game.eval(&nested(depth)).assert_fails("refused", &["128"]);

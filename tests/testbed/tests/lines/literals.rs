@@ -46,8 +46,26 @@ const FORMS: [&str; 36] = [
 ];
 
 const INTEGERS: [&str; 20] = [
-    "0", "1", "1", "2", "2", "3", "7", "31", "32", "127", "128", "-1", "-128", "-129", "255",
-    "256", "0xff", "2_147_483_647", "4294967295", "170141183460469231731687303715884105728",
+    "0",
+    "1",
+    "1",
+    "2",
+    "2",
+    "3",
+    "7",
+    "31",
+    "32",
+    "127",
+    "128",
+    "-1",
+    "-128",
+    "-129",
+    "255",
+    "256",
+    "0xff",
+    "2_147_483_647",
+    "4294967295",
+    "170141183460469231731687303715884105728",
 ];
 const FLOATS: [&str; 10] =
     ["0.0", "-0.0", "0.1", "1.5", "-2.25", "1e-50", "3e38", "4e38", "1e999", "16777217.0000001"];
@@ -114,7 +132,23 @@ fn every_line_means_what_it_means_to_plain_rustc() {
 
 #[test]
 fn a_patched_line_panics_at_its_own_place() {
-    check(&["names[0].len() + names[1].len()", r#"names.remove(0)"#, "\n  names . remove( 20 )"], expect_test::expect![""]);
+    check(
+        &["names[0].len() + names[1].len()", r#"names.remove(0)"#, "\n  names . remove( 20 )"],
+        expect_test::expect![[r#"
+        > names[0].len() + names[1].len()
+        5
+        > names.remove(0)
+        "ada"
+        > 
+          names . remove( 20 )
+        panic: panicked at line:2:11: removal index (is 20) should be < len (is 1)
+        error: panicked: removal index (is 20) should be < len (is 1)
+          ┌─ line:2:11
+          │
+        2 │   names . remove( 20 )
+          │           ^^^^^^
+    "#]],
+    );
 }
 
 #[test]

@@ -15,7 +15,7 @@ pub enum Meaning {
     Value(String, BTreeSet<String>),
 }
 
-/// Each line is one row and ends in a value. `score` is 7.
+/// Each line is one row and ends in a value. `score` is a field that holds 7.
 pub fn meanings(lines: &[String]) -> Vec<Meaning> {
     let folder = new_folder();
     let mut is_rejected = vec![false; lines.len()];
@@ -51,7 +51,8 @@ pub fn meanings(lines: &[String]) -> Vec<Meaning> {
 }
 
 fn row_of(diagnostic: &Value) -> Option<usize> {
-    let mut span = diagnostic["spans"].as_array()?.iter().find(|span| span["is_primary"] == true)?;
+    let mut span =
+        diagnostic["spans"].as_array()?.iter().find(|span| span["is_primary"] == true)?;
     while span["file_name"] != "plain.rs" {
         span = span["expansion"].get("span")?;
     }
@@ -64,14 +65,14 @@ fn program(lines: &[String], is_rejected: &[bool]) -> String {
     for (at, line) in lines.iter().enumerate() {
         let body = match is_rejected[at] {
             true => r#""rejected".into()"#.to_owned(),
-            false => format!(r#"format!("{{:?}}", {{ (); {line} }})"#),
+            false => format!(r#"format!("{{:?}}", {{ (); {} }})"#, line.replace("score", "game.0")),
         };
-        program += &format!("fn line_{at}(mut score: u32) -> String {{ {body} }}\n");
+        program += &format!("fn line_{at}(game: &mut (u32,)) -> String {{ {body} }}\n");
     }
     let calls: String = (0..lines.len()).map(|at| format!("run(line_{at});")).collect();
     program
-        + r#"fn run(line: fn(u32) -> String) {
-            println!("{}", std::panic::catch_unwind(|| line(7)).unwrap_or("panicked".into()));
+        + r#"fn run(line: fn(&mut (u32,)) -> String) {
+            println!("{}", std::panic::catch_unwind(|| line(&mut (7,))).unwrap_or("panicked".into()));
         }"#
         + &format!("fn main() {{ {calls} }}")
 }

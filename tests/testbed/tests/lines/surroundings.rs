@@ -37,7 +37,8 @@ fn a_damaged_build_is_made_again() {
     let cache = folder.path().join("cache");
     game.value("names.len()");
     game.close();
-    for damage in [|bytes: &mut Vec<u8>| bytes.truncate(900), |bytes: &mut Vec<u8>| bytes[900] ^= 1] {
+    for damage in [|bytes: &mut Vec<u8>| bytes.truncate(900), |bytes: &mut Vec<u8>| bytes[900] ^= 1]
+    {
         for file in fs::read_dir(cache.join("builds")).unwrap().flatten() {
             let mut bytes = fs::read(file.path()).unwrap();
             damage(&mut bytes);
@@ -53,7 +54,8 @@ fn two_games_share_a_cache() {
     let (folder, mut first) = start();
     let mut second = start_in(&folder.path().join("cache"));
     for line in ["score", "names.len()", "names.clone()"] {
-        let ids = [&mut first, &mut second].map(|game| game.send("eval", json!({ "source": line })));
+        let ids =
+            [&mut first, &mut second].map(|game| game.send("eval", json!({ "source": line })));
         let (one, other) = (first.answer_to(ids[0]), second.answer_to(ids[1]));
         assert!(one.value.is_some() && one.value == other.value, "{one}{other}");
     }
@@ -69,7 +71,7 @@ fn a_cache_that_others_can_write_to_is_refused_until_that_is_mended() {
     let set_mode = |mode| fs::set_permissions(&folder, Permissions::from_mode(mode)).unwrap();
     set_mode(0o777);
     let mut game = start_in(folder.path());
-    game.eval("1").assert_fails("refused", &["other users", "chmod"]);
+    game.eval("1").assert_fails("refused", &["written by others", "chmod"]);
     set_mode(0o700);
     assert_eq!(game.value("1"), "1");
 }
@@ -82,7 +84,9 @@ fn a_disk_that_takes_nothing_gives_a_message() {
     let folder = new_folder();
     let mut shell = Command::new("sh");
     shell.args(["-c", r#"trap "" XFSZ; ulimit -f 1; exec "$0" "$1""#]);
-    let mut game = Game::start(shell.arg(env!("CARGO_BIN_EXE_sideline-testbed")).arg(folder.path().join("cache")));
+    let mut game = Game::start(
+        shell.arg(env!("CARGO_BIN_EXE_sideline-testbed")).arg(folder.path().join("cache")),
+    );
     game.eval("1").assert_fails("refused", &["too large"]);
     assert_eq!(game.step(1).status, "ok");
 }
