@@ -81,8 +81,7 @@ impl<State: 'static> Console<State> {
     /// when it has been built.
     pub fn submit(&mut self, request: Request) -> Pending {
         // An editor may have put a byte order mark before pasted text.
-        let clean =
-            |source: String| source.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(source);
+        let clean = |source: String| source.trim_start_matches('\u{feff}').to_owned();
         match request {
             Request::Eval(source) => {
                 let (reply_to, reply) = mpsc::channel();

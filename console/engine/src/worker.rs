@@ -11,6 +11,7 @@ use crate::builder::{Builder, Built};
 use crate::compile::Patience;
 use crate::line::Typed;
 use crate::options::Options;
+use crate::platform::Cores;
 use crate::reply::{Reply, Status};
 
 /// The parser recurses. This is address space: only what a deep line touches is ever memory.
@@ -47,6 +48,7 @@ impl Shared {
 pub struct Worker {
     thread: Option<JoinHandle<()>>,
     shared: Arc<Shared>,
+    cores: Cores,
 }
 
 impl Worker {
@@ -55,7 +57,7 @@ impl Worker {
         let for_thread = shared.clone();
         let thread = thread::Builder::new().name("sideline-build".into()).stack_size(STACK_SIZE);
         let thread = thread.spawn(move || work(Builder::new(blueprint, options), &for_thread));
-        Self { thread: thread.ok(), shared }
+        Self { thread: thread.ok(), shared, cores: Cores::new() }
     }
 
     pub fn build(&self, typed: Typed) -> Receiver<Built> {
@@ -77,11 +79,12 @@ impl Worker {
     }
 
     fn post<T: From<Reply>>(&self, job: Job<T>, put: impl FnOnce(&mut Inbox, Job<T>)) {
-        if self.thread.is_none() {
+        let Some(thread) = &self.thread else {
             let reason = "the console's building thread could not be started; restart the game";
             let _ = job.done.send(Reply::failed(Status::Refused, reason).into());
             return;
-        }
+        };
+        self.cores.make_way(thread);
         put(&mut self.shared.inbox(), job);
         self.shared.filled.notify_one();
     }

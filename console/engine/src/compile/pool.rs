@@ -65,6 +65,11 @@ impl Pool {
 
     pub fn fill(&mut self, tools: &mut Tools) -> Result<(), Obstacle> {
         self.compilers.retain_mut(|(process, _)| process.is_running());
+        if self.compilers.len() < self.size
+            && let Some((waiting, _)) = self.compilers.front()
+        {
+            tools.rustc.learn_from(waiting);
+        }
         while self.compilers.len() < self.size {
             self.compilers.push_back(self.start_compiler(tools)?);
         }

@@ -88,6 +88,7 @@ impl Process {
 
     /// Gives the tool all of its input.
     pub fn send(&mut self, input: &str) {
+        crate::platform::bring_along(self.id());
         if let Some(mut stdin) = self.child.stdin.take() {
             // A tool that has died is noticed by what it fails to produce.
             let _ = stdin.write_all(input.as_bytes());

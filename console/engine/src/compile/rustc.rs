@@ -35,6 +35,13 @@ const LINE_OPTIONS: [&str; 8] = [
     "-Csymbol-mangling-version=v0",
 ];
 
+/// At a low opt-level rustc lists the generic instances of every crate, to reuse them. From about
+/// this many crates on, that takes longer than making them anew.
+const LARGE_GRAPH: usize = 100;
+
+/// The one stable way to turn that off is a higher level, here without its optimisations.
+const LARGE_GRAPH_OPTIONS: [&str; 2] = ["-Copt-level=2", "-Cno-prepopulate-passes"];
+
 /// The options of the game's own build that lines are compiled with too.
 pub fn inherited_options(recipe: &Recipe) -> Vec<String> {
     // The templates need 2021.
@@ -56,6 +63,7 @@ pub fn inherited_options(recipe: &Recipe) -> Vec<String> {
 pub struct Rustc {
     recipe: &'static Recipe,
     arguments: Vec<OsString>,
+    is_graph_large: bool,
 }
 
 impl Rustc {
@@ -73,12 +81,20 @@ impl Rustc {
         Ok(Self {
             recipe: blueprint.recipe,
             arguments: options.chain(pinned.arguments()).collect(),
+            is_graph_large: false,
         })
+    }
+
+    /// Learns from a waiting rustc how many crates lie behind the game's state.
+    pub fn learn_from(&mut self, waiting: &Process) {
+        self.is_graph_large = self.is_graph_large
+            || crate::platform::count_mapped(waiting.id(), ".rmeta") > LARGE_GRAPH;
     }
 
     /// A rustc that loads the game's crates, then waits for the name of a line's file.
     pub fn waiting_command(&self, object: &Path) -> Command {
         let mut command = self.command();
+        command.args(LARGE_GRAPH_OPTIONS.iter().filter(|_| self.is_graph_large));
         command.args([CRATE_ROOT, "--crate-name=line", "-o"]).arg(object);
         command
     }

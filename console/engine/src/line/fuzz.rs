@@ -52,6 +52,8 @@ fn check_map(generated: &Generated) {
 
 /// Tells whether it was code.
 fn check(source: &str, blueprint: &Blueprint) -> bool {
+    // As the console does.
+    let source = source.trim_start_matches('\u{feff}');
     is_unfinished(source);
     match prepare(&Typed { source: source.into(), allows_unsafe: false }, blueprint) {
         Prepared::Code(attempts) => {
