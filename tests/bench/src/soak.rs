@@ -4,6 +4,7 @@ use anyhow::ensure;
 use sideline_harness::processes::{mappings, open_files, resident_kb};
 
 use crate::lines::{LINES, distinct};
+use crate::plain::PlainRustc;
 use crate::subject::{Graph, Subject};
 use crate::times::{Times, pause};
 
@@ -12,8 +13,9 @@ const STOPS: [usize; 2] = [500, 5000];
 pub fn report() -> anyhow::Result<()> {
     println!("\n## A long session\n");
     println!(
-        "| after line | resident memory, MB | mappings | open files | a never-seen line, median ms |\n|---|--:|--:|--:|--:|"
+        "| after line | resident memory, MB | mappings | open files | a never-seen line, median ms | times `--emit=metadata` |\n|---|--:|--:|--:|--:|--:|"
     );
+    let plain = PlainRustc::new(Graph::Small)?;
     let mut subject = Subject::start(Graph::Small)?;
     let (mut number, mut resident) = (0, Vec::new());
     for stop in STOPS {
@@ -29,14 +31,22 @@ pub fn report() -> anyhow::Result<()> {
         }
         // So that both stops measure the same work.
         subject.game.value("*self = Default::default(); draw.clear();");
-        let mut times = Times::default();
+        let (mut times, mut check) = (Times::default(), Times::default());
         for at in 0..LINES.len() * 2 {
+            plain.write(LINES[at % LINES.len()])?;
+            pause();
+            check.time(|| plain.compile("metadata"))?;
             pause();
             times.time(|| subject.run(&distinct(stop * 240 + at), "compiled"))?;
         }
         let id = subject.game.id();
         let (kb, mappings, files) = (resident_kb(id) as f64, mappings(id), open_files(id));
-        println!("| {stop} | {:.0} | {mappings} | {files} | {:.1} |", kb / 1000.0, times.median());
+        println!(
+            "| {stop} | {:.0} | {mappings} | {files} | {:.1} | {:.2} |",
+            kb / 1000.0,
+            times.median(),
+            times.median() / check.median()
+        );
         resident.push(kb);
     }
     // Nine lines in ten are loaded.
