@@ -1,5 +1,7 @@
 //! Lets typed lines call into the demo.
 
 fn main() {
-    sideline_build::export_symbols();
+    if cfg!(feature = "console") {
+        sideline_build::export_symbols();
+    }
 }

@@ -1,5 +1,5 @@
 /// A colour in sRGB, each part from 0 to 1. Alpha is not premultiplied.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Color {
     /// Red.
     pub r: f32,

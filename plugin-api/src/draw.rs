@@ -18,6 +18,8 @@ pub struct DebugDraw {
     drawings: VecDeque<Drawing>,
     shown_by_channel: BTreeMap<String, bool>,
     default_seconds: f32,
+    /// The script or plugin that is drawing, or 0.
+    artist: u64,
 }
 
 /// A figure with its colour, channel and lifetime.
@@ -29,6 +31,7 @@ pub struct Drawing {
     pub color: Color,
     channel: Option<String>,
     seconds_left: f32,
+    artist: u64,
     /// Its time was up a frame ago already, so no renderer is coming for it.
     abandoned: bool,
 }
@@ -163,6 +166,14 @@ impl DebugDraw {
         self.default_seconds = seconds;
     }
 
+    pub(crate) fn set_artist(&mut self, artist: u64) {
+        self.artist = artist;
+    }
+
+    pub(crate) fn remove_by(&mut self, is_leaving: impl Fn(u64) -> bool) {
+        self.drawings.retain(|drawing| !is_leaving(drawing.artist));
+    }
+
     fn add_text(&mut self, center: Vec3, text: &dyn fmt::Display) -> &mut Drawing {
         self.add(Figure::Text { center, text: text.to_string() })
     }
@@ -176,6 +187,7 @@ impl DebugDraw {
             color: Color::YELLOW,
             channel: None,
             seconds_left: self.default_seconds,
+            artist: self.artist,
             abandoned: false,
         })
     }

@@ -1,4 +1,5 @@
-//! What a game and the code loaded into it share: [`Resources`] and [`DebugDraw`].
+//! What a game and the code loaded into it share: [`Resources`], [`DebugDraw`] and [`Events`],
+//! and the traits [`Script`] and [`Plugin`].
 //!
 //! This crate knows neither the compiler nor any UI. A library that only holds a game's state can
 //! depend on it in place of `sideline`, which keeps that library's build, and every line's, short.
@@ -16,17 +17,27 @@
 //! ```
 
 mod color;
+mod context;
 mod draw;
+mod entity;
+mod events;
 mod expose;
+mod life_cycle;
 mod names;
+mod properties;
 mod resources;
 
 #[doc(hidden)]
 pub mod runtime;
 
 pub use color::Color;
+pub use context::Context;
 pub use draw::{DebugDraw, Drawing, Figure, Point};
+pub use entity::{Entities, EntityId};
+pub use events::{Event, Events, Subscription};
 pub use expose::Expose;
 pub use glam;
+pub use life_cycle::{Definition, Plugin, Script};
+pub use properties::Properties;
 pub use resources::{ResourceError, Resources};
-pub use sideline_macros::ExposeThroughApi as Expose;
+pub use sideline_macros::{ExposeThroughApi as Expose, PluginState, ScriptState};

@@ -1,4 +1,5 @@
-//! The names that every typed line starts with: Sideline's own, and glam's vectors.
+//! The names that every typed line starts with: Sideline's own, and glam's vectors. A script or a
+//! plugin imports them with `use sideline_prelude::*;`.
 //!
 //! A game adds its own with `console!(my_game::Game, prelude = my_game::prelude)`. Where the
 //! two have the same name, the game's wins.
@@ -10,4 +11,7 @@ pub use sideline_api::glam::{
 };
 #[doc(hidden)]
 pub use sideline_api::runtime as __sideline_runtime;
-pub use sideline_api::{Color, DebugDraw, Resources};
+pub use sideline_api::{
+    Color, Context, DebugDraw, Definition, EntityId, Event, Events, Plugin, PluginState, Resources,
+    Script, ScriptState, Subscription,
+};

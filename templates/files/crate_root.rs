@@ -8,44 +8,9 @@
 use ::{{state_crate}} as _;
 use ::sideline_prelude::__sideline_runtime;
 
-// Declared before the line, these shadow the standard library's, in nested modules too.
-macro_rules! print {
-    ($($text:tt)*) => { __sideline_write!(write, Print, $($text)*) };
-}
-macro_rules! println {
-    () => { __sideline_write!(write_row, Print, "") };
-    ($($text:tt)*) => { __sideline_write!(write_row, Print, $($text)*) };
-}
-macro_rules! eprint {
-    ($($text:tt)*) => { __sideline_write!(write, ErrorPrint, $($text)*) };
-}
-macro_rules! eprintln {
-    () => { __sideline_write!(write_row, ErrorPrint, "") };
-    ($($text:tt)*) => { __sideline_write!(write_row, ErrorPrint, $($text)*) };
-}
-macro_rules! dbg {
-    () => { __sideline_write!(write_row, ErrorPrint, "[line]") };
-    // The engine supplies labels where it can, since it has the text as it was typed.
-    (@[$($label:expr),+] $($value:expr),+ $(,)?) => {
-        ($(match $value {
-            value => {
-                crate::__sideline_runtime::output::write_labelled($label, &&value);
-                value
-            }
-        }),+)
-    };
-    ($($value:expr),+ $(,)?) => {
-        dbg!(@[$(::core::concat!("[line] ", ::core::stringify!($value))),+] $($value),+)
-    };
-}
-
-macro_rules! __sideline_write {
-    ($function:ident, $kind:ident, $($text:tt)*) => {{
-        crate::__sideline_runtime::output::$function(
-            crate::__sideline_runtime::output::OutputKind::$kind,
-            ::core::format_args!($($text)*),
-        );
-    }};
+{{printing}}
+macro_rules! __sideline_place {
+    () => { "line" };
 }
 
 // Stands in for `line!()`, `column!()` and `file!()`, which would describe the generated file.

@@ -10,14 +10,14 @@ mod __sideline_{{hash}} {
     trait __sideline_Line {
         fn __sideline_run(
             &mut self,
-            __sideline: &mut __sideline_runtime::Context,
+            __sideline: &mut __sideline_runtime::Services,
         ) -> __sideline_runtime::Flow;
     }
 
     impl __sideline_Line for {{state}} {
         fn __sideline_run(
             &mut self,
-            __sideline: &mut __sideline_runtime::Context,
+            __sideline: &mut __sideline_runtime::Services,
         ) -> __sideline_runtime::Flow {
             use {{prelude}};
             {{parameters}}

@@ -1,4 +1,4 @@
-//! The source that surrounds a typed line, as plain files in `files/`.
+//! The source that surrounds a typed line or a script, as plain files in `files/`.
 //!
 //! The engine fills each `{{slot}}`. Every name that a template declares where typed code can see
 //! it starts with `__sideline`, which typed code may not use.
@@ -14,3 +14,18 @@ pub const SYNTAX_CHECK: &str = include_str!("../files/syntax_check.rs");
 
 /// Compiled once, and linked into each line so that it allocates as the game does.
 pub const ALLOCATOR: &str = include_str!("../files/allocator.rs");
+
+/// The printing macros, for the `{{printing}}` of both roots.
+pub const PRINTING: &str = include_str!("../files/printing.rs");
+
+/// The root of a script's crate, and of that of the scripts' shared module.
+pub const SCRIPT_ROOT: &str = include_str!("../files/script_root.rs");
+
+/// What `:new script` writes.
+pub const NEW_SCRIPT: &str = include_str!("../files/new_script.rs");
+
+/// The `src/lib.rs` that `:new plugin` writes.
+pub const NEW_PLUGIN: &str = include_str!("../files/new_plugin.rs");
+
+/// The `Cargo.toml` that `:new plugin` writes.
+pub const NEW_PLUGIN_MANIFEST: &str = include_str!("../files/new_plugin.toml");

@@ -1,12 +1,19 @@
-//! The one call that a game's `build.rs` makes for the Sideline console.
+//! What a `build.rs` calls for the Sideline console: [`export_symbols`] in the game's package, and
+//! [`list_scripts`] in that of its scripts.
 //!
 //! ```no_run
 //! sideline_build::export_symbols();
 //! ```
 
+mod scripts;
+
 use std::env;
 use std::path::PathBuf;
 use std::process::Command;
+
+pub use scripts::list_scripts;
+#[doc(hidden)]
+pub use scripts::{NOT_SCRIPTS, scripts_in, shared_in};
 
 /// Links this package's binaries, examples and tests so that typed lines can call into them.
 ///

@@ -43,10 +43,11 @@ impl ConsoleView {
         self.is_open
     }
 
-    /// Opens the panel and gives its prompt the keyboard, or closes it.
+    /// Opens the panel and gives its prompt the keyboard, or closes it. A build without the
+    /// console never opens it.
     pub fn set_open(&mut self, is_open: bool) {
-        self.is_open = is_open;
-        self.takes_focus = is_open;
+        self.is_open = is_open && sideline::IS_ENABLED;
+        self.takes_focus = self.is_open;
     }
 
     /// Call once a frame, after the console's `update`, and whether the panel is open or not.
@@ -58,7 +59,7 @@ impl ConsoleView {
             self.scrollback.push_exchange(&source, &reply);
         }
         self.scrollback.push_output(&console.take_output());
-        if take_toggle(ui) {
+        if sideline::IS_ENABLED && take_toggle(ui) {
             self.set_open(!self.is_open);
         }
         if self.is_open {

@@ -3,16 +3,17 @@
 use std::any::type_name;
 
 use sideline_api::runtime::{Expose, Exposed};
-use sideline_api::{DebugDraw, Resources};
+use sideline_api::{DebugDraw, Events, Resources};
 
 use crate::key::Key;
 use crate::obstacle::Obstacle;
 use crate::recipe::Recipe;
 
 /// The names that every game gets, unless it has a field of the same name.
-const BUILT_IN: [Exposed; 2] = [
+const BUILT_IN: [Exposed; 3] = [
     Exposed::of::<Resources>("resources", "Values of any type, kept by name."),
     Exposed::of::<DebugDraw>("draw", "Lines, arrows, circles, boxes and text over the game."),
+    Exposed::of::<Events>("events", "Events and hooks, to publish or subscribe to."),
 ];
 
 /// A name at the prompt.
@@ -76,7 +77,9 @@ impl Blueprint {
         let recipe = self.recipe;
         if !cfg!(target_os = "linux") {
             Err(Obstacle::UnsupportedSystem)
-        } else if recipe.rustc_version.is_empty() || recipe.prelude().is_none() {
+        } else if recipe.rustc_version.is_empty()
+            || recipe.crates().all(|stamped| stamped.name != "sideline_prelude")
+        {
             Err(Obstacle::NotBuiltByCargo)
         } else if recipe.codegen("panic").is_some_and(|strategy| strategy != "unwind") {
             Err(Obstacle::PanicAborts)
@@ -92,6 +95,13 @@ impl Blueprint {
         } else {
             Ok(())
         }
+    }
+
+    pub fn how_to_link(&self) -> String {
+        format!(
+            "the game must link it: add it to `[dependencies]` in {}, then build and restart the game",
+            crate::reload::shown(&self.recipe.manifest())
+        )
     }
 
     pub fn state_out_of_reach(&self) -> Obstacle {

@@ -19,6 +19,9 @@ use crate::reply::{Build, Reply, Status};
 use crate::store::{Found, Store, Stored, Unloaded};
 use crate::workshop::Workshop;
 
+/// The second is for a line's second attempt, or a line that follows at once.
+const WAITING_COMPILERS: usize = 2;
+
 /// How many files that did not compile are remembered.
 const REMEMBERED_ERRORS: usize = 64;
 
@@ -49,7 +52,7 @@ impl Builder {
             options.cache_dir.as_deref().map(|folder| Cache::new(folder, options.cache_limit));
         Self {
             store: Store::new(blueprint.clone(), cache),
-            workshop: Workshop::new(blueprint.clone(), options.cache_dir),
+            workshop: Workshop::new(blueprint.clone(), options.cache_dir, WAITING_COMPILERS),
             blueprint,
             errors: VecDeque::new(),
             texts: HashSet::new(),

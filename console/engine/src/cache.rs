@@ -12,12 +12,14 @@ use crate::key::Key;
 /// Starts each file. A file of another version is not read, and ages out like any other.
 const FORMAT: &[u8] = b"sideline build 1\n";
 
-/// What the compiler made of a line.
+/// What the compiler made of a line, a script or a plugin.
 #[derive(Debug, PartialEq)]
 pub struct Artifact {
     /// The typed text. A build that is found by its shape was made from another than the one at hand.
     pub source: String,
     pub library: Vec<u8>,
+    /// For compiling the crates that depend on it. Empty for a line or a script.
+    pub metadata: Vec<u8>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -43,15 +45,17 @@ impl Cache {
         }
         // Marks it as recently used. If that fails, it is merely evicted sooner.
         let _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
-        let (header, library) =
+        let (header, binary) =
             content.split_at(content.iter().position(|&byte| byte == b'\n')? + 1);
-        let (source, warnings) = serde_json::from_slice(header).ok()?;
-        Some(Artifact { source, library: library.to_vec(), warnings })
+        let (source, warnings, metadata_size) = serde_json::from_slice(header).ok()?;
+        let (metadata, library) = binary.split_at_checked(metadata_size)?;
+        Some(Artifact { source, library: library.to_vec(), metadata: metadata.to_vec(), warnings })
     }
 
     pub fn put(&mut self, key: Key, artifact: &Artifact) -> io::Result<()> {
-        let header = serde_json::to_vec(&(&artifact.source, &artifact.warnings))?;
-        let content = [&header[..], b"\n", &artifact.library].concat();
+        let header =
+            serde_json::to_vec(&(&artifact.source, &artifact.warnings, artifact.metadata.len()))?;
+        let content = [&header[..], b"\n", &artifact.metadata, &artifact.library].concat();
         let bytes = [FORMAT, &key.with(&content).to_bytes(), &content].concat();
         crate::platform::create_private_folder(&self.folder)?;
         let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
@@ -97,7 +101,12 @@ mod tests {
     use super::*;
 
     fn artifact() -> Artifact {
-        Artifact { source: "1\n".into(), library: b"code\n".repeat(200), warnings: Vec::new() }
+        Artifact {
+            source: "1\n".into(),
+            library: b"code\n".repeat(190),
+            metadata: b"types".into(),
+            warnings: Vec::new(),
+        }
     }
 
     fn key(number: u8) -> Key {

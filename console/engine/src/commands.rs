@@ -1,23 +1,45 @@
 //! Text that starts with a colon and a letter.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
-use sideline_api::runtime::{Context, nearest, short_type_name};
+use sideline_api::runtime::{Services, nearest, short_type_name};
 
 use crate::blueprint::Blueprint;
+use crate::reload::Order;
 use crate::settings::Settings;
+use crate::stage::Stage;
 
 /// Each with its arguments and what it does.
-const BUILT_IN: [(&str, &str, &str); 5] = [
+const BUILT_IN: [(&str, &str, &str); 14] = [
     ("help", "", "Shows this page."),
     ("resources", "", "Lists the named resources with their types."),
     ("draw", "[CHANNEL on|off | clear]", "Lists or switches debug draw channels."),
+    ("scripts", "", "Lists the scripts, and where each runs."),
+    ("plugins", "", "Lists the plugins in their order."),
+    ("reload", "", "Brings scripts and plugins up to date with their files."),
+    ("attach", "SCRIPT ENTITY", "Starts a script on an entity."),
+    ("detach", "SCRIPT ENTITY", "Stops it there."),
+    ("enable", "NAME", "Starts a script or plugin that is disabled or paused."),
+    ("disable", "NAME", "Stops a script or plugin, and keeps its state."),
+    ("new", "script|plugin NAME", "Writes a new one from a template."),
+    (
+        "events",
+        "[trace [PATTERN|off] | cancel N]",
+        "Lists subscribers, prints traffic, or unsubscribes.",
+    ),
     ("timeout", "[SECONDS | off]", "Sets how long a line may run."),
     ("unsafe", "[on|off]", "Allows `unsafe`, leaks and ending the process."),
 ];
 
-type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>;
+pub type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>;
+
+/// What came of a command that did not fail.
+pub enum Done {
+    Said(String),
+    /// It needs the disk or the compiler.
+    Ordered(Order),
+}
 
 /// The command's name and its arguments, if `source` is a command.
 pub fn split(source: &str) -> Option<(&str, &str)> {
@@ -32,7 +54,7 @@ pub struct Commands<State> {
     examples: Vec<String>,
 }
 
-impl<State> Commands<State> {
+impl<State: 'static> Commands<State> {
     pub fn new() -> Self {
         Self { added: BTreeMap::new(), examples: Vec::new() }
     }
@@ -50,25 +72,36 @@ impl<State> Commands<State> {
         &mut self,
         (name, arguments): (&str, &str),
         state: &mut State,
-        context: &mut Context,
+        stage: &mut Stage,
         settings: &mut Settings,
         blueprint: &Blueprint,
-    ) -> Result<String, String> {
+    ) -> Result<Done, String> {
         // The game's come first, so that a new built-in command never takes a name away.
         if let Some((_, handler)) = self.added.get_mut(name) {
-            return handler(state, arguments);
+            return handler(state, arguments).map(Done::Said);
         }
-        match name {
-            "help" => Ok(self.help(blueprint)),
-            "resources" => Ok(list_resources(context)),
-            "draw" => draw(arguments, context),
+        if let Some(answer) = stage.run_added(name, arguments, state) {
+            return answer.map(Done::Said);
+        }
+        let services = &mut stage.services;
+        let said = match name {
+            "help" => Ok(self.help(blueprint, services)),
+            "scripts" | "plugins" => Ok(stage.list(name == "plugins")),
+            "attach" | "detach" => stage.attach_command(arguments, state, name == "attach"),
+            "enable" | "disable" => stage.enable_command(arguments, name == "enable"),
+            "reload" => return Ok(Done::Ordered(Order::Scan { is_command: true })),
+            "new" => return Order::new_from(arguments).map(Done::Ordered),
+            "events" => events(arguments, services),
+            "resources" => Ok(list_resources(services)),
+            "draw" => draw(arguments, services),
             "timeout" => settings.timeout_command(arguments),
             "unsafe" => settings.unsafe_command(arguments),
             _ => {
                 let known = BUILT_IN
                     .iter()
                     .map(|(name, ..)| *name)
-                    .chain(self.added.keys().map(String::as_str));
+                    .chain(self.added.keys().map(String::as_str))
+                    .chain(services.desk.commands.iter().map(|command| &*command.name));
                 let near = nearest(name, known).map(|near| format!("did you mean `:{near}`?"));
                 let name = &name[..name.floor_char_boundary(80)];
                 Err(format!(
@@ -76,18 +109,23 @@ impl<State> Commands<State> {
                     near.as_deref().unwrap_or("`:help` lists them")
                 ))
             }
-        }
+        };
+        said.map(Done::Said)
     }
 
-    fn help(&self, blueprint: &Blueprint) -> String {
+    fn help(&self, blueprint: &Blueprint, services: &Services) -> String {
         let names = blueprint.names.iter();
         let names = names.map(|name| {
             (format!("{}: {}", name.name, short_type_name(name.type_name)), name.summary)
         });
-        let built_in = BUILT_IN.iter().filter(|(name, ..)| !self.added.contains_key(*name));
+        let of_plugins =
+            services.desk.commands.iter().map(|command| (&*command.name, &*command.help));
+        let of_game = self.added.iter().map(|(name, (help, _))| (&**name, &**help));
+        let added: BTreeMap<&str, &str> = of_plugins.chain(of_game).collect();
+        let built_in = BUILT_IN.iter().filter(|(name, ..)| !added.contains_key(name));
         let built_in =
             built_in.map(|(name, arguments, help)| (format!(":{name} {arguments}"), *help));
-        let added = self.added.iter().map(|(name, (help, _))| (format!(":{name}"), &**help));
+        let added = added.iter().map(|(name, help)| (format!(":{name}"), *help));
         let mut page = format!(
             "Type Rust. A last expression without a semicolon is printed. `self` is the whole game.\n\n\
              Names\n{}\nCommands\n{}\nTry\n",
@@ -101,16 +139,16 @@ impl<State> Commands<State> {
     }
 }
 
-fn list_resources(context: &Context) -> String {
-    let resources = context.resources.list();
+fn list_resources(services: &Services) -> String {
+    let resources = services.resources.list();
     if resources.is_empty() {
         return "There are none. Add one with `resources.insert(\"name\", value);`.".into();
     }
     table(resources.iter().map(|(name, type_name)| (name.clone(), &**type_name)).collect())
 }
 
-fn draw(arguments: &str, context: &mut Context) -> Result<String, String> {
-    let channels = context.draw.channels();
+fn draw(arguments: &str, services: &mut Services) -> Result<String, String> {
+    let channels = services.draw.channels();
     let switch =
         arguments.rsplit_once(char::is_whitespace).map(|(channel, word)| (channel.trim(), word));
     match (arguments, switch) {
@@ -119,9 +157,9 @@ fn draw(arguments: &str, context: &mut Context) -> Result<String, String> {
             let row = |(name, shown): (String, bool)| (name, if shown { "on" } else { "off" });
             return Ok(table(channels.into_iter().map(row).collect()));
         }
-        ("clear", _) => context.draw.clear(),
+        ("clear", _) => services.draw.clear(),
         (_, Some((channel, word @ ("on" | "off")))) => {
-            context.draw.show(channel, word == "on");
+            services.draw.show(channel, word == "on");
             if channels.iter().all(|(known, _)| known != channel) {
                 let near = nearest(channel, channels.iter().map(|(known, _)| &**known));
                 let near = near.map_or(String::new(), |near| format!(" Did you mean `{near}`?"));
@@ -137,7 +175,29 @@ fn draw(arguments: &str, context: &mut Context) -> Result<String, String> {
     Ok(String::new())
 }
 
-fn table(rows: Vec<(String, &str)>) -> String {
+fn events(arguments: &str, services: &Services) -> Result<String, String> {
+    let hub = services.hub();
+    let (word, rest) = arguments.split_once(char::is_whitespace).unwrap_or((arguments, ""));
+    match (word, rest.trim()) {
+        ("", _) => {
+            let row = |(id, pattern, facts)| (format!("{id:>3}  {pattern}"), facts);
+            let rows: Vec<_> = hub.list().into_iter().map(row).collect();
+            Ok(if rows.is_empty() { "Nothing has subscribed.".into() } else { table(rows) })
+        }
+        ("trace", "off") => hub.trace(None).map(|()| String::new()),
+        ("trace", pattern) => {
+            hub.trace(Some(if pattern.is_empty() { "**" } else { pattern }))?;
+            Ok("Tracing until `:events trace off`.".into())
+        }
+        ("cancel", number) => match number.parse().is_ok_and(|id| hub.cancel(id)) {
+            true => Ok(String::new()),
+            false => Err(format!("no subscriber has the number `{number}`; `:events` lists them")),
+        },
+        _ => Err("write `:events`, `:events trace [PATTERN]`, `:events trace off` or `:events cancel NUMBER`".into()),
+    }
+}
+
+pub fn table(rows: Vec<(String, impl Display)>) -> String {
     const WIDEST: usize = 40;
     let width = rows.iter().map(|(left, _)| left.chars().count()).max().unwrap_or(0).min(WIDEST);
     rows.iter()

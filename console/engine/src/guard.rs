@@ -1,6 +1,6 @@
 //! Runs loaded code so that the game outlives whatever it does.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::sync::Once;
 use std::thread;
@@ -15,7 +15,7 @@ use crate::reply::Status;
 use crate::watchdog::Watchdog;
 use crate::{load, platform};
 
-/// Stands for the id of a line while the code of a command, or a resource's `Drop`, is run.
+/// Stands for the id of a line while other code is run: a command, a script, a handler.
 pub const NO_LINE: u64 = u64::MAX;
 
 thread_local!(static LAST_PANIC: RefCell<Option<(String, Origin)>> = const { RefCell::new(None) });
@@ -33,29 +33,38 @@ impl Mishap {
     pub fn verb(&self) -> &'static str {
         if self.status == Status::Panic { "panicked" } else { "interrupted" }
     }
+
+    /// What follows the name of the script, plugin or handler that it befell.
+    pub fn report(&self) -> String {
+        let verb = if self.status == Status::Panic { "panicked" } else { "was interrupted" };
+        let place = self.origin.as_ref().map(|origin| format!(" at {}", origin.describe_row()));
+        format!("{verb}{}: {}", place.unwrap_or_default(), self.reason)
+    }
 }
 
 pub struct Guard {
+    pub timeout: Cell<Option<Duration>>,
     watchdog: Watchdog,
+    /// The line and the deadline of the innermost run.
+    watched: Cell<Option<(u64, Instant)>>,
 }
 
 impl Guard {
-    pub fn new() -> Self {
+    pub fn new(timeout: Option<Duration>) -> Self {
         let _ = stack::FIND_BOUNDS.set(platform::stack_bounds);
-        Self { watchdog: Watchdog::start() }
+        Self { timeout: Cell::new(timeout), watchdog: Watchdog::start(), watched: Cell::new(None) }
     }
 
-    pub fn run<T>(
-        &self,
-        line: u64,
-        timeout: Option<Duration>,
-        body: impl FnOnce() -> T,
-    ) -> Result<T, Mishap> {
-        LAST_PANIC.take();
-        watch::begin();
-        if let Some(deadline) = timeout.and_then(|timeout| Instant::now().checked_add(timeout)) {
-            self.watchdog.watch(line, deadline);
+    pub fn run<T>(&self, line: u64, body: impl FnOnce() -> T) -> Result<T, Mishap> {
+        let timeout = self.timeout.get();
+        let own = timeout.and_then(|timeout| Some((line, Instant::now().checked_add(timeout)?)));
+        let (outer_panic, outer_watched) = (LAST_PANIC.take(), self.watched.replace(own));
+        // In this order, so that neither the outer alarm nor this one gets lost or mistaken.
+        if outer_watched.is_some() {
+            self.watchdog.watch(None);
         }
+        let outer = watch::begin();
+        self.watchdog.watch(own);
         let ended = panic::catch_unwind(AssertUnwindSafe(body)).map_err(|payload| {
             let reason = watch::describe(&*payload);
             // The line may have caught that first panic, and ended with another.
@@ -67,8 +76,15 @@ impl Guard {
             }
             Mishap { status: Status::Panic, reason, origin }
         });
-        self.watchdog.rest();
-        match watch::end() {
+        self.watchdog.watch(outer_watched);
+        let interrupt = watch::end(outer);
+        LAST_PANIC.set(outer_panic);
+        self.watched.set(outer_watched);
+        // Its alarm may have been cleared along with this run's.
+        if let Some((line, _)) = outer_watched.filter(|&(_, deadline)| deadline <= Instant::now()) {
+            watch::raise_alarm(line);
+        }
+        match interrupt {
             Some(Interrupt { is_too_deep, at }) => {
                 let seconds = timeout.unwrap_or_default().as_secs_f64();
                 let too_long =
@@ -105,8 +121,7 @@ fn claim(panic: &PanicHookInfo<'_>) -> bool {
         }
         return true;
     }
-    let is_typed_thread =
-        crate::origin::is_any_loaded() && platform::was_started_by(load::LIBRARY_PREFIX);
+    let is_typed_thread = load::is_any_loaded() && platform::was_started_by(load::LIBRARY_PREFIX);
     // A stored closure that the game calls unwinds into the game, which must hear of that too.
     if is_typed_thread || matches!(origin, Origin::Typed(..)) {
         let thread = thread::current();

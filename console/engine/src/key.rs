@@ -27,6 +27,10 @@ impl Key {
         self.0 as u64 | 1
     }
 
+    pub fn to_number(self) -> u128 {
+        self.0
+    }
+
     pub fn to_bytes(self) -> [u8; 16] {
         self.0.to_le_bytes()
     }

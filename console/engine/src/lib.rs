@@ -30,49 +30,90 @@
 //! This crate knows no UI. `sideline-egui` draws the console, and [`serve_stdio`] offers it to
 //! editors and scripts.
 
-mod blueprint;
-mod builder;
-mod cache;
-mod code;
-mod commands;
-mod compile;
 mod console;
 mod diagnostics;
-mod guard;
-mod key;
-mod line;
-mod load;
 mod logging;
-mod mappings;
-mod obstacle;
 mod options;
-mod origin;
-mod platform;
-mod position;
-mod protocol;
-mod recipe;
 mod reply;
+#[cfg(not(feature = "console"))]
+mod shipped;
+mod stage;
+
+#[cfg(feature = "console")]
+mod blueprint;
+#[cfg(feature = "console")]
+mod builder;
+#[cfg(feature = "console")]
+mod cache;
+#[cfg(feature = "console")]
+mod code;
+#[cfg(feature = "console")]
+mod commands;
+#[cfg(feature = "console")]
+mod compile;
+#[cfg(feature = "console")]
+mod guard;
+#[cfg(feature = "console")]
+mod key;
+#[cfg(feature = "console")]
+mod line;
+#[cfg(feature = "console")]
+mod load;
+#[cfg(feature = "console")]
+mod mappings;
+#[cfg(feature = "console")]
+mod obstacle;
+#[cfg(feature = "console")]
+mod origin;
+#[cfg(feature = "console")]
+mod platform;
+#[cfg(feature = "console")]
+mod position;
+#[cfg(feature = "console")]
+mod prompt;
+#[cfg(feature = "console")]
+mod protocol;
+#[cfg(feature = "console")]
+mod recipe;
+#[cfg(feature = "console")]
+mod reload;
+#[cfg(feature = "console")]
 mod run;
+#[cfg(feature = "console")]
 mod scratch;
+#[cfg(feature = "console")]
 mod settings;
+#[cfg(feature = "console")]
 mod store;
+#[cfg(feature = "console")]
 mod watchdog;
+#[cfg(feature = "console")]
 mod worker;
+#[cfg(feature = "console")]
 mod workshop;
 
 pub use console::Console;
 pub use diagnostics::{Diagnostic, Level, Tone};
-pub use line::is_unfinished;
 pub use logging::ConsoleLogger;
 pub use options::Options;
-pub use protocol::serve_stdio;
 pub use reply::{Build, Pending, Reply, Request, Status};
+#[cfg(not(feature = "console"))]
+pub use shipped::{is_unfinished, serve_stdio};
 pub use sideline_api::runtime::Expose;
 pub use sideline_api::runtime::output::{Output, OutputKind};
-pub use sideline_api::{Color, DebugDraw, Drawing, Figure, Point, ResourceError, Resources, glam};
+pub use sideline_api::{
+    Color, Context, DebugDraw, Definition, Drawing, Entities, EntityId, Event, Events, Figure,
+    Point, ResourceError, Resources, Subscription, glam,
+};
 pub use sideline_macros::Expose;
 // Nothing here uses it, but every line does, so the game must link it.
+#[cfg(feature = "console")]
 use sideline_prelude as _;
+#[cfg(feature = "console")]
+pub use {line::is_unfinished, protocol::serve_stdio};
+
+/// False if the cargo feature `console` is off, so that no line can be compiled or loaded.
+pub const IS_ENABLED: bool = cfg!(feature = "console");
 
 /// Makes the [`Console`] for a game. Call it in the game's binary crate, where it records how
 /// that crate is compiled.
@@ -88,7 +129,7 @@ macro_rules! console {
     ($state:ty $(, prelude = $($module:ident)::+)? $(, options = $options:expr)? $(,)?) => {{
         $(#[allow(unused_imports)] { use ::$($module)::+::*; })?
         $crate::Console::<$state>::__new(
-            $crate::__private::recipe!($crate::__private),
+            $crate::__recipe!(),
             ::core::stringify!($state),
             ::core::option::Option::None$(.or(::core::option::Option::Some(::core::stringify!($($module)::+))))?,
             ::core::option::Option::None$(.or(::core::option::Option::Some($options)))?,
@@ -96,10 +137,22 @@ macro_rules! console {
     }};
 }
 
+#[cfg(feature = "console")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __recipe {
+    () => {
+        $crate::__private::recipe!($crate::__private)
+    };
+}
+
 #[doc(hidden)]
 pub mod __private {
     pub use sideline_api::runtime::{Expose, Exposed};
     pub use sideline_macros::recipe;
 
+    #[cfg(feature = "console")]
     pub use crate::recipe::{Recipe, StampedCrate};
+    #[cfg(not(feature = "console"))]
+    pub use crate::shipped::Recipe;
 }

@@ -1,4 +1,4 @@
-//! Loads a line's library into the game, for good.
+//! Loads a library into the game, for good.
 
 #![expect(unsafe_code, reason = "loading code cannot be checked by the compiler")]
 
@@ -6,8 +6,9 @@ use std::any::Any;
 use std::error::Error;
 use std::fs;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LOCAL, RTLD_NOW};
 use sideline_api::runtime::{API_STAMP, Entry};
 
 use crate::key::Key;
@@ -16,15 +17,26 @@ use crate::obstacle::Obstacle;
 /// Starts the file name of every loaded library.
 pub const LIBRARY_PREFIX: &str = "sideline-loaded-";
 
-/// Gives the line's body. `library` must have been compiled against the running game.
-pub fn load(library: &[u8], folder: &Path) -> Result<&'static (dyn Any + Sync), Obstacle> {
+static IS_ANY_LOADED: AtomicBool = AtomicBool::new(false);
+
+type Body = &'static (dyn Any + Sync);
+
+pub fn is_any_loaded() -> bool {
+    IS_ANY_LOADED.load(Ordering::Relaxed)
+}
+
+/// Gives the body of its entry, if it has one. `library` must have been compiled against the
+/// running game. If it `is_shared`, libraries that are loaded later can call it.
+pub fn load(library: &[u8], folder: &Path, is_shared: bool) -> Result<Option<Body>, Obstacle> {
+    IS_ANY_LOADED.store(true, Ordering::Relaxed);
+    let scope = if is_shared { RTLD_GLOBAL } else { RTLD_LOCAL };
     // A file of its own: the loader answers a name that it knows with the library that it has, and
     // a cache file could be changed while it is mapped.
     let path = folder.join(format!("{LIBRARY_PREFIX}{}.so", Key::default().unique()));
     let opened = fs::write(&path, library).map_err(Obstacle::disk(folder)).and_then(|()| {
-        // SAFETY: the template has no initialiser. Binding every symbol now makes a missing one an
+        // SAFETY: safe code cannot declare an initialiser. Binding every symbol now makes a missing one an
         // error here, where it would otherwise end the game when it is first called.
-        unsafe { Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL) }
+        unsafe { Library::open(Some(&path), RTLD_NOW | scope) }
             .map_err(|error| unloadable(&error, &path))
     });
     let _ = fs::remove_file(&path);
@@ -35,12 +47,12 @@ pub fn load(library: &[u8], folder: &Path) -> Result<&'static (dyn Any + Sync), 
     // Never unloaded: the game may come to hold its vtables, closures and text.
     library.into_raw();
     // SAFETY: the template defines the symbol as an `Entry`, and the library stays.
-    unsafe { checked_body(entry.map_err(|error| unloadable(&error, &path))?) }
+    entry.ok().map(|entry| unsafe { checked_body(entry) }).transpose()
 }
 
 /// # Safety
 /// `entry` must point, for ever, to the [`Entry`] of some version of the API.
-unsafe fn checked_body(entry: *const Entry) -> Result<&'static (dyn Any + Sync), Obstacle> {
+unsafe fn checked_body(entry: *const Entry) -> Result<Body, Obstacle> {
     // SAFETY: every version starts with the stamp.
     if unsafe { entry.cast::<u64>().read() } != API_STAMP {
         return Err(Obstacle::ApiMismatch);

@@ -20,6 +20,7 @@ impl ConsoleLogger {
     }
 }
 
+#[cfg(feature = "console")]
 pub fn install_if_there_is_none() {
     if log::set_logger(&ConsoleLogger).is_ok() {
         log::set_max_level(LevelFilter::Info);
@@ -39,7 +40,7 @@ impl Log for ConsoleLogger {
             Level::Debug | Level::Trace => OutputKind::Debug,
         };
         // A line's module is named by its hash.
-        let is_typed = record.target().contains(crate::line::RESERVED_PREFIX);
+        let is_typed = record.target().starts_with("line::__sideline");
         let target = if is_typed { "line" } else { record.target() };
         output::write_row(kind, format_args!("[{} {target}] {}", record.level(), record.args()));
     }

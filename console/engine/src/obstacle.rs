@@ -99,7 +99,7 @@ pub enum Obstacle {
     CompileTimeout(u64),
 
     #[error(
-        "the line compiled, but the game cannot load it ({0}); it may use a function or a system \
+        "it compiled, but the game cannot load it ({0}); it may use a function or a system \
          library that the game is not linked with"
     )]
     Unloadable(String),

@@ -2,18 +2,34 @@ use std::path::PathBuf;
 
 /// Settings for [`console!`](crate::console).
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "console"), expect(dead_code, reason = "only building reads them"))]
 pub struct Options {
     pub(crate) cache_dir: Option<PathBuf>,
     pub(crate) cache_limit: u64,
+    pub(crate) scripts_dir: Option<PathBuf>,
+    pub(crate) plugins_dir: Option<PathBuf>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        use etcetera::BaseStrategy;
-        let folders = etcetera::base_strategy::choose_native_strategy().ok();
-        let cache_dir = folders.map(|folders| folders.cache_dir().join("sideline"));
-        Self { cache_dir, cache_limit: 128 << 20 }
+        Self {
+            cache_dir: default_cache_dir(),
+            cache_limit: 128 << 20,
+            scripts_dir: None,
+            plugins_dir: None,
+        }
     }
+}
+
+#[cfg(feature = "console")]
+fn default_cache_dir() -> Option<PathBuf> {
+    use etcetera::BaseStrategy;
+    Some(etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir().join("sideline"))
+}
+
+#[cfg(not(feature = "console"))]
+fn default_cache_dir() -> Option<PathBuf> {
+    None
 }
 
 impl Options {
@@ -27,5 +43,17 @@ impl Options {
     /// How many bytes of builds are kept on disk. The default is 128 MiB.
     pub fn cache_limit(self, bytes: u64) -> Self {
         Self { cache_limit: bytes, ..self }
+    }
+
+    /// The folder whose `.rs` files are loaded as scripts, and reloaded when they are saved.
+    /// A relative path starts at the package of the game's binary.
+    pub fn scripts_dir(self, folder: impl Into<PathBuf>) -> Self {
+        Self { scripts_dir: Some(folder.into()), ..self }
+    }
+
+    /// The folder whose subfolders are the packages of plugins. A relative path starts at the
+    /// package of the game's binary.
+    pub fn plugins_dir(self, folder: impl Into<PathBuf>) -> Self {
+        Self { plugins_dir: Some(folder.into()), ..self }
     }
 }

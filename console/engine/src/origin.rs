@@ -16,10 +16,6 @@ pub fn register(generated: &Arc<Generated>) {
     loaded.insert(format!("{}.rs", generated.stem()), generated.clone());
 }
 
-pub fn is_any_loaded() -> bool {
-    !LOADED.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
-}
-
 /// Where something happened while a line ran.
 pub enum Origin {
     /// In this or an earlier line, at these bytes of its text.
@@ -38,6 +34,16 @@ impl Origin {
                 let row = earlier.typed.lines().nth(position.line - 1).unwrap_or_default().trim();
                 format!("{position} of the line `{}`", &row[..row.floor_char_boundary(200)])
             }
+        }
+    }
+
+    /// Without the column, which the checks in a script's rows have moved.
+    pub fn describe_row(&self) -> String {
+        match self {
+            Self::Elsewhere(place) => crate::reload::shown(
+                place.rsplit_once(':').map_or(&**place, |(row, _)| row).as_ref(),
+            ),
+            Self::Typed(..) => self.describe(),
         }
     }
 

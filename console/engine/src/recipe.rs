@@ -11,11 +11,12 @@ pub struct Recipe {
     pub rustc_version: &'static str,
     pub package: Option<&'static str>,
     pub manifest_folder: Option<&'static str>,
+    pub cargo: Option<&'static str>,
     pub options: &'static [(&'static str, &'static str)],
     pub dependency_folders: &'static [&'static str],
     pub externs: &'static [StampedCrate],
-    /// Every build of the prelude that lay among the dependencies.
-    pub preludes: &'static [StampedCrate],
+    /// Every build of the crates in `OWN_BUILDS` that lay among the dependencies.
+    pub indirect: &'static [StampedCrate],
 }
 
 /// A crate's file as it was when the game was linked.
@@ -28,8 +29,24 @@ pub struct StampedCrate {
     pub modified_nanos: u128,
 }
 
-/// The build of the prelude that this engine, and so the game, is linked with.
-const PRELUDE_STEM: &str = sideline_macros::dependency_stem!(sideline_prelude);
+impl StampedCrate {
+    /// The crate's own name, where `name` is what the game calls it.
+    pub(crate) fn real_name(&self) -> &str {
+        let stem = self.stem().strip_prefix("lib").unwrap_or_default();
+        stem.split_once('-').map_or(stem, |(name, _)| name)
+    }
+
+    fn stem(&self) -> &str {
+        Path::new(self.file).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+    }
+}
+
+/// The builds that this engine, and so the game, is linked with.
+const OWN_BUILDS: [&str; 3] = [
+    sideline_macros::dependency_stem!(serde),
+    sideline_macros::dependency_stem!(sideline_api),
+    sideline_macros::dependency_stem!(sideline_prelude),
+];
 
 impl Recipe {
     /// What `cargo check` and rust-analyzer get.
@@ -38,10 +55,11 @@ impl Recipe {
         rustc_version: "",
         package: None,
         manifest_folder: None,
+        cargo: None,
         options: &[],
         dependency_folders: &[],
         externs: &[],
-        preludes: &[],
+        indirect: &[],
     };
 
     pub(crate) fn values(&self, wanted: &'static str) -> impl Iterator<Item = &'static str> {
@@ -62,15 +80,17 @@ impl Recipe {
         self.externs.iter().any(|stamped| stamped.name == name)
     }
 
-    pub(crate) fn prelude(&self) -> Option<&'static StampedCrate> {
-        let is_ours = |file| Path::new(file).file_stem().is_some_and(|stem| stem == PRELUDE_STEM);
-        self.preludes.iter().find(|stamped| is_ours(stamped.file))
+    /// The crates that loaded code can name.
+    pub(crate) fn crates(&self) -> impl Iterator<Item = &'static StampedCrate> {
+        let is_ours = |stamped: &&StampedCrate| {
+            OWN_BUILDS.contains(&stamped.stem()) && !self.has_extern(stamped.name)
+        };
+        self.externs.iter().chain(self.indirect.iter().filter(is_ours))
     }
 
-    /// The crates that a line can name.
-    pub(crate) fn crates(&self) -> impl Iterator<Item = &'static StampedCrate> {
-        let prelude = self.prelude().filter(|prelude| !self.has_extern(prelude.name));
-        self.externs.iter().chain(prelude)
+    /// The manifest to which a crate must be added for loaded code to use it.
+    pub(crate) fn manifest(&self) -> PathBuf {
+        Path::new(self.manifest_folder.unwrap_or_default()).join("Cargo.toml")
     }
 
     /// The toolchain's own linker, beside its rustc.

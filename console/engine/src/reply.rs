@@ -17,6 +17,9 @@ pub enum Request {
     /// Builds a line and reports its diagnostics, but runs nothing. Send one as the text changes,
     /// and the line is ready by Enter. A newer draft replaces one that is not finished.
     Draft(String),
+    /// Brings scripts and plugins up to date with their files. The status is
+    /// [`Status::CompileError`] while any of them is broken.
+    Reload,
 }
 
 /// The answer to a [`Request`]. It serialises as the protocol's result.

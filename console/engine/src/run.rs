@@ -3,9 +3,8 @@
 use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
 
-use sideline_api::runtime::{Body, Context, Outcome, take_outcome};
+use sideline_api::runtime::{Body, Outcome, Services, take_outcome};
 
 use crate::code::Line;
 use crate::diagnostics::{Level, Report};
@@ -18,25 +17,24 @@ use crate::reply::{Reply, Status};
 pub fn run<State: 'static>(
     line: &Line,
     state: &mut State,
-    context: &mut Context,
+    services: &mut Services,
     guard: &Guard,
-    timeout: Option<Duration>,
 ) -> Reply {
     let compiled = &line.code.compiled;
     let Some(body) = (line.code.body as &dyn Any).downcast_ref::<Body<State>>() else {
         return Reply::failed(Status::Refused, Obstacle::ApiMismatch);
     };
-    context.begin_line(&line.literals);
-    let ended = guard.run(compiled.generated.key.short(), timeout, || body(state, context));
-    context.end_line();
-    compiled.widths.get_or_init(|| context.widths.clone());
+    services.begin_line(&line.literals);
+    let ended = guard.run(compiled.generated.key.short(), || body(state, services));
+    services.end_line();
+    compiled.widths.get_or_init(|| services.widths.clone());
 
     match (ended, take_outcome()) {
-        (Err(mishap), _) => failure(line, context.statement, mishap),
+        (Err(mishap), _) => failure(line, services.statement, mishap),
         (Ok(Err(_)), Some(Outcome::Error { message, at })) => {
             let mishap =
                 Mishap { status: Status::Error, reason: message, origin: Some(Origin::of(at)) };
-            failure(line, context.statement, mishap)
+            failure(line, services.statement, mishap)
         }
         (Ok(_), Some(Outcome::Value(value))) => Reply { value: Some(value), ..Reply::default() },
         (Ok(_), _) => Reply::default(),

@@ -112,7 +112,7 @@ impl Store {
         folder: &Path,
     ) -> Result<(Arc<Loaded>, io::Result<()>), Obstacle> {
         self.mappings.reserve()?;
-        let body = load(&build.artifact.library, folder)?;
+        let body = load(&build.artifact.library, folder, false)?.ok_or(Obstacle::ApiMismatch)?;
         let generated = build.compiled.generated.clone();
         let shape = shape_key(&generated).filter(|_| build.compiled.warnings.is_empty());
         let saved = match &mut self.cache {

@@ -6,26 +6,24 @@ use std::time::Instant;
 
 use sideline_api::runtime::watch;
 
-#[derive(Clone, Copy, Default)]
-enum Order {
-    #[default]
-    Rest,
-    Watch {
-        line: u64,
-        deadline: Instant,
-    },
-    End,
+#[derive(Default)]
+struct Orders {
+    /// A line and its deadline.
+    watched: Option<(u64, Instant)>,
+    /// Until then the thread need not be woken, which spares each script's update a system call.
+    wakes_at: Option<Instant>,
+    is_closing: bool,
 }
 
 #[derive(Default)]
 struct Shared {
-    order: Mutex<Order>,
+    orders: Mutex<Orders>,
     changed: Condvar,
 }
 
 impl Shared {
-    fn order(&self) -> MutexGuard<'_, Order> {
-        self.order.lock().unwrap_or_else(PoisonError::into_inner)
+    fn orders(&self) -> MutexGuard<'_, Orders> {
+        self.orders.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -41,47 +39,44 @@ impl Watchdog {
         Self(shared)
     }
 
-    pub fn watch(&self, line: u64, deadline: Instant) {
-        *self.0.order() = Order::Watch { line, deadline };
-        self.0.changed.notify_one();
-    }
-
-    /// Once this has returned, no alarm is raised.
-    pub fn rest(&self) {
-        *self.0.order() = Order::Rest;
+    /// Once this has returned, no alarm is raised for what was watched before.
+    pub fn watch(&self, watched: Option<(u64, Instant)>) {
+        let mut orders = self.0.orders();
+        orders.watched = watched;
+        if let Some((_, deadline)) = watched
+            && orders.wakes_at.is_none_or(|planned| deadline < planned)
+        {
+            orders.wakes_at = Some(deadline);
+            self.0.changed.notify_one();
+        }
     }
 }
 
 impl Drop for Watchdog {
     fn drop(&mut self) {
-        *self.0.order() = Order::End;
+        self.0.orders().is_closing = true;
         self.0.changed.notify_one();
     }
 }
 
 fn work(shared: &Shared) {
-    let mut order = shared.order();
-    loop {
-        match *order {
-            Order::End => return,
-            Order::Rest => {
-                order = shared.changed.wait(order).unwrap_or_else(PoisonError::into_inner)
-            }
-            Order::Watch { line, deadline } => {
-                match deadline.checked_duration_since(Instant::now()) {
-                    Some(left) => {
-                        order = shared
-                            .changed
-                            .wait_timeout(order, left)
-                            .unwrap_or_else(PoisonError::into_inner)
-                            .0
-                    }
-                    None => {
-                        watch::raise_alarm(line);
-                        *order = Order::Rest;
-                    }
-                }
-            }
+    let mut orders = shared.orders();
+    while !orders.is_closing {
+        let now = Instant::now();
+        if let Some((line, _)) = orders.watched.take_if(|(_, deadline)| *deadline <= now) {
+            watch::raise_alarm(line);
         }
+        let planned = orders.wakes_at.filter(|&planned| planned > now);
+        orders.wakes_at = orders.watched.map(|(_, deadline)| deadline).or(planned);
+        orders = match orders.wakes_at {
+            Some(then) => {
+                shared
+                    .changed
+                    .wait_timeout(orders, then - now)
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .0
+            }
+            None => shared.changed.wait(orders).unwrap_or_else(PoisonError::into_inner),
+        };
     }
 }

@@ -15,9 +15,23 @@ use crate::platform::Cores;
 use crate::reply::{Reply, Status};
 
 /// The parser recurses. This is address space: only what a deep line touches is ever memory.
-const STACK_SIZE: usize = 256 << 20;
+pub const STACK_SIZE: usize = 256 << 20;
 
-type Waker = Box<dyn Fn() + Send>;
+type Wake = Box<dyn Fn() + Send>;
+
+/// Tells a game that sleeps that a build has finished.
+#[derive(Clone, Default)]
+pub struct Waker(Arc<Mutex<Option<Wake>>>);
+
+impl Waker {
+    pub fn set(&self, wake: Wake) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(wake);
+    }
+
+    pub fn wake(&self) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().for_each(|wake| wake());
+    }
+}
 
 struct Job<T> {
     typed: Typed,
@@ -36,7 +50,7 @@ struct Inbox {
 struct Shared {
     inbox: Mutex<Inbox>,
     filled: Condvar,
-    waker: Mutex<Option<Waker>>,
+    waker: Waker,
 }
 
 impl Shared {
@@ -52,8 +66,8 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(blueprint: Arc<Blueprint>, options: Options) -> Self {
-        let shared = Arc::new(Shared::default());
+    pub fn start(blueprint: Arc<Blueprint>, options: Options, waker: Waker) -> Self {
+        let shared = Arc::new(Shared { waker, ..Shared::default() });
         let for_thread = shared.clone();
         let thread = thread::Builder::new().name("sideline-build".into()).stack_size(STACK_SIZE);
         let thread = thread.spawn(move || work(Builder::new(blueprint, options), &for_thread));
@@ -72,10 +86,6 @@ impl Worker {
             inbox.draft.replace(job).into_iter().for_each(give_up)
         });
         reply
-    }
-
-    pub fn set_waker(&self, waker: Waker) {
-        *self.shared.waker.lock().unwrap_or_else(PoisonError::into_inner) = Some(waker);
     }
 
     fn post<T: From<Reply>>(&self, job: Job<T>, put: impl FnOnce(&mut Inbox, Job<T>)) {
@@ -123,9 +133,7 @@ fn work(mut builder: Builder, shared: &Shared) {
             drop(inbox);
             draft(&mut builder, job, shared);
         }
-        if let Some(wake) = &*shared.waker.lock().unwrap_or_else(PoisonError::into_inner) {
-            wake();
-        }
+        shared.waker.wake();
     }
 }
 

@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use crate::blueprint::Blueprint;
 use crate::cache::Artifact;
-use crate::compile::{Compiler, Failure, Patience, Pinned, Urgency};
+use crate::compile::{
+    CompiledCrate, Compiler, CrateJob, Dependency, Failure, Patience, Pinned, Urgency,
+};
 use crate::line::Generated;
 use crate::obstacle::Obstacle;
 use crate::platform;
@@ -17,6 +19,7 @@ use crate::scratch::Scratch;
 pub struct Workshop {
     blueprint: Arc<Blueprint>,
     cache_folder: Option<PathBuf>,
+    waiting_compilers: usize,
     // In this order, so that the tools are gone before their folders are removed.
     compiler: Option<Compiler>,
     scratch: Option<Scratch>,
@@ -24,10 +27,14 @@ pub struct Workshop {
 }
 
 impl Workshop {
-    pub fn new(blueprint: Arc<Blueprint>, cache_folder: Option<PathBuf>) -> Self {
+    pub fn new(
+        blueprint: Arc<Blueprint>,
+        cache_folder: Option<PathBuf>,
+        waiting_compilers: usize,
+    ) -> Self {
         // At once, before any `cargo build` can replace the crates.
         let pinned = blueprint.check().and_then(|()| Pinned::new(blueprint.recipe)).ok();
-        Self { blueprint, cache_folder, compiler: None, scratch: None, pinned }
+        Self { blueprint, cache_folder, waiting_compilers, compiler: None, scratch: None, pinned }
     }
 
     /// This run's own folder. That it is given shows that the cache folder can be trusted.
@@ -68,6 +75,21 @@ impl Workshop {
         compiled.map_err(|failure| self.find_cause(failure))
     }
 
+    pub fn compile_crate(
+        &mut self,
+        job: &CrateJob,
+        dependencies: &[Dependency<'_>],
+        patience: &mut Patience<'_>,
+    ) -> Result<CompiledCrate, Failure> {
+        self.compiler(patience)?;
+        let (Some(compiler), Some(pinned)) = (&mut self.compiler, &self.pinned) else {
+            unreachable!("both were just set up")
+        };
+        compiler
+            .compile_crate(job, dependencies, pinned, patience)
+            .map_err(|failure| self.find_cause(failure))
+    }
+
     fn compiler(&mut self, patience: &mut Patience<'_>) -> Result<&mut Compiler, Failure> {
         let folder = self.folder()?.to_owned();
         let pinned = match &self.pinned {
@@ -77,8 +99,10 @@ impl Workshop {
         pinned.check_still_there()?;
         let compiler = match self.compiler.take() {
             Some(compiler) => compiler,
-            None => Compiler::start(&self.blueprint, pinned, &folder, patience)
-                .map_err(|failure| self.find_cause(failure))?,
+            None => {
+                Compiler::start(&self.blueprint, pinned, &folder, self.waiting_compilers, patience)
+                    .map_err(|failure| self.find_cause(failure))?
+            }
         };
         Ok(self.compiler.insert(compiler))
     }
@@ -87,9 +111,9 @@ impl Workshop {
     fn find_cause(&mut self, failure: Failure) -> Failure {
         let Failure::Errors(errors) = &failure else { return failure };
         let (first, Some(pinned)) = (&errors[0], &self.pinned) else { return failure };
-        let is_in_line = first.spans.iter().any(|span| span.file_name.starts_with("line-"));
+        let is_users = first.spans.iter().any(|span| !crate::compile::is_template(&span.file_name));
         match first.code.as_ref().map(|code| &*code.code) {
-            Some("E0463") if is_in_line && !first.message.contains("depends on") => failure,
+            Some("E0463") if is_users && !first.message.contains("depends on") => failure,
             Some("E0460" | "E0463" | "E0464" | "E0514" | "E0786") => {
                 let toolchain = self.compiler.as_mut().map_or(Ok(()), Compiler::check_toolchain);
                 toolchain.err().unwrap_or_else(|| pinned.changed(first.message.clone())).into()

@@ -5,6 +5,8 @@ use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Data, DeriveInput, Error, Expr, Field, Fields, Lit, Visibility};
 
+use crate::skip::is_skipped;
+
 pub fn derive(input: &DeriveInput, runtime: &TokenStream) -> TokenStream {
     implement(input, runtime).unwrap_or_else(Error::into_compile_error)
 }
@@ -18,7 +20,7 @@ fn implement(input: &DeriveInput, runtime: &TokenStream) -> syn::Result<TokenStr
     let mut names = Vec::new();
     for field in fields {
         if let (false, Visibility::Public(_), Some(ident)) =
-            (is_skipped(field)?, &field.vis, &field.ident)
+            (is_skipped(field, "expose")?, &field.vis, &field.ident)
         {
             let (name, summary, ty) = (ident.unraw().to_string(), summary(field), &field.ty);
             names.push(quote!(#runtime::Exposed::of::<#ty>(#name, #summary)));
@@ -32,17 +34,6 @@ fn implement(input: &DeriveInput, runtime: &TokenStream) -> syn::Result<TokenStr
             const NAMES: &'static [#runtime::Exposed] = &[#(#names),*];
         }
     })
-}
-
-fn is_skipped(field: &Field) -> syn::Result<bool> {
-    let mut skipped = false;
-    for attribute in field.attrs.iter().filter(|attribute| attribute.path().is_ident("expose")) {
-        attribute.parse_nested_meta(|meta| {
-            skipped = meta.path.is_ident("skip");
-            if skipped { Ok(()) } else { Err(meta.error("expected `#[expose(skip)]`")) }
-        })?;
-    }
-    Ok(skipped)
 }
 
 fn summary(field: &Field) -> String {

@@ -3,6 +3,8 @@
 mod expose;
 mod invocation;
 mod recipe;
+mod skip;
+mod state;
 
 use proc_macro::TokenStream;
 use quote::quote;
@@ -20,6 +22,19 @@ pub fn derive_expose(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(ExposeThroughApi, attributes(expose))]
 pub fn derive_expose_through_api(input: TokenStream) -> TokenStream {
     expose::derive(&parse_macro_input!(input), &quote!(::sideline_api::runtime)).into()
+}
+
+/// Marks the struct that implements `Script`. Its fields cross a reload by name, through serde.
+/// `#[state(skip)]` leaves one out, so that it starts from its default in each build.
+#[proc_macro_derive(ScriptState, attributes(state))]
+pub fn derive_script_state(input: TokenStream) -> TokenStream {
+    state::derive(&parse_macro_input!(input), "of_script").into()
+}
+
+/// As `ScriptState`, for the struct that implements `Plugin`.
+#[proc_macro_derive(PluginState, attributes(state))]
+pub fn derive_plugin_state(input: TokenStream) -> TokenStream {
+    state::derive(&parse_macro_input!(input), "of_plugin").into()
 }
 
 /// Records how the calling crate is being built. Takes the path of the engine's private module.

@@ -10,6 +10,10 @@ use quote::quote;
 
 use crate::invocation::Invocation;
 
+/// Loaded code names these, though they are seldom direct dependencies. The engine knows which of
+/// their builds are its own.
+const INDIRECT: [&str; 3] = ["serde", "sideline_api", "sideline_prelude"];
+
 pub fn record(invocation: &Invocation, engine: &TokenStream) -> TokenStream {
     if !invocation.builds() {
         return quote!(&#engine::Recipe::UNRECORDED);
@@ -21,8 +25,10 @@ pub fn record(invocation: &Invocation, engine: &TokenStream) -> TokenStream {
 
     let options = invocation.options.iter().map(|(option, value)| quote!((#option, #value)));
     let folders = invocation.dependency_folders();
-    let preludes = folders.iter().flat_map(|folder| preludes_in(folder));
-    let preludes = preludes.map(|file| stamp("sideline_prelude", &file, engine));
+    let indirect = INDIRECT.iter().flat_map(|name| {
+        let builds = folders.iter().flat_map(|folder| builds_in(folder, name));
+        builds.map(|file| stamp(name, &file, engine))
+    });
     let folder_names = folders.iter().map(|folder| folder.to_string_lossy());
     let externs = invocation.externs();
     let stamps = externs.iter().map(|(name, file)| stamp(name, file, engine));
@@ -37,21 +43,21 @@ pub fn record(invocation: &Invocation, engine: &TokenStream) -> TokenStream {
             // Reading these also makes cargo build again when the project has been moved.
             package: ::core::option_env!("CARGO_PKG_NAME"),
             manifest_folder: ::core::option_env!("CARGO_MANIFEST_DIR"),
+            cargo: ::core::option_env!("CARGO"),
             options: &[#(#options),*],
             dependency_folders: &[#(#folder_names),*],
             externs: &[#(#stamps),*],
-            preludes: &[#(#preludes),*],
+            indirect: &[#(#indirect),*],
         }
     }}
 }
 
-/// The prelude is seldom a direct dependency. The engine knows which of these builds is its own.
-fn preludes_in(folder: &Path) -> Vec<PathBuf> {
-    let is_prelude =
-        |name: &str| name.starts_with("libsideline_prelude-") && name.ends_with(".rlib");
+fn builds_in(folder: &Path, name: &str) -> Vec<PathBuf> {
+    let start = format!("lib{name}-");
+    let is_wanted = |file: &str| file.starts_with(&start) && file.ends_with(".rlib");
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries
-        .filter(|entry| entry.file_name().to_str().is_some_and(is_prelude))
+        .filter(|entry| entry.file_name().to_str().is_some_and(is_wanted))
         .map(|entry| entry.path())
         .collect()
 }

@@ -1,6 +1,7 @@
 //! Sideline's demo: a small game with the console over it.
 
 mod logger;
+mod replay;
 mod terminal;
 
 use std::path::PathBuf;
@@ -24,13 +25,16 @@ struct Arguments {
     /// With --headless: JSON-RPC on standard input and output
     #[arg(long, requires = "headless")]
     json: bool,
+    /// With --headless: play this many frames with no input, and print where they lead
+    #[arg(long, value_name = "COUNT", requires = "headless", conflicts_with = "json")]
+    frames: Option<u32>,
     /// Where builds are kept [default: `sideline` in your cache folder]
     #[arg(long, value_name = "DIR")]
     cache_dir: Option<PathBuf>,
     /// Reserved for history, settings and saves; nothing is stored yet
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
-    /// Reserved for hot scripts; nothing is read yet
+    /// Where scripts are loaded from [default: host/scripts]
     #[arg(long, value_name = "DIR")]
     scripts: Option<PathBuf>,
 }
@@ -38,17 +42,25 @@ struct Arguments {
 fn main() -> anyhow::Result<()> {
     let arguments = Arguments::parse();
     logger::install()?;
+    let scripts = arguments.scripts.as_ref().map(std::path::absolute).transpose()?;
     let options = arguments
         .cache_dir
-        .map_or_else(Options::default, |folder| Options::default().cache_dir(folder));
+        .map_or_else(Options::default, |folder| Options::default().cache_dir(folder))
+        .scripts_dir(scripts.unwrap_or("../scripts".into()))
+        .plugins_dir("../plugins");
     let mut console = sideline::console!(
         sideline_demo_game::Game,
         prelude = sideline_demo_game::prelude,
         options = options
     );
     furnish(&mut console);
+    // A row each second would be in the way of someone who did not ask for it.
+    let wants_pulse = arguments.json || arguments.scripts.is_some() || arguments.frames.is_some();
+    console.set_enabled("pulse", wants_pulse);
 
-    if arguments.json {
+    if let Some(frames) = arguments.frames {
+        Ok(replay::run(console, frames)?)
+    } else if arguments.json {
         let frame = |console: &mut _, game: &mut _| {
             play_frame(console, game, FRAME_SECONDS, Input::default())
         };

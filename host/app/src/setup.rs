@@ -3,7 +3,7 @@
 use sideline::Console;
 use sideline_demo_game::{CHANNELS, Game, Input};
 
-const EXAMPLES: [&str; 15] = [
+const EXAMPLES: [&str; 16] = [
     r#"scene["Bomb37"].translate(Vec2::X * 2.0).rotate(0.6);"#,
     r#"scene[Id(2)].name"#,
     r#"scene.of_kind(Kind::Bomb).map(|bomb| &bomb.name).collect::<Vec<_>>()"#,
@@ -18,10 +18,11 @@ const EXAMPLES: [&str; 15] = [
     "tiles.seed += 1; tiles.clear();",
     "time.scale = 0.2;",
     "time.paused ^= true;",
+    r#"events.on_hook("weapon/fire", |volley: &mut Event<Volley>| volley.shots[0].speed = 9.0);"#,
     "perf",
 ];
 
-/// Adds the demo's own command and examples, and switches its debug channels off.
+/// Adds the demo's own command, examples and scripts, and switches its debug channels off.
 pub fn furnish(console: &mut Console<Game>) {
     console.add_command("restart", "Puts the yard back as it was at the start.", |game, _| {
         *game = Game::default();
@@ -33,10 +34,18 @@ pub fn furnish(console: &mut Console<Game>) {
     for channel in CHANNELS {
         console.draw().show(channel, false);
     }
+    console.use_entities();
+    console.attach("sentry", Game::default().scene["turret"].id.into());
+    #[cfg(feature = "ship")]
+    {
+        console.add_plugin("radar", sideline_demo_radar::DEFINITION);
+        console.add_scripts(sideline_demo_scripts::SCRIPTS);
+    }
 }
 
 /// Advances the game, then lets the console run what is ready.
 pub fn play_frame(console: &mut Console<Game>, game: &mut Game, real_dt: f32, input: Input) {
-    let dt = game.update(real_dt, input, console.draw());
+    let events = console.events();
+    let dt = game.update(real_dt, input, console.draw(), &events);
     console.update(game, dt);
 }

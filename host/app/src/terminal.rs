@@ -32,14 +32,17 @@ pub fn run(mut console: Console<Game>) -> io::Result<()> {
             Ok(Event::Line(line, done)) => {
                 unanswered = Some((console.submit(Request::Eval(line)), done))
             }
-            Ok(Event::EndOfInput(result)) => return result,
+            Ok(Event::EndOfInput(result)) => {
+                console.shut_down(&mut game);
+                return result.and(print_output(&console.take_output()));
+            }
             Ok(Event::BuildFinished) | Err(_) => {}
         }
         if Instant::now() >= next_frame {
             next_frame = Instant::now() + Duration::from_secs_f32(FRAME_SECONDS);
             play_frame(&mut console, &mut game, FRAME_SECONDS, Input::default());
         } else {
-            console.update(&mut game, 0.0);
+            console.poll(&mut game);
         }
         if let Some(reply) = unanswered.as_ref().and_then(|(pending, _)| pending.try_take()) {
             print_reply(&reply)?;
@@ -73,13 +76,13 @@ fn read_lines(events: &Sender<Event>) -> io::Result<()> {
     }
 }
 
-fn print_output(output: &[Output]) -> io::Result<()> {
+pub fn print_output(output: &[Output]) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     output.iter().try_for_each(|piece| stdout.write_all(piece.text.as_bytes()))?;
     stdout.flush()
 }
 
-fn print_reply(reply: &Reply) -> io::Result<()> {
+pub fn print_reply(reply: &Reply) -> io::Result<()> {
     print_output(&reply.output)?;
     if reply.output.last().is_some_and(|last| !last.text.ends_with('\n')) {
         writeln!(io::stdout())?;

@@ -42,5 +42,7 @@ pub fn yard() -> Scene {
     ] {
         scene.add(Kind::Drone, position).push(velocity);
     }
+    scene.spawn("turret", Kind::Turret, vec2(3.4, -1.5)).rotate(std::f32::consts::PI).cooldown =
+        1.0;
     scene
 }

@@ -1,4 +1,4 @@
-//! The state and rules of Sideline's demo: a yard with a player, a guard, drones and bombs.
+//! The state and rules of Sideline's demo: a yard with a player, a guard, a turret, drones and bombs.
 //!
 //! It knows no window. Given the same input, it always plays the same.
 
@@ -10,9 +10,10 @@ mod rules;
 mod scene;
 mod settings;
 mod tiles;
+mod turret;
 
 use sideline_api::glam::Vec2;
-use sideline_api::{DebugDraw, Expose};
+use sideline_api::{DebugDraw, Entities, EntityId, Events, Expose};
 
 pub use inventory::{Inventory, Launcher};
 pub use level::YARD;
@@ -22,10 +23,11 @@ pub use rules::{BLAST_SECONDS, Blast, Input};
 pub use scene::Scene;
 pub use settings::{Perf, Render, Time};
 pub use tiles::{Tile, TileCache};
+pub use turret::{Hit, Shot, Volley};
 
-/// What every line imports.
+/// What every line imports, and what scripts and plugins do.
 pub mod prelude {
-    pub use crate::{Id, Kind, Object};
+    pub use crate::{Game, Hit, Id, Kind, Object, Shot, Volley};
 }
 
 /// The whole game. Each public field is a name at the prompt.
@@ -69,11 +71,17 @@ impl Default for Game {
 
 impl Game {
     /// Plays one frame that took `real_dt` seconds, and gives the game time that passed.
-    pub fn update(&mut self, real_dt: f32, input: Input, draw: &mut DebugDraw) -> f32 {
+    pub fn update(
+        &mut self,
+        real_dt: f32,
+        input: Input,
+        draw: &mut DebugDraw,
+        events: &Events,
+    ) -> f32 {
         let dt = self.time.advance(real_dt);
         self.perf.collision_checks = 0;
         if dt > 0.0 {
-            rules::play(self, input, dt);
+            rules::play(self, input, dt, events);
         }
         self.perf.tiles_built = self.tiles.refill();
         overlay::draw(&self.scene, draw);
@@ -85,5 +93,15 @@ impl Game {
     /// Sets off an explosion, as a bomb does.
     pub fn explode(&mut self, center: Vec2, radius: f32) {
         rules::explode(self, center, radius);
+    }
+}
+
+impl Entities for Game {
+    fn find_entity(&self, name: &str) -> Option<EntityId> {
+        Some(self.scene.get(name)?.id.into())
+    }
+
+    fn entity_name(&self, entity: EntityId) -> Option<String> {
+        Some(self.scene.iter().find(|object| object.id == entity.into())?.name.clone())
     }
 }

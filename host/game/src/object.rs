@@ -1,9 +1,22 @@
-use sideline_api::Color;
 use sideline_api::glam::Vec2;
+use sideline_api::{Color, EntityId};
 
 /// An object's number. No two objects of one game ever get the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(pub u32);
+
+impl From<Id> for EntityId {
+    fn from(id: Id) -> Self {
+        Self(id.0.into())
+    }
+}
+
+/// No object has the id 0.
+impl From<EntityId> for Id {
+    fn from(entity: EntityId) -> Self {
+        Self(entity.0.try_into().unwrap_or(0))
+    }
+}
 
 /// What an object is, which decides how it looks and behaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,12 +39,16 @@ pub enum Kind {
     Drone,
     /// Goes off on the first thing that it hits.
     Rocket,
+    /// Fires the way that it faces.
+    Turret,
+    /// What a turret fires. It does no harm.
+    Bolt,
 }
 
 impl Kind {
     /// Whether people and drones bump into it.
     pub fn is_solid(self) -> bool {
-        matches!(self, Self::Crate | Self::Bomb | Self::Villager | Self::Guard)
+        matches!(self, Self::Crate | Self::Bomb | Self::Villager | Self::Guard | Self::Turret)
     }
 
     fn radius_and_color(self) -> (f32, u32) {
@@ -45,6 +62,8 @@ impl Kind {
             Self::Player => (0.32, 0x4fb3ff),
             Self::Drone => (0.26, 0xb99cff),
             Self::Rocket => (0.12, 0xfff1d0),
+            Self::Turret => (0.36, 0x6f7b8c),
+            Self::Bolt => (0.08, 0xffffff),
         }
     }
 }
@@ -72,6 +91,10 @@ pub struct Object {
     pub path: Vec<Vec2>,
     /// Seconds until it explodes, once it is lit.
     pub fuse: Option<f32>,
+    /// Seconds until a turret fires.
+    pub cooldown: f32,
+    /// The turret that fired a bolt.
+    pub owner: Option<Id>,
 }
 
 impl Object {
@@ -88,6 +111,8 @@ impl Object {
             color: Color::hex(color),
             path: Vec::new(),
             fuse: None,
+            cooldown: 0.0,
+            owner: None,
         }
     }
 

@@ -1,8 +1,9 @@
 //! What happens in a frame. A line may have moved or removed anything, so nothing is assumed.
 
+use sideline_api::Events;
 use sideline_api::glam::{Vec2, vec2};
 
-use crate::{Game, Kind, Object, YARD};
+use crate::{Game, Kind, Object, YARD, turret};
 
 /// How long a [`Blast`] can be seen.
 pub const BLAST_SECONDS: f32 = 0.45;
@@ -34,12 +35,14 @@ pub struct Blast {
     pub age: f32,
 }
 
-pub fn play(game: &mut Game, input: Input, dt: f32) {
+pub fn play(game: &mut Game, input: Input, dt: f32, events: &Events) {
     control_player(game, input, dt);
+    turret::fire(game, dt, events);
     for object in &mut game.scene {
         follow_path(object, dt);
         travel(object, dt);
     }
+    turret::land_bolts(game, events);
     collide(game);
     collect_coins(game);
     burn_fuses(game, dt);
@@ -90,7 +93,7 @@ fn travel(object: &mut Object, dt: f32) {
     object.velocity = Vec2::select(blocked, -object.velocity, object.velocity);
     match object.kind {
         Kind::Rocket if blocked.any() => object.fuse = Some(0.0),
-        Kind::Rocket | Kind::Player => {}
+        Kind::Rocket | Kind::Bolt | Kind::Player => {}
         Kind::Drone => object.rotation += dt * 2.0,
         _ if !object.path.is_empty() => {}
         _ => object.velocity = object.velocity.move_towards(Vec2::ZERO, dt * 4.0),
@@ -103,11 +106,9 @@ fn collide(game: &mut Game) {
         game.scene.iter().filter(|other| other.kind.is_solid() || other.kind == Kind::Drone);
     let in_the_way: Vec<_> =
         in_the_way.map(|other| (other.id, other.position, other.radius)).collect();
-    for object in game
-        .scene
-        .iter_mut()
-        .filter(|object| object.velocity != Vec2::ZERO && object.path.is_empty())
-    {
+    for object in game.scene.iter_mut().filter(|object| {
+        object.velocity != Vec2::ZERO && object.path.is_empty() && object.kind != Kind::Bolt
+    }) {
         game.perf.collision_checks += in_the_way.len();
         for &(id, position, radius) in &in_the_way {
             let depth = object.radius + radius - object.distance_to(position);
@@ -194,7 +195,7 @@ mod tests {
     fn run(game: &mut Game, input: Input, frames: usize) {
         let mut draw = DebugDraw::default();
         for _ in 0..frames {
-            game.update(1.0 / 60.0, input, &mut draw);
+            game.update(1.0 / 60.0, input, &mut draw, &Events::default());
             draw.clear();
         }
     }

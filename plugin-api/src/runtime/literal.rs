@@ -1,6 +1,6 @@
 //! The literals of a line as parameters, so that one build serves every line of the same shape.
 
-use super::Context;
+use super::Services;
 
 /// The value that a literal has in the line that is being run.
 #[derive(Clone, Copy, Debug)]
@@ -31,16 +31,16 @@ pub enum Width {
 /// A type that a literal can have.
 pub trait Literal {
     /// The line's next value. `self` is the literal that was compiled, there only for its type.
-    fn next(self, context: &mut Context) -> Self;
+    fn next(self, services: &mut Services) -> Self;
 }
 
 macro_rules! implement {
     ($($type:ty),+ => $width:expr, $pattern:pat => $value:expr) => {$(
         impl Literal for $type {
             #[inline(never)]
-            fn next(self, context: &mut Context) -> Self {
-                let value = context.literals[context.widths.len()];
-                context.widths.push($width);
+            fn next(self, services: &mut Services) -> Self {
+                let value = services.literals[services.widths.len()];
+                services.widths.push($width);
                 match value {
                     $pattern => $value,
                     _ => unreachable!("lines of one shape have literals of the same kinds"),

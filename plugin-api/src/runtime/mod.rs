@@ -4,20 +4,30 @@
 
 pub mod allocator;
 mod bounded;
-mod context;
+mod desk;
+mod instance;
+mod lasting;
 pub mod literal;
+mod member;
 mod outcome;
 pub mod output;
+mod services;
 pub mod stack;
 pub mod watch;
 
 pub use bounded::format_bounded;
-pub use context::{API_STAMP, Body, Context, Entry};
+pub use desk::{Command, Desk};
+pub use instance::{AsPlugin, AsScript, Call, Instance, Step};
+pub use lasting::{Field, Lasting, Probe, Visitor, WithoutSerde};
 pub use literal::Literal;
+pub use member::{Member, Supervisor, Unit, pause};
 pub use outcome::{
     Attempt, Caught, Failed, Failure, Flow, Outcome, Shown, WithDebug, WithDisplay, WithTypeOnly,
     catch, resume, take_outcome,
 };
+pub use services::{API_STAMP, Body, Entry, Services};
 
+pub use crate::Definition;
+pub use crate::events::Hub;
 pub use crate::expose::{Expose, Exposed};
 pub use crate::names::{nearest, short_type_name};

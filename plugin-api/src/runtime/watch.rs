@@ -34,12 +34,21 @@ pub struct Interrupt {
     pub at: &'static Location<'static>,
 }
 
+/// What was so before a [`begin`]. A line can call a hook, whose handler is watched in turn.
+pub struct Outer {
+    is_watched: bool,
+    grace_ends: Option<Instant>,
+    interrupt: Option<Interrupt>,
+}
+
 /// From here to [`end`], all typed code on this thread is subject to the alarm.
-pub fn begin() {
-    IS_WATCHED.set(true);
-    GRACE_ENDS.set(None);
-    stack::forget_depth();
-    take_interrupt();
+pub fn begin() -> Outer {
+    OVERDUE.store(0, Ordering::Relaxed);
+    let is_watched = IS_WATCHED.replace(true);
+    if !is_watched {
+        stack::forget_depth();
+    }
+    Outer { is_watched, grace_ends: GRACE_ENDS.take(), interrupt: replace_interrupt(None) }
 }
 
 /// Stops the watched thread at its next check, and other threads if they run this line's code.
@@ -48,10 +57,11 @@ pub fn raise_alarm(line: u64) {
 }
 
 /// Clears the alarm, and tells whether anything was stopped, even if the line caught that.
-pub fn end() -> Option<Interrupt> {
+pub fn end(outer: Outer) -> Option<Interrupt> {
     OVERDUE.store(0, Ordering::Relaxed);
-    IS_WATCHED.set(false);
-    take_interrupt()
+    IS_WATCHED.set(outer.is_watched);
+    GRACE_ENDS.set(outer.grace_ends);
+    replace_interrupt(outer.interrupt)
 }
 
 /// Whether this thread is between [`begin`] and [`end`].
@@ -59,8 +69,8 @@ pub fn is_watched() -> bool {
     IS_WATCHED.get()
 }
 
-fn take_interrupt() -> Option<Interrupt> {
-    FIRST_INTERRUPT.lock().unwrap_or_else(PoisonError::into_inner).take()
+fn replace_interrupt(with: Option<Interrupt>) -> Option<Interrupt> {
+    std::mem::replace(&mut FIRST_INTERRUPT.lock().unwrap_or_else(PoisonError::into_inner), with)
 }
 
 /// Unwinds if the caller must stop. `line` is the id of the line that the caller was typed in.
@@ -71,6 +81,15 @@ pub fn check(line: u64) {
     if here < stack::DEEPEST.get() || OVERDUE.load(Ordering::Relaxed) != 0 {
         check_closely(line, here, Location::caller());
     }
+}
+
+/// Starts a script's `for`, and tells whether its body needs a check: one would stop vectorisation.
+#[inline]
+pub fn measure<I: IntoIterator>(items: I, is_long: &mut bool) -> I::IntoIter {
+    const LONGEST_UNCHECKED: usize = 1 << 17;
+    let items = items.into_iter();
+    *is_long = !matches!(items.size_hint().1, Some(..=LONGEST_UNCHECKED));
+    items
 }
 
 #[cold]

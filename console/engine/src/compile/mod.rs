@@ -1,5 +1,6 @@
 //! Runs rustc and the linker. Both are started ahead of time, and wait on their standard input.
 
+mod crates;
 mod linker;
 mod pin;
 mod pool;
@@ -12,12 +13,13 @@ use std::time::{Duration, Instant};
 
 use cargo_metadata::diagnostic::Diagnostic;
 
+pub use self::crates::{CompiledCrate, CrateJob, Dependency};
 use self::linker::Linker;
 pub use self::pin::Pinned;
 use self::pool::{Pool, Tools};
 use self::process::Spawner;
 use self::rustc::Rustc;
-pub use self::rustc::{CRATE_ROOT, inherited_options};
+pub use self::rustc::{SCRIPT_ROOT, inherited_options, is_template};
 use crate::blueprint::Blueprint;
 use crate::cache::Artifact;
 use crate::line::Generated;
@@ -76,22 +78,24 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    /// Works in `folder`, which must be empty.
+    /// Works in `folder`, which must be empty, and keeps so many compilers `waiting` for lines.
     pub fn start(
         blueprint: &Blueprint,
         pinned: &Pinned,
         folder: &Path,
+        waiting: usize,
         patience: &mut Patience<'_>,
     ) -> Result<Self, Failure> {
         let rustc = Rustc::new(blueprint, pinned, folder)?;
         let mut spawner = Spawner::new(folder);
         rustc.check_version(&mut spawner)?;
         let mut tools = Tools::new(rustc, Linker::new(blueprint.recipe), spawner);
-        let mut awaited = Pool::new(Urgency::Awaited);
+        let mut awaited = Pool::new(Urgency::Awaited, waiting);
         // Started first, so that they warm up while the allocator compiles.
         awaited.fill(&mut tools)?;
         tools.rustc.compile_allocator(&mut tools.spawner, patience)?;
-        Ok(Self { awaited, background: Pool::new(Urgency::Background), tools })
+        // A game in which nobody types needs none in the background.
+        Ok(Self { awaited, background: Pool::new(Urgency::Background, 0), tools })
     }
 
     /// Clears away used tools and starts their replacements. Call it when no line is waiting.
@@ -127,8 +131,8 @@ impl Compiler {
     }
 
     fn replace_tools(&mut self) {
-        (self.awaited, self.background) =
-            (Pool::new(Urgency::Awaited), Pool::new(Urgency::Background));
+        self.awaited.empty();
+        self.background.empty();
     }
 
     fn compile_once(
@@ -155,7 +159,12 @@ impl Compiler {
             let mut linker = pool.take_linker(tools)?;
             let linked = linker::link(&mut linker, &object, &library, patience);
             tools.retire(linker);
-            Ok(Artifact { source: generated.typed.clone(), library: linked?, warnings })
+            Ok(Artifact {
+                source: generated.typed.clone(),
+                library: linked?,
+                metadata: Vec::new(),
+                warnings,
+            })
         });
         tools.retire(rustc);
         for file in [source, object, library] {

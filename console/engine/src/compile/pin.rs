@@ -41,12 +41,15 @@ impl Pinned {
         Ok(pinned)
     }
 
-    /// What tells rustc to use these crates and no others.
-    pub fn arguments(&self) -> Vec<OsString> {
+    /// What tells rustc to use these crates, each under the name beside it.
+    pub fn arguments<'a>(
+        &self,
+        externs: impl Iterator<Item = (&'a str, &'a StampedCrate)>,
+    ) -> Vec<OsString> {
         let joined =
             |start: String, path: &Path| [start.as_ref(), path.as_os_str()].into_iter().collect();
-        let externs = self.recipe.crates().map(|stamped| {
-            joined(format!("--extern={}=", stamped.name), &self.path_of(Path::new(stamped.file)))
+        let externs = externs.map(|(name, stamped)| {
+            joined(format!("--extern={name}="), &self.path_of(Path::new(stamped.file)))
         });
         externs.chain([joined("-Ldependency=".into(), self.scratch.path())]).collect()
     }

@@ -36,7 +36,7 @@ impl Tools {
         self.spent.retain_mut(Process::is_running);
     }
 
-    fn start(&mut self, mut command: Command, urgency: Urgency) -> Result<Process, Obstacle> {
+    pub fn start(&mut self, mut command: Command, urgency: Urgency) -> Result<Process, Obstacle> {
         let process = self.spawner.spawn(&mut command)?;
         platform::make_expendable(process.id());
         if urgency == Urgency::Background {
@@ -56,11 +56,12 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn new(urgency: Urgency) -> Self {
-        // The second is for a line's second attempt, or a line that follows at once. A game in
-        // which nobody types needs none in the background.
-        let size = if urgency == Urgency::Awaited { 2 } else { 0 };
+    pub fn new(urgency: Urgency, size: usize) -> Self {
         Self { urgency, size, compilers: VecDeque::new(), linker: None }
+    }
+
+    pub fn empty(&mut self) {
+        *self = Self::new(self.urgency, self.size);
     }
 
     pub fn fill(&mut self, tools: &mut Tools) -> Result<(), Obstacle> {
@@ -73,7 +74,7 @@ impl Pool {
         while self.compilers.len() < self.size {
             self.compilers.push_back(self.start_compiler(tools)?);
         }
-        if self.size > 0 {
+        if self.size > 0 || self.urgency == Urgency::Awaited {
             self.linker = Some(self.take_linker(tools)?);
         }
         Ok(())

@@ -14,7 +14,11 @@ use crate::blueprint::Blueprint;
 use crate::obstacle::Obstacle;
 use crate::recipe::Recipe;
 
-pub const CRATE_ROOT: &str = "crate_root.rs";
+const CRATE_ROOT: &str = "crate_root.rs";
+/// Beside the copies of scripts, under a name that none of them can have.
+pub const SCRIPT_ROOT: &str = "scripts/lib.rs";
+/// Tells the derive of a script's or plugin's state to export its entry.
+pub const HOT: &str = "SIDELINE_HOT";
 const ALLOCATOR_SOURCE: &str = "allocator.rs";
 
 /// Nobody reads further, and a long line can have thousands.
@@ -23,15 +27,14 @@ const MOST_DIAGNOSTICS: usize = 20;
 /// The `-C` options on which code must agree to call each other.
 const SHARED_CODEGEN: [&str; 4] = ["target-cpu", "target-feature", "code-model", "prefer-dynamic"];
 
-const LINE_OPTIONS: [&str; 8] = [
-    "--crate-type=cdylib",
-    "--emit=obj",
+const LINE_OPTIONS: [&str; 3] = ["--crate-type=cdylib", "--emit=obj", "-Coverflow-checks=on"];
+
+pub const COMMON_OPTIONS: [&str; 5] = [
     "--error-format=json",
     // Announces the object file, which saves waiting for rustc to exit.
     "--json=artifacts,diagnostic-short",
     "-Ccodegen-units=1",
     "-Cembed-bitcode=no",
-    "-Coverflow-checks=on",
     "-Csymbol-mangling-version=v0",
 ];
 
@@ -41,6 +44,11 @@ const LARGE_GRAPH: usize = 100;
 
 /// The one stable way to turn that off is a higher level, here without its optimisations.
 const LARGE_GRAPH_OPTIONS: [&str; 2] = ["-Copt-level=2", "-Cno-prepopulate-passes"];
+
+/// Whether rustc's name for a file is that of one which holds nothing of the user's.
+pub fn is_template(file: &str) -> bool {
+    [CRATE_ROOT, SCRIPT_ROOT, ALLOCATOR_SOURCE].contains(&file)
+}
 
 /// The options of the game's own build that lines are compiled with too.
 pub fn inherited_options(recipe: &Recipe) -> Vec<String> {
@@ -61,7 +69,7 @@ pub fn inherited_options(recipe: &Recipe) -> Vec<String> {
 }
 
 pub struct Rustc {
-    recipe: &'static Recipe,
+    pub recipe: &'static Recipe,
     arguments: Vec<OsString>,
     is_graph_large: bool,
 }
@@ -69,18 +77,22 @@ pub struct Rustc {
 impl Rustc {
     /// Also writes the sources that every run needs into `folder`.
     pub fn new(blueprint: &Blueprint, pinned: &Pinned, folder: &Path) -> Result<Self, Obstacle> {
-        let root =
-            sideline_templates::CRATE_ROOT.replace("{{state_crate}}", blueprint.state_crate());
+        let root = sideline_templates::CRATE_ROOT
+            .replace("{{state_crate}}", blueprint.state_crate())
+            .replace("{{printing}}", sideline_templates::PRINTING);
         for (name, text) in
             [(CRATE_ROOT, &*root), (ALLOCATOR_SOURCE, sideline_templates::ALLOCATOR)]
         {
             fs::write(folder.join(name), text).map_err(Obstacle::disk(folder))?;
         }
         let options = inherited_options(blueprint.recipe).into_iter();
-        let options = options.chain(LINE_OPTIONS.map(String::from)).map(OsString::from);
+        let options = options
+            .chain(COMMON_OPTIONS.into_iter().chain(LINE_OPTIONS).map(String::from))
+            .map(OsString::from);
+        let externs = blueprint.recipe.crates().map(|stamped| (stamped.name, stamped));
         Ok(Self {
             recipe: blueprint.recipe,
-            arguments: options.chain(pinned.arguments()).collect(),
+            arguments: options.chain(pinned.arguments(externs)).collect(),
             is_graph_large: false,
         })
     }
@@ -124,8 +136,14 @@ impl Rustc {
     }
 
     fn command(&self) -> Command {
+        let mut command = self.bare_command();
+        command.args(&self.arguments);
+        command
+    }
+
+    pub fn bare_command(&self) -> Command {
         let mut command = Command::new(self.recipe.rustc);
-        command.args(&self.arguments).env("RUSTC_ICE", "0").env("RUST_BACKTRACE", "0");
+        command.env_remove(HOT).env("RUSTC_ICE", "0").env("RUST_BACKTRACE", "0");
         // Some derive macros look up how the package names their crate.
         command.envs(self.recipe.manifest_folder.map(|folder| ("CARGO_MANIFEST_DIR", folder)));
         command
@@ -140,8 +158,11 @@ pub fn await_object(
     let (mut errors, mut warnings) = (Vec::new(), Vec::new());
     let mut said = String::new();
     while let Some(row) = rustc.next_row(patience)? {
-        if row.starts_with(r#"{"$message_type":"artifact""#) && errors.is_empty() {
-            return Ok(warnings);
+        if row.starts_with(r#"{"$message_type":"artifact""#) {
+            match row.contains(r#""emit":"obj""#) && errors.is_empty() {
+                true => return Ok(warnings),
+                false => continue,
+            }
         }
         let Ok(diagnostic) = serde_json::from_str::<Diagnostic>(&row) else {
             append_briefly(&mut said, &row);

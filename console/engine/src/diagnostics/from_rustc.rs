@@ -24,7 +24,35 @@ pub struct Translator<'a> {
 impl<'a> Translator<'a> {
     pub fn new(generated: &'a Generated, blueprint: &'a Blueprint) -> Self {
         let wording = Wording::new(generated, blueprint);
-        Self { generated, blueprint, wording, file_name: format!("{}.rs", generated.stem()) }
+        let file_name = generated
+            .names
+            .as_ref()
+            .map_or_else(|| format!("{}.rs", generated.stem()), |names| names.by_rustc.clone());
+        Self { generated, blueprint, wording, file_name }
+    }
+
+    /// Each goes to the file that it points into, or else to the first.
+    pub fn translate_in_files(
+        files: &[Generated],
+        blueprint: &Blueprint,
+        diagnostics: &[rustc::Diagnostic],
+    ) -> Vec<Diagnostic> {
+        let translators: Vec<_> =
+            files.iter().map(|file| Translator::new(file, blueprint)).collect();
+        let translate = |one: &rustc::Diagnostic| {
+            let primary = one.spans.iter().find(|span| span.is_primary);
+            let home = translators
+                .iter()
+                .find(|translator| primary.is_some_and(|span| translator.typed(span).is_some()));
+            home.or(translators.first())?.translate(one)
+        };
+        let mut translated: Vec<_> = diagnostics.iter().filter_map(translate).collect();
+        translated.dedup();
+        translated
+    }
+
+    fn shown_name(&self) -> Option<&str> {
+        self.generated.names.as_ref().map(|names| &*names.by_the_user)
     }
 
     pub fn translate_all(&self, diagnostics: &[rustc::Diagnostic]) -> Vec<Diagnostic> {
@@ -52,7 +80,8 @@ impl<'a> Translator<'a> {
             let label = span.label.as_deref().and_then(|label| self.wording.aside(label));
             Some((self.typed(span)?, label.unwrap_or_default()))
         });
-        let (span, label) = labels.next().unwrap_or((0..self.generated.typed.len(), String::new()));
+        let whole = if self.shown_name().is_some() { 0..0 } else { 0..self.generated.typed.len() };
+        let (span, label) = labels.next().unwrap_or((whole, String::new()));
         let code = diagnostic.code.as_ref().map(|code| code.code.clone());
         let mut notes: Vec<String> =
             diagnostic.children.iter().filter_map(|child| self.note(child)).collect();
@@ -66,7 +95,7 @@ impl<'a> Translator<'a> {
             other_labels: labels.filter(|(_, label)| !label.is_empty()).collect(),
             notes,
         };
-        Some(report.render(&self.generated.typed))
+        Some(report.render_in(self.shown_name(), &self.generated.typed))
     }
 
     /// A warning about the engine's own code is nothing that the user could mend.
@@ -104,7 +133,7 @@ impl<'a> Translator<'a> {
     /// `None` for a place in the template.
     fn place(&self, span: &DiagnosticSpan) -> Option<String> {
         let is_template = span.file_name == self.file_name
-            || span.file_name == crate::compile::CRATE_ROOT
+            || crate::compile::is_template(&span.file_name)
             || span.file_name.contains("src/runtime/outcome.rs");
         if !is_template {
             // The standard library's files start with the compiler's commit.
@@ -113,7 +142,11 @@ impl<'a> Translator<'a> {
             return Some(format!("{file}:{}", span.line_start));
         }
         let start = self.typed(span).filter(|_| span.file_name == self.file_name)?.start;
-        Some(format!("line:{}", Position::of(&self.generated.typed, start)))
+        Some(format!(
+            "{}:{}",
+            self.shown_name().unwrap_or("line"),
+            Position::of(&self.generated.typed, start)
+        ))
     }
 
     /// The typed rows as they would be with the suggestion. `None` if it changes the template.
@@ -165,6 +198,15 @@ impl<'a> Translator<'a> {
         let word = typed.get(span.clone())?;
         let names = || self.blueprint.names.iter().map(|name| name.name);
         match code {
+            "E0432" | "E0433" | "E0463" if self.shown_name().is_some() => {
+                let name = word.trim_start_matches("extern crate ").split([':', ';']).next()?;
+                let could_be_one = name.starts_with(char::is_lowercase)
+                    && !typed[..span.start].ends_with("::")
+                    && !["crate", "self", "super", "std", "core"].contains(&name)
+                    && self.blueprint.recipe.crates().all(|stamped| stamped.name != name);
+                could_be_one.then(|| format!("help: if `{name}` is a crate, {}", self.blueprint.how_to_link()))
+            }
+            _ if self.shown_name().is_some() => None,
             "E0425" | "E0434" if names().any(|name| name == word) => Some(format!(
                 "help: a function cannot see the game's names; pass `{word}` to it, or write a closure"
             )),

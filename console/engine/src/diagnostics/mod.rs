@@ -1,17 +1,20 @@
 //! Errors and warnings, placed in the typed text.
 
+#[cfg(feature = "console")]
 mod from_rustc;
+#[cfg(feature = "console")]
 mod render;
+#[cfg(feature = "console")]
 mod wording;
 
 use std::ops::Range;
 
 use serde::Serialize;
 
-pub use from_rustc::Translator;
-pub use render::Report;
+#[cfg(feature = "console")]
+pub use {from_rustc::Translator, render::Report};
 
-/// An error or a warning about a line.
+/// An error or a warning about a line, a script or a plugin.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
@@ -21,6 +24,9 @@ pub struct Diagnostic {
     pub code: Option<String>,
     /// The headline.
     pub message: String,
+    /// The file of a script or plugin. `None` for a typed line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     /// The row of the typed text where it starts, from 1.
     pub line: usize,
     /// The character of that row where it starts, from 1.

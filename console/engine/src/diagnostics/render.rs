@@ -28,6 +28,17 @@ impl Report {
     }
 
     pub fn render(self, typed: &str) -> Diagnostic {
+        self.render_in(None, typed)
+    }
+
+    /// For what is wrong with a file as a whole.
+    pub fn render_without_source(self, file: &str) -> Diagnostic {
+        let rendered = format!("error: {file}: {}", self.message);
+        let tones = vec![(0, Tone::Severity), ("error".len(), Tone::Headline)];
+        Diagnostic { rendered, tones, ..self.render_in(Some(file), "") }
+    }
+
+    pub fn render_in(self, file: Option<&str>, typed: &str) -> Diagnostic {
         let clamp = |span: &Range<usize>| {
             typed.floor_char_boundary(span.start)..typed.ceil_char_boundary(span.end)
         };
@@ -51,8 +62,13 @@ impl Report {
             config.display_style = DisplayStyle::Medium;
         }
         let mut writer = TonedText { text: String::new(), tones: vec![(0, Tone::Plain)] };
-        if term::emit_to_write_style(&mut writer, &config, &SimpleFile::new("line", typed), &report)
-            .is_err()
+        if term::emit_to_write_style(
+            &mut writer,
+            &config,
+            &SimpleFile::new(file.unwrap_or("line"), typed),
+            &report,
+        )
+        .is_err()
         {
             writer.text.clone_from(&self.message);
         }
@@ -62,7 +78,17 @@ impl Report {
         let Position { line, column } = Position::of(typed, span.start);
         let Self { level, code, message, .. } = self;
         let TonedText { text: rendered, tones } = writer;
-        Diagnostic { level, code, message, line, column, rendered, span, tones }
+        Diagnostic {
+            level,
+            code,
+            message,
+            file: file.map(str::to_owned),
+            line,
+            column,
+            rendered,
+            span,
+            tones,
+        }
     }
 }
 

@@ -46,6 +46,9 @@ impl<'a> Wording<'a> {
     }
 
     fn rephrase(&self, text: &str) -> String {
+        if self.generated.names.is_some() {
+            return text.replace("__sideline_shared::", "");
+        }
         let mut text = without_generated_places(&without_line_paths(text), &self.generated.stem());
         for (phrase, meaning) in REPHRASED {
             text = text.replace(phrase, meaning);

@@ -8,19 +8,28 @@ use syn::{AttrStyle, Attribute, Block, Expr, ImplItem, Signature, Stmt};
 use super::edits::{Edits, Layer};
 use super::extent;
 use super::macros::KnownMacros;
+use super::script::Thrift;
 use super::tokens::{Token, flatten};
 
 const CHECK: &str = " __sideline_check!(); ";
 
 /// `guesses` gets the checks inside the line's own macros, where only rustc can tell if they fit.
-pub fn insert(statements: &[Stmt], macros: &KnownMacros, edits: &mut Edits, guesses: &mut Edits) {
+pub fn insert(
+    statements: &[Stmt],
+    macros: &KnownMacros,
+    thrift: Option<&Thrift<'_>>,
+    edits: &mut Edits,
+    guesses: &mut Edits,
+) {
     let mut inserter =
-        Inserter { macros, edits, guesses, can_unwind: true, is_in_condition: false };
+        Inserter { macros, thrift, edits, guesses, can_unwind: true, is_in_condition: false };
     statements.iter().for_each(|statement| inserter.visit_stmt(statement));
 }
 
 struct Inserter<'a> {
     macros: &'a KnownMacros,
+    /// A script runs in every frame, so it goes without the checks that it can.
+    thrift: Option<&'a Thrift<'a>>,
     edits: &'a mut Edits,
     guesses: &'a mut Edits,
     /// False in a constant, which cannot call the check, and in an `extern` function, which aborts.
@@ -53,11 +62,46 @@ impl Inserter<'_> {
         }
     }
 
-    fn function(&mut self, signature: &Signature, attributes: &[Attribute], body: &Block) {
+    /// The method of a trait can be called without being named.
+    fn function(
+        &mut self,
+        signature: &Signature,
+        attributes: &[Attribute],
+        body: &Block,
+        is_of_trait: bool,
+    ) {
         self.within(signature.constness.is_none() && signature.abi.is_none(), |this| {
-            this.check_in(body, attributes);
+            if is_of_trait || !this.thrift.is_some_and(|thrift| thrift.is_leaf(signature, body)) {
+                this.check_in(body, attributes);
+            }
             this.visit_block(body);
         });
+    }
+
+    /// Checks as it starts, and in each round only if there may be very many.
+    fn check_if_long(&mut self, repeat: &syn::ExprForLoop) {
+        let start =
+            repeat.label.as_ref().map_or(repeat.for_token.span, |label| label.name.apostrophe);
+        let whole = start.byte_range().start..repeat.body.brace_token.span.close().byte_range().end;
+        self.edits.wrap(
+            whole,
+            Layer::Operator,
+            &format!("{{{CHECK}let mut __sideline_long = true; "),
+            "}",
+        );
+        let items = extent::start(&repeat.expr)..extent::end(&repeat.expr);
+        self.edits.wrap(
+            items,
+            Layer::Value,
+            " crate::__sideline_runtime::watch::measure(",
+            ", &mut __sideline_long)",
+        );
+        self.wrap_inside(
+            &repeat.body,
+            &repeat.attrs,
+            &format!(" if __sideline_long {{{CHECK}}} "),
+            "",
+        );
     }
 
     /// Takes the first braces after each of these keywords for its body.
@@ -87,6 +131,9 @@ impl Visit<'_> for Inserter<'_> {
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
             Expr::Loop(repeat) => self.check_in(&repeat.body, &repeat.attrs),
+            Expr::ForLoop(repeat) if self.thrift.is_some() && self.can_unwind => {
+                self.check_if_long(repeat)
+            }
             Expr::ForLoop(repeat) => self.check_in(&repeat.body, &repeat.attrs),
             Expr::While(repeat) => {
                 self.check_in(&repeat.body, &repeat.attrs);
@@ -132,14 +179,14 @@ impl Visit<'_> for Inserter<'_> {
     }
 
     fn visit_item_fn(&mut self, function: &syn::ItemFn) {
-        self.function(&function.sig, &function.attrs, &function.block);
+        self.function(&function.sig, &function.attrs, &function.block, false);
     }
 
     fn visit_trait_item_fn(&mut self, function: &syn::TraitItemFn) {
         function
             .default
             .iter()
-            .for_each(|body| self.function(&function.sig, &function.attrs, body));
+            .for_each(|body| self.function(&function.sig, &function.attrs, body, true));
     }
 
     fn visit_item_impl(&mut self, block: &syn::ItemImpl) {
@@ -161,7 +208,7 @@ impl Visit<'_> for Inserter<'_> {
                     ") }",
                 );
             }
-            self.function(&function.sig, &function.attrs, &function.block);
+            self.function(&function.sig, &function.attrs, &function.block, block.trait_.is_some());
         }
     }
 

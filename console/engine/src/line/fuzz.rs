@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Generated, Prepared, Typed, is_unfinished, prepare};
+use super::{FileNames, Generated, Prepared, Typed, is_unfinished, prepare, prepare_script};
 use crate::blueprint::Blueprint;
 use crate::diagnostics::{Level, Report};
 
@@ -55,6 +55,13 @@ fn check(source: &str, blueprint: &Blueprint) -> bool {
     // As the console does.
     let source = source.trim_start_matches('\u{feff}');
     is_unfinished(source);
+    let names = FileNames { by_rustc: String::new(), by_the_user: String::new() };
+    let script = format!("fn f() {{ {source}\n}}");
+    if let Ok([hopeful, plain]) = prepare_script(&script, &names, "/".as_ref(), false) {
+        check_map(&hopeful);
+        assert_eq!(plain.file.lines().count(), script.lines().count());
+        assert!(syn::parse_file(&plain.file).is_ok() || syn::parse_file(&script).is_err());
+    }
     match prepare(&Typed { source: source.into(), allows_unsafe: false }, blueprint) {
         Prepared::Code(attempts) => {
             attempts.iter().for_each(|attempt| check_map(attempt));

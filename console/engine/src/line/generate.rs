@@ -29,12 +29,38 @@ pub struct Generated {
     pub is_reusable: bool,
     /// `None` if its build can serve no other text.
     pub shape: Option<Shape>,
+    /// `None` for a typed line.
+    pub names: Option<FileNames>,
+}
+
+/// What the file of a script or plugin is called.
+#[derive(Clone, Debug)]
+pub struct FileNames {
+    pub by_rustc: String,
+    pub by_the_user: String,
 }
 
 impl Generated {
     /// The file's name without `.rs`. Diagnostics and panics name it.
     pub fn stem(&self) -> String {
         format!("line-{}", self.key)
+    }
+
+    /// A file of a plugin, which is compiled as it is written.
+    pub fn of_file(text: &str, names: FileNames) -> Self {
+        Self::of_edited_file(text, names, Edits::default())
+    }
+
+    pub(super) fn of_edited_file(text: &str, names: FileNames, edits: Edits) -> Self {
+        let mut file = String::new();
+        let map = edits.apply(text, &mut file);
+        Self {
+            file,
+            map,
+            typed: text.to_owned(),
+            names: Some(names),
+            ..Self::unedited("", Key::default(), "{{line}}")
+        }
     }
 
     pub(super) fn unedited(source: &str, key: Key, template: &str) -> Self {
@@ -53,6 +79,7 @@ impl Generated {
             lends: false,
             is_reusable: true,
             shape: None,
+            names: None,
         }
     }
 }
@@ -103,6 +130,7 @@ impl Plan<'_> {
             lends,
             is_reusable,
             shape,
+            names: None,
         }
     }
 }

@@ -93,7 +93,7 @@ fn attempts(
 ) -> Vec<Arc<Generated>> {
     let (mut edits, mut guesses) = (Edits::default(), Edits::default());
     let rewritten = rewrite(source, statements, &blueprint.names, macros, &mut edits);
-    checks::insert(statements, macros, &mut edits, &mut guesses);
+    checks::insert(statements, macros, None, &mut edits, &mut guesses);
 
     let is_reusable = !reads_outside_text(tokens);
     let key = blueprint.identity.with(source);

@@ -94,13 +94,14 @@ fn parse_action(method: &str, params: Value) -> Result<Action, Fault> {
     match method {
         "eval" => Ok(Action::Console(Request::Eval(read::<Text>(params)?.source))),
         "draft" => Ok(Action::Console(Request::Draft(read::<Text>(params)?.source))),
+        "reload" => Ok(Action::Console(Request::Reload)),
         "step" => match read::<Step>(params)?.frames {
             frames @ ..=MOST_FRAMES => Ok(Action::Step { frames }),
             _ => Err(Fault::invalid_params(format!("`frames` is at most {MOST_FRAMES}"))),
         },
         _ => Err(Fault {
             code: -32601,
-            message: "Method not found: there are `eval`, `draft` and `step`".into(),
+            message: "Method not found: there are `eval`, `draft`, `reload` and `step`".into(),
         }),
     }
 }

@@ -71,7 +71,11 @@ impl Exchange {
         frame: &mut impl FnMut(&mut Console<State>, &mut State),
     ) -> Option<()> {
         loop {
-            console.answer_requests(state);
+            console.poll(state);
+            // Plugins are loaded before the first reply.
+            if console.prompt.reloader.is_starting() {
+                return None;
+            }
             if let Some((id, pending)) = &mut self.running {
                 let (reply, id) = (pending.try_take()?, id.take());
                 self.running = None;

@@ -23,7 +23,8 @@ enum Event {
 ///
 /// The game stands still, but for `step` requests: `frame` is called once for each frame that
 /// they ask for, and should advance the game by 1/60 s and update the console. Whatever else the
-/// process writes to standard output goes to standard error from now on.
+/// process writes to standard output goes to standard error from now on. No folder is watched:
+/// plugins are loaded at the start, and after that, plugins and scripts on each `reload` request.
 pub fn serve_stdio<State: 'static>(
     console: &mut Console<State>,
     state: &mut State,
@@ -33,6 +34,7 @@ pub fn serve_stdio<State: 'static>(
     let (sender, events) = mpsc::channel();
     let for_waker = sender.clone();
     console.set_waker(move || drop(for_waker.send(Event::BuildFinished)));
+    console.prompt.reloader.begin(false);
     thread::Builder::new()
         .name("sideline-input".into())
         .spawn(move || read_messages(input, &sender))?;

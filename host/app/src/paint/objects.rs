@@ -81,6 +81,17 @@ pub fn paint(brush: &mut Brush<'_>, object: &Object, seconds: f32) {
             }
             brush.disc(center, size * 0.6, color);
         }
+        Kind::Turret => {
+            brush.disc(center + shadow_offset, size, SHADOW);
+            brush.disc(center, size, shade(color, 0.6));
+            brush.line(center, at(1.5, 0.0), size * 0.4, STEEL);
+            brush.disc(center, size * 0.68, color);
+            brush.disc(center, size * 0.25, Color::hex(0xe5533d));
+        }
+        Kind::Bolt => {
+            brush.line(at(-4.0, 0.0), center, size * 1.2, color.with_alpha(0.35));
+            brush.disc(center, size, color);
+        }
         Kind::Rocket => {
             brush.polygon(&[at(-1.0, 0.8), at(-6.0, 0.0), at(-1.0, -0.8)], FLAME.with_alpha(0.8));
             brush.polygon(

@@ -1,0 +1,295 @@
+//! Builds and loads a crate, unless what it is made from is unchanged.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use sideline_api::Definition;
+use walkdir::WalkDir;
+
+use super::Problem;
+use crate::blueprint::Blueprint;
+use crate::cache::{Artifact, Cache};
+use crate::compile::{CompiledCrate, CrateJob, Dependency, Failure, Patience};
+use crate::diagnostics::{Diagnostic, Translator};
+use crate::key::Key;
+use crate::line::Generated;
+use crate::mappings::Mappings;
+use crate::obstacle::Obstacle;
+use crate::options::Options;
+use crate::reply::Status;
+use crate::stage::Code;
+use crate::workshop::Workshop;
+
+/// Files with their text. The first is the root.
+pub type Sources = Vec<(PathBuf, String)>;
+
+/// A job, and the files that its diagnostics are about.
+pub type Attempt = (CrateJob, Vec<Generated>);
+
+pub(super) enum Stopped {
+    Problem(Problem),
+    Cancelled,
+}
+
+impl From<Problem> for Stopped {
+    fn from(problem: Problem) -> Self {
+        Self::Problem(problem)
+    }
+}
+
+impl From<Obstacle> for Stopped {
+    fn from(obstacle: Obstacle) -> Self {
+        Problem { status: Status::Refused, message: obstacle.to_string(), diagnostics: Vec::new() }
+            .into()
+    }
+}
+
+/// A crate that is in the game.
+pub struct Loaded {
+    name: String,
+    identity: Key,
+    definition: Option<Definition>,
+    metadata: Vec<u8>,
+    dependencies: Vec<Rc<Loaded>>,
+    /// What rustc read besides the sources, as it was then.
+    extras: Vec<(PathBuf, Option<Key>)>,
+}
+
+impl Loaded {
+    /// `None` unless it is of that kind.
+    pub fn code(&self, is_plugin: bool) -> Option<Code> {
+        let definition = self.definition.filter(|definition| definition.is_plugin == is_plugin)?;
+        Some(Code { definition, build: self.identity.to_number() })
+    }
+}
+
+pub(super) struct Plan<'a> {
+    pub sources: &'a Sources,
+    /// All but what the sources decide.
+    pub job: CrateJob,
+    /// Each by the name that it is known by.
+    pub dependencies: Vec<(String, Rc<Loaded>)>,
+    /// Completes the job, in one or more ways to try. If the last fails, its errors count.
+    pub prepare: &'a dyn Fn(&CrateJob) -> Result<Vec<Attempt>, Problem>,
+}
+
+pub(super) struct Crates {
+    pub blueprint: Arc<Blueprint>,
+    pub workshop: Workshop,
+    /// Of all that was built since they were last taken.
+    pub warnings: Vec<Diagnostic>,
+    cache: Option<Cache>,
+    mappings: Mappings,
+    /// By root file. A broken edit does not push out the build that is running.
+    latest: HashMap<PathBuf, (Key, Rc<Loaded>)>,
+    failed: HashMap<PathBuf, (Key, Problem)>,
+    /// By identity: a second copy of a library would have statics of its own.
+    definitions: HashMap<Key, Option<Definition>>,
+}
+
+impl Crates {
+    pub fn new(blueprint: Arc<Blueprint>, options: &Options) -> Self {
+        Self {
+            workshop: Workshop::new(blueprint.clone(), options.cache_dir.clone(), 0),
+            blueprint,
+            warnings: Vec::new(),
+            cache: options
+                .cache_dir
+                .as_deref()
+                .map(|folder| Cache::new(folder, options.cache_limit)),
+            mappings: Mappings::new(),
+            latest: HashMap::new(),
+            failed: HashMap::new(),
+            definitions: HashMap::new(),
+        }
+    }
+
+    /// Their cause may have been a file that is not watched.
+    pub fn forget_failures(&mut self) {
+        self.failed.clear();
+    }
+
+    pub fn build(
+        &mut self,
+        plan: &Plan<'_>,
+        is_cancelled: &mut dyn FnMut() -> bool,
+    ) -> Result<Rc<Loaded>, Stopped> {
+        let (root, key) = (&plan.sources[0].0, self.key_of(plan));
+        if let Some((_, loaded)) = self.latest.get(root).filter(|(latest, _)| *latest == key)
+            && loaded.extras.iter().all(|(file, was)| fingerprint(file) == *was)
+        {
+            return Ok(loaded.clone());
+        }
+        if let Some((_, problem)) = self.failed.get(root).filter(|(failed, _)| *failed == key) {
+            return Err(problem.clone().into());
+        }
+        let built = self.build_anew(plan, key, is_cancelled);
+        match &built {
+            Ok(loaded) => _ = self.latest.insert(root.clone(), (key, loaded.clone())),
+            Err(Stopped::Problem(problem)) => {
+                _ = self.failed.insert(root.clone(), (key, problem.clone()))
+            }
+            Err(Stopped::Cancelled) => {}
+        }
+        built
+    }
+
+    fn key_of(&self, plan: &Plan<'_>) -> Key {
+        let recipe = self.blueprint.recipe;
+        let options = (&plan.job, recipe.codegen("opt-level"), recipe.codegen("overflow-checks"));
+        let key = self.blueprint.identity.with(format!("{options:?}"));
+        let key = plan.sources.iter().fold(key, |key, (file, text)| {
+            key.with(file.as_os_str().as_encoded_bytes()).with(text)
+        });
+        plan.dependencies
+            .iter()
+            .fold(key, |key, (name, loaded)| key.with(name).with(loaded.identity.to_bytes()))
+    }
+
+    fn build_anew(
+        &mut self,
+        plan: &Plan<'_>,
+        key: Key,
+        is_cancelled: &mut dyn FnMut() -> bool,
+    ) -> Result<Rc<Loaded>, Stopped> {
+        self.workshop.folder()?;
+        if let Some(artifact) = self.cache.as_ref().and_then(|cache| cache.get(key)) {
+            return self.load(plan, artifact, Vec::new());
+        }
+        let (compiled, files) = self.compile(plan, is_cancelled)?;
+        // A plugin is read where it lies, so rustc may have seen a later text than the key has.
+        if plan.job.generated.is_empty()
+            && plan.sources.iter().any(|(file, text)| read(file).ok().as_ref() != Some(text))
+        {
+            return Err(Stopped::Cancelled);
+        }
+        let CompiledCrate { artifact, files_read, reads_environment } = compiled;
+        self.warnings.extend(Translator::translate_in_files(
+            &files,
+            &self.blueprint,
+            &artifact.warnings,
+        ));
+        let extras = files_read
+            .into_iter()
+            .filter(|file| plan.sources.iter().all(|(source, _)| source != file));
+        let extras: Vec<_> = extras.map(|file| (file.clone(), fingerprint(&file))).collect();
+        if let Some(cache) = self.cache.as_mut().filter(|_| extras.is_empty() && !reads_environment)
+        {
+            // The price of a failure is one more build at the next start.
+            let _ = cache.put(key, &artifact);
+        }
+        self.load(plan, artifact, extras)
+    }
+
+    fn compile(
+        &mut self,
+        plan: &Plan<'_>,
+        is_cancelled: &mut dyn FnMut() -> bool,
+    ) -> Result<(CompiledCrate, Vec<Generated>), Stopped> {
+        let dependencies = all_dependencies(plan);
+        let mut diagnostics = Vec::new();
+        for (job, files) in (plan.prepare)(&plan.job)? {
+            match self.workshop.compile_crate(&job, &dependencies, &mut Patience::new(is_cancelled))
+            {
+                Ok(compiled) => return Ok((compiled, files)),
+                Err(Failure::Errors(errors)) => {
+                    diagnostics = Translator::translate_in_files(&files, &self.blueprint, &errors)
+                }
+                Err(Failure::Cancelled) => return Err(Stopped::Cancelled),
+                Err(Failure::Obstacle(slow @ Obstacle::CompileTimeout(_))) => {
+                    return Err(Problem::in_file(&plan.sources[0].0, slow).into());
+                }
+                Err(Failure::Obstacle(obstacle)) => return Err(obstacle.into()),
+            }
+        }
+        Err(Problem::from_diagnostics(diagnostics).into())
+    }
+
+    fn load(
+        &mut self,
+        plan: &Plan<'_>,
+        artifact: Artifact,
+        extras: Vec<(PathBuf, Option<Key>)>,
+    ) -> Result<Rc<Loaded>, Stopped> {
+        let identity = Key::default().with(&artifact.library).with(&artifact.metadata);
+        if !self.definitions.contains_key(&identity) {
+            self.mappings.count_if_due();
+            self.mappings.reserve()?;
+            let body =
+                crate::load::load(&artifact.library, self.workshop.folder()?, plan.job.is_library);
+            let body = body.map_err(|obstacle| Problem::in_file(&plan.sources[0].0, obstacle))?;
+            let definition =
+                body.and_then(|body| (body as &dyn std::any::Any).downcast_ref().copied());
+            self.definitions.insert(identity, definition);
+        }
+        Ok(Rc::new(Loaded {
+            name: plan.job.name.clone(),
+            identity,
+            definition: self.definitions[&identity],
+            metadata: artifact.metadata,
+            dependencies: plan.dependencies.iter().map(|(_, loaded)| loaded.clone()).collect(),
+            extras,
+        }))
+    }
+}
+
+fn all_dependencies<'a>(plan: &'a Plan<'_>) -> Vec<Dependency<'a>> {
+    let mut all: Vec<(Option<&str>, &Loaded)> =
+        plan.dependencies.iter().map(|(name, loaded)| (Some(&**name), &**loaded)).collect();
+    let mut done = 0;
+    while let Some(&(_, loaded)) = all.get(done) {
+        for indirect in &loaded.dependencies {
+            if all.iter().all(|(_, known)| known.identity != indirect.identity) {
+                all.push((None, indirect));
+            }
+        }
+        done += 1;
+    }
+    all.into_iter()
+        .map(|(known_as, loaded)| Dependency {
+            known_as,
+            name: &loaded.name,
+            metadata: &loaded.metadata,
+        })
+        .collect()
+}
+
+fn fingerprint(file: &Path) -> Option<Key> {
+    fs::read(file).ok().map(|bytes| Key::default().with(bytes))
+}
+
+fn read(file: &Path) -> Result<String, Problem> {
+    fs::read_to_string(file).map_err(|error| match error.kind() {
+        std::io::ErrorKind::InvalidData => {
+            Problem::in_file(file, "it is not UTF-8; save it in that encoding")
+        }
+        _ => Problem::in_file(file, format!("it cannot be read ({error})")),
+    })
+}
+
+/// The root, and every other `.rs` file below `folder`.
+pub(super) fn read_sources(root: &Path, folder: Option<&Path>) -> Result<Sources, Problem> {
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0
+            || !name.starts_with(['.', '#']) && !entry.path().join("CACHEDIR.TAG").exists()
+    };
+    let below = folder.into_iter().flat_map(|folder| {
+        WalkDir::new(folder)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_wanted)
+    });
+    let others = below.flatten().map(walkdir::DirEntry::into_path);
+    let others = others.filter(|file| {
+        file != root && file.extension().is_some_and(|ending| ending == "rs") && file.is_file()
+    });
+    std::iter::once(root.to_owned())
+        .chain(others)
+        .map(|file| Ok((file.clone(), read(&file)?)))
+        .collect()
+}

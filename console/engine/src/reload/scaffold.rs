@@ -1,0 +1,151 @@
+//! `:new script NAME` and `:new plugin NAME`.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use cargo_metadata::{Dependency, DependencyKind};
+
+use super::manifests::{Manifests, library_of};
+use super::{Order, shown};
+use crate::blueprint::Blueprint;
+
+const LONGEST_NAME: usize = 64;
+
+impl Order {
+    pub fn new_from(arguments: &str) -> Result<Self, String> {
+        let Some((kind @ ("script" | "plugin"), name)) = arguments.split_once(char::is_whitespace)
+        else {
+            return Err("write `:new script NAME` or `:new plugin NAME`".into());
+        };
+        let name = name.trim();
+        if !name.starts_with(|c: char| c.is_ascii_lowercase())
+            || !name.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == b'_')
+            || name.len() > LONGEST_NAME
+        {
+            return Err(format!(
+                "a name is up to {LONGEST_NAME} small letters, digits and `_`, and starts with a letter, as in `door_2`"
+            ));
+        } else if kind == "script" && sideline_build::NOT_SCRIPTS.contains(&name) {
+            return Err(format!(
+                "`{name}.rs` has another meaning in the scripts' folder; choose another name"
+            ));
+        }
+        Ok(Self::New { is_plugin: kind == "plugin", name: name.into() })
+    }
+}
+
+pub fn no_folder(is_plugin: bool) -> String {
+    let kind = if is_plugin { "plugins" } else { "scripts" };
+    format!("the game names no folder for {kind}; give it one with `Options::{kind}_dir`")
+}
+
+pub fn script(folder: &Path, name: &str, blueprint: &Blueprint) -> Result<PathBuf, String> {
+    let file = folder.join(format!("{name}.rs"));
+    write_new(&file, &fill(sideline_templates::NEW_SCRIPT, name, blueprint))?;
+    Ok(file)
+}
+
+pub fn plugin(
+    folder: &Path,
+    name: &str,
+    blueprint: &Blueprint,
+    manifests: &Manifests,
+) -> Result<PathBuf, String> {
+    let folder = folder.join(name);
+    if folder.exists() {
+        return Err(exists(&folder));
+    }
+    let package = format!("{}-{name}", blueprint.recipe.package.unwrap_or("game"));
+    let manifest = sideline_templates::NEW_PLUGIN_MANIFEST.replace("{{package}}", &package);
+    let manifest =
+        manifest.replace("{{dependencies}}", &dependencies(&folder, blueprint, manifests)?);
+    let file = folder.join("src/lib.rs");
+    write_new(&file, &fill(sideline_templates::NEW_PLUGIN, name, blueprint))?;
+    write_new(&folder.join("Cargo.toml"), &manifest)?;
+    Ok(file)
+}
+
+fn fill(template: &str, name: &str, blueprint: &Blueprint) -> String {
+    let path = blueprint.state_path.trim_start_matches(':').replace(' ', "");
+    let (imports, game) =
+        match path.rsplit_once("::").filter(|(_, game)| !path.contains('<') && *game != "State") {
+            Some((_, game)) => (format!("use {path};"), game),
+            None => (format!("type Game = {path};"), "Game"),
+        };
+    template.replace("{{imports}}", &imports).replace("{{game}}", game).replace("{{name}}", name)
+}
+
+/// The state's crate and the prelude, from wherever the game has them.
+fn dependencies(
+    plugin: &Path,
+    blueprint: &Blueprint,
+    manifests: &Manifests,
+) -> Result<String, String> {
+    let manifest = blueprint.recipe.manifest();
+    let metadata = manifests
+        .ask_cargo(&manifest)
+        .map_err(|reason| format!("cargo cannot read the game's manifest: {reason}"))?;
+    let game = metadata.packages.iter().find(|package| package.manifest_path == manifest);
+    let declared: Vec<&Dependency> = game
+        .iter()
+        .flat_map(|game| &game.dependencies)
+        .filter(|one| one.kind == DependencyKind::Normal)
+        .collect();
+    let by_path = |folder: &Path| {
+        format!("{{ path = {:?} }}", relative(folder, plugin).display().to_string())
+    };
+    let source =
+        |dependency: &Dependency, detour: &str| match (&dependency.path, &dependency.source) {
+            (Some(path), _) => {
+                by_path(&path.as_std_path().join(detour).canonicalize().unwrap_or_default())
+            }
+            (_, Some(source)) if source.repr.starts_with("git+") => {
+                let (url, query) =
+                    source.repr[4..].split_once('?').unwrap_or((&source.repr[4..], ""));
+                let revision =
+                    query.split_once('=').map(|(kind, which)| format!(", {kind} = {which:?}"));
+                format!("{{ git = {url:?}{} }}", revision.unwrap_or_default())
+            }
+            _ => format!("\"{}\"", dependency.req),
+        };
+    let state = blueprint.state_crate();
+    let member = metadata
+        .packages
+        .iter()
+        .find(|package| library_of(package).is_some_and(|library| library.name == state));
+    let of_member = member.and_then(|package| {
+        Some(format!("{} = {}", package.name, by_path(package.manifest_path.parent()?.as_ref())))
+    });
+    let outside = declared.iter().find(|one| one.name.replace('-', "_") == state);
+    let state = of_member.or(outside.map(|one| format!("{} = {}", one.name, source(one, ""))));
+    let engine = declared.iter().find(|one| one.name == "sideline");
+    let prelude =
+        engine.map(|engine| format!("sideline-prelude = {}", source(engine, "../../prelude")));
+    Ok(state.into_iter().chain(prelude).collect::<Vec<_>>().join("\n"))
+}
+
+fn relative(target: &Path, from: &Path) -> PathBuf {
+    let common =
+        target.components().zip(from.components()).take_while(|(one, other)| one == other).count();
+    from.components()
+        .skip(common)
+        .map(|_| Component::ParentDir)
+        .chain(target.components().skip(common))
+        .collect()
+}
+
+fn exists(path: &Path) -> String {
+    format!("{} exists already; choose another name", shown(path))
+}
+
+fn write_new(file: &Path, text: &str) -> Result<(), String> {
+    let created =
+        fs::create_dir_all(file.parent().unwrap_or(file)).and_then(|()| File::create_new(file));
+    created.and_then(|mut created| created.write_all(text.as_bytes())).map_err(|error| match error
+        .kind()
+    {
+        io::ErrorKind::AlreadyExists => exists(file),
+        _ => format!("cannot write {} ({error}); make that folder writable", shown(file)),
+    })
+}

@@ -1,0 +1,124 @@
+//! Each script is a crate of its own, and so is the module that they share.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::crates::{Attempt, Crates, Loaded, Plan, Sources, Stopped, read_sources};
+use super::{Batch, Problem, shown};
+use crate::compile::{CrateJob, SCRIPT_ROOT};
+use crate::diagnostics::{Level, Report};
+use crate::line::{FileNames, Refusal, prepare_script};
+use crate::stage::Offer;
+
+const SHARED: &str = "__sideline_shared";
+
+pub(super) fn scan(
+    folder: &Path,
+    crates: &mut Crates,
+    batch: &mut Batch,
+    is_cancelled: &mut dyn FnMut() -> bool,
+) -> Option<()> {
+    let scripts = match sideline_build::scripts_in(folder) {
+        Ok(scripts) => scripts,
+        Err(error) if error.kind() == ErrorKind::NotFound => return Some(()),
+        Err(error) => {
+            batch.has_scripts = false;
+            batch.add(Problem::in_file(
+                folder,
+                format!("the scripts' folder cannot be read ({error})"),
+            ));
+            return Some(());
+        }
+    };
+    let shared = sideline_build::shared_in(folder).map(|root| {
+        let sources = read_sources(&root, Some(&folder.join("shared")))?;
+        let job = CrateJob {
+            name: SHARED.into(),
+            is_library: true,
+            ..job(folder, crates, "pub mod shared;")
+        };
+        build(folder, &sources, job, None, crates, is_cancelled)
+    });
+    // `None` while it is broken, and every script with it.
+    let shared = batch.note(shared.transpose())?;
+    for (name, file) in scripts {
+        let mut code = None;
+        if let Some(shared) = &shared {
+            let mut modules = format!(
+                "#[path = {:?}]\nmod script;\n",
+                file.file_name().unwrap_or_default().to_string_lossy()
+            );
+            modules.extend(shared.as_ref().map(|_| format!("use ::{SHARED}::shared;\n")));
+            let job = CrateJob { name: "scripts".into(), ..job(folder, crates, &modules) };
+            let built = read_sources(&file, None).map_err(Stopped::from).and_then(|sources| {
+                let loaded = build(folder, &sources, job, shared.clone(), crates, is_cancelled)?;
+                let no_state = "a script needs one struct with `#[derive(Default, ScriptState)]` and an `impl Script` for it; helpers go in `shared.rs`";
+                Ok(loaded.code(false).ok_or_else(|| Problem::in_file(&file, no_state))?)
+            });
+            code = batch.note(built)?;
+        }
+        batch.groups.push(vec![Offer {
+            name,
+            is_plugin: false,
+            file: shown(&file),
+            needs: Vec::new(),
+            code,
+        }]);
+    }
+    Some(())
+}
+
+fn job(folder: &Path, crates: &Crates, modules: &str) -> CrateJob {
+    let root =
+        sideline_templates::SCRIPT_ROOT.replace("{{printing}}", sideline_templates::PRINTING);
+    CrateJob {
+        root: SCRIPT_ROOT.into(),
+        generated: vec![(SCRIPT_ROOT.into(), root.replace("{{modules}}", modules))],
+        externs: crates
+            .blueprint
+            .recipe
+            .crates()
+            .map(|stamped| (stamped.name.into(), stamped))
+            .collect(),
+        environment: vec![("CARGO_MANIFEST_DIR", folder.display().to_string())],
+        ..CrateJob::default()
+    }
+}
+
+fn build(
+    folder: &Path,
+    sources: &Sources,
+    job: CrateJob,
+    shared: Option<Rc<Loaded>>,
+    crates: &mut Crates,
+    is_cancelled: &mut dyn FnMut() -> bool,
+) -> Result<Rc<Loaded>, Stopped> {
+    let dependencies = shared.map(|shared| (SHARED.into(), shared)).into_iter().collect();
+    crates.build(
+        &Plan { sources, job, dependencies, prepare: &|job| attempts(folder, sources, job) },
+        is_cancelled,
+    )
+}
+
+fn attempts(folder: &Path, sources: &Sources, job: &CrateJob) -> Result<Vec<Attempt>, Problem> {
+    let mut attempts = vec![(job.clone(), Vec::new()), (job.clone(), Vec::new())];
+    for (file, text) in sources {
+        let copy = Path::new(SCRIPT_ROOT).with_file_name(file.strip_prefix(folder).unwrap_or(file));
+        let names = FileNames { by_rustc: copy.display().to_string(), by_the_user: shown(file) };
+        let prepared =
+            prepare_script(text, &names, file.parent().unwrap_or(folder), job.is_library);
+        let refused = |Refusal { reason, range }| match range {
+            Some(range) => Problem::from_diagnostics(vec![
+                Report::new(Level::Error, reason, range).render_in(Some(&names.by_the_user), text),
+            ]),
+            None => Problem::in_file(file, reason),
+        };
+        for ((job, files), generated) in attempts.iter_mut().zip(prepared.map_err(refused)?) {
+            job.generated.push((names.by_rustc.clone(), generated.file.clone()));
+            files.push(generated);
+        }
+    }
+    attempts.dedup_by(|(one, _), (other, _)| one.generated == other.generated);
+    Ok(attempts)
+}

@@ -1,0 +1,193 @@
+//! The thread that reads and builds scripts and plugins.
+
+use std::collections::VecDeque;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use notify::RecommendedWatcher;
+
+use super::scan::Scanner;
+use super::watch::{Change, watch};
+use super::{Batch, Cause, Order};
+use crate::blueprint::Blueprint;
+use crate::options::Options;
+use crate::platform::Cores;
+use crate::worker::{STACK_SIZE, Waker};
+
+/// A save is a few system calls in a row. A later one cancels the build.
+const QUIET: Duration = Duration::from_millis(3);
+
+/// How long a file may be missing or half written in the middle of a save.
+const GRACE: Duration = Duration::from_millis(250);
+
+type Delivery = (Cause, Result<Batch, String>);
+
+#[derive(Default)]
+struct Inbox {
+    causes: VecDeque<Cause>,
+    /// The greatest since the last scan began.
+    change: Option<Change>,
+    is_closing: bool,
+}
+
+#[derive(Default)]
+struct Shared {
+    inbox: Mutex<Inbox>,
+    filled: Condvar,
+}
+
+impl Shared {
+    fn inbox(&self) -> MutexGuard<'_, Inbox> {
+        self.inbox.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn post(&self, put: impl FnOnce(&mut Inbox)) {
+        put(&mut self.inbox());
+        self.filled.notify_one();
+    }
+
+    fn is_stale(&self) -> bool {
+        self.inbox().is_stale()
+    }
+}
+
+impl Inbox {
+    fn is_stale(&self) -> bool {
+        self.is_closing || self.change >= Some(Change::Source)
+    }
+}
+
+pub(super) struct Thread {
+    handle: Option<JoinHandle<()>>,
+    shared: Arc<Shared>,
+    batches: Receiver<Delivery>,
+    cores: Cores,
+}
+
+impl Thread {
+    pub fn start(blueprint: Arc<Blueprint>, options: Options, waker: Waker) -> Option<Self> {
+        let (shared, (deliver, batches)) = (Arc::new(Shared::default()), mpsc::channel());
+        let for_thread = shared.clone();
+        let handle = thread::Builder::new().name("sideline-reload".into()).stack_size(STACK_SIZE);
+        let handle = handle.spawn(move || {
+            let scanner = Scanner::new(blueprint, options);
+            Work { scanner, shared: for_thread, watcher: None }.run(&deliver, &waker);
+        });
+        Some(Self { handle: Some(handle.ok()?), shared, batches, cores: Cores::new() })
+    }
+
+    pub fn send(&self, cause: Cause) {
+        self.shared.post(|inbox| inbox.causes.push_back(cause));
+    }
+
+    pub fn try_receive(&self) -> Option<Delivery> {
+        self.cores.make_way(self.handle.as_ref()?);
+        self.batches.try_recv().ok()
+    }
+}
+
+impl Drop for Thread {
+    fn drop(&mut self) {
+        self.shared.post(|inbox| inbox.is_closing = true);
+        let _ = self.handle.take().map(JoinHandle::join);
+    }
+}
+
+struct Work {
+    scanner: Scanner,
+    shared: Arc<Shared>,
+    watcher: Option<RecommendedWatcher>,
+}
+
+impl Work {
+    fn run(mut self, deliver: &Sender<Delivery>, waker: &Waker) {
+        while let Some(cause) = self.next_cause() {
+            let batch = panic::catch_unwind(AssertUnwindSafe(|| self.answer(&cause)));
+            let bug =
+                || Some(Err("reloading met a bug in the console; nothing was swapped".into()));
+            let Some(batch) = batch.unwrap_or_else(|_| bug()) else { return };
+            let _ = deliver.send((cause, batch));
+            waker.wake();
+            self.scanner.get_ready(&mut || self.shared.inbox().is_closing);
+        }
+    }
+
+    fn next_cause(&self) -> Option<Cause> {
+        let is_idle = |inbox: &mut Inbox| {
+            inbox.causes.is_empty() && inbox.change.is_none() && !inbox.is_closing
+        };
+        let mut inbox = self
+            .shared
+            .filled
+            .wait_while(self.shared.inbox(), is_idle)
+            .unwrap_or_else(PoisonError::into_inner);
+        (!inbox.is_closing).then(|| inbox.causes.pop_front().unwrap_or(Cause::Saved))
+    }
+
+    /// `None` if the game is ending.
+    fn answer(&mut self, cause: &Cause) -> Option<Result<Batch, String>> {
+        let mut remarks = Vec::new();
+        match cause {
+            Cause::Start { watches: true } => remarks.extend(self.watch().err()),
+            Cause::Asked(Order::New { is_plugin, name }) => {
+                match self.scanner.create(*is_plugin, name) {
+                    Ok(remark) => remarks.push(remark),
+                    Err(reason) => return Some(Err(reason)),
+                }
+            }
+            _ => {}
+        }
+        let (started, known) = (Instant::now(), self.scanner.names_that_build());
+        loop {
+            if self.watcher.is_some() {
+                thread::sleep(QUIET);
+            }
+            let (change, is_closing) = {
+                let mut inbox = self.shared.inbox();
+                (inbox.change.take(), inbox.is_closing)
+            };
+            if is_closing {
+                return None;
+            } else if change == Some(Change::Folder) {
+                remarks.extend(self.watch().err());
+            }
+            let Some(mut batch) = self.scanner.scan(cause, &mut || self.shared.is_stale()) else {
+                continue;
+            };
+            let has_lost = !known.is_subset(&self.scanner.names_that_build());
+            if matches!(cause, Cause::Saved) && has_lost && self.changes_within(GRACE) {
+                continue;
+            }
+            batch.remarks.append(&mut remarks);
+            batch.warnings = self.scanner.take_warnings();
+            return Some(Ok(Batch { elapsed: started.elapsed(), ..batch }));
+        }
+    }
+
+    fn changes_within(&self, time: Duration) -> bool {
+        let waited = self
+            .shared
+            .filled
+            .wait_timeout_while(self.shared.inbox(), time, |inbox| !inbox.is_stale());
+        waited.unwrap_or_else(PoisonError::into_inner).0.is_stale()
+    }
+
+    fn watch(&mut self) -> Result<(), String> {
+        let shared = self.shared.clone();
+        let tell = move |change| {
+            shared.post(|inbox| {
+                if inbox.change < Some(change) {
+                    inbox.change = Some(change)
+                }
+            })
+        };
+        let watcher = watch(&self.scanner.folders(), tell);
+        self.watcher = Some(watcher.map_err(|error| {
+            format!("Saves cannot be watched ({error}); `:reload` still works.")
+        })?);
+        Ok(())
+    }
+}

@@ -1,0 +1,69 @@
+//! What stands in for the prompt when the `console` feature is off.
+
+use std::marker::PhantomData;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::mpsc;
+
+use sideline_api::runtime::watch;
+
+use crate::stage::Stage;
+use crate::{Console, Options, Pending, Reply, Request, Status};
+
+const ABSENT: &str = "this build has no console; turn on the `console` feature of `sideline`";
+
+/// Nothing is recorded.
+pub struct Recipe;
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __recipe {
+    () => {
+        &$crate::__private::Recipe
+    };
+}
+
+type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>;
+
+pub struct Prompt<State>(PhantomData<State>);
+
+impl<State> Prompt<State> {
+    pub fn new(_: &Recipe, _: &str, _: Option<&str>, _: Options, stage: &Stage) -> Self {
+        // A script that panics is paused here too. The game's panic hook tells where.
+        let _ = stage.services.hub().supervisor.guard.set(Box::new(|body| {
+            panic::catch_unwind(AssertUnwindSafe(body))
+                .map_err(|payload| format!("panicked: {}", watch::describe(&*payload)))
+        }));
+        Self(PhantomData)
+    }
+
+    pub fn submit(&mut self, request: Request) -> Pending {
+        let (reply_to, reply) = mpsc::channel();
+        let _ = reply_to.send(match request {
+            Request::Reload => Reply::default(),
+            _ => Reply::failed(Status::Refused, ABSENT),
+        });
+        Pending(reply)
+    }
+
+    pub fn poll(&mut self, _: &mut State, _: &mut Stage) {}
+
+    pub fn set_waker(&mut self, _: Box<dyn Fn() + Send>) {}
+
+    pub fn add_command(&mut self, _: &str, _: &str, _: Handler<State>) {}
+
+    pub fn add_example(&mut self, _: &str) {}
+}
+
+/// Always false in a build without the console.
+pub fn is_unfinished(_source: &str) -> bool {
+    false
+}
+
+/// Always fails in a build without the console.
+pub fn serve_stdio<State: 'static>(
+    _console: &mut Console<State>,
+    _state: &mut State,
+    _frame: impl FnMut(&mut Console<State>, &mut State),
+) -> std::io::Result<()> {
+    Err(std::io::Error::other(ABSENT))
+}

@@ -1,0 +1,50 @@
+//! Takes one instance's fields over to that of a new build.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use sideline_api::runtime::{Member, Supervisor, Visitor};
+
+/// `resets` gets a word on each field that starts from its default. An error is the new build's.
+pub fn carry(
+    (old, new): (&Rc<Member>, &Rc<Member>),
+    supervisor: &Supervisor,
+    resets: &mut BTreeSet<String>,
+) -> Result<(), String> {
+    const NO_SERDE: &str =
+        "its type lacks `Serialize` or `Deserialize`; derive them, or mark it `#[state(skip)]`";
+    let mut saved = BTreeMap::new();
+    // If the old build's `Serialize` panics, that must not keep the mended one out.
+    resets.extend(
+        visit(old, supervisor, &mut |name, field| {
+            let bytes = field.map(|field| {
+                field.save().map_err(|error| format!("it could not be saved: {error}"))
+            });
+            saved.insert(name, bytes.unwrap_or_else(|| Err(NO_SERDE.into())));
+        })
+        .map_err(|report| format!("the fields after this are reset: {report}"))
+        .err(),
+    );
+    visit(new, supervisor, &mut |name, field| {
+        let restored = match (saved.remove(name), field) {
+            (None, _) => Ok(()),
+            (Some(Err(reason)), _) => Err(reason),
+            (Some(Ok(_)), None) => Err(NO_SERDE.into()),
+            (Some(Ok(bytes)), Some(field)) => field
+                .restore(&bytes)
+                .map_err(|error| format!("its value does not fit the new type ({error})")),
+        };
+        resets.extend(
+            restored.map_err(|reason| format!("the field `{name}` is reset: {reason}")).err(),
+        );
+    })
+}
+
+fn visit(
+    member: &Rc<Member>,
+    supervisor: &Supervisor,
+    visitor: &mut Visitor<'_>,
+) -> Result<(), String> {
+    let mut instance = member.instance.borrow_mut();
+    supervisor.attempt(member, || instance.iter_mut().for_each(|state| state.visit_fields(visitor)))
+}

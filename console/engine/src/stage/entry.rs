@@ -1,0 +1,208 @@
+//! One script or plugin: its code, and a copy of its state for each place where it runs.
+
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use sideline_api::EntityId;
+use sideline_api::runtime::output::{self, OutputKind};
+use sideline_api::runtime::{Member, Services, Step, Supervisor, Unit, pause};
+
+use super::Code;
+use super::carry::carry;
+
+pub struct World<'a> {
+    pub game: &'a mut dyn Any,
+    pub services: &'a mut Services,
+}
+
+impl World<'_> {
+    fn step(&mut self, member: &Rc<Member>, step: Step) -> Result<(), String> {
+        let mut instance = member.instance.borrow_mut();
+        let Some(instance) = instance.as_mut() else { return Ok(()) };
+        let ended = self.services.hub().supervisor.attempt(member, || {
+            self.services.call(self.game, Some(member), |call| instance.run(step, call));
+        });
+        self.services.end_calls();
+        ended
+    }
+
+    /// Drops their state, whose `Drop` is loaded code too.
+    pub fn dispose(&mut self, members: impl IntoIterator<Item = Rc<Member>>) {
+        let hub = self.services.hub();
+        let dropped = members
+            .into_iter()
+            .map(|member| hub.supervisor.attempt(&member, || drop(member.instance.take())));
+        dropped.filter_map(Result::err).min().iter().for_each(|first| report(first));
+    }
+}
+
+/// A place where it runs: the whole game, or one entity.
+#[derive(Default)]
+pub struct Seat {
+    pub entity_name: String,
+    member: Option<Rc<Member>>,
+    is_started: bool,
+}
+
+pub struct Entry {
+    pub unit: Rc<Unit>,
+    pub code: Option<Code>,
+    /// The build that its files last gave, which may have been rolled back. `None` while broken.
+    pub offered: Option<u128>,
+    /// The plugins that it depends on.
+    pub needs: Vec<String>,
+    pub seats: BTreeMap<Option<EntityId>, Seat>,
+    is_registered: bool,
+}
+
+/// What a swap has replaced.
+pub struct Previous {
+    pub code: Option<Code>,
+    was_paused: bool,
+    pub members: Vec<Rc<Member>>,
+}
+
+impl Entry {
+    pub fn new(name: &str, is_plugin: bool) -> Self {
+        let unit = Unit {
+            name: name.into(),
+            is_plugin,
+            file: String::new().into(),
+            is_paused: false.into(),
+        };
+        let (needs, seats) = Default::default();
+        Self { unit: Rc::new(unit), code: None, offered: None, needs, seats, is_registered: false }
+    }
+
+    pub fn is_started(&self) -> bool {
+        self.seats.values().any(|seat| seat.is_started)
+    }
+
+    /// Calls `init` wherever it has not been called. Stops at the first that fails.
+    pub fn start(&mut self, world: &mut World<'_>) -> Result<(), String> {
+        let Some(code) = self.code else { return Ok(()) };
+        for (&entity, seat) in self.seats.iter_mut().filter(|(_, seat)| !seat.is_started) {
+            let member = match seat.member.clone() {
+                Some(member) => member,
+                None => seat.fill(entity, &self.unit, code, &world.services.hub().supervisor)?,
+            };
+            let registered =
+                if self.is_registered { Ok(()) } else { world.step(&member, Step::Register) };
+            self.is_registered = registered.is_ok();
+            registered
+                .and_then(|()| world.step(&member, Step::Init))
+                .inspect_err(|_| world.services.retire(&[member]))?;
+            seat.is_started = true;
+        }
+        Ok(())
+    }
+
+    pub fn update(&mut self, world: &mut World<'_>, dt: f32) {
+        let started = self.seats.values().filter(|seat| seat.is_started);
+        for member in started.filter_map(|seat| seat.member.as_ref()) {
+            if self.unit.is_paused.get() {
+                return;
+            }
+            if let Err(report) = world.step(member, Step::Update(dt)) {
+                pause(Some(&self.unit), &report);
+            }
+        }
+    }
+
+    /// Calls `destroy` and removes what was registered. The state stays.
+    pub fn stop(&mut self, world: &mut World<'_>) {
+        stop(self.seats.values_mut().rev(), world);
+    }
+
+    /// As [`stop`](Self::stop), for a plugin that is disabled or deleted.
+    pub fn leave(&mut self, world: &mut World<'_>) {
+        self.stop(world);
+        if std::mem::take(&mut self.is_registered)
+            && let Some(member) = self.seats.get(&None).and_then(|seat| seat.member.clone())
+        {
+            world.step(&member, Step::Unregister).unwrap_or_else(|failure| report(&failure));
+            world.services.retire(&[member]);
+        }
+    }
+
+    pub fn vacate(&mut self, entities: &[EntityId], world: &mut World<'_>) {
+        let mut seats: Vec<Seat> =
+            entities.iter().filter_map(|&entity| self.seats.remove(&Some(entity))).collect();
+        stop(seats.iter_mut(), world);
+        world.dispose(seats.into_iter().filter_map(|seat| seat.member));
+    }
+
+    /// Puts in other code, with no state so far. It must be stopped.
+    pub fn replace(&mut self, code: Option<Code>) -> Previous {
+        let members = self.seats.values_mut().filter_map(|seat| seat.member.take()).collect();
+        self.seats.remove(&None);
+        if code.is_some_and(|code| code.definition.is_global) {
+            self.seats.insert(None, Seat::default());
+        }
+        let was_paused = self.unit.is_paused.replace(false);
+        Previous { code: std::mem::replace(&mut self.code, code), was_paused, members }
+    }
+
+    /// Gives the new code the fields of the previous.
+    pub fn inherit(
+        &mut self,
+        previous: &Previous,
+        supervisor: &Supervisor,
+        resets: &mut BTreeSet<String>,
+    ) -> Result<(), String> {
+        for old in &previous.members {
+            if let (Some(seat), Some(code)) = (self.seats.get_mut(&old.entity()), self.code) {
+                carry(
+                    (old, &seat.fill(old.entity(), &self.unit, code, supervisor)?),
+                    supervisor,
+                    resets,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Undoes [`replace`](Self::replace). It must be stopped.
+    pub fn restore(&mut self, previous: Previous, world: &mut World<'_>) {
+        world.dispose(self.replace(previous.code).members);
+        self.unit.is_paused.set(previous.was_paused);
+        for member in previous.members {
+            self.seats.entry(member.entity()).or_default().member = Some(member.clone());
+        }
+    }
+}
+
+impl Seat {
+    fn fill(
+        &mut self,
+        entity: Option<EntityId>,
+        unit: &Rc<Unit>,
+        code: Code,
+        supervisor: &Supervisor,
+    ) -> Result<Rc<Member>, String> {
+        let member = Member::new(
+            Some(unit.clone()),
+            entity.map(|entity| (entity, self.entity_name.clone())),
+        );
+        member.instance.replace(Some(supervisor.attempt(&member, code.definition.create)?));
+        Ok(self.member.insert(member).clone())
+    }
+}
+
+fn stop<'a>(seats: impl Iterator<Item = &'a mut Seat>, world: &mut World<'_>) {
+    let started = seats
+        .filter_map(|seat| seat.member.clone().filter(|_| std::mem::take(&mut seat.is_started)));
+    let members: Vec<_> = started.collect();
+    // After one has failed, the others would most likely panic or hang as well.
+    if let Err(failure) = members.iter().try_for_each(|member| world.step(member, Step::Destroy)) {
+        report(&failure);
+    }
+    if !members.is_empty() {
+        world.services.retire(&members);
+    }
+}
+
+pub fn report(failure: &str) {
+    output::write_row(OutputKind::Error, format_args!("{failure}"));
+}

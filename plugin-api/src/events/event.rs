@@ -1,0 +1,92 @@
+use std::any::{Any, TypeId, type_name};
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+use crate::EntityId;
+use crate::names::short_type_name;
+use crate::runtime::Call;
+
+/// What a handler is given. It derefs to the event's payload, or the hook's context.
+#[derive(Debug)]
+pub struct Event<'a, T> {
+    name: &'a str,
+    entity: Option<EntityId>,
+    payload: &'a mut T,
+}
+
+impl<T> Event<'_, T> {
+    /// The name that it was published under.
+    pub fn name(&self) -> &str {
+        self.name
+    }
+
+    /// The entity that it was published on, unless it is global.
+    pub fn entity(&self) -> Option<EntityId> {
+        self.entity
+    }
+}
+
+impl<T> Deref for Event<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.payload
+    }
+}
+
+impl<T> DerefMut for Event<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.payload
+    }
+}
+
+/// What a publisher and a subscriber must agree on, besides the name.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    is_hook: bool,
+    payload: TypeId,
+    payload_name: &'static str,
+}
+
+impl Kind {
+    pub fn event<T: 'static>() -> Self {
+        Self { is_hook: false, payload: TypeId::of::<T>(), payload_name: type_name::<T>() }
+    }
+
+    pub fn hook<T: 'static>() -> Self {
+        Self { is_hook: true, ..Self::event::<T>() }
+    }
+
+    pub fn fits(self, other: Self) -> bool {
+        self.is_hook == other.is_hook && self.payload == other.payload
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = if self.is_hook { "hook" } else { "event" };
+        write!(f, "{kind} of {}", short_type_name(self.payload_name))
+    }
+}
+
+/// A handler's arguments, with their types erased.
+pub struct Delivery<'a> {
+    pub name: &'a str,
+    pub entity: Option<EntityId>,
+    pub payload: &'a mut dyn Any,
+    /// That of the script or plugin that subscribed.
+    pub state: Option<&'a mut dyn Any>,
+    /// A hook has none.
+    pub call: Option<Call<'a>>,
+}
+
+impl<'a> Delivery<'a> {
+    pub fn take_call(&mut self) -> Call<'a> {
+        self.call.take().expect("an event is delivered with the game")
+    }
+
+    pub fn into_event<T: 'static>(self) -> Event<'a, T> {
+        let Some(payload) = self.payload.downcast_mut() else { unreachable!("the kinds fit") };
+        Event { name: self.name, entity: self.entity, payload }
+    }
+}

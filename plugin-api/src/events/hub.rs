@@ -1,0 +1,245 @@
+//! Takes each event to its subscribers. No borrow of the hub is held while a handler runs.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::fmt::Debug;
+use std::rc::Rc;
+
+use super::subscribers::{Handler, Subscriber, Subscribers};
+use super::{Delivery, Kind, pattern};
+use crate::EntityId;
+use crate::runtime::output::{self, OutputKind};
+use crate::runtime::{Member, Services, Supervisor, format_bounded};
+
+/// How many events can be published before the queue has been empty again.
+const MOST_EVENTS: usize = 100_000;
+const LONGEST_TRACED_PAYLOAD: usize = 200;
+
+pub trait Payload: Any + Debug {}
+impl<T: Any + Debug> Payload for T {}
+
+struct Queued {
+    name: String,
+    entity: Option<EntityId>,
+    kind: Kind,
+    payload: Box<dyn Payload>,
+    publisher: Option<Rc<Member>>,
+}
+
+type World<'a> = (&'a mut dyn Any, &'a mut Services);
+
+/// What [`Events`](super::Events) is a handle to.
+#[derive(Default)]
+pub struct Hub {
+    /// Runs the handlers that are not the game's own.
+    pub supervisor: Supervisor,
+    subscribers: RefCell<Subscribers>,
+    last_id: Cell<u64>,
+    queue: RefCell<VecDeque<Queued>>,
+    published: Cell<usize>,
+    traced: RefCell<Option<String>>,
+}
+
+impl Hub {
+    /// Runs the handlers of all queued events, and of those that they publish in turn.
+    pub fn deliver(&self, game: &mut dyn Any, services: &mut Services) {
+        let next = || self.queue.borrow_mut().pop_front();
+        while let Some(mut event) = next() {
+            let (world, payload) = (Some((&mut *game, &mut *services)), &mut *event.payload);
+            let dispatch = || self.dispatch(&event.name, event.entity, event.kind, payload, world);
+            self.supervisor.on_behalf_of(event.publisher.clone(), dispatch);
+            self.supervisor.run(event.publisher.as_ref(), || drop(event.payload));
+        }
+        self.published.set(0);
+    }
+
+    /// Whether an event waits to be delivered.
+    pub fn has_queued(&self) -> bool {
+        self.published.get() > 0
+    }
+
+    /// Prints each event and hook that matches the pattern from now on.
+    pub fn trace(&self, pattern: Option<&str>) -> Result<(), String> {
+        pattern.map_or(Ok(()), pattern::check)?;
+        self.traced.replace(pattern.map(str::to_owned));
+        Ok(())
+    }
+
+    /// Each subscriber's number and pattern, and what else there is to say of it, in running order.
+    pub fn list(&self) -> Vec<(u64, String, String)> {
+        let describe = |one: Rc<Subscriber>| {
+            let mut facts = format!("{}, {}", one.kind, one.owner_name());
+            if one.priority.get() != 0 {
+                facts += &format!(", priority {}", one.priority.get());
+            }
+            (one.id, one.pattern.clone(), facts)
+        };
+        self.subscribers.borrow().all().into_iter().map(describe).collect()
+    }
+
+    /// Removes the subscriber of that number, and tells whether there was one.
+    pub fn cancel(&self, id: u64) -> bool {
+        let found = self.subscribers.borrow().all().into_iter().find(|one| one.id == id);
+        found.inspect(|subscriber| self.discard(subscriber)).is_some()
+    }
+
+    /// Drops every handler and event. A handler may hold a handle that keeps the hub alive.
+    pub fn close(&self) {
+        let all = self.subscribers.borrow().all();
+        all.iter().for_each(|subscriber| self.discard(subscriber));
+        for event in self.queue.take() {
+            self.supervisor.run(event.publisher.as_ref(), || drop(event.payload));
+        }
+    }
+
+    pub(crate) fn cancel_all_of(&self, owner: &Member) {
+        let own = self.subscribers.borrow().of_owner(owner.id);
+        own.iter().for_each(|subscriber| self.discard(subscriber));
+    }
+
+    pub(super) fn subscribe(&self, pattern: &str, kind: Kind, handler: Handler) -> Rc<Subscriber> {
+        self.last_id.update(|id| id + 1);
+        let subscriber = Rc::new(Subscriber {
+            id: self.last_id.get(),
+            pattern: pattern.to_owned(),
+            kind,
+            entity: Cell::new(None),
+            priority: Cell::new(0),
+            owner: self.supervisor.current(),
+            handler: RefCell::new(Some(handler)),
+            is_cancelled: Cell::new(false),
+            was_told_of_misfit: Cell::new(false),
+        });
+        self.subscribers.borrow_mut().insert(&subscriber);
+        subscriber
+    }
+
+    pub(super) fn narrow(&self, subscriber: &Rc<Subscriber>, entity: Option<EntityId>) {
+        if !subscriber.is_cancelled.get() && subscriber.entity.get() != entity {
+            let mut subscribers = self.subscribers.borrow_mut();
+            subscribers.remove(subscriber);
+            subscriber.entity.set(entity);
+            subscribers.insert(subscriber);
+        }
+    }
+
+    pub(super) fn discard(&self, subscriber: &Subscriber) {
+        subscriber.is_cancelled.set(true);
+        self.subscribers.borrow_mut().remove(subscriber);
+        // One that is running is discarded again when it has returned.
+        if let Ok(Some(handler)) = subscriber.handler.try_borrow_mut().map(|mut slot| slot.take()) {
+            self.supervisor.run(subscriber.owner.as_ref(), || drop(handler));
+        }
+    }
+
+    #[track_caller]
+    pub(super) fn publish(
+        &self,
+        name: &str,
+        entity: Option<EntityId>,
+        kind: Kind,
+        payload: Box<dyn Payload>,
+    ) {
+        let publisher = self.supervisor.current();
+        self.published.update(|count| count.saturating_add(1));
+        if self.published.get() <= MOST_EVENTS {
+            let name = name.to_owned();
+            return self.queue.borrow_mut().push_back(Queued {
+                name,
+                entity,
+                kind,
+                payload,
+                publisher,
+            });
+        }
+        let reason = format_args!(
+            "more than {MOST_EVENTS} events were published in one go; look for a handler that \
+             answers `{name}` with another event for ever"
+        );
+        assert!(publisher.is_none(), "{reason}");
+        if self.published.get() == MOST_EVENTS + 1 {
+            output::write_row(OutputKind::Error, format_args!("{reason}. The rest are dropped."));
+        }
+    }
+
+    pub(super) fn dispatch(
+        &self,
+        name: &str,
+        entity: Option<EntityId>,
+        kind: Kind,
+        payload: &mut dyn Payload,
+        mut world: Option<World<'_>>,
+    ) {
+        let subscribers = self.subscribers.borrow().of_name(name, entity);
+        let mut heard = 0;
+        for subscriber in subscribers {
+            if !subscriber.kind.fits(kind) {
+                report_misfit(&subscriber, name, kind);
+                continue;
+            }
+            let world = world.as_mut().map(|(game, services)| (&mut **game, &mut **services));
+            heard += usize::from(self.call(&subscriber, name, entity, payload, world).is_some());
+            if subscriber.is_cancelled.get() {
+                self.discard(&subscriber);
+            }
+        }
+        if self.traced.borrow().as_ref().is_some_and(|traced| pattern::matches(traced, name)) {
+            self.supervisor.run(self.supervisor.current().as_ref(), || {
+                let shown = format_bounded(format_args!("{payload:?}"), LONGEST_TRACED_PAYLOAD);
+                let on = entity.map_or(String::new(), |entity| format!(" on {}", entity.0));
+                let row = format_args!("[{name}{on}] {kind}, heard by {heard}: {shown}");
+                output::write_row(OutputKind::Debug, row);
+            });
+        }
+    }
+
+    /// `None` if it is cancelled, paused or running already.
+    fn call(
+        &self,
+        subscriber: &Subscriber,
+        name: &str,
+        entity: Option<EntityId>,
+        payload: &mut dyn Any,
+        world: Option<World<'_>>,
+    ) -> Option<()> {
+        let owner = subscriber.owner.as_ref();
+        if subscriber.is_cancelled.get() || owner.is_some_and(|owner| owner.is_paused()) {
+            return None;
+        }
+        let mut handler = subscriber.handler.try_borrow_mut().ok()?;
+        let handler = handler.as_mut()?;
+        let mut instance = owner.map(|owner| owner.instance.try_borrow_mut()).transpose().ok()?;
+        let state = instance.as_mut().and_then(|slot| Some(slot.as_mut()?.state()));
+        let ended = self.supervisor.run(owner, || {
+            let delivery = Delivery { name, entity, payload, state, call: None };
+            match world {
+                Some((game, services)) => services
+                    .call(game, owner, |call| handler(Delivery { call: Some(call), ..delivery })),
+                None => handler(delivery),
+            }
+        });
+        if ended.is_none() && owner.is_some_and(|owner| owner.unit.is_none()) {
+            subscriber.is_cancelled.set(true);
+            let row = format_args!("  Its subscription to `{}` is cancelled.", subscriber.pattern);
+            output::write_row(OutputKind::Error, row);
+        }
+        Some(())
+    }
+}
+
+/// A pattern may well cover several types. A whole name with another type is a mistake.
+fn report_misfit(subscriber: &Subscriber, name: &str, published: Kind) {
+    if subscriber.pattern == name && !subscriber.was_told_of_misfit.replace(true) {
+        let (who, wanted, published) =
+            (subscriber.owner_name(), subscriber.kind.to_string(), published.to_string());
+        let hint = match wanted == published {
+            true => ", another type of that name; declare it once, where both can import it",
+            false => "",
+        };
+        let row = format_args!(
+            "{who} does not hear `{name}`: it takes \"{wanted}\", and this is \"{published}\"{hint}"
+        );
+        output::write_row(OutputKind::Warn, row);
+    }
+}

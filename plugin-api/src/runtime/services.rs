@@ -1,0 +1,105 @@
+use std::any::Any;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use super::literal::{Value, Width};
+use super::{Call, Desk, Flow, Hub, Member};
+use crate::{DebugDraw, Events, Resources};
+
+/// Raised whenever [`Entry`], [`Body`] or the templates change what they expect of each other.
+pub const API_STAMP: u64 = u64::from_be_bytes(*b"sidelin\x01");
+
+/// How long a typed line's drawings stay: one frame would be too short to see.
+const TYPED_DRAWING_SECONDS: f32 = 10.0;
+
+/// What the engine looks for in a loaded library.
+#[repr(C)]
+pub struct Entry {
+    /// First, so that it can be read whatever the rest has become.
+    pub stamp: u64,
+    /// A `Definition`, or a [`Body`], whose downcast proves that it was compiled for this game.
+    pub body: &'static (dyn Any + Sync),
+}
+
+/// A compiled line.
+pub type Body<State> = fn(&mut State, &mut Services) -> Flow;
+
+/// What loaded code reaches besides the game's state.
+#[derive(Default)]
+pub struct Services {
+    /// `resources` at the prompt.
+    pub resources: Resources,
+    /// `draw` at the prompt.
+    pub draw: DebugDraw,
+    /// `events` at the prompt.
+    pub events: Events,
+    /// What scripts and plugins have left for the engine.
+    pub desk: Desk,
+    /// Which of the line's statements is running, to place a panic that comes from the game's code.
+    pub statement: usize,
+    /// The values of the line's parameters.
+    pub literals: Vec<Value>,
+    /// The types of those that it has taken.
+    pub widths: Vec<Width>,
+}
+
+impl Services {
+    /// Lets a frame's time pass.
+    pub fn advance(&mut self, dt: f32) {
+        self.draw.advance(dt);
+    }
+
+    /// What is behind [`Self::events`].
+    pub fn hub(&self) -> Rc<Hub> {
+        self.events.0.clone()
+    }
+
+    /// Runs the handlers of the events that have been published.
+    pub fn deliver(&mut self, game: &mut dyn Any) {
+        if self.events.0.has_queued() {
+            self.hub().deliver(game, self);
+        }
+    }
+
+    /// Lends all this to the code of a member, or of the game.
+    pub fn call<'a, T>(
+        &'a mut self,
+        game: &'a mut dyn Any,
+        member: Option<&'a Rc<Member>>,
+        body: impl FnOnce(Call<'a>) -> T,
+    ) -> T {
+        self.draw.set_artist(member.map_or(0, |member| member.id));
+        body(Call { game, services: self, member })
+    }
+
+    /// Call before the game or a line can draw again.
+    pub fn end_calls(&mut self) {
+        self.draw.set_artist(0);
+    }
+
+    /// Removes the members' subscriptions, commands and drawings.
+    pub fn retire(&mut self, members: &[Rc<Member>]) {
+        let ids: HashSet<u64> = members.iter().map(|member| member.id).collect();
+        let hub = &self.events.0;
+        members.iter().for_each(|member| hub.cancel_all_of(member));
+        for command in self.desk.commands.extract_if(.., |command| ids.contains(&command.owner.id))
+        {
+            hub.supervisor.run(Some(&command.owner.clone()), || drop(command));
+        }
+        self.draw.remove_by(|artist| ids.contains(&artist));
+    }
+
+    /// Call before a typed line runs.
+    pub fn begin_line(&mut self, literals: &[Value]) {
+        self.statement = 0;
+        self.end_calls();
+        literals.clone_into(&mut self.literals);
+        self.widths.clear();
+        self.draw.set_default_seconds(TYPED_DRAWING_SECONDS);
+    }
+
+    /// Call after a typed line has run, however it ended.
+    pub fn end_line(&mut self) {
+        self.draw.set_default_seconds(0.0);
+    }
+}
