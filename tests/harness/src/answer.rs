@@ -20,6 +20,7 @@ pub struct Diagnostic {
     pub level: String,
     pub code: Option<String>,
     pub message: String,
+    pub file: Option<String>,
     pub line: usize,
     pub column: usize,
     pub rendered: String,

@@ -54,6 +54,11 @@ impl Game {
         self.call("draft", json!({ "source": source }))
     }
 
+    /// Brings scripts and plugins up to date.
+    pub fn reload(&mut self) -> Answer {
+        self.call("reload", json!({}))
+    }
+
     /// Advances the game.
     pub fn step(&mut self, frames: u32) -> Answer {
         self.call("step", json!({ "frames": frames }))

@@ -6,6 +6,8 @@ use std::cell::Cell;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
+use sideline::EntityId;
+
 #[derive(sideline::Expose)]
 pub struct World {
     /// Points so far.
@@ -74,4 +76,15 @@ pub fn panic_in_the_game() {
 
 pub fn panic_on_a_thread_of_the_game() {
     std::thread::spawn(panic_in_the_game);
+}
+
+/// An entity is a place in `names`.
+impl sideline::Entities for World {
+    fn find_entity(&self, name: &str) -> Option<EntityId> {
+        Some(EntityId(self.names.iter().position(|other| other == name)? as u64))
+    }
+
+    fn entity_name(&self, entity: EntityId) -> Option<String> {
+        self.names.get(entity.0 as usize).cloned()
+    }
 }

@@ -1,4 +1,4 @@
-//! Serves the protocol. Its one argument is the cache folder.
+//! Serves the protocol. Its arguments are the cache folder, and perhaps one with `scripts` and `plugins`.
 
 mod allocator;
 
@@ -32,8 +32,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }));
     next_id();
 
-    let options =
-        Options::default().cache_dir(std::env::args_os().nth(1).ok_or("name a cache folder")?);
+    let mut folders = std::env::args_os().skip(1).map(std::path::PathBuf::from);
+    let mut options = Options::default().cache_dir(folders.next().ok_or("name a cache folder")?);
+    if let Some(folder) = folders.next() {
+        options = options.scripts_dir(folder.join("scripts")).plugins_dir(folder.join("plugins"));
+    }
     let mut console =
         sideline::console!(World, prelude = sideline_testbed::prelude, options = options);
     console.add_command("give", "Adds to the score.", |world, amount| {
@@ -41,10 +44,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Ok(format!("the score is {}", world.score))
     });
     console.add_example("score += 1;");
+    console.use_entities();
+    let events = console.events();
     sideline::serve_stdio(&mut console, &mut World::default(), |console, world| {
         world.frames += 1;
         FRAMES_ON_THIS_THREAD.set(FRAMES_ON_THIS_THREAD.get() + 1);
         world.callbacks.iter_mut().for_each(|callback| callback());
+        events.hook("frame/score", &mut world.score);
         console.update(world, 1.0 / 60.0);
     })?;
     Ok(())

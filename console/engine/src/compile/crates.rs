@@ -55,6 +55,16 @@ impl Compiler {
         pinned: &Pinned,
         patience: &mut Patience<'_>,
     ) -> Result<CompiledCrate, Failure> {
+        self.with_sound_tools(|this| this.compile_crate_once(job, dependencies, pinned, patience))
+    }
+
+    fn compile_crate_once(
+        &mut self,
+        job: &CrateJob,
+        dependencies: &[Dependency<'_>],
+        pinned: &Pinned,
+        patience: &mut Patience<'_>,
+    ) -> Result<CompiledCrate, Failure> {
         let folder = self.tools.spawner.folder().to_owned();
         write_inputs(&folder, job, dependencies).map_err(Obstacle::disk(&folder))?;
         let (object, library) = (folder.join("crate.o"), folder.join("crate.so"));

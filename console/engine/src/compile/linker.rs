@@ -11,7 +11,7 @@ use crate::recipe::Recipe;
 
 pub const ALLOCATOR_OBJECT: &str = "allocator.o";
 
-const OPTIONS: [&str; 11] = [
+const OPTIONS: [&str; 10] = [
     "-flavor",
     "gnu",
     "-shared",
@@ -24,7 +24,6 @@ const OPTIONS: [&str; 11] = [
     // Two memory mappings for each library in place of four: the system limits their number.
     "--no-rosegment",
     "-znorelro",
-    ALLOCATOR_OBJECT,
     // lld waits here, for a linker script that names the line's files.
     "/dev/stdin",
 ];
@@ -53,7 +52,7 @@ pub fn link(
     patience: &mut Patience<'_>,
 ) -> Result<Vec<u8>, Failure> {
     let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
-    linker.send(&format!("INPUT({}) OUTPUT({})", name(object), name(library)));
+    linker.send(&format!("INPUT({ALLOCATOR_OBJECT} {}) OUTPUT({})", name(object), name(library)));
     let said = linker.read_to_end(patience)?;
     // lld gives the file its name only when it is complete.
     fs::read(library).map_err(|_| Obstacle::ToolFailed { program: "the linker", said }.into())

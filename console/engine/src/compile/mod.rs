@@ -112,11 +112,18 @@ impl Compiler {
         urgency: Urgency,
         patience: &mut Patience<'_>,
     ) -> Result<Artifact, Failure> {
-        let mut built = self.compile_once(generated, urgency, patience);
+        self.with_sound_tools(|this| this.compile_once(generated, urgency, patience))
+    }
+
+    fn with_sound_tools<T>(
+        &mut self,
+        mut build: impl FnMut(&mut Self) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let mut built = build(self);
         // It may have been killed while it waited.
         if matches!(built, Err(Failure::Obstacle(Obstacle::ToolFailed { .. }))) {
             self.replace_tools();
-            built = self.compile_once(generated, urgency, patience);
+            built = build(self);
         }
         // Whatever made it hang may have met the others too.
         if matches!(built, Err(Failure::Obstacle(Obstacle::CompileTimeout(_)))) {
