@@ -8,7 +8,7 @@ use sideline_demo::{Screen, furnish};
 
 use crate::lines::distinct;
 use crate::subject::small_console;
-use crate::times::Times;
+use sideline_harness::times::Times;
 
 const FRAME: Duration = Duration::from_micros(16_667);
 

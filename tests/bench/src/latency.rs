@@ -4,7 +4,7 @@ use crate::evcxr::Evcxr;
 use crate::lines::{LINES, tweaked};
 use crate::plain::PlainRustc;
 use crate::subject::{Graph, Subject};
-use crate::times::{Times, pause};
+use sideline_harness::times::{Times, pause};
 
 #[derive(Default)]
 struct Sides {

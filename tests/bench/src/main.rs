@@ -8,7 +8,6 @@ mod lines;
 mod plain;
 mod soak;
 mod subject;
-mod times;
 mod typing;
 
 use std::path::PathBuf;

@@ -6,7 +6,7 @@ use sideline_harness::processes::{mappings, open_files, resident_kb};
 use crate::lines::{LINES, distinct};
 use crate::plain::PlainRustc;
 use crate::subject::{Graph, Subject};
-use crate::times::{Times, pause};
+use sideline_harness::times::{Times, pause};
 
 const STOPS: [usize; 2] = [500, 5000];
 

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::lines::{LINES, distinct, tweaked};
 use crate::subject::{Graph, Subject};
-use crate::times::{FRAME_MS, Times};
+use sideline_harness::times::{FRAME_MS, Times};
 
 const COUNT: usize = 100;
 
@@ -51,7 +51,7 @@ pub fn report() -> anyhow::Result<()> {
             history.push(line);
         }
         subject.game.send("draft", json!({ "source": "" }));
-        crate::times::pause();
+        sideline_harness::times::pause();
     }
 
     println!("\n## A working hour in miniature\n");

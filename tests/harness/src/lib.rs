@@ -3,6 +3,7 @@
 mod answer;
 mod game;
 pub mod processes;
+pub mod times;
 
 pub use answer::{Answer, Diagnostic};
 pub use game::Game;

@@ -148,17 +148,27 @@ mod tests {
     fn only_a_function_that_cannot_be_called_for_ever_goes_unchecked() {
         check(
             "fn leaf() { a.b() } fn caller() { leaf() } fn passed() {} const F: fn() = passed; impl T for S { fn t() {} }",
-            expect!["fn leaf() { a.b() } fn caller() {✓ leaf() } fn passed() {✓} const F: fn() = passed; impl T for S { fn t() {✓} }"],
+            expect![
+                "fn leaf() { a.b() } fn caller() {✓ leaf() } fn passed() {✓} const F: fn() = passed; impl T for S { fn t() {✓} }"
+            ],
         );
     }
 
     #[test]
     fn a_for_is_checked_in_each_round_only_if_it_is_long() {
-        check("fn f() { 'a: for x in &mut y { x } }", expect!["fn f() { {✓let mut $long = true; 'a: for x in  measure(&mut y, &mut $long) { if $long {✓}  x }} }"]);
+        check(
+            "fn f() { 'a: for x in &mut y { x } }",
+            expect![
+                "fn f() { {✓let mut $long = true; 'a: for x in  measure(&mut y, &mut $long) { if $long {✓}  x }} }"
+            ],
+        );
     }
 
     #[test]
     fn macros_reach_the_console_and_the_originals_folder() {
-        check(r#"fn f() { ::std::println!("{}", include_str!("c.txt")) }"#, expect![[r#"fn f() {  println!("{}", include_str!("/a b/c.txt")) }"#]]);
+        check(
+            r#"fn f() { ::std::println!("{}", include_str!("c.txt")) }"#,
+            expect![[r#"fn f() {  println!("{}", include_str!("/a b/c.txt")) }"#]],
+        );
     }
 }

@@ -49,7 +49,7 @@ fn every_way_of_saving_is_seen() {
     let (scripts, file) =
         (folder.path().join("later/scripts"), folder.path().join("later/scripts/a.rs"));
     let options = Options::default().cache_dir(folder.path().join("cache")).scripts_dir(&scripts);
-    let console = sideline::console!(sideline_testbed::World, options = options);
+    let console = sideline::console!(World, options = options);
     let mut play = Play { console, world: World::default(), output: String::new() };
     play.until(|play| play.output.contains("does not exist"));
 

@@ -1,3 +1,7 @@
+//! Measuring, for the benchmarks.
+
+#![expect(missing_docs, reason = "the names say it all")]
+
 use std::time::{Duration, Instant};
 
 /// At 60 Hz.

@@ -1,0 +1,5 @@
+//! Lets scripts call into the benchmark.
+
+fn main() {
+    sideline_build::export_symbols();
+}
