@@ -31,6 +31,11 @@ impl Prompt {
         &self.text
     }
 
+    /// Roughly: an escaped quote counts as well.
+    pub fn is_in_string(&self) -> bool {
+        self.text.matches('"').count() % 2 == 1
+    }
+
     /// Gives the lines that were entered in this frame.
     pub fn show(&mut self, ui: &mut Ui, draft: &Draft, takes_focus: bool) -> Vec<String> {
         if takes_focus {

@@ -1,6 +1,8 @@
 use std::collections::VecDeque;
 
-use egui::{Event, Frame, Key, Label, Margin, Modifiers, Panel, RichText, Spinner, TextStyle, Ui};
+use egui::{
+    Event, Frame, Key, Label, Margin, Modifiers, Panel, RichText, Spinner, TextStyle, Ui, UiBuilder,
+};
 use sideline::{Console, Pending, Request};
 
 use crate::draft::Draft;
@@ -59,7 +61,7 @@ impl ConsoleView {
             self.scrollback.push_exchange(&source, &reply);
         }
         self.scrollback.push_output(&console.take_output());
-        if sideline::IS_ENABLED && take_toggle(ui) {
+        if sideline::IS_ENABLED && take_toggle(ui, self.is_open && self.prompt.is_in_string()) {
             self.set_open(!self.is_open);
         }
         if self.is_open {
@@ -81,6 +83,10 @@ impl ConsoleView {
         let panel =
             Panel::bottom("sideline").frame(frame).resizable(true).default_size(height * 0.38);
         let shown = panel.size_range(80.0..=height.max(80.0)).show(ui, |ui| {
+            // A panel keeps the size of its content, and a growing prompt overflows for a frame.
+            let content = UiBuilder::new().max_rect(ui.available_rect_before_wrap());
+            ui.take_available_space();
+            let ui = &mut ui.new_child(content);
             let frame = Frame::NONE.inner_margin(Margin { top: 8, ..Margin::ZERO });
             let prompt =
                 Panel::bottom("sideline prompt panel").frame(frame).resizable(false).min_size(0.0);
@@ -116,7 +122,7 @@ fn show_unanswered(ui: &mut Ui, source: &str, state: &str) {
 }
 
 /// Takes the toggle out of the input, so that it is not typed as well.
-fn take_toggle(ui: &Ui) -> bool {
+fn take_toggle(ui: &Ui, is_in_string: bool) -> bool {
     if ui.input(|input| input.events.is_empty()) {
         return false;
     }
@@ -125,7 +131,9 @@ fn take_toggle(ui: &Ui) -> bool {
     ui.input_mut(|input| {
         // The text and not the key: on many layouts the key types something that Rust needs.
         let is_backtick = |event: &mut Event| {
-            !is_typing_elsewhere && matches!(event, Event::Text(text) if text == "`")
+            !is_typing_elsewhere
+                && !is_in_string
+                && matches!(event, Event::Text(text) if text == "`")
         };
         let presses = input.events.extract_if(.., is_backtick).count()
             + input.count_and_consume_key(Modifiers::NONE, Key::F1);

@@ -91,19 +91,10 @@ impl Reply {
         let is_explained = self.diagnostics.iter().any(|one| one.level == Level::Error);
         self.message.as_deref().filter(|_| !is_explained)
     }
-
-    /// All of [`Self::output`] as one text.
-    pub fn output_text(&self) -> String {
-        joined(&self.output)
-    }
-}
-
-fn joined(output: &[Output]) -> String {
-    output.iter().map(|piece| &*piece.text).collect()
 }
 
 fn as_one_text<S: Serializer>(output: &[Output], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&joined(output))
+    serializer.serialize_str(&output.iter().map(|piece| &*piece.text).collect::<String>())
 }
 
 /// A reply that is yet to come. Dropping it discards the reply; the request still runs.

@@ -1,7 +1,7 @@
 //! The demo's window with its console, driven through egui without a display.
 
 use eframe::egui::accesskit::Role;
-use eframe::egui::{Event, Key, Modifiers};
+use eframe::egui::{Event, Id, Key, Modifiers, PanelState};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use sideline::Options;
@@ -47,6 +47,8 @@ fn a_session_in_the_window() {
     an_open_bracket_or_shift_enter_adds_a_row(window);
     up_and_down_browse_the_history(window);
     the_toggle_is_not_typed(window);
+    an_error_shows_before_enter(window);
+    a_tall_prompt_leaves_the_panel_as_it_was(window);
     odd_numbers_are_painted_without_harm(window);
 }
 
@@ -121,4 +123,24 @@ fn odd_numbers_are_painted_without_harm(window: &mut Window) {
         let meshes = window.ctx.tessellate(window.output().shapes.clone(), 1.0);
         assert!(!meshes.is_empty());
     }
+}
+
+fn an_error_shows_before_enter(window: &mut Window) {
+    type_text(window, r#"render.exposur; "a"#);
+    type_text(window, "`");
+    type_text(window, "\"");
+    wait_for_row(window, "no field `exposur`");
+    assert!(prompt(window).ends_with("a`\""));
+    press(window, Key::Enter);
+}
+
+fn a_tall_prompt_leaves_the_panel_as_it_was(window: &mut Window) {
+    let height =
+        |window: &Window| PanelState::load(&window.ctx, Id::new("sideline")).unwrap().size().y;
+    let before = height(window);
+    for row in ["{", "{", "}}"] {
+        type_text(window, row);
+        press(window, Key::Enter);
+    }
+    assert_eq!(height(window), before);
 }

@@ -83,6 +83,15 @@ pub fn check(line: u64) {
     }
 }
 
+/// Whether a typed `fmt` should return an error, because [`check`] would stop it but cannot.
+#[inline(never)]
+pub fn must_give_up() -> bool {
+    let marker = 0u8;
+    let is_late = OVERDUE.load(Ordering::Relaxed) != 0 && IS_WATCHED.get();
+    thread::panicking()
+        && (!stack::has_room((&raw const marker).addr(), true) || is_late && !is_within_grace())
+}
+
 /// Starts a script's `for`, and tells whether its body needs a check: one would stop vectorisation.
 #[inline]
 pub fn measure<I: IntoIterator>(items: I, is_long: &mut bool) -> I::IntoIter {

@@ -164,6 +164,14 @@ impl<'a> Translator<'a> {
             let ranges: Vec<Range<usize>> = spans.iter().map(in_line).collect::<Option<_>>()?;
             let mut parts: Vec<_> = ranges.into_iter().zip(texts).collect();
             parts.sort_by_key(|(range, _)| range.start);
+            // rustc saw braces around the closure's body, but the user typed none.
+            if let [(end, text)] = &parts[..]
+                && text == ";"
+                && let Some(body) =
+                    self.generated.map.wrapped_up_to(end.end, &self.generated.file, " {")
+            {
+                parts = vec![(body.start..body.start, "{ ".into()), (end.clone(), "; }".into())];
+            }
             // rustc lists alternatives and the parts of one change alike. Only alternatives overlap.
             let overlap = |pair: &[(Range<usize>, String)]| {
                 pair[0].0 == pair[1].0 || pair[0].0.end > pair[1].0.start

@@ -4,10 +4,11 @@ use crate::blueprint::Blueprint;
 use crate::line::{Generated, RESERVED_PREFIX};
 
 /// Phrases that describe the template, and what they mean to someone who typed a line.
-const REPHRASED: [(&str, &str); 4] = [
+const REPHRASED: [(&str, &str); 5] = [
     (", a captured variable in an `FnMut` closure", ", which belongs to the game"),
     ("this file contains", "this line contains"),
     ("`__sideline` escapes", "the borrow escapes"),
+    ("`self` escapes the method body", "a borrow of the game escapes the line"),
     ("outside of method", "outside of the line"),
 ];
 
@@ -63,7 +64,7 @@ impl<'a> Wording<'a> {
         for (at, literal) in parameters.iter().enumerate().rev() {
             let (name, typed) =
                 (format!("__sideline_{at}"), &self.generated.typed[literal.range.clone()]);
-            text = text.replace(&format!(" {name} "), typed).replace(&name, typed);
+            text = text.replace(&name, typed);
         }
         for name in &self.blueprint.names {
             let place = format!("{}.{}", name.owner, name.name);

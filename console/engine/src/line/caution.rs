@@ -21,7 +21,13 @@ pub fn check(tokens: &[Placed]) -> Result<(), Refusal> {
             Some([Placed { token: Token::Open(_), .. }, Placed { token: Token::Close(_), .. }])
         );
         // The module's name is somewhere in the line, however the function was imported.
-        let is_from = |module: &str| !is_method && words.contains(module);
+        let is_from = |module: &str| {
+            let is_called =
+                matches!(tokens.get(at + 1), Some(Placed { token: Token::Open(_), .. }));
+            !is_method
+                && words.contains(module)
+                && (is_in_path || is_called || words.contains("use"))
+        };
         let is_attribute =
             || tokens[at.saturating_sub(8)..at].iter().any(|token| token.is_punct('#'));
         let danger = match word {
@@ -82,6 +88,7 @@ mod tests {
             "\"unsafe\" // std::process::exit(0)",
             "let (r#unsafe, exit, leak) = (1, 2, 3);",
             "std::mem::take(&mut a).forget(b); pipe.leak = 1.0; pipe.leak(2.0)",
+            "let exit = std::process::Command::new(a).status()?; exit.success()",
             "std::process::id(); door.exit(); task.abort(); image.into_raw()",
         ] {
             assert!(!is_refused(source), "{source}");

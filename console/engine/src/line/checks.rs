@@ -1,6 +1,7 @@
 //! Puts a check for time and stack into each loop, closure and function, so that it can be stopped.
 
 use proc_macro2::{Delimiter, TokenStream};
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{AttrStyle, Attribute, Block, Expr, ImplItem, Signature, Stmt};
@@ -13,7 +14,10 @@ use super::tokens::{Token, flatten};
 
 const CHECK: &str = " __sideline_check!(); ";
 
-/// `guesses` gets the checks inside the line's own macros, where only rustc can tell if they fit.
+/// While a panic's message is formatted nothing can unwind, but a `fmt` can still give up.
+const FORMATTING_CHECK: &str = " __sideline_check!(); if crate::__sideline_runtime::watch::must_give_up() { return ::core::result::Result::Err(::core::fmt::Error); } ";
+
+/// `guesses` gets the checks inside macros that are not known, where only rustc can tell if they fit.
 pub fn insert(
     statements: &[Stmt],
     macros: &KnownMacros,
@@ -21,8 +25,15 @@ pub fn insert(
     edits: &mut Edits,
     guesses: &mut Edits,
 ) {
-    let mut inserter =
-        Inserter { macros, thrift, edits, guesses, can_unwind: true, is_in_condition: false };
+    let mut inserter = Inserter {
+        macros,
+        thrift,
+        edits,
+        guesses,
+        can_unwind: true,
+        is_in_condition: false,
+        is_formatting: false,
+    };
     statements.iter().for_each(|statement| inserter.visit_stmt(statement));
 }
 
@@ -36,13 +47,16 @@ struct Inserter<'a> {
     can_unwind: bool,
     /// In the condition of a `while`, a `continue` goes round without entering the body.
     is_in_condition: bool,
+    /// In the body of a `Debug` or a `Display`, and in no closure there.
+    is_formatting: bool,
 }
 
 impl Inserter<'_> {
     fn within(&mut self, can_unwind: bool, visit: impl FnOnce(&mut Self)) {
-        let outer = std::mem::replace(&mut self.can_unwind, can_unwind);
+        let outer = (self.can_unwind, self.is_formatting);
+        (self.can_unwind, self.is_formatting) = (can_unwind, false);
         visit(self);
-        self.can_unwind = outer;
+        (self.can_unwind, self.is_formatting) = outer;
     }
 
     /// Wraps what lies between a block's inner attributes and its closing brace.
@@ -58,7 +72,8 @@ impl Inserter<'_> {
 
     fn check_in(&mut self, block: &Block, attributes: &[Attribute]) {
         if self.can_unwind {
-            self.wrap_inside(block, attributes, CHECK, "");
+            let check = if self.is_formatting { FORMATTING_CHECK } else { CHECK };
+            self.wrap_inside(block, attributes, check, "");
         }
     }
 
@@ -68,10 +83,14 @@ impl Inserter<'_> {
         signature: &Signature,
         attributes: &[Attribute],
         body: &Block,
-        is_of_trait: bool,
+        of_trait: Option<&str>,
     ) {
         self.within(signature.constness.is_none() && signature.abi.is_none(), |this| {
-            if is_of_trait || !this.thrift.is_some_and(|thrift| thrift.is_leaf(signature, body)) {
+            this.is_formatting =
+                matches!(of_trait, Some("Debug" | "Display")) && signature.ident == "fmt";
+            if of_trait.is_some()
+                || !this.thrift.is_some_and(|thrift| thrift.is_leaf(signature, body))
+            {
                 this.check_in(body, attributes);
             }
             this.visit_block(body);
@@ -107,16 +126,31 @@ impl Inserter<'_> {
     /// Takes the first braces after each of these keywords for its body.
     fn guess(&mut self, tokens: TokenStream) {
         let mut awaits_body = vec![false];
-        for placed in flatten(tokens) {
+        let tokens = flatten(tokens);
+        for (at, placed) in tokens.iter().enumerate() {
             let depth = awaits_body.len() - 1;
+            // A `$body` that nothing follows.
+            let is_last = |at: usize| {
+                tokens
+                    .get(at)
+                    .is_none_or(|next| next.is_punct(';') || matches!(next.token, Token::Close(_)))
+            };
             match &placed.token {
+                Token::Punct(_)
+                    if placed.is_punct('$') && awaits_body[depth] && is_last(at + 2) =>
+                {
+                    let range = placed.range.start..tokens.get(at + 1).unwrap_or(placed).range.end;
+                    if tokens.get(at + 1).is_some_and(|name| name.word().is_some()) {
+                        self.guesses.wrap(range, Layer::Operator, &format!("{{{CHECK}"), " }");
+                    }
+                }
                 Token::Word(word) if ["fn", "in", "loop", "while"].contains(&&**word) => {
                     awaits_body[depth] = true
                 }
                 Token::Punct(_) if placed.is_punct(';') => awaits_body[depth] = false,
                 Token::Open(delimiter) => {
                     if *delimiter == Delimiter::Brace && std::mem::take(&mut awaits_body[depth]) {
-                        self.guesses.wrap(placed.range, Layer::Operator, "", CHECK);
+                        self.guesses.wrap(placed.range.clone(), Layer::Operator, "", CHECK);
                     }
                     awaits_body.push(false);
                 }
@@ -158,12 +192,15 @@ impl Visit<'_> for Inserter<'_> {
                             this.check_in(&body.block, &body.attrs)
                         }
                         body => {
-                            let range = closure.inputs_end.span.byte_range().end..extent::end(body);
+                            let range = extent::start(body)..extent::end(body);
                             this.edits.wrap(range, Layer::Body, &format!(" {{{CHECK}("), ") }");
                         }
                     }
                     this.visit_expr(&closure.body);
                 });
+            }
+            Expr::Async(later) => {
+                return self.within(self.can_unwind, |this| this.visit_block(&later.block));
             }
             Expr::Const(constant) => {
                 return self.within(false, |this| this.visit_block(&constant.block));
@@ -179,22 +216,22 @@ impl Visit<'_> for Inserter<'_> {
     }
 
     fn visit_item_fn(&mut self, function: &syn::ItemFn) {
-        self.function(&function.sig, &function.attrs, &function.block, false);
+        self.function(&function.sig, &function.attrs, &function.block, None);
     }
 
     fn visit_trait_item_fn(&mut self, function: &syn::TraitItemFn) {
         function
             .default
             .iter()
-            .for_each(|body| self.function(&function.sig, &function.attrs, body, true));
+            .for_each(|body| self.function(&function.sig, &function.attrs, body, Some("")));
     }
 
     fn visit_item_impl(&mut self, block: &syn::ItemImpl) {
-        let is_drop = block
+        let name = block
             .trait_
             .as_ref()
-            .and_then(|(path, _)| path.segments.last())
-            .is_some_and(|last| last.ident == "Drop");
+            .and_then(|(path, _)| Some(path.segments.last()?.ident.to_string()));
+        let is_drop = name.as_deref() == Some("Drop");
         for item in &block.items {
             let ImplItem::Fn(function) = item else {
                 self.visit_impl_item(item);
@@ -208,15 +245,27 @@ impl Visit<'_> for Inserter<'_> {
                     ") }",
                 );
             }
-            self.function(&function.sig, &function.attrs, &function.block, block.trait_.is_some());
+            self.function(&function.sig, &function.attrs, &function.block, name.as_deref());
         }
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         match self.macros.parse(call) {
             Some(known) => known.expressions().for_each(|value| self.visit_expr(value)),
-            None if self.macros.keeps_no_text(call) => self.guess(call.tokens.clone()),
-            None => {}
+            None if !self.macros.keep_no_text() => {}
+            None => {
+                match call.parse_body_with(Punctuated::<Expr, syn::Token![,]>::parse_terminated) {
+                    Ok(values) => {
+                        let (mut sure, mut unsure) = (Edits::default(), Edits::default());
+                        let mut inside =
+                            Inserter { edits: &mut sure, guesses: &mut unsure, ..*self };
+                        values.iter().for_each(|value| inside.visit_expr(value));
+                        self.guesses.extend(&sure);
+                        self.guesses.extend(&unsure);
+                    }
+                    Err(_) => self.guess(call.tokens.clone()),
+                }
+            }
         }
     }
 

@@ -102,7 +102,11 @@ impl Plan<'_> {
                 parameters,
                 "let __sideline_{at} = __sideline_runtime::Literal::next({text}, __sideline);"
             );
-            edits.replace(literal.range.clone(), &format!(" __sideline_{at} "));
+            // As in `return-1`. Any other space would get into rustc's suggestions.
+            let is_glued =
+                source[..literal.range.start].ends_with(|c: char| c.is_alphanumeric() || c == '_');
+            let space = if is_glued { " " } else { "" };
+            edits.replace(literal.range.clone(), &format!("{space}__sideline_{at}"));
         }
         let (before, after) = lending(&rewritten.lent, blueprint);
         let fill = |template: &str| {

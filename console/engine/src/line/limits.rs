@@ -88,6 +88,14 @@ pub fn check_tokens(tokens: &[Placed]) -> Result<(), Refusal> {
                 level.run += 1;
                 match punct.as_char() {
                     ',' => level.run = level.floors.last().map_or(level.at_start, |&(_, run)| run),
+                    // After a number it is an operator, as in `1 << 2`.
+                    '<' | '|'
+                        if tokens[..at]
+                            .iter()
+                            .rev()
+                            .take(2)
+                            .find(|other| !other.is_joined('<'))
+                            .is_some_and(|other| matches!(other.token, Token::Literal(_))) => {}
                     opener @ ('<' | '|') => level.floors.push((opener, level.run)),
                     '>' if !is_arrow => drop(level.floors.pop_if(|(opener, _)| *opener == '<')),
                     _ => {}

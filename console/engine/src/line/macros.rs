@@ -10,6 +10,8 @@ use syn::{Expr, Macro, Pat, Token};
 
 use super::tokens::Placed;
 
+const LOG_LEVELS: [&str; 5] = ["error", "warn", "info", "debug", "trace"];
+
 /// A call of a standard macro, parsed.
 pub struct KnownCall {
     pub name: String,
@@ -25,9 +27,9 @@ pub struct KnownCall {
 pub struct KnownMacros {
     /// Names that the line itself may have given another meaning.
     redefined: HashSet<String>,
-    /// Those that it defines itself.
-    own: HashSet<String>,
-    /// Whether it has a macro that turns code into text.
+    /// The macros of `log` that it imports.
+    logging: HashSet<String>,
+    /// Whether it turns code into text.
     can_quote: bool,
     /// By where the call starts. Each pass over the line asks again.
     parsed: RefCell<HashMap<usize, Option<Rc<KnownCall>>>>,
@@ -35,34 +37,38 @@ pub struct KnownMacros {
 
 impl KnownMacros {
     pub fn new(tokens: &[Placed]) -> Self {
-        let (mut redefined, mut own) = (HashSet::new(), HashSet::new());
-        let mut in_import = false;
+        let (mut redefined, mut logging) = (HashSet::new(), HashSet::new());
+        // The first word of the path, while in a `use`.
+        let mut import: Option<&str> = None;
         for (at, token) in tokens.iter().enumerate() {
-            match token.word() {
-                Some("use") => in_import = true,
-                Some("macro_rules") => {
-                    own.extend(tokens.get(at + 2).and_then(Placed::word).map(str::to_owned));
+            let is_end = !tokens
+                .get(at + 1)
+                .is_some_and(|next| next.is_punct(':') || next.word() == Some("as"));
+            let is_alias = at > 0 && tokens[at - 1].word() == Some("as");
+            match (token.word(), import) {
+                (Some("use"), _) => import = tokens[at + 1..].iter().find_map(Placed::word),
+                (Some("macro_rules"), _) => {
+                    redefined.extend(tokens.get(at + 2).and_then(Placed::word).map(str::to_owned))
                 }
-                // Of a path, only the end is imported.
-                Some(word) if in_import && !tokens.get(at + 1).is_some_and(|t| t.is_punct(':')) => {
-                    redefined.insert(word.to_owned());
+                (Some(word), Some(root)) if is_end => match root {
+                    "std" | "core" | "alloc" if !is_alias => {}
+                    "log" if !is_alias => _ = logging.insert(word.to_owned()),
+                    _ => _ = redefined.insert(word.to_owned()),
+                },
+                (None, Some("log")) if token.is_punct('*') => {
+                    logging.extend(LOG_LEVELS.map(String::from))
                 }
-                _ => in_import &= !token.is_punct(';'),
+                _ => import = import.filter(|_| !token.is_punct(';')),
             }
         }
-        redefined.extend(own.iter().cloned());
-        let quotes = |word| matches!(word, "stringify" | "dbg" | "assert" | "debug_assert");
+        let quotes = |word| matches!(word, "stringify" | "quote" | "quote_spanned" | "parse_quote");
         let can_quote = tokens.iter().filter_map(Placed::word).any(quotes);
-        Self { redefined, own, can_quote, parsed: RefCell::default() }
+        Self { redefined, logging, can_quote, parsed: RefCell::default() }
     }
 
-    /// Whether code can be added to the call's text without that showing in what the line prints.
-    pub fn keeps_no_text(&self, call: &Macro) -> bool {
-        let Some(name) = call.path.segments.last().map(|last| last.ident.to_string()) else {
-            return false;
-        };
+    /// Whether code can be added to the text of an unknown macro without the line showing it.
+    pub fn keep_no_text(&self) -> bool {
         !self.can_quote
-            && (name == "macro_rules" || name == "thread_local" || self.own.contains(&name))
     }
 
     /// `None` for any other macro, and for arguments that do not parse.
@@ -79,15 +85,18 @@ impl KnownMacros {
         let path: Vec<String> = call.path.segments.iter().map(|s| s.ident.to_string()).collect();
         let path: Vec<&str> = path.iter().map(String::as_str).collect();
         let name = match path[..] {
-            [name] if !self.redefined.contains(name) => name,
+            [name] if self.redefined.contains(name) => return None,
+            [name] if LOG_LEVELS.contains(&name) && self.logging.contains(name) => "log",
+            ["log"] => return None,
+            [name] => name,
             ["std" | "core" | "alloc", name] => name,
-            ["log", "error" | "warn" | "info" | "debug" | "trace"] => "log",
+            ["log", level] if LOG_LEVELS.contains(&level) => "log",
             _ => return None,
         };
         let format_at = match name {
             "print" | "println" | "eprint" | "eprintln" | "format" | "format_args" | "panic"
             | "todo" | "unimplemented" | "unreachable" => Some(0),
-            "log" if path.len() == 2 => Some(0),
+            "log" => Some(0),
             "write" | "writeln" | "assert" | "debug_assert" => Some(1),
             "assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne" => Some(2),
             "vec" | "dbg" | "matches" | "line" | "column" | "file" => None,
@@ -131,6 +140,19 @@ impl KnownCall {
             input.parse::<Option<Token![,]>>()?;
             return Ok(());
         }
+        if self.name == "log"
+            && input.peek(syn::Ident)
+            && input.peek2(Token![:])
+            && !input.peek2(Token![::])
+        {
+            // `target: "ai",`
+            input.parse::<syn::Ident>()?;
+            input.parse::<Token![:]>()?;
+            self.values.push(input.parse()?);
+            input.parse::<Token![,]>()?;
+            self.format_at = Some(1);
+        }
+        let first = self.values.len();
         if self.name == "vec" && !input.is_empty() {
             self.values.push(input.parse()?);
             if input.parse::<Option<Token![;]>>()?.is_none() && !input.is_empty() {
@@ -141,7 +163,7 @@ impl KnownCall {
             Punctuated::<Expr, Token![,]>::parse_terminated(input)?.into_iter().enumerate()
         {
             self.values.push(match value {
-                Expr::Assign(named) if self.format_at.is_some_and(|format| at > format) => {
+                Expr::Assign(named) if self.format_at.is_some_and(|format| first + at > format) => {
                     *named.right
                 }
                 value => value,
@@ -154,7 +176,10 @@ impl KnownCall {
 /// The names that a string would capture if it were a format string: `{name}` and `name$`.
 pub fn captured_names(text: &str) -> impl Iterator<Item = &str> {
     let is_other = |c: char| !c.is_alphanumeric() && c != '_';
-    let after_braces = text.split('{').skip(1).filter_map(move |rest| rest.split(is_other).next());
+    let after_braces = text
+        .split("{{")
+        .flat_map(|piece| piece.split('{').skip(1))
+        .filter_map(move |rest| rest.split(is_other).next());
     let before_dollars =
         text.rsplit('$').skip(1).filter_map(move |rest| rest.rsplit(is_other).next());
     // A width may follow the zero flag, as in `{:0width$}`.

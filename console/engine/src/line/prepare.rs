@@ -180,7 +180,7 @@ mod tests {
         check(
             "f(|score| score, matches!(score, A(score) if score > 1), score);",
             expect![
-                "f(|score| {✓( score) }, matches!(self.score, A(score) if score > 1), self.score);"
+                "f(|score|  {✓(score) }, matches!(self.score, A(score) if score > 1), self.score);"
             ],
         );
         check("fn f() { score } score;", expect!["fn f() {✓ score } self.score;"]);
@@ -192,7 +192,7 @@ mod tests {
             r#"f(score, format!("{score}"), draw);"#,
             expect![[r#"[r#score = self.r#score; ]f(score, format!("{score}"), $.draw);"#]],
         );
-        check("f(move || score);", expect!["[r#score = self.r#score; ]f(move || {✓( score) });"]);
+        check("f(move || score);", expect!["[r#score = self.r#score; ]f(move ||  {✓(score) });"]);
         check("mine!(score);", expect!["[r#score = self.r#score; ]mine!(score);"]);
         check(
             r#"{ let score = 1; format!("{score}") };"#,
@@ -202,7 +202,7 @@ mod tests {
 
     #[test]
     fn question_marks_and_returns_of_the_line_itself_are_rewritten() {
-        check("a?.b(|| c?)?", expect!["$_show!( $_try!( $_try!(a).b(|| {✓( c?) })));"]);
+        check("a?.b(|| c?)?", expect!["$_show!( $_try!( $_try!(a).b(||  {✓(c?) })));"]);
         check(
             "if a { return } else { return(1) };",
             expect!["if a { return $_finish!() } else { return $_finish!((1)) };"],
@@ -235,7 +235,7 @@ mod tests {
         check(
             "fn f() { vec![|| 1]; } const fn g() { loop {} } const A: F = || [0; loop {}];",
             expect![
-                "fn f() {✓ vec![|| {✓( 1) }]; } const fn g() { loop {} } const A: F = || {✓( [0; loop {}]) };"
+                "fn f() {✓ vec![||  {✓(1) }]; } const fn g() { loop {} } const A: F = ||  {✓([0; loop {}]) };"
             ],
         );
         check(

@@ -10,7 +10,7 @@ use proc_macro2::{Ident, TokenStream};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Expr, Item, Lit, Stmt};
+use syn::{Expr, Item, Lit, Stmt, UseTree};
 
 use super::edits::{Edits, Layer};
 use super::extent;
@@ -152,8 +152,12 @@ impl Rewriter<'_> {
     }
 
     fn lend_every_mention(&mut self, tokens: TokenStream) {
+        let mut dots = 0;
         for placed in flatten(tokens) {
-            self.lent.extend(placed.word().and_then(|word| self.visible(word)));
+            // After one dot it is a field, and after two the end of a range.
+            self.lent
+                .extend(placed.word().filter(|_| dots != 1).and_then(|word| self.visible(word)));
+            dots = if placed.is_punct('.') { dots + 1 } else { 0 };
             if let Token::Literal(literal) = placed.token {
                 self.lend_captures(&Lit::new(literal));
             }
@@ -167,11 +171,22 @@ impl Rewriter<'_> {
                 Stmt::Item(Item::Fn(item)) => self.bind(&item.sig.ident),
                 Stmt::Item(Item::Const(item)) => self.bind(&item.ident),
                 Stmt::Item(Item::Static(item)) => self.bind(&item.ident),
+                Stmt::Item(Item::Use(item)) => self.bind_aliases(&item.tree),
                 _ => {}
             }
         }
         for statement in statements {
             self.visit_stmt(statement);
+        }
+    }
+
+    /// A plain import may be a module, which hides no variable.
+    fn bind_aliases(&mut self, tree: &UseTree) {
+        match tree {
+            UseTree::Path(path) => self.bind_aliases(&path.tree),
+            UseTree::Group(group) => group.items.iter().for_each(|item| self.bind_aliases(item)),
+            UseTree::Rename(alias) => self.bind(&alias.rename),
+            UseTree::Name(_) | UseTree::Glob(_) => {}
         }
     }
 

@@ -47,6 +47,14 @@ impl SpanMap {
         wrapper.contains(&offset).then(|| typed.clone())
     }
 
+    /// The typed text in the innermost wrapper that ends there, and starts with `opening`.
+    pub fn wrapped_up_to(&self, end: usize, file: &str, opening: &str) -> Option<Range<usize>> {
+        let mut wrappers = self.wrappers.iter().rev();
+        wrappers
+            .find(|(text, typed)| typed.end == end && file[text.clone()].starts_with(opening))
+            .map(|(_, typed)| typed.clone())
+    }
+
     fn append(&mut self, file: &mut String, text: &str, typed: Range<usize>, copied: bool) {
         if !text.is_empty() {
             let generated = file.len()..file.len() + text.len();
@@ -62,11 +70,6 @@ impl SpanMap {
             return None;
         }
         let end = self.end(generated.end);
-        // A place just inside a replacement, past the space that it starts with, is before it.
-        if generated.is_empty() && self.is_second_byte_of_replacement(generated.start) {
-            let start = self.start(generated.start);
-            return Some(start..start);
-        }
         let start = if generated.start < whole.end { self.start(generated.start) } else { end };
         Some(if generated.is_empty() {
             start.max(end)..start.max(end)
@@ -78,11 +81,6 @@ impl SpanMap {
     /// Whether a generated range holds nothing that was typed or stands for something typed.
     pub fn is_inserted(&self, generated: Range<usize>) -> bool {
         !generated.is_empty() && self.typed(generated).is_none_or(|typed| typed.is_empty())
-    }
-
-    fn is_second_byte_of_replacement(&self, offset: usize) -> bool {
-        let piece = self.pieces.get(self.pieces.partition_point(|p| p.generated.end <= offset));
-        piece.is_some_and(|piece| !piece.copied && piece.generated.start + 1 == offset)
     }
 
     fn start(&self, offset: usize) -> usize {

@@ -18,14 +18,24 @@ fn help_lists_names_commands_and_examples() {
             |   callbacks: Vec<Box<dyn FnMut()>>  Called in every frame.
             |   resources: Resources              Values of any type, kept by name.
             |   draw: DebugDraw                   Lines, arrows, circles, boxes and text over the game.
+            |   events: Events                    Events and hooks, to publish or subscribe to.
             |
             | Commands
-            |   :help                           Shows this page.
-            |   :resources                      Lists the named resources with their types.
-            |   :draw [CHANNEL on|off | clear]  Lists or switches debug draw channels.
-            |   :timeout [SECONDS | off]        Sets how long a line may run.
-            |   :unsafe [on|off]                Allows `unsafe`, leaks and ending the process.
-            |   :give                           Adds to the score.
+            |   :help                                     Shows this page.
+            |   :resources                                Lists the named resources with their types.
+            |   :draw [CHANNEL on|off | clear]            Lists or switches debug draw channels.
+            |   :scripts                                  Lists the scripts, and where each runs.
+            |   :plugins                                  Lists the plugins in their order.
+            |   :reload                                   Brings scripts and plugins up to date with their files.
+            |   :attach SCRIPT ENTITY                     Starts a script on an entity.
+            |   :detach SCRIPT ENTITY                     Stops it there.
+            |   :enable NAME                              Starts a script or plugin that is disabled or paused.
+            |   :disable NAME                             Stops a script or plugin, and keeps its state.
+            |   :new script|plugin NAME                   Writes a new one from a template.
+            |   :events [trace [PATTERN|off] | cancel N]  Lists subscribers, prints traffic, or unsubscribes.
+            |   :timeout [SECONDS | off]                  Sets how long a line may run.
+            |   :unsafe [on|off]                          Allows `unsafe`, leaks and ending the process.
+            |   :give                                     Adds to the score.
             |
             | Try
             |   score += 1;

@@ -212,7 +212,7 @@ fn a_panic_is_placed_in_the_text() {
             2 │ sideline_testbed::panic_in_the_game();
               │ ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
               │
-              = note: it happened at tests/testbed/src/lib.rs:72:5
+              = note: it happened at tests/testbed/src/lib.rs:74:5
             > resources.insert("f", (|| panic!("later")) as fn());
             > resources.get::<fn()>("f")?()
             panic: panicked at line:1:1: later
@@ -282,5 +282,18 @@ fn no_mistake_shows_the_template() {
         ] {
             assert!(!said.contains(word), "{line}\n{said}");
         }
+    }
+}
+
+#[test]
+fn a_suggestion_is_the_typed_text_mended() {
+    let (_folder, mut game) = start();
+    for (line, mended) in [
+        ("if (score > 1) { score = 2; }", "if score > 1 { score = 2; }"),
+        ("score = (15);", "score = 15;"),
+        ("names.iter_mut().for_each(|name| name.pop());", "for_each(|name| { name.pop(); });"),
+    ] {
+        let answer = game.eval(line);
+        assert!(answer.diagnostics[0].rendered.contains(mended), "{answer}");
     }
 }

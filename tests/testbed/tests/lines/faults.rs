@@ -29,6 +29,10 @@ fn endless_loops_are_interrupted_wherever_they_are_written() {
         "assert!((0u64..).all(|_| true))",
         "vec![|| while true {}][0]()",
         "macro_rules! spin { () => { loop {} } } spin!()",
+        "macro_rules! forever { ($b:block) => { loop $b } } forever!({}); assert!(true);",
+        "macro_rules! any { ($e:expr) => { $e } } any!((0u64..).find(|_| false))",
+        r#"use log::info; info!(target: "ai", "{:?}", (0u64..).find(|_| false));"#,
+        r#"use std::panic; panic!("{:?}", (0u64..).find(|_| false));"#,
         "loop { let _ = std::panic::catch_unwind(|| loop {}); }",
         "std::thread::scope(|scope| { scope.spawn(|| loop {}); })",
         "struct D; impl Drop for D { fn drop(&mut self) { loop {} } } let _d = (D, D); loop {}",
@@ -126,6 +130,18 @@ fn panics_in_debug_and_drop_are_reported() {
     game.eval(r#"std::fmt::from_fn(|_| panic!("in fmt"))"#).assert_fails("panic", &["in fmt"]);
     game.value(&format!(r#"{bomb} resources.insert("a", D); resources.insert("b", D);"#));
     assert!(game.close().success());
+}
+
+#[test]
+fn a_fmt_that_does_not_end_gives_up_inside_a_panics_message() {
+    let (_folder, mut game) = start_impatient();
+    for body in [r#"write!(f, "{self:?}")"#, "loop {}"] {
+        let debug =
+            format!("fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {{ {body} }}");
+        let line =
+            format!("struct A; impl std::fmt::Debug for A {{ {debug} }} Err::<(), _>(A).unwrap()");
+        game.eval(&line).assert_fails("panic", &["unwrap"]);
+    }
 }
 
 #[test]

@@ -209,3 +209,18 @@ fn a_line_that_reads_a_file_is_compiled_each_time() {
         assert_eq!(game.value(&line), format!("{text:?}"));
     }
 }
+
+#[test]
+fn what_only_looks_like_a_name_or_a_nesting_is_none() {
+    let (_folder, mut game) = start();
+    for (line, value) in [
+        (r#"self.reset_score(); format!("{{score}}")"#, r#""{score}""#),
+        ("macro_rules! same { ($e:expr) => { $e } } self.reset_score(); same!(self.score)", "0"),
+        (r#"use log::*; info!("{}", names.first()?); 1"#, "1"),
+        ("use std::cmp::max as score; score(1, 2)", "2"),
+        ("if score > 0 { return-1 } 2", "2"),
+        (&format!("[{}].len()", "1<<2,".repeat(2100)), "2100"),
+    ] {
+        assert_eq!(game.value(line), value);
+    }
+}
