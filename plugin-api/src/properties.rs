@@ -4,6 +4,8 @@ use std::fmt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::runtime::{decode, encode};
+
 /// Values that a plugin or script keeps by name. They belong to the game and not to any build, so
 /// they last through reloads, disabling and removal, and the game can put them in its saves.
 #[derive(Clone, Default)]
@@ -14,7 +16,10 @@ pub struct Properties {
 impl Properties {
     /// The value of that name, if there is one and it can be read as a `T`.
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        rmp_serde::from_slice(self.encoded.get(name)?).ok()
+        let mut value = None;
+        let bytes = self.encoded.get(name)?;
+        decode(bytes, &mut |from| T::deserialize(from).map(|read| value = Some(read))).ok()?;
+        value
     }
 
     /// Stores a copy of `value`.
@@ -23,7 +28,7 @@ impl Properties {
     /// If its `Serialize` fails.
     #[track_caller]
     pub fn set<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) {
-        match rmp_serde::to_vec_named(value) {
+        match encode(&value) {
             Ok(bytes) => self.set_encoded(name, bytes),
             Err(error) => panic!("the property `{name}` cannot be stored: {error}"),
         }

@@ -47,7 +47,7 @@ fn implement(input: &DeriveInput, constructor: &str) -> syn::Result<TokenStream>
         impl #runtime::Lasting for #state {
             #[allow(unused_imports, unused_variables)]
             fn __sideline_visit(&mut self, visit: &mut #runtime::Visitor<'_>) {
-                use #runtime::WithoutSerde as _;
+                use #runtime::{WithSerde as _, WithoutSerde as _};
                 #(#visits)*
             }
         }

@@ -1,7 +1,7 @@
 //! The demo's window with its console, driven through egui without a display.
 
 use eframe::egui::accesskit::Role;
-use eframe::egui::{Event, Id, Key, Modifiers, PanelState};
+use eframe::egui::{Event, Key, Modifiers};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use sideline::Options;
@@ -126,6 +126,7 @@ fn odd_numbers_are_painted_without_harm(window: &mut Window) {
 }
 
 fn an_error_shows_before_enter(window: &mut Window) {
+    press(window, Key::Enter);
     type_text(window, r#"render.exposur; "a"#);
     type_text(window, "`");
     type_text(window, "\"");
@@ -135,8 +136,7 @@ fn an_error_shows_before_enter(window: &mut Window) {
 }
 
 fn a_tall_prompt_leaves_the_panel_as_it_was(window: &mut Window) {
-    let height =
-        |window: &Window| PanelState::load(&window.ctx, Id::new("sideline")).unwrap().size().y;
+    let height = |window: &Window| window.get_by_role(Role::Splitter).rect().top();
     let before = height(window);
     for row in ["{", "{", "}}"] {
         type_text(window, row);

@@ -1,7 +1,13 @@
 //! How state crosses a reload: each field as bytes, by name. No build sees another's memory.
+//!
+//! serde's code for a field is compiled at each save, and was half of that time. So the format is
+//! behind `dyn`, and the code for the usual types is compiled here, once.
 
+use glam::{IVec2, Quat, Vec2, Vec3};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use crate::{Color, EntityId};
 
 /// Gets each field's name, and the field unless serde cannot handle its type.
 pub type Visitor<'a> = dyn FnMut(&'static str, Option<&mut dyn Field>) + 'a;
@@ -12,31 +18,72 @@ pub trait Lasting: Default + 'static {
     fn __sideline_visit(&mut self, visit: &mut Visitor<'_>);
 }
 
-/// A value that can be carried over. MessagePack, unlike JSON, has NaN and maps with any key.
-pub trait Field {
-    /// The bytes, or why there are none.
-    fn save(&self) -> Result<Vec<u8>, rmp_serde::encode::Error>;
-    /// Leaves it as it is if the bytes do not fit its type.
-    fn restore(&mut self, bytes: &[u8]) -> Result<(), rmp_serde::decode::Error>;
+/// A value that can be carried over.
+pub trait Field: erased_serde::Serialize {
+    /// Leaves it as it is if that fails.
+    fn read(&mut self, from: &mut dyn erased_serde::Deserializer<'_>) -> erased_serde::Result<()>;
 }
 
 impl<T: Serialize + DeserializeOwned> Field for T {
-    fn save(&self) -> Result<Vec<u8>, rmp_serde::encode::Error> {
-        rmp_serde::to_vec_named(self)
-    }
-
-    fn restore(&mut self, bytes: &[u8]) -> Result<(), rmp_serde::decode::Error> {
-        *self = rmp_serde::from_slice(bytes)?;
+    fn read(&mut self, from: &mut dyn erased_serde::Deserializer<'_>) -> erased_serde::Result<()> {
+        *self = T::deserialize(from)?;
         Ok(())
     }
 }
 
-/// `__sideline_field` is the inherent method if `T` is a [`Field`], else [`WithoutSerde`]'s.
+/// As MessagePack, which unlike JSON has NaN, and maps with any key.
+pub fn encode(value: &dyn erased_serde::Serialize) -> Result<Vec<u8>, String> {
+    rmp_serde::to_vec_named(value).map_err(|error| error.to_string())
+}
+
+/// Gives `read` what [`encode`] wrote.
+pub fn decode(
+    bytes: &[u8],
+    read: &mut dyn FnMut(&mut dyn erased_serde::Deserializer<'_>) -> erased_serde::Result<()>,
+) -> Result<(), String> {
+    let mut from = rmp_serde::Deserializer::from_read_ref(bytes);
+    read(&mut <dyn erased_serde::Deserializer<'_>>::erase(&mut from))
+        .map_err(|error| error.to_string())
+}
+
+/// A type whose [`Field`] is compiled already.
+pub trait Usual {
+    /// Itself.
+    fn as_field(&mut self) -> &mut dyn Field;
+}
+
+macro_rules! usual {
+    ($($type:ty),+) => {$(
+        impl Usual for $type {
+            #[inline(never)]
+            fn as_field(&mut self) -> &mut dyn Field {
+                self
+            }
+        }
+    )+};
+}
+
+usual!(bool, i32, u32, u64, usize, f32, f64, String, Vec2, Vec3, IVec2, Quat, Color);
+usual!(Option<f32>, Option<Vec2>, Option<EntityId>, Vec<f32>, Vec<Vec2>, Vec<String>);
+
+/// Method look-up finds `__sideline_field` here, or else in [`WithSerde`] or [`WithoutSerde`].
 pub struct Probe<'a, T>(pub &'a mut T);
 
-impl<'a, T: Field> Probe<'a, T> {
+impl<'a, T: Usual> Probe<'a, T> {
     /// The field.
     pub fn __sideline_field(self) -> Option<&'a mut dyn Field> {
+        Some(self.0.as_field())
+    }
+}
+
+/// A field of any other type that serde can handle.
+pub trait WithSerde<'a> {
+    /// The field.
+    fn __sideline_field(self) -> Option<&'a mut dyn Field>;
+}
+
+impl<'a, T: Field> WithSerde<'a> for Probe<'a, T> {
+    fn __sideline_field(self) -> Option<&'a mut dyn Field> {
         Some(self.0)
     }
 }
@@ -49,4 +96,4 @@ pub trait WithoutSerde: Sized {
     }
 }
 
-impl<T> WithoutSerde for Probe<'_, T> {}
+impl<T> WithoutSerde for &Probe<'_, T> {}

@@ -18,7 +18,7 @@ pub mod watch;
 pub use bounded::format_bounded;
 pub use desk::{Command, Desk};
 pub use instance::{AsPlugin, AsScript, Call, Instance, Step};
-pub use lasting::{Field, Lasting, Probe, Visitor, WithoutSerde};
+pub use lasting::{Field, Lasting, Probe, Visitor, WithSerde, WithoutSerde, decode, encode};
 pub use literal::Literal;
 pub use member::{Member, Supervisor, Unit, pause};
 pub use outcome::{

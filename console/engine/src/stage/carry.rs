@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use sideline_api::runtime::{Member, Supervisor, Visitor};
+use sideline_api::runtime::{Member, Supervisor, Visitor, decode, encode};
 
 /// `resets` gets a word on each field that starts from its default. An error is the new build's.
 pub fn carry(
@@ -18,7 +18,7 @@ pub fn carry(
     resets.extend(
         visit(old, supervisor, &mut |name, field| {
             let bytes = field.map(|field| {
-                field.save().map_err(|error| format!("it could not be saved: {error}"))
+                encode(field).map_err(|error| format!("it could not be saved: {error}"))
             });
             saved.insert(name, bytes.unwrap_or_else(|| Err(NO_SERDE.into())));
         })
@@ -30,8 +30,7 @@ pub fn carry(
             (None, _) => Ok(()),
             (Some(Err(reason)), _) => Err(reason),
             (Some(Ok(_)), None) => Err(NO_SERDE.into()),
-            (Some(Ok(bytes)), Some(field)) => field
-                .restore(&bytes)
+            (Some(Ok(bytes)), Some(field)) => decode(&bytes, &mut |from| field.read(from))
                 .map_err(|error| format!("its value does not fit the new type ({error})")),
         };
         resets.extend(
