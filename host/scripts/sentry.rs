@@ -35,8 +35,8 @@ impl Script<Game> for Sentry {
 
         let tally = format!("{} volleys, {} hits", self.volleys, self.hits);
         cx.draw
-            .text(turret.position - Vec2::Y * 0.65, tally)
-            .color(Color::ORANGE)
+            .text(turret.position + Vec2::Y * 0.7, tally)
+            .color(Color::YELLOW)
             .channel("sentry");
     }
 }
