@@ -68,7 +68,8 @@ impl<'a, Game: 'static> Context<'a, Game> {
     /// the name, and gives the text to show or the reason that it failed.
     ///
     /// # Panics
-    /// In a handler of the game or of a typed line.
+    /// In a handler of the game or of a typed line, and for the name of a command that manages
+    /// scripts, such as `enable`.
     #[track_caller]
     pub fn add_command<State: 'static>(
         &mut self,

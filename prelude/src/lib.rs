@@ -4,14 +4,23 @@
 //! A game adds its own with `console!(my_game::Game, prelude = my_game::prelude)`. Where the
 //! two have the same name, the game's wins.
 
-pub use sideline_api::glam::{
-    self, Affine2, Affine3A, EulerRot, FloatExt, IVec2, IVec3, Mat2, Mat3, Mat4, Quat, UVec2,
-    UVec3, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles, ivec2, ivec3, uvec2, uvec3,
-    vec2, vec3, vec4,
-};
 #[doc(hidden)]
 pub use sideline_api::runtime as __sideline_runtime;
-pub use sideline_api::{
-    Color, Context, DebugDraw, Definition, EntityId, Event, Events, Plugin, PluginState, Resources,
-    Script, ScriptState, Subscription,
-};
+
+macro_rules! export {
+    ($($($module:ident)::+: $($name:ident)+;)+) => {
+        $(pub use $($module)::+::{$($name),+};)+
+
+        /// For completion.
+        #[doc(hidden)]
+        pub const __SIDELINE_NAMES: &[&str] = &[$($(stringify!($name)),+),+];
+    };
+}
+
+export! {
+    sideline_api: glam Color Context DebugDraw Definition EntityId Event Events Plugin PluginState
+        Resources Script ScriptState Subscription;
+    sideline_api::glam: Affine2 Affine3A EulerRot FloatExt IVec2 IVec3 Mat2 Mat3 Mat4 Quat UVec2
+        UVec3 Vec2 Vec2Swizzles Vec3 Vec3Swizzles Vec4 Vec4Swizzles ivec2 ivec3 uvec2 uvec3 vec2 vec3
+        vec4;
+}

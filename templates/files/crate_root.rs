@@ -26,6 +26,14 @@ macro_rules! __sideline_show {
     }};
 }
 
+// Has rustc name a value's type, in an error that comes when inference is over.
+macro_rules! __sideline_tell {
+    ($value:expr) => {{
+        #[deny(dropping_references)]
+        ::core::mem::drop(&$value);
+    }};
+}
+
 // What follows a `return`.
 macro_rules! __sideline_finish {
     ($($value:expr)?) => {{

@@ -1,11 +1,11 @@
+// Starts each loop, closure and function of the line.
+macro_rules! __sideline_check {
+    () => { crate::__sideline_runtime::watch::check({{id}}) };
+}
+
 // Named by a hash of its content, so that types of the same name in two lines are two types.
 mod __sideline_{{hash}} {
     use ::sideline_prelude::*;
-
-    // Starts each loop, closure and function of the line.
-    macro_rules! __sideline_check {
-        () => { crate::__sideline_runtime::watch::check({{id}}) };
-    }
 
     trait __sideline_Line {
         fn __sideline_run(
@@ -20,13 +20,19 @@ mod __sideline_{{hash}} {
             __sideline: &mut __sideline_runtime::Services,
         ) -> __sideline_runtime::Flow {
             use {{prelude}};
-            {{parameters}}
-            {{before}} {
-                {
+            {
+                {{imports}}
+                {{parameters}}
+                {{before}} {
+                    {{opening}}
+                    {
 {{line}}
-                };
-                ::core::result::Result::Ok(())
-            } {{after}}
+                        {{keep}}
+                    };
+                    {{closing}}
+                    ::core::result::Result::Ok(())
+                } {{after}}
+            }
         }
     }
 

@@ -29,3 +29,9 @@ pub const NEW_PLUGIN: &str = include_str!("../files/new_plugin.rs");
 
 /// The `Cargo.toml` that `:new plugin` writes.
 pub const NEW_PLUGIN_MANIFEST: &str = include_str!("../files/new_plugin.toml");
+
+/// The module of one lasting item. Those that a line reaches follow it in its file.
+pub const ITEM: &str = include_str!("../files/item.rs");
+
+/// Takes the place of a line when rustdoc is to list the members of a type or a module.
+pub const DOCUMENTED: &str = include_str!("../files/documented.rs");

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use egui::text::LayoutJob;
-use egui::{Label, RichText, Stroke, TextFormat, TextStyle, Ui};
+use egui::{Label, RichText, Ui};
 use sideline::{Console, Diagnostic, Level, Pending, Request};
 
 use crate::palette::Ink;
@@ -41,22 +40,9 @@ impl Draft {
         }
     }
 
-    /// The text in the prompt's font, with its errors underlined.
-    pub fn underlined(&self, text: &str, ui: &Ui) -> LayoutJob {
-        let font = TextStyle::Monospace.resolve(ui.style());
-        let plain = TextFormat::simple(font, Ink::Strong.color(ui.visuals()));
-        let underline = Stroke::new(1.5, Ink::Error.color(ui.visuals()));
-        let spans = self.errors.iter().filter(|_| self.text == text).map(|error| &error.span);
-
-        let mut job = LayoutJob { keep_trailing_whitespace: true, ..LayoutJob::default() };
-        let mut done = 0;
-        for span in marks(text, spans) {
-            job.append(&text[done..span.start], 0.0, plain.clone());
-            job.append(&text[span.clone()], 0.0, TextFormat { underline, ..plain.clone() });
-            done = span.end;
-        }
-        job.append(&text[done..], 0.0, plain);
-        job
+    /// What to underline, unless the text has changed since.
+    pub fn marks(&self, text: &str) -> Vec<Range<usize>> {
+        marks(text, self.errors.iter().filter(|_| self.text == text).map(|error| &error.span))
     }
 
     /// The first error's headline, once the typing has paused.

@@ -12,8 +12,11 @@
 //! }
 //! ```
 
+mod completions;
 mod draft;
+mod highlight;
 mod history;
+mod layout;
 mod palette;
 mod prompt;
 mod scrollback;

@@ -9,6 +9,8 @@ pub enum Ink {
     Faint,
     Accent,
     Value,
+    Keyword,
+    Number,
     Warning,
     Error,
 }
@@ -40,6 +42,8 @@ impl Ink {
             Self::Faint => (0x7d8796, 0x6e7781),
             Self::Accent => (0x6cb6ff, 0x0a5cc2),
             Self::Value => (0x8fe39a, 0x116329),
+            Self::Keyword => (0xd2a8ff, 0x7a3fd1),
+            Self::Number => (0xffa657, 0xa14500),
             Self::Warning => (0xf2c55c, 0x8a5a00),
             Self::Error => (0xff7b72, 0xc4202b),
         };

@@ -4,13 +4,16 @@ use std::collections::VecDeque;
 
 use egui::text::{CCursor, CCursorRange};
 use egui::{
-    Event, Frame, Id, Key, KeyboardShortcut, Modifiers, RichText, ScrollArea, TextBuffer, TextEdit,
-    TextStyle, Ui,
+    Event, EventFilter, Frame, Id, ImeEvent, Key, KeyboardShortcut, Modifiers, RichText,
+    ScrollArea, TextBuffer, TextEdit, TextStyle, Ui,
 };
+use sideline::Console;
 
+use crate::completions::Completions;
 use crate::draft::Draft;
 use crate::history::History;
 use crate::palette::Ink;
+use crate::{highlight, layout};
 
 const TALLEST: f32 = 160.0;
 
@@ -18,8 +21,12 @@ const TALLEST: f32 = 160.0;
 pub struct Prompt {
     text: String,
     history: History,
+    completions: Completions,
     /// Typing that must wait a frame, because the field has yet to take in what came before it.
     unread: VecDeque<Event>,
+    /// An input method is at work, and every key is its own.
+    is_composing: bool,
+    wants_completions: bool,
 }
 
 impl Prompt {
@@ -31,13 +38,18 @@ impl Prompt {
         &self.text
     }
 
-    /// Roughly: an escaped quote counts as well.
-    pub fn is_in_string(&self) -> bool {
-        self.text.matches('"').count() % 2 == 1
+    pub fn is_in_string(&self, ui: &Ui) -> bool {
+        highlight::ends_in_text(&self.text[..self.cursor(ui)])
     }
 
     /// Gives the lines that were entered in this frame.
-    pub fn show(&mut self, ui: &mut Ui, draft: &Draft, takes_focus: bool) -> Vec<String> {
+    pub fn show<State: 'static>(
+        &mut self,
+        ui: &mut Ui,
+        draft: &Draft,
+        takes_focus: bool,
+        console: &mut Console<State>,
+    ) -> Vec<String> {
         if takes_focus {
             ui.memory_mut(|memory| memory.request_focus(Self::id()));
         }
@@ -45,10 +57,12 @@ impl Prompt {
         if ui.memory(|memory| memory.has_focus(Self::id())) {
             self.read_keys(ui, &mut entered);
         }
-        ui.horizontal_top(|ui| {
+        let cursor = self.cursor(ui);
+        let shown = ui.horizontal_top(|ui| {
             ui.label(RichText::new("›").monospace().color(Ink::Accent.color(ui.visuals())));
             let mut lay_out = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
-                let mut job = draft.underlined(text.as_str(), ui);
+                let mut job =
+                    layout::decorated(text.as_str(), &draft.marks(text.as_str()), cursor, ui);
                 job.wrap.max_width = width;
                 ui.fonts_mut(|fonts| fonts.layout_job(job))
             };
@@ -67,22 +81,51 @@ impl Prompt {
                 .id_salt("prompt")
                 .max_height(TALLEST)
                 .min_scrolled_height(TALLEST);
-            scroll.show(ui, |ui| ui.add(field));
+            scroll.show(ui, |ui| field.show(ui)).inner
         });
+
+        let (field, before) = (shown.inner, &self.text[..self.cursor(ui)]);
+        let goes_on = before.ends_with(|c: char| c.is_alphanumeric() || "_.:\"".contains(c))
+            || highlight::ends_in_text(before);
+        if std::mem::take(&mut self.wants_completions)
+            || field.response.changed() && goes_on && !self.is_composing
+        {
+            self.completions.ask(before, console);
+        }
+        self.completions.follow(before, ui);
+        let word =
+            before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+        let word_start = CCursor::new(before[..before.len() - word.len()].chars().count());
+        let left = field.galley_pos.x + field.galley.pos_from_cursor(word_start).left();
+        if self.completions.show(ui, egui::pos2(left - 7.0, shown.response.rect.top() - 4.0)) {
+            self.accept_completion(ui);
+            ui.memory_mut(|memory| memory.request_focus(Self::id()));
+        }
+        // Esc closes the list first, and only then gives the keyboard away.
+        let filter = EventFilter {
+            tab: true,
+            horizontal_arrows: true,
+            vertical_arrows: true,
+            escape: self.completions.is_open(),
+        };
+        ui.memory_mut(|memory| memory.set_focus_lock_filter(Self::id(), filter));
         entered
     }
 
-    /// Handles Enter, Up and Down in their place among the other keys, and leaves those to the field.
+    /// Handles its own keys in their place among the others, and leaves those to the field.
     fn read_keys(&mut self, ui: &Ui, entered: &mut Vec<String>) {
         ui.input_mut(|input| {
             self.unread.extend(input.events.extract_if(.., |event| is_typing(event)))
         });
         let mut for_field = Vec::new();
         while let Some(event) = self.unread.pop_front() {
+            if let Event::Ime(ime) = &event {
+                self.is_composing =
+                    matches!(ime, ImeEvent::Preedit { text, .. } if !text.is_empty());
+            }
             let key = match event {
                 Event::Key {
-                    key: key @ (Key::Enter | Key::ArrowUp | Key::ArrowDown),
-                    pressed: true,
+                    key: key @ (Key::Enter | Key::ArrowUp | Key::ArrowDown | Key::Tab | Key::Escape),
                     modifiers,
                     ..
                 } if modifiers.is_none() => key,
@@ -91,29 +134,54 @@ impl Prompt {
                     continue;
                 }
             };
-            if !for_field.is_empty() {
+            if self.is_composing {
+                continue;
+            } else if !for_field.is_empty() {
                 self.unread.push_front(event);
                 ui.ctx().request_repaint();
                 break;
+            } else if !self.press(key, ui, entered) {
+                for_field.push(event);
             }
-            let (before, after) = self.text.split_at(self.cursor(ui));
-            match key {
-                Key::Enter if !sideline::is_unfinished(&self.text) => {
-                    entered.extend(self.take_line())
-                }
-                Key::ArrowUp if !before.contains('\n') => self.history.older(&mut self.text),
-                Key::ArrowDown if !after.contains('\n') => self.history.newer(&mut self.text),
-                _ => {
-                    for_field.push(event);
-                    continue;
-                }
-            }
-            self.move_cursor_to_end(ui);
         }
         ui.input_mut(|input| input.events.append(&mut for_field));
     }
 
+    /// False if the key is the field's after all.
+    fn press(&mut self, key: Key, ui: &Ui, entered: &mut Vec<String>) -> bool {
+        let (before, after) = self.text.split_at(self.cursor(ui));
+        let is_indenting = before.rsplit('\n').next().is_some_and(|row| row.trim().is_empty())
+            && !self.text.is_empty();
+        match (key, self.completions.is_open()) {
+            (Key::Tab, true) => self.accept_completion(ui),
+            (Key::Enter, true) if self.completions.takes_enter() => self.accept_completion(ui),
+            (Key::ArrowUp, true) => self.completions.move_by(-1),
+            (Key::ArrowDown, true) => self.completions.move_by(1),
+            (Key::Escape, true) => self.completions.close(),
+            (Key::Tab, false) if !is_indenting => self.wants_completions = true,
+            (Key::Enter, _) if !sideline::is_unfinished(&self.text) => {
+                entered.extend(self.take_line());
+                self.move_cursor(ui, 0);
+            }
+            (Key::ArrowUp, _) if !before.contains('\n') => {
+                self.history.older(&mut self.text);
+                self.move_cursor(ui, self.text.len());
+            }
+            (Key::ArrowDown, _) if !after.contains('\n') => {
+                self.history.newer(&mut self.text);
+                self.move_cursor(ui, self.text.len());
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn accept_completion(&mut self, ui: &Ui) {
+        self.completions.accept(&mut self.text).inspect(|&end| self.move_cursor(ui, end));
+    }
+
     fn take_line(&mut self) -> Option<String> {
+        self.completions.close();
         let line = Some(std::mem::take(&mut self.text)).filter(|line| !line.trim().is_empty())?;
         self.history.push(&line);
         Some(line)
@@ -128,11 +196,11 @@ impl Prompt {
         place.map_or(self.text.len(), |(at, _)| at)
     }
 
-    fn move_cursor_to_end(&self, ui: &Ui) {
+    fn move_cursor(&self, ui: &Ui, byte: usize) {
         let mut state = TextEdit::load_state(ui.ctx(), Self::id()).unwrap_or_default();
-        state
-            .cursor
-            .set_char_range(Some(CCursorRange::one(CCursor::new(self.text.chars().count()))));
+        state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(
+            self.text[..byte].chars().count(),
+        ))));
         state.store(ui.ctx(), Self::id());
     }
 }

@@ -43,7 +43,10 @@ impl Scrollback {
     pub fn push_exchange(&mut self, source: &str, reply: &Reply) {
         self.is_row_open = false;
         self.write("› ", Ink::Accent);
-        self.write(&source.trim_end().replace('\n', "\n  "), Ink::Strong);
+        let source = source.trim_end().replace('\n', "\n  ");
+        for (range, ink) in crate::highlight::inked(&source) {
+            self.write(&source[range], ink);
+        }
         if let Some(how) = describe(reply.build) {
             self.write(
                 &format!("   {how}, {:.0} ms", reply.elapsed.as_secs_f64() * 1000.0),

@@ -61,11 +61,11 @@ impl ConsoleView {
             self.scrollback.push_exchange(&source, &reply);
         }
         self.scrollback.push_output(&console.take_output());
-        if sideline::IS_ENABLED && take_toggle(ui, self.is_open && self.prompt.is_in_string()) {
+        if sideline::IS_ENABLED && take_toggle(ui, self.is_open && self.prompt.is_in_string(ui)) {
             self.set_open(!self.is_open);
         }
         if self.is_open {
-            for line in self.show_panel(ui) {
+            for line in self.show_panel(ui, console) {
                 self.unanswered.push_back((line.clone(), console.submit(Request::Eval(line))));
             }
             self.draft.follow(self.prompt.text(), ui, console);
@@ -75,7 +75,11 @@ impl ConsoleView {
         }
     }
 
-    fn show_panel(&mut self, ui: &mut Ui) -> Vec<String> {
+    fn show_panel<State: 'static>(
+        &mut self,
+        ui: &mut Ui,
+        console: &mut Console<State>,
+    ) -> Vec<String> {
         let frame = Frame::NONE
             .fill(palette::background(ui.visuals()))
             .inner_margin(Margin::symmetric(12, 8));
@@ -91,7 +95,8 @@ impl ConsoleView {
             let prompt =
                 Panel::bottom("sideline prompt panel").frame(frame).resizable(false).min_size(0.0);
             let takes_focus = std::mem::take(&mut self.takes_focus);
-            let entered = prompt.show(ui, |ui| self.prompt.show(ui, &self.draft, takes_focus));
+            let entered =
+                prompt.show(ui, |ui| self.prompt.show(ui, &self.draft, takes_focus, console));
             self.scrollback.show(ui, |ui| {
                 for (at, (source, _)) in self.unanswered.iter().enumerate() {
                     show_unanswered(ui, source, if at == 0 { "building" } else { "waiting" });

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use cargo_metadata::diagnostic as rustc;
 use sideline_api::runtime::literal::Value;
+use sideline_api::runtime::short_type_name;
 
 use crate::blueprint::Blueprint;
 use crate::cache::{Artifact, Cache};
@@ -12,18 +13,18 @@ use crate::code::Line;
 use crate::compile::{Failure, Patience, Urgency};
 use crate::diagnostics::{Diagnostic, Level, Report, Translator};
 use crate::key::Key;
-use crate::line::{self, Generated, Prepared, Refusal, Typed};
+use crate::line::{self, Generated, Knowledge, Lessons, Prepared, Refusal, Typed};
+use crate::memory::{self, Spellings};
 use crate::obstacle::Obstacle;
 use crate::options::Options;
 use crate::reply::{Build, Reply, Status};
 use crate::store::{Found, Store, Stored, Unloaded};
 use crate::workshop::Workshop;
 
-/// The second is for a line's second attempt, or a line that follows at once.
-const WAITING_COMPILERS: usize = 2;
-
 /// How many files that did not compile are remembered.
 const REMEMBERED_ERRORS: usize = 64;
+
+type Errors = Arc<[rustc::Diagnostic]>;
 
 /// What came of building a text: the reply so far, and what there is to run.
 pub struct Built {
@@ -38,23 +39,25 @@ impl From<Reply> for Built {
 }
 
 pub struct Builder {
-    blueprint: Arc<Blueprint>,
-    workshop: Workshop,
+    pub blueprint: Arc<Blueprint>,
+    pub workshop: Workshop,
     store: Store,
-    errors: VecDeque<(Key, Vec<Diagnostic>)>,
+    errors: VecDeque<(Key, Errors)>,
+    spellings: Spellings,
     /// The strings that lines were given. As with any literal, a line may keep them for ever.
     texts: HashSet<&'static str>,
 }
 
 impl Builder {
-    pub fn new(blueprint: Arc<Blueprint>, options: Options) -> Self {
+    pub fn new(blueprint: Arc<Blueprint>, options: Options, waiting_compilers: usize) -> Self {
         let cache =
             options.cache_dir.as_deref().map(|folder| Cache::new(folder, options.cache_limit));
         Self {
             store: Store::new(blueprint.clone(), cache),
-            workshop: Workshop::new(blueprint.clone(), options.cache_dir, WAITING_COMPILERS),
+            workshop: Workshop::new(blueprint.clone(), options.cache_dir, waiting_compilers),
             blueprint,
             errors: VecDeque::new(),
+            spellings: Spellings::new(),
             texts: HashSet::new(),
         }
     }
@@ -88,49 +91,167 @@ impl Builder {
         Some(Reply { diagnostics, build, ..Reply::default() })
     }
 
+    /// Its first attempt, unless it does not parse. `None` if it was cancelled.
+    pub fn parse(
+        &mut self,
+        typed: &Typed,
+        patience: &mut Patience<'_>,
+    ) -> Option<Option<Arc<Generated>>> {
+        let lessons = Lessons::default();
+        if matches!(line::prepare(typed, self.knowledge(&lessons)), Prepared::Malformed(..)) {
+            return Some(None);
+        }
+        match self.prepare(typed, &lessons, Urgency::Awaited, patience) {
+            Err(Stopped::Cancelled) => None,
+            attempts => Some(attempts.ok().and_then(|attempts| attempts.into_iter().next())),
+        }
+    }
+
+    /// `None` if it was cancelled.
+    pub fn errors_of(
+        &mut self,
+        generated: &Generated,
+        patience: &mut Patience<'_>,
+    ) -> Option<Errors> {
+        match self.compile(generated, Urgency::Awaited, patience) {
+            Err(Stopped::Cancelled) => None,
+            compiled => Some(compiled.ok().and_then(Result::err).unwrap_or_default()),
+        }
+    }
+
     fn find(
         &mut self,
         typed: &Typed,
         urgency: Urgency,
         patience: &mut Patience<'_>,
     ) -> Result<Found, Stopped> {
-        let attempts = match line::prepare(typed, &self.blueprint) {
-            Prepared::Code(attempts) => attempts,
-            Prepared::Empty => return Err(Stopped::Empty),
-            Prepared::Refused(refusal) => return Err(Stopped::Refused(refusal)),
-            Prepared::Malformed(check, malformed) => {
-                return Err(match self.compile(&check, urgency, patience) {
-                    // The others follow from the first, or from the text being read as a file.
-                    Err(Stopped::Errors(errors)) => {
-                        Stopped::Errors(errors.into_iter().take(1).collect())
-                    }
-                    Err(other) => other,
-                    Ok(_) => Stopped::Errors(vec![
-                        Report::new(Level::Error, malformed.message, malformed.range)
-                            .render(&typed.source),
-                    ]),
-                });
+        let (mut lessons, mut first) = (Lessons::default(), None);
+        loop {
+            let attempts = self.prepare(typed, &lessons, urgency, patience)?;
+            if first.is_none() {
+                first = Some(attempts[0].clone());
+                if let Some(known) =
+                    self.store.lessons(&attempts[0], self.workshop.folder().is_ok())
+                {
+                    lessons = known;
+                    continue;
+                }
             }
-        };
+            if let Some(found) =
+                self.try_attempts(typed, attempts, &mut lessons, urgency, patience)?
+            {
+                if let Some(first) = first.filter(|_| lessons != Lessons::default()) {
+                    self.store.keep_lessons(&first, &lessons, urgency == Urgency::Background);
+                }
+                return Ok(found);
+            }
+        }
+    }
+
+    fn knowledge<'a>(&'a self, lessons: &'a Lessons) -> Knowledge<'a> {
+        Knowledge { blueprint: &self.blueprint, lessons, spellings: &self.spellings }
+    }
+
+    fn prepare(
+        &mut self,
+        typed: &Typed,
+        lessons: &Lessons,
+        urgency: Urgency,
+        patience: &mut Patience<'_>,
+    ) -> Result<Vec<Arc<Generated>>, Stopped> {
+        loop {
+            match line::prepare(typed, self.knowledge(lessons)) {
+                Prepared::Code(attempts) => return Ok(attempts),
+                Prepared::Empty => return Err(Stopped::Empty),
+                Prepared::Refused(refusal) => return Err(Stopped::Refused(refusal)),
+                Prepared::Malformed(check, malformed) => {
+                    return Err(Stopped::Errors(
+                        match self.compile(&check, urgency, patience)? {
+                            // The others follow from the first, or from the text being read as a file.
+                            Err(errors) => self
+                                .translate_errors(&check, &errors)?
+                                .into_iter()
+                                .take(1)
+                                .collect(),
+                            Ok(_) => vec![
+                                Report::new(Level::Error, malformed.message, malformed.range)
+                                    .render(&typed.source),
+                            ],
+                        },
+                    ));
+                }
+                Prepared::Unspelled(name) => {
+                    let variable = &typed.memory.variables[&name];
+                    let spelling = match memory::spell_plainly(variable.type_name) {
+                        Some(plain) => plain,
+                        None => {
+                            let errors = self.compile(
+                                &memory::probe_for(&name, variable),
+                                urgency,
+                                patience,
+                            )?;
+                            errors
+                                .err()
+                                .and_then(|errors| memory::told_type(&errors))
+                                .filter(|told| !told.contains('{'))
+                        }
+                    };
+                    self.spellings.insert(variable.type_id, spelling);
+                }
+            }
+        }
+    }
+
+    /// `None` if there is a new lesson, and so there are new attempts.
+    fn try_attempts(
+        &mut self,
+        typed: &Typed,
+        attempts: Vec<Arc<Generated>>,
+        lessons: &mut Lessons,
+        urgency: Urgency,
+        patience: &mut Patience<'_>,
+    ) -> Result<Option<Found>, Stopped> {
         if let Some(found) = self.store.find_in_memory(&attempts) {
-            return Ok(found);
+            return Ok(Some(found));
         }
         self.workshop.folder()?;
-        if let Some(found) = self.store.find_on_disk(&attempts) {
-            return Ok(found);
+        let prepare = |source: &str| {
+            line::prepare(
+                &Typed { source: source.into(), allows_unsafe: true, ..typed.clone() },
+                self.knowledge(lessons),
+            )
+        };
+        if let Some(found) = self.store.find_on_disk(&attempts, prepare) {
+            return Ok(Some(found));
         }
-        let mut stopped = Stopped::Empty;
+        let mut failed: Option<(Arc<Generated>, Errors)> = None;
         for attempt in attempts {
-            match self.compile(&attempt, urgency, patience) {
+            if let Some((before, errors)) = failed.as_ref().filter(|_| attempt.is_last_resort)
+                && !before.items().any(|item| item.source.typed == before.typed)
+                && !errors.iter().any(line::is_of_borrows)
+            {
+                break;
+            }
+            let errors = match self.compile(&attempt, urgency, patience)? {
+                Ok(_) if typed.asks_type => return Err(Stopped::Told("()".into())),
                 Ok(artifact) => {
                     let build = Unloaded::new(attempt.clone(), artifact, &self.blueprint);
-                    return Ok((Stored::Unloaded(Box::new(build)), attempt, Build::Compiled));
+                    return Ok(Some((Stored::Unloaded(Box::new(build)), attempt, Build::Compiled)));
                 }
-                Err(errors @ Stopped::Errors(_)) => stopped = errors,
-                Err(other) => return Err(other),
+                Err(errors) => errors,
+            };
+            if let Some(told) = memory::told_type(&errors).filter(|_| typed.asks_type) {
+                return Err(Stopped::Told(told));
             }
+            let definitions =
+                attempt.effects.definitions.as_ref().unwrap_or(&typed.memory.definitions);
+            if lessons.learn(&errors, &attempt, definitions) {
+                return Ok(None);
+            }
+            failed = Some((attempt, errors));
         }
-        Err(stopped)
+        let (attempt, errors) = failed.ok_or(Stopped::Empty)?;
+        Err(Stopped::Errors(self.translate_errors(&attempt, &errors)?))
     }
 
     fn load(&mut self, (stored, generated, build): Found) -> Result<Built, Obstacle> {
@@ -139,6 +260,8 @@ impl Builder {
             Stored::Unloaded(build) => self.store.load(*build, self.workshop.folder()?)?,
         };
         let mut diagnostics = code.compiled.warnings.clone();
+        let remark = |text: &String| Report::new(Level::Warning, text, 0..0).render_bare();
+        diagnostics.extend(generated.remarks.iter().map(remark));
         if let Err(error) = saved {
             let message = format!(
                 "this build could not be saved in the cache folder ({error}); make room there"
@@ -172,19 +295,19 @@ impl Builder {
         generated: &Generated,
         urgency: Urgency,
         patience: &mut Patience<'_>,
-    ) -> Result<Artifact, Stopped> {
+    ) -> Result<Result<Artifact, Errors>, Stopped> {
         if let Some((_, errors)) = self.errors.iter().find(|(key, _)| *key == generated.key) {
-            return Err(Stopped::Errors(errors.clone()));
+            return Ok(Err(errors.clone()));
         }
-        let errors = match self.workshop.compile(generated, urgency, patience) {
-            Ok(artifact) => return Ok(artifact),
-            Err(Failure::Errors(errors)) => self.translate_errors(generated, &errors)?,
+        let errors: Errors = match self.workshop.compile(generated, urgency, patience) {
+            Ok(artifact) => return Ok(Ok(artifact)),
+            Err(Failure::Errors(errors)) => errors.into(),
             Err(Failure::Cancelled) => return Err(Stopped::Cancelled),
             Err(Failure::Obstacle(obstacle)) => return Err(obstacle.into()),
         };
         self.errors.truncate(REMEMBERED_ERRORS - 1);
         self.errors.push_front((generated.key, errors.clone()));
-        Err(Stopped::Errors(errors))
+        Ok(Err(errors))
     }
 
     fn translate_errors(
@@ -209,6 +332,8 @@ impl Builder {
 /// Why there is no code to run.
 enum Stopped {
     Empty,
+    /// The answer to `:type`.
+    Told(String),
     Refused(Refusal),
     Errors(Vec<Diagnostic>),
     Obstacle(Obstacle),
@@ -225,6 +350,7 @@ impl Stopped {
     fn into_reply(self, source: &str) -> Option<Reply> {
         Some(match self {
             Self::Empty => Reply::default(),
+            Self::Told(name) => Reply { value: Some(short_type_name(&name)), ..Reply::default() },
             Self::Refused(Refusal { reason, range }) => {
                 let report =
                     range.map(|range| Report::new(Level::Error, &reason, range).render(source));

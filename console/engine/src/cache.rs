@@ -13,7 +13,7 @@ use crate::key::Key;
 const FORMAT: &[u8] = b"sideline build 1\n";
 
 /// What the compiler made of a line, a script or a plugin.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Artifact {
     /// The typed text. A build that is found by its shape was made from another than the one at hand.
     pub source: String,

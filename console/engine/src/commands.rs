@@ -2,17 +2,25 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
+use std::sync::Arc;
 
 use sideline_api::runtime::{Services, nearest, short_type_name};
 
 use crate::blueprint::Blueprint;
+use crate::guard::Guard;
+use crate::memory::Memory;
 use crate::reload::Order;
 use crate::settings::Settings;
 use crate::stage::Stage;
 
 /// Each with its arguments and what it does.
-const BUILT_IN: [(&str, &str, &str); 14] = [
+const BUILT_IN: [(&str, &str, &str); 19] = [
     ("help", "", "Shows this page."),
+    ("vars", "", "Lists the variables and items that have lasted."),
+    ("type", "EXPRESSION", "Tells its type, and runs nothing."),
+    ("doc", "ITEM", "Shows the docs of a type, a function or a member."),
+    ("forget", "NAME…", "Drops variables or items."),
+    ("reset", "", "Drops them all. The game stays as it is."),
     ("resources", "", "Lists the named resources with their types."),
     ("draw", "[CHANNEL on|off | clear]", "Lists or switches debug draw channels."),
     ("scripts", "", "Lists the scripts, and where each runs."),
@@ -32,6 +40,9 @@ const BUILT_IN: [(&str, &str, &str); 14] = [
     ("unsafe", "[on|off]", "Allows `unsafe`, leaks and ending the process."),
 ];
 
+/// The commands whose argument is Rust.
+pub const TAKE_RUST: [&str; 2] = ["doc", "type"];
+
 pub type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>;
 
 /// What came of a command that did not fail.
@@ -39,6 +50,19 @@ pub enum Done {
     Said(String),
     /// It needs the disk or the compiler.
     Ordered(Order),
+    /// The type of this text is wanted.
+    Asked(String),
+    /// Its docs are.
+    LookedUp(String),
+}
+
+/// What the built-in commands work on.
+pub struct Reach<'a> {
+    pub stage: &'a mut Stage,
+    pub settings: &'a mut Settings,
+    pub memory: &'a mut Arc<Memory>,
+    pub guard: &'a Guard,
+    pub blueprint: &'a Blueprint,
 }
 
 /// The command's name and its arguments, if `source` is a command.
@@ -72,9 +96,7 @@ impl<State: 'static> Commands<State> {
         &mut self,
         (name, arguments): (&str, &str),
         state: &mut State,
-        stage: &mut Stage,
-        settings: &mut Settings,
-        blueprint: &Blueprint,
+        Reach { stage, settings, memory, guard, blueprint }: Reach<'_>,
     ) -> Result<Done, String> {
         // The game's come first, so that a new built-in command never takes a name away.
         if let Some((_, handler)) = self.added.get_mut(name) {
@@ -92,16 +114,21 @@ impl<State: 'static> Commands<State> {
             "reload" => return Ok(Done::Ordered(Order::Scan { is_command: true })),
             "new" => return Order::new_from(arguments).map(Done::Ordered),
             "events" => events(arguments, services),
+            "vars" => Ok(memory.list()),
+            "type" if arguments.is_empty() => Err("write `:type EXPRESSION`".into()),
+            "type" => return Ok(Done::Asked(arguments.into())),
+            "doc" => return Ok(Done::LookedUp(arguments.trim_end_matches(['(', ')', '!']).into())),
+            "forget" => Memory::forget(memory, arguments, &mut services.variables, guard),
+            "reset" => {
+                Memory::reset(memory, &mut services.variables, guard);
+                Ok(String::new())
+            }
             "resources" => Ok(list_resources(services)),
             "draw" => draw(arguments, services),
             "timeout" => settings.timeout_command(arguments),
             "unsafe" => settings.unsafe_command(arguments),
             _ => {
-                let known = BUILT_IN
-                    .iter()
-                    .map(|(name, ..)| *name)
-                    .chain(self.added.keys().map(String::as_str))
-                    .chain(services.desk.commands.iter().map(|command| &*command.name));
+                let known = self.all(services).into_iter().map(|(name, ..)| name);
                 let near = nearest(name, known).map(|near| format!("did you mean `:{near}`?"));
                 let name = &name[..name.floor_char_boundary(80)];
                 Err(format!(
@@ -113,24 +140,30 @@ impl<State: 'static> Commands<State> {
         said.map(Done::Said)
     }
 
+    /// Each with its arguments and what it does.
+    pub fn all<'a>(&'a self, services: &'a Services) -> Vec<(&'a str, &'a str, &'a str)> {
+        let of_plugins =
+            services.desk.commands.iter().map(|command| (&*command.name, &*command.help));
+        let of_game = self.added.iter().map(|(name, (help, _))| (&**name, &**help));
+        let added: BTreeMap<&str, &str> = of_plugins.chain(of_game).collect();
+        let built_in = BUILT_IN.into_iter().filter(|(name, ..)| !added.contains_key(name));
+        built_in.chain(added.iter().map(|(&name, &help)| (name, "", help))).collect()
+    }
+
     fn help(&self, blueprint: &Blueprint, services: &Services) -> String {
         let names = blueprint.names.iter();
         let names = names.map(|name| {
             (format!("{}: {}", name.name, short_type_name(name.type_name)), name.summary)
         });
-        let of_plugins =
-            services.desk.commands.iter().map(|command| (&*command.name, &*command.help));
-        let of_game = self.added.iter().map(|(name, (help, _))| (&**name, &**help));
-        let added: BTreeMap<&str, &str> = of_plugins.chain(of_game).collect();
-        let built_in = BUILT_IN.iter().filter(|(name, ..)| !added.contains_key(name));
-        let built_in =
-            built_in.map(|(name, arguments, help)| (format!(":{name} {arguments}"), *help));
-        let added = added.iter().map(|(name, help)| (format!(":{name}"), *help));
+        let commands = self
+            .all(services)
+            .into_iter()
+            .map(|(name, arguments, help)| (format!(":{name} {arguments}"), help));
         let mut page = format!(
             "Type Rust. A last expression without a semicolon is printed. `self` is the whole game.\n\n\
              Names\n{}\nCommands\n{}\nTry\n",
             table(names.collect()),
-            table(built_in.chain(added).collect()),
+            table(commands.collect()),
         );
         for example in &self.examples {
             let _ = writeln!(page, "  {example}");

@@ -79,6 +79,12 @@ impl<State: 'static> Console<State> {
         self.prompt.add_command(name, help, Box::new(run));
     }
 
+    /// Gives completion the live names for the strings that go to `name`, as in `name["…"]` and
+    /// `name.get("…")`. A string that goes anywhere else is offered those of every source.
+    pub fn add_names(&mut self, name: &str, source: impl Fn(&State) -> Vec<String> + 'static) {
+        self.prompt.add_names(name, Box::new(source));
+    }
+
     /// Adds a line for `:help` to suggest.
     pub fn add_example(&mut self, line: &str) {
         self.prompt.add_example(line);

@@ -30,6 +30,7 @@
 //! This crate knows no UI. `sideline-egui` draws the console, and [`serve_stdio`] offers it to
 //! editors and scripts.
 
+mod completion;
 mod console;
 mod diagnostics;
 mod logging;
@@ -38,6 +39,7 @@ mod reply;
 #[cfg(not(feature = "console"))]
 mod shipped;
 mod stage;
+mod syntax;
 
 #[cfg(feature = "console")]
 mod blueprint;
@@ -52,6 +54,8 @@ mod commands;
 #[cfg(feature = "console")]
 mod compile;
 #[cfg(feature = "console")]
+mod complete;
+#[cfg(feature = "console")]
 mod guard;
 #[cfg(feature = "console")]
 mod key;
@@ -61,6 +65,8 @@ mod line;
 mod load;
 #[cfg(feature = "console")]
 mod mappings;
+#[cfg(feature = "console")]
+mod memory;
 #[cfg(feature = "console")]
 mod obstacle;
 #[cfg(feature = "console")]
@@ -92,6 +98,7 @@ mod worker;
 #[cfg(feature = "console")]
 mod workshop;
 
+pub use completion::Completion;
 pub use console::Console;
 pub use diagnostics::{Diagnostic, Level, Tone};
 pub use logging::ConsoleLogger;
@@ -106,9 +113,7 @@ pub use sideline_api::{
     Point, ResourceError, Resources, Subscription, glam,
 };
 pub use sideline_macros::Expose;
-// Nothing here uses it, but every line does, so the game must link it.
-#[cfg(feature = "console")]
-use sideline_prelude as _;
+pub use syntax::{Syntax, scan};
 #[cfg(feature = "console")]
 pub use {line::is_unfinished, protocol::serve_stdio};
 

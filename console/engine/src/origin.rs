@@ -53,6 +53,8 @@ impl Origin {
             return Self::Elsewhere(location.to_string());
         };
         let offset = offset_of_location(&generated.file, location.line(), location.column());
+        let (generated, offset) =
+            generated.item_at(offset).map_or((generated, offset), |(item, at)| (&item.source, at));
         if let Some(wrapped) = generated.map.wrapped_at(offset) {
             return Self::Typed(generated.clone(), wrapped);
         }

@@ -93,10 +93,13 @@ impl Recipe {
         Path::new(self.manifest_folder.unwrap_or_default()).join("Cargo.toml")
     }
 
+    pub(crate) fn toolchain(&self) -> &'static Path {
+        Path::new(self.rustc).ancestors().nth(2).unwrap_or(Path::new(""))
+    }
+
     /// The toolchain's own linker, beside its rustc.
     pub(crate) fn linker(&self) -> PathBuf {
         let host = self.rustc_version.lines().find_map(|row| row.strip_prefix("host: "));
-        let toolchain = Path::new(self.rustc).ancestors().nth(2).unwrap_or(Path::new(""));
-        toolchain.join("lib/rustlib").join(host.unwrap_or_default()).join("bin/rust-lld")
+        self.toolchain().join("lib/rustlib").join(host.unwrap_or_default()).join("bin/rust-lld")
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Serialize, Serializer};
 use sideline_api::runtime::output::Output;
 
+use crate::completion::Completion;
 use crate::diagnostics::{Diagnostic, Level};
 
 /// Something for the console to do.
@@ -17,6 +18,9 @@ pub enum Request {
     /// Builds a line and reports its diagnostics, but runs nothing. Send one as the text changes,
     /// and the line is ready by Enter. A newer draft replaces one that is not finished.
     Draft(String),
+    /// Lists what could stand at the end of this text, in [`Reply::items`]. Give it the text up
+    /// to the cursor. A newer request replaces one that has not been started.
+    Complete(String),
     /// Brings scripts and plugins up to date with their files. The status is
     /// [`Status::CompileError`] while any of them is broken.
     Reload,
@@ -39,6 +43,9 @@ pub struct Reply {
     pub diagnostics: Vec<Diagnostic>,
     /// Where the code that ran came from.
     pub build: Build,
+    /// For [`Request::Complete`], best first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub items: Option<Vec<Completion>>,
     /// The time from the request to this reply.
     #[serde(skip)]
     pub elapsed: Duration,

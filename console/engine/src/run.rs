@@ -76,6 +76,12 @@ fn place_in(line: &Line, origin: &Origin) -> Option<Range<usize>> {
                 false => line.generated.shape.as_ref()?.place_of(span, compiled.shape.as_ref()?),
             }
         }
+        // In one of its own items.
+        Origin::Typed(other, span)
+            if other.shape.is_none() && other.typed == line.generated.typed =>
+        {
+            Some(span.clone())
+        }
         _ => None,
     }
 }

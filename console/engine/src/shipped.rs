@@ -23,6 +23,7 @@ macro_rules! __recipe {
 }
 
 type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>;
+type NameSource<State> = Box<dyn Fn(&State) -> Vec<String>>;
 
 pub struct Prompt<State>(PhantomData<State>);
 
@@ -50,6 +51,8 @@ impl<State> Prompt<State> {
     pub fn set_waker(&mut self, _: Box<dyn Fn() + Send>) {}
 
     pub fn add_command(&mut self, _: &str, _: &str, _: Handler<State>) {}
+
+    pub fn add_names(&mut self, _: &str, _: NameSource<State>) {}
 
     pub fn add_example(&mut self, _: &str) {}
 }

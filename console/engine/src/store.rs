@@ -10,7 +10,7 @@ use crate::cache::{Artifact, Cache};
 use crate::code::{Compiled, Loaded};
 use crate::diagnostics::Translator;
 use crate::key::Key;
-use crate::line::{self, Generated, Prepared, Typed};
+use crate::line::{Generated, Lessons, Prepared};
 use crate::load::load;
 use crate::mappings::Mappings;
 use crate::obstacle::Obstacle;
@@ -47,6 +47,8 @@ pub struct Store {
     /// Under its own key, and that of its shape.
     loaded: HashMap<Key, Arc<Loaded>>,
     drafts: VecDeque<Box<Unloaded>>,
+    /// What made a line compile, by the key of its first attempt.
+    lessons: HashMap<Key, Lessons>,
     cache: Option<Cache>,
     pub mappings: Mappings,
 }
@@ -57,6 +59,7 @@ impl Store {
             blueprint,
             loaded: HashMap::new(),
             drafts: VecDeque::new(),
+            lessons: HashMap::new(),
             cache,
             mappings: Mappings::new(),
         }
@@ -78,12 +81,22 @@ impl Store {
         })
     }
 
-    pub fn find_on_disk(&self, attempts: &[Arc<Generated>]) -> Option<Found> {
+    /// `prepare` gives the attempts of another text, in the same setting.
+    pub fn find_on_disk(
+        &self,
+        attempts: &[Arc<Generated>],
+        prepare: impl Fn(&str) -> Prepared,
+    ) -> Option<Found> {
         keys(attempts).filter(|(_, wanted)| wanted.is_reusable).find_map(|(key, wanted)| {
             let artifact = self.cache.as_ref()?.get(key)?;
             let generated = match artifact.source == wanted.typed {
                 true => wanted.clone(),
-                false => self.regenerate(&artifact.source, key)?,
+                false => match prepare(&artifact.source) {
+                    Prepared::Code(others) => {
+                        others.into_iter().find(|other| shape_key(other) == Some(key))?
+                    }
+                    _ => return None,
+                },
             };
             let found = Unloaded {
                 is_on_disk: true,
@@ -94,10 +107,28 @@ impl Store {
         })
     }
 
-    fn regenerate(&self, source: &str, shape: Key) -> Option<Arc<Generated>> {
-        let typed = Typed { source: source.to_owned(), allows_unsafe: true };
-        let Prepared::Code(attempts) = line::prepare(&typed, &self.blueprint) else { return None };
-        attempts.into_iter().find(|attempt| shape_key(attempt) == Some(shape))
+    pub fn lessons(&self, first: &Generated, trusts_disk: bool) -> Option<Lessons> {
+        let key = lessons_key(first);
+        let on_disk = || {
+            serde_json::from_str(&self.cache.as_ref().filter(|_| trusts_disk)?.get(key)?.source)
+                .ok()
+        };
+        self.lessons.get(&key).cloned().or_else(on_disk)
+    }
+
+    /// A draft's do not reach the disk.
+    pub fn keep_lessons(&mut self, first: &Generated, lessons: &Lessons, is_draft: bool) {
+        let (key, source) =
+            (lessons_key(first), serde_json::to_string(lessons).unwrap_or_default());
+        if let Some(cache) = self.cache.as_mut().filter(|cache| {
+            !is_draft
+                && first.is_reusable
+                && cache.get(key).is_none_or(|saved| saved.source != source)
+        }) {
+            // Without them the line is merely compiled again.
+            let _ = cache.put(key, &Artifact { source, ..Artifact::default() });
+        }
+        self.lessons.insert(key, lessons.clone());
     }
 
     pub fn keep_draft(&mut self, draft: Box<Unloaded>) {
@@ -112,7 +143,9 @@ impl Store {
         folder: &Path,
     ) -> Result<(Arc<Loaded>, io::Result<()>), Obstacle> {
         self.mappings.reserve()?;
-        let body = load(&build.artifact.library, folder, false)?.ok_or(Obstacle::ApiMismatch)?;
+        let has_statics = build.compiled.generated.items().any(|item| item.has_statics);
+        let body =
+            load(&build.artifact.library, folder, has_statics)?.ok_or(Obstacle::ApiMismatch)?;
         let generated = build.compiled.generated.clone();
         let shape = shape_key(&generated).filter(|_| build.compiled.warnings.is_empty());
         let saved = match &mut self.cache {
@@ -128,6 +161,10 @@ impl Store {
         self.loaded.extend([generated.key].into_iter().chain(shape).map(|key| (key, code.clone())));
         Ok((code, saved))
     }
+}
+
+fn lessons_key(first: &Generated) -> Key {
+    shape_key(first).unwrap_or(first.key).with("lessons")
 }
 
 fn shape_key(generated: &Generated) -> Option<Key> {

@@ -9,6 +9,7 @@ use std::thread::{self, JoinHandle};
 use crate::blueprint::Blueprint;
 use crate::builder::{Builder, Built};
 use crate::compile::Patience;
+use crate::complete::{Completer, Library};
 use crate::line::Typed;
 use crate::options::Options;
 use crate::platform::Cores;
@@ -41,7 +42,9 @@ struct Job<T> {
 #[derive(Default)]
 struct Inbox {
     lines: VecDeque<Job<Built>>,
-    /// It waits until there is no line.
+    /// They wait until there is no line. The flag is for `:doc`.
+    questions: Vec<(Job<Reply>, bool)>,
+    /// It waits until there is nothing else.
     draft: Option<Job<Reply>>,
     is_closing: bool,
 }
@@ -66,11 +69,19 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(blueprint: Arc<Blueprint>, options: Options, waker: Waker) -> Self {
+    /// With no compilers `waiting`, it starts no tool until it is first asked for something.
+    pub fn start(
+        blueprint: Arc<Blueprint>,
+        options: Options,
+        waker: Waker,
+        waiting: usize,
+    ) -> Self {
         let shared = Arc::new(Shared { waker, ..Shared::default() });
         let for_thread = shared.clone();
         let thread = thread::Builder::new().name("sideline-build".into()).stack_size(STACK_SIZE);
-        let thread = thread.spawn(move || work(Builder::new(blueprint, options), &for_thread));
+        let thread = thread.spawn(move || {
+            work(Builder::new(blueprint, options, waiting), &for_thread, waiting > 0)
+        });
         Self { thread: thread.ok(), shared, cores: Cores::new() }
     }
 
@@ -86,6 +97,17 @@ impl Worker {
             inbox.draft.replace(job).into_iter().for_each(give_up)
         });
         reply
+    }
+
+    /// The text ends at the cursor, or names what `:doc` is to show.
+    pub fn ask(&self, typed: Typed, is_for_docs: bool, done: Sender<Reply>) {
+        self.post(Job { typed, done }, |inbox, job| {
+            inbox
+                .questions
+                .extract_if(.., |(_, is_for_docs)| !*is_for_docs)
+                .for_each(|(older, _)| give_up(older));
+            inbox.questions.push((job, is_for_docs));
+        });
     }
 
     fn post<T: From<Reply>>(&self, job: Job<T>, put: impl FnOnce(&mut Inbox, Job<T>)) {
@@ -109,12 +131,18 @@ impl Drop for Worker {
     }
 }
 
-fn work(mut builder: Builder, shared: &Shared) {
+fn work(mut builder: Builder, shared: &Shared, mut keeps_ready: bool) {
+    let mut library = Library::default();
     let mut is_closing = || shared.inbox().is_closing;
     loop {
-        builder.get_ready(&mut Patience::new(&mut is_closing));
+        if std::mem::replace(&mut keeps_ready, true) {
+            builder.get_ready(&mut Patience::new(&mut is_closing));
+        }
         let is_idle = |inbox: &mut Inbox| {
-            inbox.lines.is_empty() && inbox.draft.is_none() && !inbox.is_closing
+            inbox.lines.is_empty()
+                && inbox.questions.is_empty()
+                && inbox.draft.is_none()
+                && !inbox.is_closing
         };
         let mut inbox = shared
             .filled
@@ -128,6 +156,21 @@ fn work(mut builder: Builder, shared: &Shared) {
                 survive(|| builder.build(&job.typed, &mut Patience::new(&mut is_closing)))
             {
                 let _ = job.done.send(built);
+            }
+        } else if !inbox.questions.is_empty() {
+            let (job, is_for_docs) = inbox.questions.remove(0);
+            drop(inbox);
+            let patience = &mut Patience::new(&mut is_closing);
+            let mut completer = Completer {
+                builder: &mut builder,
+                library: &mut library,
+                typed: &job.typed,
+                patience,
+            };
+            match survive(|| if is_for_docs { completer.document() } else { completer.complete() })
+            {
+                Some(reply) => _ = job.done.send(reply),
+                None => give_up(job),
             }
         } else if let Some(job) = inbox.draft.take() {
             drop(inbox);
@@ -165,8 +208,8 @@ fn draft(builder: &mut Builder, job: Job<Reply>, shared: &Shared) {
     }
 }
 
-fn give_up(draft: Job<Reply>) {
-    let _ = draft.done.send(Reply::failed(Status::Interrupted, "a newer draft replaced it"));
+fn give_up(job: Job<Reply>) {
+    let _ = job.done.send(Reply::failed(Status::Interrupted, "a newer request replaced it"));
 }
 
 fn survive<T: From<Reply>>(build: impl FnOnce() -> Option<T>) -> Option<T> {

@@ -6,6 +6,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use tempfile::TempDir;
+
 use crate::blueprint::Blueprint;
 use crate::cache::Artifact;
 use crate::compile::{
@@ -81,13 +83,27 @@ impl Workshop {
         dependencies: &[Dependency<'_>],
         patience: &mut Patience<'_>,
     ) -> Result<CompiledCrate, Failure> {
-        self.compiler(patience)?;
-        let (Some(compiler), Some(pinned)) = (&mut self.compiler, &self.pinned) else {
-            unreachable!("both were just set up")
-        };
+        let (compiler, pinned) = self.compiler_and_crates(patience)?;
         compiler
             .compile_crate(job, dependencies, pinned, patience)
             .map_err(|failure| self.find_cause(failure))
+    }
+
+    pub fn document(
+        &mut self,
+        file: &str,
+        patience: &mut Patience<'_>,
+    ) -> Result<TempDir, Failure> {
+        let (compiler, pinned) = self.compiler_and_crates(patience)?;
+        compiler.document(file, pinned, patience)
+    }
+
+    fn compiler_and_crates(
+        &mut self,
+        patience: &mut Patience<'_>,
+    ) -> Result<(&mut Compiler, &Pinned), Failure> {
+        self.compiler(patience)?;
+        Ok(self.compiler.as_mut().zip(self.pinned.as_ref()).expect("both were just set up"))
     }
 
     fn compiler(&mut self, patience: &mut Patience<'_>) -> Result<&mut Compiler, Failure> {

@@ -25,7 +25,7 @@ const EXAMPLES: [&str; 16] = [
 /// Adds the demo's own command, examples and scripts, and switches its debug channels off.
 pub fn furnish(console: &mut Console<Game>) {
     console.add_command("restart", "Puts the yard back as it was at the start.", |game, _| {
-        *game = Game::default();
+        game.restart();
         Ok(String::new())
     });
     for line in EXAMPLES {
@@ -34,6 +34,8 @@ pub fn furnish(console: &mut Console<Game>) {
     for channel in CHANNELS {
         console.draw().show(channel, false);
     }
+    console
+        .add_names("scene", |game| game.scene.iter().map(|object| object.name.clone()).collect());
     console.use_entities();
     console.attach("sentry", Game::default().scene["turret"].id.into());
     #[cfg(feature = "ship")]

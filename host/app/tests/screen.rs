@@ -1,7 +1,7 @@
 //! The demo's window with its console, driven through egui without a display.
 
 use eframe::egui::accesskit::Role;
-use eframe::egui::{Event, Key, Modifiers};
+use eframe::egui::{Event, ImeEvent, Key, Modifiers};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use sideline::Options;
@@ -38,7 +38,7 @@ fn a_session_in_the_window() {
     let options = Options::default().cache_dir(folder.path().join("cache"));
     let mut console = sideline::console!(sideline_demo_game::Game, options = options);
     furnish(&mut console);
-    let builder = Harness::builder().with_size([1000.0, 800.0]);
+    let builder = Harness::builder().allow_missing_glyphs().with_size([1000.0, 800.0]);
     let window = &mut builder
         .build_ui_state(|ui, screen: &mut Screen| screen.frame(ui), Screen::new(console));
 
@@ -48,6 +48,9 @@ fn a_session_in_the_window() {
     up_and_down_browse_the_history(window);
     the_toggle_is_not_typed(window);
     an_error_shows_before_enter(window);
+    completions_are_listed_and_accepted(window);
+    an_input_method_keeps_its_keys(window);
+    output_keeps_the_newest_row_in_view(window);
     a_tall_prompt_leaves_the_panel_as_it_was(window);
     odd_numbers_are_painted_without_harm(window);
 }
@@ -143,4 +146,43 @@ fn a_tall_prompt_leaves_the_panel_as_it_was(window: &mut Window) {
         press(window, Key::Enter);
     }
     assert_eq!(height(window), before);
+}
+
+fn completions_are_listed_and_accepted(window: &mut Window) {
+    type_text(window, "render.");
+    wait_for_row(window, "zoom: f32");
+    type_text(window, "z");
+    press(window, Key::Tab);
+    type_text(window, r#" = scene["Bomb3"#);
+    wait_for_row(window, "Bomb38");
+    press(window, Key::ArrowDown);
+    press(window, Key::Enter);
+    type_text(window, r#""].rad"#);
+    wait_for_row(window, "radius: f32");
+    press(window, Key::Escape);
+    type_text(window, "ius;");
+    assert_eq!(prompt(window), r#"render.zoom = scene["Bomb36"].radius;"#);
+    press(window, Key::Enter);
+}
+
+fn an_input_method_keeps_its_keys(window: &mut Window) {
+    type_text(window, "\"");
+    window.event(Event::Ime(ImeEvent::Preedit { text: "とう".into(), active_range_chars: None }));
+    press(window, Key::ArrowUp);
+    window.event(Event::Ime(ImeEvent::Commit("東".into())));
+    window.step();
+    type_text(window, "\"");
+    assert_eq!(prompt(window), "\"東\"");
+    press(window, Key::Enter);
+}
+
+fn output_keeps_the_newest_row_in_view(window: &mut Window) {
+    window.run_steps(5);
+    for number in 0..40 {
+        log::error!("row {number}.");
+        window.step();
+    }
+    window.run_steps(3);
+    let prompt_top = window.get_by_role(Role::MultilineTextInput).rect().top();
+    assert!(window.get_by_label_contains("row 39.").rect().bottom() < prompt_top);
 }

@@ -90,6 +90,13 @@ impl Game {
         dt
     }
 
+    /// Puts all back as it was at the start. No new object gets the id of an old one.
+    pub fn restart(&mut self) {
+        let last_id = self.scene.last_id;
+        *self = Self::default();
+        self.scene.last_id = self.scene.last_id.max(last_id);
+    }
+
     /// Sets off an explosion, as a bomb does.
     pub fn explode(&mut self, center: Vec2, radius: f32) {
         rules::explode(self, center, radius);

@@ -1,8 +1,9 @@
+use serde::{Deserialize, Serialize};
 use sideline_api::glam::Vec2;
 use sideline_api::{Color, EntityId};
 
 /// An object's number. No two objects of one game ever get the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Id(pub u32);
 
 impl From<Id> for EntityId {
@@ -19,7 +20,7 @@ impl From<EntityId> for Id {
 }
 
 /// What an object is, which decides how it looks and behaves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Kind {
     /// The way out. Nothing bumps into it.
     Gate,

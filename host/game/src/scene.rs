@@ -9,7 +9,7 @@ use crate::{Id, Kind, Object};
 #[derive(Default)]
 pub struct Scene {
     objects: Vec<Object>,
-    last_id: u32,
+    pub(crate) last_id: u32,
 }
 
 impl Scene {

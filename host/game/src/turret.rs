@@ -8,7 +8,7 @@ use crate::{Game, Id, Kind, YARD};
 const RELOAD_SECONDS: f32 = 1.5;
 
 /// One bolt that a turret is about to fire.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Shot {
     /// In radians, from the way that the turret faces.
     pub angle: f32,

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt::Debug;
 use std::rc::Rc;
 
@@ -12,8 +12,9 @@ use crate::EntityId;
 use crate::runtime::output::{self, OutputKind};
 use crate::runtime::{Member, Services, Supervisor, format_bounded};
 
-/// How many events can be published before the queue has been empty again.
+/// How many events one publisher can publish before the queue has been empty again.
 const MOST_EVENTS: usize = 100_000;
+const MOST_NAMES: usize = 1000;
 const LONGEST_TRACED_PAYLOAD: usize = 200;
 
 pub trait Payload: Any + Debug {}
@@ -37,8 +38,11 @@ pub struct Hub {
     subscribers: RefCell<Subscribers>,
     last_id: Cell<u64>,
     queue: RefCell<VecDeque<Queued>>,
-    published: Cell<usize>,
+    /// How many since it was last empty, by the address of the script or plugin. The prompt has 1, and the game 0.
+    published: RefCell<BTreeMap<usize, usize>>,
     traced: RefCell<Option<String>>,
+    /// Of what has been published, for completion.
+    names: RefCell<BTreeSet<String>>,
 }
 
 impl Hub {
@@ -51,12 +55,12 @@ impl Hub {
             self.supervisor.on_behalf_of(event.publisher.clone(), dispatch);
             self.supervisor.run(event.publisher.as_ref(), || drop(event.payload));
         }
-        self.published.set(0);
+        self.published.take();
     }
 
     /// Whether an event waits to be delivered.
     pub fn has_queued(&self) -> bool {
-        self.published.get() > 0
+        !self.queue.borrow().is_empty()
     }
 
     /// Prints each event and hook that matches the pattern from now on.
@@ -73,9 +77,20 @@ impl Hub {
             if one.priority.get() != 0 {
                 facts += &format!(", priority {}", one.priority.get());
             }
+            if one.owner.as_ref().is_some_and(|owner| owner.is_paused()) {
+                facts += ", paused";
+            }
             (one.id, one.pattern.clone(), facts)
         };
         self.subscribers.borrow().all().into_iter().map(describe).collect()
+    }
+
+    /// Those that have been published or subscribed to.
+    pub fn names(&self) -> Vec<String> {
+        let patterns = self.subscribers.borrow().all().into_iter().map(|one| one.pattern.clone());
+        BTreeSet::from_iter(patterns.chain(self.names.borrow().iter().cloned()))
+            .into_iter()
+            .collect()
     }
 
     /// Removes the subscriber of that number, and tells whether there was one.
@@ -142,8 +157,12 @@ impl Hub {
         payload: Box<dyn Payload>,
     ) {
         let publisher = self.supervisor.current();
-        self.published.update(|count| count.saturating_add(1));
-        if self.published.get() <= MOST_EVENTS {
+        let who = publisher
+            .as_ref()
+            .map_or(0, |member| member.unit.as_ref().map_or(1, |unit| Rc::as_ptr(unit).addr()));
+        let count =
+            *self.published.borrow_mut().entry(who).and_modify(|count| *count += 1).or_insert(1);
+        if count <= MOST_EVENTS {
             let name = name.to_owned();
             return self.queue.borrow_mut().push_back(Queued {
                 name,
@@ -158,7 +177,7 @@ impl Hub {
              answers `{name}` with another event for ever"
         );
         assert!(publisher.is_none(), "{reason}");
-        if self.published.get() == MOST_EVENTS + 1 {
+        if count == MOST_EVENTS + 1 {
             output::write_row(OutputKind::Error, format_args!("{reason}. The rest are dropped."));
         }
     }
@@ -172,6 +191,9 @@ impl Hub {
         mut world: Option<World<'_>>,
     ) {
         let subscribers = self.subscribers.borrow().of_name(name, entity);
+        if self.names.borrow().len() < MOST_NAMES && !self.names.borrow().contains(name) {
+            self.names.borrow_mut().insert(name.to_owned());
+        }
         let mut heard = 0;
         for subscriber in subscribers {
             if !subscriber.kind.fits(kind) {
@@ -234,7 +256,9 @@ fn report_misfit(subscriber: &Subscriber, name: &str, published: Kind) {
         let (who, wanted, published) =
             (subscriber.owner_name(), subscriber.kind.to_string(), published.to_string());
         let hint = match wanted == published {
-            true => ", another type of that name; declare it once, where both can import it",
+            true => {
+                ", another type of that name; declare it once where both can import it, and see that both build"
+            }
             false => "",
         };
         let row = format_args!(

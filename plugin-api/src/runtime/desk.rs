@@ -13,6 +13,12 @@ use crate::{EntityId, Properties};
 
 const PROPERTIES_FORMAT: u32 = 1;
 
+/// Without these, a script that has gone wrong could not be dealt with.
+pub const RESERVED_COMMANDS: [&str; 11] = [
+    "attach", "detach", "disable", "enable", "events", "help", "new", "plugins", "reload",
+    "scripts", "timeout",
+];
+
 type Handler = Box<dyn FnMut(Option<&mut dyn Any>, Call<'_>, &str) -> Result<String, String>>;
 
 /// A command that a script or plugin has added.
@@ -84,8 +90,13 @@ impl Desk {
         handler: Handler,
     ) {
         let owner = owner.filter(|owner| owner.unit.is_some());
+        let name = name.trim_start_matches(':');
+        assert!(
+            !RESERVED_COMMANDS.contains(&name),
+            "`:{name}` is the console's own; choose another name"
+        );
         self.commands.push(Rc::new(Command {
-            name: name.trim_start_matches(':').to_owned(),
+            name: name.to_owned(),
             help: help.to_owned(),
             owner: owner.expect("only a script or a plugin can add a command here").clone(),
             handler: RefCell::new(handler),

@@ -3,6 +3,8 @@
 //! serde's code for a field is compiled at each save, and was half of that time. So the format is
 //! behind `dyn`, and the code for the usual types is compiled here, once.
 
+use std::io;
+
 use glam::{IVec2, Quat, Vec2, Vec3};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -33,7 +35,34 @@ impl<T: Serialize + DeserializeOwned> Field for T {
 
 /// As MessagePack, which unlike JSON has NaN, and maps with any key.
 pub fn encode(value: &dyn erased_serde::Serialize) -> Result<Vec<u8>, String> {
-    rmp_serde::to_vec_named(value).map_err(|error| error.to_string())
+    let mut bytes = Shallow { bytes: Vec::new(), start: (&raw const value).addr() };
+    let written = rmp_serde::encode::write_named(&mut bytes, value);
+    match written {
+        Err(_) if bytes.start == 0 => Err("it is nested too deeply".into()),
+        _ => written.map(|()| bytes.bytes).map_err(|error| error.to_string()),
+    }
+}
+
+/// Fails before a long chain of boxes can overflow the stack. Each link writes something.
+struct Shallow {
+    bytes: Vec<u8>,
+    /// An address on the stack where the writing began, or 0 once it has gone too far from there.
+    start: usize,
+}
+
+impl io::Write for Shallow {
+    fn write(&mut self, more: &[u8]) -> io::Result<usize> {
+        const MOST_STACK: usize = 1 << 20;
+        if self.start.abs_diff((&raw const more).addr()) > MOST_STACK {
+            self.start = 0;
+            return Err(io::ErrorKind::Other.into());
+        }
+        self.bytes.write(more)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Gives `read` what [`encode`] wrote.

@@ -13,10 +13,11 @@ mod outcome;
 pub mod output;
 mod services;
 pub mod stack;
+mod variables;
 pub mod watch;
 
 pub use bounded::format_bounded;
-pub use desk::{Command, Desk};
+pub use desk::{Command, Desk, RESERVED_COMMANDS};
 pub use instance::{AsPlugin, AsScript, Call, Instance, Step};
 pub use lasting::{Field, Lasting, Probe, Visitor, WithSerde, WithoutSerde, decode, encode};
 pub use literal::Literal;
@@ -26,6 +27,7 @@ pub use outcome::{
     catch, resume, take_outcome,
 };
 pub use services::{API_STAMP, Body, Entry, Services};
+pub use variables::{Variables, share};
 
 pub use crate::Definition;
 pub use crate::events::Hub;

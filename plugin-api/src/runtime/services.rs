@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::literal::{Value, Width};
-use super::{Call, Desk, Flow, Hub, Member};
+use super::{Call, Desk, Flow, Hub, Member, Variables};
 use crate::{DebugDraw, Events, Resources};
 
 /// Raised whenever [`Entry`], [`Body`] or the templates change what they expect of each other.
@@ -35,6 +35,8 @@ pub struct Services {
     pub events: Events,
     /// What scripts and plugins have left for the engine.
     pub desk: Desk,
+    /// Those that last from line to line.
+    pub variables: Variables,
     /// Which of the line's statements is running, to place a panic that comes from the game's code.
     pub statement: usize,
     /// The values of the line's parameters.

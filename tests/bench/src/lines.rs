@@ -39,7 +39,7 @@ pub const NAMES: [(&str, &str); 6] = [
 
 /// One of [`LINES`] in a form that no other `number` gives.
 pub fn distinct(number: usize) -> String {
-    format!("let line_{number} = (); {}", LINES[number % LINES.len()])
+    format!("{{ let line_{number} = (); }} {}", LINES[number % LINES.len()])
 }
 
 /// The line with another digit in its first float, if it has one.

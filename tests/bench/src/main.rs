@@ -1,6 +1,7 @@
 //! Measures the console against plain rustc and evcxr, all in one run, and prints Markdown.
 //! docs/performance.md explains each figure.
 
+mod definitions;
 mod evcxr;
 mod frames;
 mod latency;
@@ -19,6 +20,7 @@ use subject::Graph;
 enum Part {
     Lines,
     Large,
+    Definitions,
     Typing,
     Frames,
     Soak,
@@ -48,6 +50,9 @@ fn main() -> anyhow::Result<()> {
     }
     if wants(Part::Large) {
         latency::report(Graph::Large, arguments.each)?;
+    }
+    if wants(Part::Definitions) {
+        definitions::report()?;
     }
     if wants(Part::Typing) {
         typing::report()?;

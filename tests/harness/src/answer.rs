@@ -13,6 +13,15 @@ pub struct Answer {
     pub message: Option<String>,
     pub diagnostics: Vec<Diagnostic>,
     pub build: String,
+    #[serde(default)]
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Item {
+    pub label: String,
+    pub kind: String,
+    pub detail: String,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]

@@ -11,12 +11,16 @@ use crate::recipe::Recipe;
 
 pub const ALLOCATOR_OBJECT: &str = "allocator.o";
 
-const OPTIONS: [&str; 10] = [
+/// A file and its text: the statics of lasting items, of which the first that is loaded counts.
+pub const SHARED_SYMBOLS: (&str, &str) = ("shared-symbols", "{ __sideline_*_static_*; };");
+
+const OPTIONS: [&str; 11] = [
     "-flavor",
     "gnu",
     "-shared",
-    // A line's own symbols are never taken from the game or from another line.
-    "-Bsymbolic",
+    // A line's own symbols are never taken from the game or from another line, but for these.
+    "--dynamic-list",
+    SHARED_SYMBOLS.0,
     // Lets a panic unwind through the line.
     "--eh-frame-hdr",
     "--gc-sections",

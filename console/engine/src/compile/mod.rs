@@ -6,6 +6,7 @@ mod pin;
 mod pool;
 mod process;
 mod rustc;
+mod rustdoc;
 
 use std::fs;
 use std::path::Path;

@@ -7,14 +7,14 @@ use std::process::Command;
 
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 
-use super::linker::ALLOCATOR_OBJECT;
+use super::linker::{ALLOCATOR_OBJECT, SHARED_SYMBOLS};
 use super::process::{Process, Spawner, append_briefly};
 use super::{Failure, Patience, Pinned};
 use crate::blueprint::Blueprint;
 use crate::obstacle::Obstacle;
 use crate::recipe::Recipe;
 
-const CRATE_ROOT: &str = "crate_root.rs";
+pub const CRATE_ROOT: &str = "crate_root.rs";
 /// Beside the copies of scripts, under a name that none of them can have.
 pub const SCRIPT_ROOT: &str = "scripts/lib.rs";
 /// Tells the derive of a script's or plugin's state to export its entry.
@@ -27,7 +27,13 @@ const MOST_DIAGNOSTICS: usize = 20;
 /// The `-C` options on which code must agree to call each other.
 const SHARED_CODEGEN: [&str; 4] = ["target-cpu", "target-feature", "code-model", "prefer-dynamic"];
 
-const LINE_OPTIONS: [&str; 3] = ["--crate-type=cdylib", "--emit=obj", "-Coverflow-checks=on"];
+const LINE_OPTIONS: [&str; 4] = [
+    "--crate-type=cdylib",
+    "--emit=obj",
+    "-Coverflow-checks=on",
+    // A longer type is abbreviated, and a variable of that type could not be named.
+    "--diagnostic-width=4000",
+];
 
 pub const COMMON_OPTIONS: [&str; 5] = [
     "--error-format=json",
@@ -80,9 +86,11 @@ impl Rustc {
         let root = sideline_templates::CRATE_ROOT
             .replace("{{state_crate}}", blueprint.state_crate())
             .replace("{{printing}}", sideline_templates::PRINTING);
-        for (name, text) in
-            [(CRATE_ROOT, &*root), (ALLOCATOR_SOURCE, sideline_templates::ALLOCATOR)]
-        {
+        for (name, text) in [
+            (CRATE_ROOT, &*root),
+            (ALLOCATOR_SOURCE, sideline_templates::ALLOCATOR),
+            SHARED_SYMBOLS,
+        ] {
             fs::write(folder.join(name), text).map_err(Obstacle::disk(folder))?;
         }
         let options = inherited_options(blueprint.recipe).into_iter();

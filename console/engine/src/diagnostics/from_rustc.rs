@@ -86,10 +86,18 @@ impl<'a> Translator<'a> {
         let mut notes: Vec<String> =
             diagnostic.children.iter().filter_map(|child| self.note(child)).collect();
         notes.extend(code.as_deref().and_then(|code| self.own_note(code, &span)));
+        let mut message = self.wording.headline(&diagnostic.message);
+        let word = self.generated.typed.get(span.clone()).unwrap_or_default();
+        if let Some(reason) =
+            self.generated.missing.get(word).or(self.generated.missing.get(&format!("{word}!")))
+            && (message.starts_with("cannot find") || message.starts_with("no "))
+        {
+            (message, notes) = (format!("`{word}` is gone: {reason}"), Vec::new());
+        }
         let report = Report {
             level: if is_error { Level::Error } else { Level::Warning },
             code,
-            message: self.wording.headline(&diagnostic.message),
+            message,
             span,
             label,
             other_labels: labels.filter(|(_, label)| !label.is_empty()).collect(),
@@ -101,8 +109,11 @@ impl<'a> Translator<'a> {
     /// A warning about the engine's own code is nothing that the user could mend.
     fn is_worth_a_warning(&self, span: &DiagnosticSpan) -> bool {
         let is_ours = |macro_name: &str| macro_name.starts_with(crate::line::RESERVED_PREFIX);
-        let starts_in_ours =
-            |range: Range<usize>| self.generated.map.is_inserted(range.start..range.start + 1);
+        let starts_in_ours = |range: Range<usize>| {
+            self.generated
+                .typed_range(range.start..range.start + 1)
+                .is_none_or(|typed| typed.is_empty())
+        };
         !span.expansion.as_ref().is_some_and(|expansion| is_ours(&expansion.macro_decl_name))
             && self.generated_range(span).is_some_and(|range| !starts_in_ours(range))
     }
@@ -116,7 +127,17 @@ impl<'a> Translator<'a> {
     }
 
     fn typed(&self, span: &DiagnosticSpan) -> Option<Range<usize>> {
-        self.generated.map.typed(self.generated_range(span)?)
+        // Inside the macro of an earlier line, too, it is the place of the call.
+        let own = self.generated.typed_range(self.generated_range(span)?);
+        own.or_else(|| {
+            self.typed(
+                &span
+                    .expansion
+                    .as_ref()
+                    .filter(|call| !call.macro_decl_name.starts_with("__sideline_lend"))?
+                    .span,
+            )
+        })
     }
 
     fn note(&self, child: &rustc::Diagnostic) -> Option<String> {
@@ -215,6 +236,11 @@ impl<'a> Translator<'a> {
                 could_be_one.then(|| format!("help: if `{name}` is a crate, {}", self.blueprint.how_to_link()))
             }
             _ if self.shown_name().is_some() => None,
+            "E0384" | "E0594" | "E0596" => {
+                let name = word.trim_start_matches("&mut ").split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+                let is_earlier = self.generated.effects.taken.iter().any(|taken| taken == name);
+                is_earlier.then(|| format!("help: an earlier line declared it; `let mut {name} = {name};` makes it mutable"))
+            }
             "E0425" | "E0434" if names().any(|name| name == word) => Some(format!(
                 "help: a function cannot see the game's names; pass `{word}` to it, or write a closure"
             )),

@@ -31,6 +31,13 @@ impl Report {
         self.render_in(None, typed)
     }
 
+    /// For a warning about no place in particular.
+    pub fn render_bare(self) -> Diagnostic {
+        let rendered = format!("warning: {}", self.message);
+        let tones = vec![(0, Tone::Severity), ("warning".len(), Tone::Headline)];
+        Diagnostic { rendered, tones, ..self.render("") }
+    }
+
     /// For what is wrong with a file as a whole.
     pub fn render_without_source(self, file: &str) -> Diagnostic {
         let rendered = format!("error: {file}: {}", self.message);

@@ -50,7 +50,10 @@ impl<'a> Wording<'a> {
         if self.generated.names.is_some() {
             return text.replace("__sideline_shared::", "");
         }
-        let mut text = without_generated_places(&without_line_paths(text), &self.generated.stem());
+        let mut text = without_generated_places(
+            &without_line_paths(&without_homes(text)),
+            &self.generated.stem(),
+        );
         for (phrase, meaning) in REPHRASED {
             text = text.replace(phrase, meaning);
         }
@@ -88,6 +91,21 @@ fn without_line_paths(text: &str) -> String {
         text = format!("{}{after}", &before[..opening.unwrap_or(before.len())]);
     }
     text
+}
+
+/// `__sideline_1f::Loot` becomes `Loot`.
+fn without_homes(text: &str) -> String {
+    const LENGTH: usize = 32;
+    let mut pieces = text.split("__sideline_");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |all, piece| {
+        match piece.split_at_checked(LENGTH).and_then(|(_, rest)| rest.strip_prefix("::")) {
+            Some(rest) if piece.bytes().take(LENGTH).all(|byte| byte.is_ascii_hexdigit()) => {
+                all + rest
+            }
+            _ => all + "__sideline_" + piece,
+        }
+    })
 }
 
 /// `{closure@line-1f.rs:20:9: 20:12}` becomes `{closure}`.

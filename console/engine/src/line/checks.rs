@@ -97,7 +97,7 @@ impl Inserter<'_> {
         });
     }
 
-    /// Checks as it starts, and in each round only if there may be very many.
+    /// Checks as it starts, and then only as often as the template sees need.
     fn check_if_long(&mut self, repeat: &syn::ExprForLoop) {
         let start =
             repeat.label.as_ref().map_or(repeat.for_token.span, |label| label.name.apostrophe);
@@ -105,7 +105,7 @@ impl Inserter<'_> {
         self.edits.wrap(
             whole,
             Layer::Operator,
-            &format!("{{{CHECK}let mut __sideline_long = true; "),
+            &format!("{{{CHECK}let mut __sideline_long = true; let mut __sideline_rounds = 0u64; "),
             "}",
         );
         let items = extent::start(&repeat.expr)..extent::end(&repeat.expr);
@@ -118,7 +118,7 @@ impl Inserter<'_> {
         self.wrap_inside(
             &repeat.body,
             &repeat.attrs,
-            &format!(" if __sideline_long {{{CHECK}}} "),
+            " __sideline_round!(__sideline_long, __sideline_rounds); ",
             "",
         );
     }

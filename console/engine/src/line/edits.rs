@@ -25,7 +25,7 @@ struct Edit {
 }
 
 /// Edits whose ranges nest or lie apart, as those of syntax nodes do.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Edits {
     edits: Vec<Edit>,
 }
@@ -48,10 +48,22 @@ impl Edits {
         self.edits.extend_from_slice(&more.edits);
     }
 
+    /// Takes out those that lie within `range`.
+    pub fn split_off(&mut self, range: &Range<usize>) -> Self {
+        let is_within =
+            |edit: &mut Edit| range.start <= edit.range.start && edit.range.end <= range.end;
+        Self { edits: self.edits.extract_if(.., is_within).collect() }
+    }
+
     /// Appends the edited `source` to `file`.
-    pub fn apply(mut self, source: &str, file: &mut String) -> SpanMap {
+    pub fn apply(self, source: &str, file: &mut String) -> SpanMap {
+        self.apply_to(source, 0..source.len(), file)
+    }
+
+    /// The same for the `part` that they all lie within.
+    pub fn apply_to(mut self, source: &str, part: Range<usize>, file: &mut String) -> SpanMap {
         self.edits.sort_by_key(|edit| (edit.range.start, Reverse(edit.range.end), edit.layer));
-        let mut writer = Writer { source, file, map: SpanMap::default(), copied_to: 0 };
+        let mut writer = Writer { source, file, map: SpanMap::default(), copied_to: part.start };
         let mut open: Vec<&Edit> = Vec::new();
         for edit in &self.edits {
             while let Some(done) = open.pop_if(|outer| outer.range.end <= edit.range.start) {
@@ -68,7 +80,7 @@ impl Edits {
         for done in open.into_iter().rev() {
             writer.insert(done.range.end, &done.after);
         }
-        writer.insert(source.len(), "");
+        writer.insert(part.end, "");
         writer.map
     }
 }
@@ -111,7 +123,6 @@ mod tests {
         assert_eq!(map.typed(find("self")), Some(3..8));
         assert_eq!(map.typed(find("try(ö(self.score))")), Some(0..9));
         assert_eq!(map.typed(find("HEAD")), None);
-        assert!(map.is_inserted(find("show")));
-        assert!(!map.is_inserted(find("score")));
+        assert_eq!(map.typed(find("show")), Some(0..0));
     }
 }

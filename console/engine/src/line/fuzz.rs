@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 
-use super::{FileNames, Generated, Prepared, Typed, is_unfinished, prepare, prepare_script};
+use super::{
+    FileNames, Generated, Knowledge, Prepared, Typed, is_unfinished, prepare, prepare_script,
+};
 use crate::blueprint::Blueprint;
 use crate::diagnostics::{Level, Report};
 
@@ -62,18 +64,23 @@ fn check(source: &str, blueprint: &Blueprint) -> bool {
         assert_eq!(plain.file.lines().count(), script.lines().count());
         assert!(syn::parse_file(&plain.file).is_ok() || syn::parse_file(&script).is_err());
     }
-    match prepare(&Typed { source: source.into(), allows_unsafe: false }, blueprint) {
+    let (lessons, spellings) = &Default::default();
+    match prepare(
+        &Typed { source: source.into(), ..Typed::default() },
+        Knowledge { blueprint, lessons, spellings },
+    ) {
         Prepared::Code(attempts) => {
             attempts.iter().for_each(|attempt| check_map(attempt));
             // What parsed before the rewriting parses after it.
-            syn::parse_file(&attempts.last().unwrap().file).unwrap();
+            let sure = attempts.iter().rfind(|attempt| !attempt.is_last_resort).unwrap();
+            syn::parse_file(&sure.file).unwrap();
             return true;
         }
         Prepared::Malformed(generated, malformed) => {
             check_map(&generated);
             Report::new(Level::Error, malformed.message, malformed.range).render(source);
         }
-        Prepared::Refused(_) | Prepared::Empty => {}
+        Prepared::Refused(_) | Prepared::Unspelled(_) | Prepared::Empty => {}
     }
     false
 }

@@ -1,21 +1,24 @@
 //! Puts the edited text into its template.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::edits::Edits;
 use super::rewrite::Rewritten;
 use super::shape::Shape;
 use super::span_map::SpanMap;
+use super::surround::Surround;
 use crate::blueprint::Blueprint;
 use crate::key::Key;
+use crate::memory::{Effects, Item};
 
 /// A larger field is not copied to the stack. Where it would be lent, its name is a `&mut` to it.
 const LARGEST_LENT_FIELD: usize = 128 * 1024;
 
 /// A file for rustc, and the way back from it to the typed text.
-#[derive(Debug)]
+#[derive(Default)]
 pub struct Generated {
     pub key: Key,
     pub typed: String,
@@ -31,6 +34,26 @@ pub struct Generated {
     pub shape: Option<Shape>,
     /// `None` for a typed line.
     pub names: Option<FileNames>,
+    /// The parts of the file that come from the memory.
+    pub regions: Vec<(Range<usize>, Region)>,
+    pub effects: Effects,
+    /// Names that it mentions and cannot have, with the reason.
+    pub missing: BTreeMap<String, String>,
+    /// The console's own warnings.
+    pub remarks: Vec<String>,
+    /// It keeps nothing, and is tried only if keeping may be why the others failed.
+    pub is_last_resort: bool,
+}
+
+#[derive(Clone)]
+pub enum Region {
+    Item(Arc<Item>),
+    /// An earlier `use`, by its key.
+    Import(String),
+    /// The statements for a variable, by its name.
+    Keep(String),
+    Take(String),
+    PutBack(String),
 }
 
 /// What the file of a script or plugin is called.
@@ -46,21 +69,50 @@ impl Generated {
         format!("line-{}", self.key)
     }
 
+    /// The lasting item at that place in the file, and the place in its text.
+    pub fn item_at(&self, offset: usize) -> Option<(&Arc<Item>, usize)> {
+        self.regions.iter().find_map(|(range, region)| match region {
+            Region::Item(item) if range.contains(&offset) => Some((item, offset - range.start)),
+            _ => None,
+        })
+    }
+
+    /// As [`SpanMap::typed`], also within the line's own items.
+    pub fn typed_range(&self, generated: Range<usize>) -> Option<Range<usize>> {
+        match self.item_at(generated.start) {
+            Some((item, at)) if item.source.typed == self.typed => {
+                item.source.map.typed(at..at + generated.len())
+            }
+            Some(_) => None,
+            None => self.map.typed(generated),
+        }
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = &Arc<Item>> {
+        self.regions.iter().filter_map(|(_, region)| match region {
+            Region::Item(item) => Some(item),
+            _ => None,
+        })
+    }
+
+    /// A file that is compiled only for its errors.
+    pub fn of_probe(file: String) -> Self {
+        Self { key: Key::default().with(&file), file, ..Self::default() }
+    }
+
+    pub(super) fn of_part(source: &str, part: Range<usize>, edits: Edits) -> Self {
+        let mut file = String::new();
+        let map = edits.apply_to(source, part, &mut file);
+        Self { file, map, typed: source.to_owned(), ..Self::default() }
+    }
+
     /// A file of a plugin, which is compiled as it is written.
     pub fn of_file(text: &str, names: FileNames) -> Self {
         Self::of_edited_file(text, names, Edits::default())
     }
 
     pub(super) fn of_edited_file(text: &str, names: FileNames, edits: Edits) -> Self {
-        let mut file = String::new();
-        let map = edits.apply(text, &mut file);
-        Self {
-            file,
-            map,
-            typed: text.to_owned(),
-            names: Some(names),
-            ..Self::unedited("", Key::default(), "{{line}}")
-        }
+        Self { names: Some(names), ..Self::of_part(text, 0..text.len(), edits) }
     }
 
     pub(super) fn unedited(source: &str, key: Key, template: &str) -> Self {
@@ -69,18 +121,7 @@ impl Generated {
         let mut map = Edits::default().apply(source, &mut file);
         // An error at the closing brace is an error at the end of the text.
         map.substitute(&mut file, tail, source.len()..source.len());
-        let typed = source.to_owned();
-        Self {
-            key,
-            typed,
-            file,
-            map,
-            statements: Vec::new(),
-            lends: false,
-            is_reusable: true,
-            shape: None,
-            names: None,
-        }
+        Self { key, typed: source.to_owned(), file, map, is_reusable: true, ..Self::default() }
     }
 }
 
@@ -93,7 +134,13 @@ pub struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    pub fn generate(&self, key: Key, mut edits: Edits, shape: Option<Shape>) -> Generated {
+    pub fn generate(
+        &self,
+        key: Key,
+        mut edits: Edits,
+        shape: Option<Shape>,
+        surround: Surround,
+    ) -> Generated {
         let Self { source, blueprint, rewritten, is_reusable } = *self;
         let mut parameters = String::new();
         for (at, literal) in shape.iter().flat_map(|shape| &shape.parameters).enumerate() {
@@ -108,45 +155,79 @@ impl Plan<'_> {
             let space = if is_glued { " " } else { "" };
             edits.replace(literal.range.clone(), &format!("{space}__sideline_{at}"));
         }
-        let (before, after) = lending(&rewritten.lent, blueprint);
-        let fill = |template: &str| {
-            template
-                .replace("{{hash}}", &key.to_string())
-                .replace("{{id}}", &key.short().to_string())
-                .replace("{{state}}", &blueprint.state_path)
-                .replace("{{prelude}}", &blueprint.prelude)
-                .replace("{{before}}", &before)
-                .replace("{{after}}", after)
-                // Last, since it holds typed text.
-                .replace("{{parameters}}", &parameters)
-        };
+        let (before, after) = lending(&rewritten.lent, &surround, blueprint);
+        let (hash, id) = (key.to_string(), key.short().to_string());
+        let slots = [
+            ("hash", &hash),
+            ("id", &id),
+            ("state", &blueprint.state_path),
+            ("prelude", &blueprint.prelude),
+            ("imports", &surround.imports),
+            ("parameters", &parameters),
+            ("before", &before),
+            ("opening", &surround.opening),
+            ("keep", &surround.keep),
+            ("closing", &surround.closing),
+            ("after", &after),
+        ];
         let (head, tail) = split_at_line(sideline_templates::LINE);
-        let mut file = fill(head);
+        let mut file = fill(head, &slots);
+        let line_start = file.len();
         let map = edits.apply(source, &mut file);
-        file.push_str(&fill(tail));
-        let (statements, lends) = (rewritten.statements.clone(), !rewritten.lent.is_empty());
+        let line = line_start..file.len();
+        file += &fill(tail, &slots);
+        let modules_start = file.len();
+        file += &surround.modules.text;
+
+        let items = surround.modules.items.into_iter();
+        let mut regions: Vec<_> = items
+            .map(|(range, item)| {
+                (modules_start + range.start..modules_start + range.end, Region::Item(item))
+            })
+            .collect();
+        for (text, region) in surround.marked {
+            let places = file.match_indices(&text).filter(|(at, _)| !line.contains(at));
+            regions.extend(places.map(|(at, _)| (at..at + text.len(), region.clone())));
+        }
         Generated {
             key,
             typed: source.to_owned(),
             file,
             map,
-            statements,
-            lends,
+            statements: rewritten.statements.clone(),
+            lends: !rewritten.lent.is_empty(),
             is_reusable,
             shape,
-            names: None,
+            regions,
+            effects: surround.effects,
+            missing: surround.missing,
+            remarks: surround.remarks,
+            ..Generated::default()
         }
     }
+}
+
+/// In one pass, since what is filled in may hold typed text.
+fn fill(template: &str, slots: &[(&str, &String)]) -> String {
+    let mut pieces = template.split("{{");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |all, piece| {
+        let (name, rest) = piece.split_once("}}").expect("a slot is closed");
+        let (_, text) = slots.iter().find(|(slot, _)| *slot == name).expect("each slot has a text");
+        all + text + rest
+    })
 }
 
 fn split_at_line(template: &str) -> (&str, &str) {
     template.split_once("{{line}}").expect("the template has a slot for the line")
 }
 
-/// What goes before and after the line's block to make the `lent` names variables.
-fn lending(lent: &BTreeSet<usize>, blueprint: &Blueprint) -> (String, &'static str) {
-    if lent.is_empty() {
-        return (String::new(), "");
+/// What goes before and after the line's block to make the `lent` names variables, and to lend it
+/// earlier ones.
+fn lending(lent: &BTreeSet<usize>, surround: &Surround, blueprint: &Blueprint) -> (String, String) {
+    let Surround { takes, put_backs, .. } = surround;
+    if lent.is_empty() && takes.is_empty() {
+        return Default::default();
     }
     let (mut references, mut variables) = (String::new(), String::new());
     for name in lent.iter().map(|&index| &blueprint.names[index]) {
@@ -157,5 +238,8 @@ fn lending(lent: &BTreeSet<usize>, blueprint: &Blueprint) -> (String, &'static s
             variables += &format!("r#{field} = {owner}.r#{field}; ");
         }
     }
-    (format!("{references}__sideline_runtime::resume(__sideline_lend!([{variables}]"), "))")
+    (
+        format!("{takes}{references}let __sideline_caught = __sideline_lend!([{variables}]"),
+        format!(");\n{put_backs}__sideline_runtime::resume(__sideline_caught)"),
+    )
 }

@@ -9,6 +9,7 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, Macro, Pat, Token};
 
 use super::tokens::Placed;
+use crate::memory::{Item, Kind};
 
 const LOG_LEVELS: [&str; 5] = ["error", "warn", "info", "debug", "trace"];
 
@@ -36,8 +37,18 @@ pub struct KnownMacros {
 }
 
 impl KnownMacros {
-    pub fn new(tokens: &[Placed]) -> Self {
+    /// `earlier` are the lasting macros and imports that it may mean.
+    pub fn new<'a>(tokens: &[Placed], earlier: impl Iterator<Item = &'a Item>) -> Self {
         let (mut redefined, mut logging) = (HashSet::new(), HashSet::new());
+        for item in earlier.filter(|item| matches!(item.kind, Kind::Import | Kind::Macro)) {
+            let is_from = |root: &str| {
+                item.text.starts_with(&format!("use {root}::")) && !item.text.contains(" as ")
+            };
+            if !is_from("std") {
+                if is_from("log") { &mut logging } else { &mut redefined }
+                    .insert(item.key.replace('!', ""));
+            }
+        }
         // The first word of the path, while in a `use`.
         let mut import: Option<&str> = None;
         for (at, token) in tokens.iter().enumerate() {

@@ -7,22 +7,30 @@ mod extent;
 #[cfg(test)]
 mod fuzz;
 mod generate;
+mod items;
+mod keep;
+mod lessons;
 mod limits;
 mod literal;
 mod macros;
 mod parameters;
 mod parse;
 mod prepare;
+mod reach;
 mod rewrite;
 mod script;
 mod shape;
 mod span_map;
+mod surround;
 mod tokens;
 
 pub use generate::{FileNames, Generated};
+pub use lessons::{Lessons, is_of_borrows};
+pub use limits::check_size;
 pub use literal::Value;
 pub use parse::is_unfinished;
-pub use prepare::{Prepared, Refusal, Typed, prepare};
+pub use prepare::{Knowledge, Prepared, Refusal, Typed, prepare};
+pub use reach::documenting;
 pub use script::prepare_script;
 
 /// What every name that the templates declare starts with.

@@ -1,5 +1,6 @@
 //! Decides what is to be done with a typed text.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,17 +10,38 @@ use super::edits::Edits;
 use super::generate::{Generated, Plan};
 use super::macros::KnownMacros;
 use super::parse::{self, Malformed};
-use super::rewrite::rewrite;
+use super::rewrite::{Earlier, rewrite};
 use super::shape::{self, Shape};
+use super::surround::Parts;
 use super::tokens::{Placed, flatten};
-use super::{RESERVED_PREFIX, caution, checks, limits, parameters};
+use super::{Lessons, RESERVED_PREFIX, caution, checks, items, limits, parameters};
 use crate::blueprint::Blueprint;
+use crate::memory::{Kind, Memory, Mentions, Spellings};
 
 /// A text, and all else of the console's state that decides what becomes of it.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Typed {
     pub source: String,
     pub allows_unsafe: bool,
+    /// It is not to run: rustc is to tell the type of its value.
+    pub asks_type: bool,
+    pub memory: Arc<Memory>,
+}
+
+impl PartialEq for Typed {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.source, self.allows_unsafe, self.asks_type)
+            == (&other.source, other.allows_unsafe, other.asks_type)
+            && Arc::ptr_eq(&self.memory, &other.memory)
+    }
+}
+
+/// What has been found out by compiling.
+#[derive(Clone, Copy)]
+pub struct Knowledge<'a> {
+    pub blueprint: &'a Blueprint,
+    pub lessons: &'a Lessons,
+    pub spellings: &'a Spellings,
 }
 
 pub enum Prepared {
@@ -28,7 +50,9 @@ pub enum Prepared {
     Refused(Refusal),
     /// Not Rust. Compiling the file gives rustc's account of why.
     Malformed(Box<Generated>, Malformed),
-    /// The files to try in turn. If the last does not compile, its errors are the line's.
+    /// It uses this earlier variable, whose type must be spelled first.
+    Unspelled(String),
+    /// The files to try in turn. The errors of the last that is tried are the line's.
     Code(Vec<Arc<Generated>>),
 }
 
@@ -37,12 +61,12 @@ pub struct Refusal {
     pub range: Option<Range<usize>>,
 }
 
-pub fn prepare(typed: &Typed, blueprint: &Blueprint) -> Prepared {
-    try_prepare(typed, blueprint).unwrap_or_else(Prepared::Refused)
+pub fn prepare(typed: &Typed, knowledge: Knowledge<'_>) -> Prepared {
+    try_prepare(typed, knowledge).unwrap_or_else(Prepared::Refused)
 }
 
-fn try_prepare(typed: &Typed, blueprint: &Blueprint) -> Result<Prepared, Refusal> {
-    let source = &*typed.source;
+fn try_prepare(typed: &Typed, knowledge: Knowledge<'_>) -> Result<Prepared, Refusal> {
+    let (source, blueprint) = (&*typed.source, knowledge.blueprint);
     limits::check_size(source)?;
     let malformed = |template, error| {
         let check = Generated::unedited(source, blueprint.identity.with(source), template);
@@ -66,12 +90,14 @@ fn try_prepare(typed: &Typed, blueprint: &Blueprint) -> Result<Prepared, Refusal
         Ok(statements) => statements,
         Err(error) => return malformed(sideline_templates::SYNTAX_CHECK, error),
     };
-    if !typed.allows_unsafe {
+    if !typed.allows_unsafe && !typed.asks_type {
         caution::check(&tokens)?;
     }
-    let macros = KnownMacros::new(&tokens);
+    let mentions = items::mentions(&tokens);
+    let macros =
+        KnownMacros::new(&tokens, typed.memory.definitions.named_by(&mentions).map(|item| &**item));
     limits::check_tree(&statements, &macros)?;
-    Ok(Prepared::Code(attempts(source, &tokens, &statements, &macros, blueprint)))
+    Ok(attempts(typed, &tokens, &statements, &mentions, &macros, knowledge))
 }
 
 fn check_names(tokens: &[Placed]) -> Result<(), Refusal> {
@@ -83,35 +109,100 @@ fn check_names(tokens: &[Placed]) -> Result<(), Refusal> {
     Err(Refusal { reason, range: Some(reserved.range.clone()) })
 }
 
-/// A hopeful file, if there is anything to hope for, and then the one that is sure to be right.
+/// A hopeful file, if there is anything to hope for, then the one that is sure to be right, and
+/// then one in which nothing lasts.
 fn attempts(
-    source: &str,
+    typed: &Typed,
     tokens: &[Placed],
     statements: &[Stmt],
+    mentions: &Mentions,
     macros: &KnownMacros,
-    blueprint: &Blueprint,
-) -> Vec<Arc<Generated>> {
+    knowledge: Knowledge<'_>,
+) -> Prepared {
+    let (source, Knowledge { blueprint, lessons, spellings }) = (&*typed.source, knowledge);
     let (mut edits, mut guesses) = (Edits::default(), Edits::default());
-    let rewritten = rewrite(source, statements, &blueprint.names, macros, &mut edits);
+    let earlier = earlier(&typed.memory, mentions);
+    let rewritten = rewrite(source, statements, &blueprint.names, &earlier, macros, &mut edits);
     checks::insert(statements, macros, None, &mut edits, &mut guesses);
+    let used: Vec<&str> = rewritten.used.iter().map(|&at| earlier.variables[at]).collect();
+    if let Some(name) =
+        used.iter().find(|name| !spellings.contains_key(&typed.memory.variables[**name].type_id))
+    {
+        return Prepared::Unspelled(name.to_string());
+    }
 
     let is_reusable = !reads_outside_text(tokens);
-    let key = blueprint.identity.with(source);
-    let key = if is_reusable { key } else { key.unique() };
-    let has_shape = is_reusable && shape::has_one(source, tokens);
+    let has_items = statements.iter().any(
+        |statement| matches!(statement, Stmt::Item(item) if !matches!(item, syn::Item::Use(_))),
+    );
+    let has_shape = is_reusable && !typed.asks_type && shape::has_one(source, tokens);
     let parameters =
         has_shape.then(|| parameters::find(statements, &blueprint.names, macros)).flatten();
-    let shape = |parameters| Shape::new(blueprint.identity, source, tokens, parameters);
+    let parts =
+        Parts { typed, tokens, statements, mentions, used: &used, lessons, spellings, blueprint };
     let plan = Plan { source, blueprint, rewritten: &rewritten, is_reusable };
+    let generate = |name: &str, mut edits: Edits, parameters: Option<Vec<_>>, lasts: bool| {
+        let surround = parts.surround(&mut edits, lasts);
+        let setting = surround.slots().iter().fold(blueprint.identity, |key, slot| key.with(slot));
+        let setting = setting.with(format!("{:?}", earlier.hidden(blueprint)));
+        let key = setting.with(name).with(source);
+        let shape = parameters.map(|parameters| Shape::new(setting, source, tokens, parameters));
+        plan.generate(if is_reusable { key } else { key.unique() }, edits, shape, surround)
+    };
+    if typed.asks_type {
+        let mut asking = generate("asking", edits, None, false);
+        asking.file = asking.file.replace("__sideline_show!", "__sideline_tell!");
+        return Prepared::Code(vec![Arc::new(asking)]);
+    }
 
-    let plain_shape = parameters.is_some().then(|| shape(Vec::new()));
     let mut attempts = Vec::new();
+    let plain = generate("plain", edits.clone(), parameters.as_ref().map(|_| Vec::new()), true);
     if !guesses.is_empty() || parameters.as_ref().is_some_and(|found| !found.is_empty()) {
         guesses.extend(&edits);
-        attempts.push(Arc::new(plan.generate(key.with("hopeful"), guesses, parameters.map(shape))));
+        attempts.push(generate("hopeful", guesses, parameters, true));
     }
-    attempts.push(Arc::new(plan.generate(key, edits, plain_shape)));
-    attempts
+    let has_lasting = has_items || !plain.effects.kept.is_empty();
+    attempts.push(plain);
+    if has_lasting {
+        let mut fleeting = generate("fleeting", edits, None, false);
+        fleeting
+            .remarks
+            .push("what this line declares ends with it, since it compiles only as a whole".into());
+        attempts.push(Generated { is_last_resort: true, ..fleeting });
+    }
+    Prepared::Code(attempts.into_iter().map(Arc::new).collect())
+}
+
+fn earlier<'a>(memory: &'a Memory, mentions: &'a Mentions) -> Earlier<'a> {
+    let words =
+        |mentions: &'a Mentions| mentions.names.iter().chain(&mentions.labels).map(String::as_str);
+    let (mut in_macros, mut seen, mut unseen) = (BTreeSet::new(), BTreeSet::new(), vec![mentions]);
+    while let Some(next) = unseen.pop() {
+        for item in memory
+            .definitions
+            .named_by(next)
+            .filter(|item| item.kind == Kind::Macro && seen.insert(&item.key))
+        {
+            in_macros.extend(words(&item.mentions));
+            unseen.push(&item.mentions);
+        }
+    }
+    let all: BTreeSet<&str> = words(mentions).chain(in_macros.iter().copied()).collect();
+    let is_value = |name: &&str| {
+        memory
+            .definitions
+            .get(name)
+            .is_some_and(|item| matches!(item.kind, Kind::Code | Kind::Constant))
+    };
+    Earlier {
+        variables: all
+            .iter()
+            .copied()
+            .filter(|name| memory.variables.contains_key(*name))
+            .collect(),
+        items: all.iter().copied().filter(is_value).collect(),
+        in_macros: in_macros.into_iter().collect(),
+    }
 }
 
 fn reads_outside_text(tokens: &[Placed]) -> bool {
@@ -125,158 +216,4 @@ fn reads_outside_text(tokens: &[Placed]) -> bool {
 }
 
 #[cfg(test)]
-mod tests {
-    use expect_test::{Expect, expect};
-
-    use super::*;
-
-    fn attempts(source: &str) -> Vec<Arc<Generated>> {
-        let typed = Typed { source: source.into(), allows_unsafe: false };
-        match prepare(&typed, &Blueprint::for_tests()) {
-            Prepared::Code(attempts) => attempts,
-            _ => panic!("`{source}` is not code"),
-        }
-    }
-
-    /// Compares the typed text as rustc sees it, after the names that are lent.
-    fn check(source: &str, expected: Expect) {
-        let generated = attempts(source).pop().unwrap();
-        let file = &generated.file;
-        let lent = file
-            .split_once("lend!(")
-            .map_or("", |(_, rest)| rest.split_inclusive(']').next().unwrap());
-        let line = (0..file.len()).filter(|&at| generated.map.typed(at..at + 1).is_some());
-        let line = String::from_utf8(line.map(|at| file.as_bytes()[at]).collect()).unwrap();
-        expected.assert_eq(
-            &format!("{lent}{line}")
-                .replace(" __sideline_check!(); ", "✓")
-                .replace("__sideline", "$"),
-        );
-    }
-
-    #[test]
-    fn an_exposed_name_is_its_field() {
-        check("score += 1;", expect!["self.score += 1;"]);
-        check(
-            "S { score, a: draw.score }",
-            expect!["$_show!(S { score: self.score, a: $.draw.score });"],
-        );
-        check(r#"println!("{a}", a = score);"#, expect![[r#"println!("{a}", a = self.score);"#]]);
-        check("vec![score; score];", expect!["vec![self.score; self.score];"]);
-    }
-
-    #[test]
-    fn bindings_shadow_as_in_rust() {
-        check("{ let score = score; score };", expect!["{ let score = self.score; score };"]);
-        check(
-            "if let Some(score) = f(score) { score } else { score };",
-            expect!["if let Some(score) = f(self.score) { score } else { self.score };"],
-        );
-        check("for score in score { score; };", expect!["for score in self.score {✓ score; };"]);
-        check(
-            "match score { A(score) if score > 1 => score, _ => score };",
-            expect!["match self.score { A(score) if score > 1 => score, _ => self.score };"],
-        );
-        check(
-            "f(|score| score, matches!(score, A(score) if score > 1), score);",
-            expect![
-                "f(|score|  {✓(score) }, matches!(self.score, A(score) if score > 1), self.score);"
-            ],
-        );
-        check("fn f() { score } score;", expect!["fn f() {✓ score } self.score;"]);
-    }
-
-    #[test]
-    fn a_name_is_lent_where_only_a_variable_will_do() {
-        check(
-            r#"f(score, format!("{score}"), draw);"#,
-            expect![[r#"[r#score = self.r#score; ]f(score, format!("{score}"), $.draw);"#]],
-        );
-        check("f(move || score);", expect!["[r#score = self.r#score; ]f(move ||  {✓(score) });"]);
-        check("mine!(score);", expect!["[r#score = self.r#score; ]mine!(score);"]);
-        check(
-            r#"{ let score = 1; format!("{score}") };"#,
-            expect![[r#"{ let score = 1; format!("{score}") };"#]],
-        );
-    }
-
-    #[test]
-    fn question_marks_and_returns_of_the_line_itself_are_rewritten() {
-        check("a?.b(|| c?)?", expect!["$_show!( $_try!( $_try!(a).b(||  {✓(c?) })));"]);
-        check(
-            "if a { return } else { return(1) };",
-            expect!["if a { return $_finish!() } else { return $_finish!((1)) };"],
-        );
-    }
-
-    #[test]
-    fn macros_quote_the_text_as_typed() {
-        check(
-            "assert!(score > 1);",
-            expect![[r#"assert!(self.score > 1, "{}", "assertion failed: score > 1");"#]],
-        );
-        check(
-            "std::dbg!(score, 2);",
-            expect![[r#"dbg!(@["[line:1:1] score", "[line:1:1] 2"] self.score, 2);"#]],
-        );
-    }
-
-    #[test]
-    fn typed_text_is_never_taken_for_a_slot() {
-        check(r#""{{hash}} {{line}} {{after}}";"#, expect![[r#""{{hash}} {{line}} {{after}}";"#]]);
-    }
-
-    #[test]
-    fn loops_closures_and_functions_are_checked_but_no_constant() {
-        check(
-            "loop {} while a {} for a in b {};",
-            expect!["loop {✓} $.statement = 1; while a {✓} $.statement = 2; for a in b {✓};"],
-        );
-        check(
-            "fn f() { vec![|| 1]; } const fn g() { loop {} } const A: F = || [0; loop {}];",
-            expect![
-                "fn f() {✓ vec![||  {✓(1) }]; } const fn g() { loop {} } const A: F = ||  {✓([0; loop {}]) };"
-            ],
-        );
-        check(
-            "impl Drop for A { fn drop(&mut self) { #![allow(a)] } }",
-            expect![
-                "impl Drop for A { fn drop(&mut self) { #![allow(a)] crate::$_runtime::watch::shield(|| {✓ }) } }"
-            ],
-        );
-    }
-
-    #[test]
-    fn only_literals_that_rustc_does_not_reason_about_are_parameters() {
-        for (source, expected) in [
-            (r#"score += 2; f(-1.5, true, "a", 'c')"#, r#"2 -1.5 true "a""#),
-            ("score / 2 + score / 0 + (score << 3)", "2"),
-            ("let a = 255; let b = 1.0; (a + 1, b + 2.0)", "1.0 2.0"),
-            ("let mut score = g.f(); score = 255; score + 1", ""),
-            ("([1; 2], a.0, a[3], &4, 5 as u8, matches!(6, 7), f::<8>())", "1 6"),
-            (r#"println!("{}", 1); panic!("{}", 2)"#, "1"),
-            ("a.map(|x| x.f(1)); f(move || 2); f(|| 3); fn f() { 4 }", "1 2"),
-            ("f(1); mine!(2)", ""),
-        ] {
-            let first = attempts(source).remove(0);
-            let literals = first.shape.iter().flat_map(|shape| &shape.parameters);
-            let found: Vec<&str> = literals.map(|literal| &source[literal.range.clone()]).collect();
-            assert_eq!(found.join(" "), expected, "{source}");
-        }
-    }
-
-    #[test]
-    fn a_shape_leaves_out_only_what_cannot_matter() {
-        let shape = |source| attempts(source)[0].shape.as_ref().map(|shape| shape.key);
-        assert_eq!(shape("a=-1.0;&b").unwrap(), shape("a = /* c */ 2e3 ;\n& b").unwrap());
-        for (one, other) in
-            [("a && b", "a & &b"), ("f(1)", "f(1.0)"), ("f(1u8)", "f(1)"), ("&mut a", "&muta")]
-        {
-            assert_ne!(shape(one), shape(other));
-        }
-        for exact in ["dbg!(1)", "assert!(a)", "struct A;", "#[a] f()", "1 +\u{a0}2", "return\"a\""]
-        {
-            assert_eq!(shape(exact), None, "{exact}");
-        }
-    }
-}
+mod tests;

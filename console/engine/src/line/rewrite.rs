@@ -16,21 +16,43 @@ use super::edits::{Edits, Layer};
 use super::extent;
 use super::macros::{KnownCall, KnownMacros, captured_names};
 use super::tokens::{Token, flatten};
-use crate::blueprint::Name;
+use crate::blueprint::{Blueprint, Name};
 use crate::position::Position;
 
 /// What the template must provide for the rewritten text.
 pub struct Rewritten {
     /// Indices of the names that are lent.
     pub lent: BTreeSet<usize>,
+    /// Indices of the earlier variables that it uses.
+    pub used: Vec<usize>,
     /// The top-level statements, by the number that each stores when it starts.
     pub statements: Vec<Range<usize>>,
+}
+
+/// What earlier lines have left that bears on the names.
+#[derive(Default)]
+pub struct Earlier<'a> {
+    /// They hide exposed names, and are lent like them.
+    pub variables: Vec<&'a str>,
+    /// The names of items, which hide exposed names too.
+    pub items: Vec<&'a str>,
+    /// The words of the macros that the line calls.
+    pub in_macros: Vec<&'a str>,
+}
+
+impl Earlier<'_> {
+    /// The exposed names that mean something else by now.
+    pub fn hidden(&self, blueprint: &Blueprint) -> Vec<&'static str> {
+        let names = blueprint.names.iter().map(|name| name.name);
+        names.filter(|name| self.variables.contains(name) || self.items.contains(name)).collect()
+    }
 }
 
 pub fn rewrite(
     source: &str,
     statements: &[Stmt],
     names: &[Name],
+    earlier: &Earlier<'_>,
     macros: &KnownMacros,
     edits: &mut Edits,
 ) -> Rewritten {
@@ -38,23 +60,27 @@ pub fn rewrite(
     let mut rewriter = Rewriter {
         source,
         names,
+        variables: &earlier.variables,
         macros,
         edits,
         within: Within::default(),
-        shadowed: Vec::new(),
+        shadowed: (0..names.len()).filter(|&at| earlier.items.contains(&names[at].name)).collect(),
         uses: Vec::new(),
         lent: BTreeSet::new(),
     };
+    rewriter.lent = earlier.in_macros.iter().filter_map(|word| rewriter.visible(word)).collect();
     rewriter.visit_statements(statements);
 
-    let Rewriter { uses, lent, .. } = rewriter;
-    for name_use in uses.into_iter().filter(|name_use| !lent.contains(&name_use.name)) {
+    let Rewriter { uses, mut lent, .. } = rewriter;
+    let is_field = |name_use: &NameUse| !lent.contains(&name_use.name);
+    for name_use in uses.into_iter().filter(is_field) {
         let typed = &source[name_use.range.clone()];
         let place = format!("{}.{typed}", names[name_use.name].owner);
         let text = if name_use.is_shorthand { format!("{typed}: {place}") } else { place };
         edits.replace(name_use.range, &text);
     }
-    Rewritten { lent, statements: ranges }
+    let used = lent.split_off(&names.len()).into_iter().map(|at| at - names.len()).collect();
+    Rewritten { lent, used, statements: ranges }
 }
 
 fn mark_statements(statements: &[Stmt], edits: &mut Edits) -> Vec<Range<usize>> {
@@ -105,6 +131,8 @@ struct NameUse {
 struct Rewriter<'a> {
     source: &'a str,
     names: &'a [Name],
+    /// Their indices follow those of the names.
+    variables: &'a [&'a str],
     macros: &'a KnownMacros,
     edits: &'a mut Edits,
     within: Within,
@@ -116,7 +144,10 @@ struct Rewriter<'a> {
 
 impl Rewriter<'_> {
     fn index_of(&self, word: &str) -> Option<usize> {
-        self.names.iter().position(|name| name.name == word)
+        let variable = self.variables.iter().position(|&name| name == word);
+        variable
+            .map(|at| self.names.len() + at)
+            .or_else(|| self.names.iter().position(|name| name.name == word))
     }
 
     fn visible(&self, word: &str) -> Option<usize> {
@@ -137,7 +168,7 @@ impl Rewriter<'_> {
     fn use_name(&mut self, path: &syn::ExprPath, is_shorthand: bool) {
         let Some(ident) = path.path.get_ident().filter(|_| path.qself.is_none()) else { return };
         let Some(name) = self.visible(&ident.unraw().to_string()) else { return };
-        if self.within.move_body {
+        if self.within.move_body || name >= self.names.len() {
             self.lent.insert(name);
         }
         self.uses.push(NameUse { name, range: ident.span().byte_range(), is_shorthand });

@@ -34,7 +34,7 @@ pub fn prepare_script(
                 let thrift = Thrift::new(&tokens, is_shared);
                 checks::insert(
                     &items,
-                    &KnownMacros::new(&tokens),
+                    &KnownMacros::new(&tokens, std::iter::empty()),
                     Some(&thrift),
                     &mut edits,
                     &mut guesses,
@@ -155,11 +155,11 @@ mod tests {
     }
 
     #[test]
-    fn a_for_is_checked_in_each_round_only_if_it_is_long() {
+    fn a_for_is_measured_as_it_starts() {
         check(
             "fn f() { 'a: for x in &mut y { x } }",
             expect![
-                "fn f() { {✓let mut $long = true; 'a: for x in  measure(&mut y, &mut $long) { if $long {✓}  x }} }"
+                "fn f() { {✓let mut $long = true; let mut $rounds = 0u64; 'a: for x in  measure(&mut y, &mut $long) { $round!($long, $rounds);  x }} }"
             ],
         );
     }

@@ -71,6 +71,7 @@ pub fn has_one(source: &str, tokens: &[Placed]) -> bool {
 }
 
 impl Shape {
+    /// `game` stands for all else that decides the build.
     pub fn new(game: Key, source: &str, tokens: &[Placed], parameters: Vec<Literal>) -> Self {
         let (mut text, mut ranges) = (String::new(), Vec::<Range<usize>>::new());
         let mut unseen = parameters.iter().peekable();

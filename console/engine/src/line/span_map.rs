@@ -55,6 +55,21 @@ impl SpanMap {
             .map(|(_, typed)| typed.clone())
     }
 
+    /// Where the text that was typed there lies in the file.
+    pub fn generated(&self, typed: Range<usize>) -> Range<usize> {
+        let place = |piece: &Piece, at: usize| {
+            piece.generated.start + if piece.copied { at - piece.typed.start } else { 0 }
+        };
+        let first = self
+            .pieces
+            .iter()
+            .find(|piece| piece.typed.end > typed.start || piece.typed.start == typed.start);
+        let last = self.pieces.iter().find(|piece| piece.copied && piece.typed.end >= typed.end);
+        let end = self.pieces.last().map_or(0, |piece| piece.generated.end);
+        first.map_or(end, |piece| place(piece, typed.start))
+            ..last.map_or(end, |piece| place(piece, typed.end.max(piece.typed.start)))
+    }
+
     fn append(&mut self, file: &mut String, text: &str, typed: Range<usize>, copied: bool) {
         if !text.is_empty() {
             let generated = file.len()..file.len() + text.len();
@@ -76,11 +91,6 @@ impl SpanMap {
         } else {
             start..end.max(start)
         })
-    }
-
-    /// Whether a generated range holds nothing that was typed or stands for something typed.
-    pub fn is_inserted(&self, generated: Range<usize>) -> bool {
-        !generated.is_empty() && self.typed(generated).is_none_or(|typed| typed.is_empty())
     }
 
     fn start(&self, offset: usize) -> usize {

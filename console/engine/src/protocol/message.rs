@@ -85,6 +85,11 @@ fn parse_action(method: &str, params: Value) -> Result<Action, Fault> {
         source: String,
     }
     #[derive(Deserialize)]
+    struct Cursor {
+        source: String,
+        cursor: usize,
+    }
+    #[derive(Deserialize)]
     struct Step {
         frames: u32,
     }
@@ -94,6 +99,10 @@ fn parse_action(method: &str, params: Value) -> Result<Action, Fault> {
     match method {
         "eval" => Ok(Action::Console(Request::Eval(read::<Text>(params)?.source))),
         "draft" => Ok(Action::Console(Request::Draft(read::<Text>(params)?.source))),
+        "complete" => {
+            let Cursor { source, cursor } = read(params)?;
+            Ok(Action::Console(Request::Complete(source.chars().take(cursor).collect())))
+        }
         "reload" => Ok(Action::Console(Request::Reload)),
         "step" => match read::<Step>(params)?.frames {
             frames @ ..=MOST_FRAMES => Ok(Action::Step { frames }),
@@ -101,7 +110,8 @@ fn parse_action(method: &str, params: Value) -> Result<Action, Fault> {
         },
         _ => Err(Fault {
             code: -32601,
-            message: "Method not found: there are `eval`, `draft`, `reload` and `step`".into(),
+            message: "Method not found: there are `eval`, `draft`, `complete`, `reload` and `step`"
+                .into(),
         }),
     }
 }

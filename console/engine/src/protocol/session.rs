@@ -77,7 +77,8 @@ impl Exchange {
                 return None;
             }
             if let Some((id, pending)) = &mut self.running {
-                let (reply, id) = (pending.try_take()?, id.take());
+                let (mut reply, id) = (pending.try_take()?, id.take());
+                reply.output.append(&mut output::take());
                 self.running = None;
                 self.answer(id, Ok(reply));
             }

@@ -85,7 +85,6 @@ pub(super) struct Crates {
     mappings: Mappings,
     /// By root file. A broken edit does not push out the build that is running.
     latest: HashMap<PathBuf, (Key, Rc<Loaded>)>,
-    failed: HashMap<PathBuf, (Key, Problem)>,
     /// By identity: a second copy of a library would have statics of its own.
     definitions: HashMap<Key, Option<Definition>>,
 }
@@ -102,14 +101,8 @@ impl Crates {
                 .map(|folder| Cache::new(folder, options.cache_limit)),
             mappings: Mappings::new(),
             latest: HashMap::new(),
-            failed: HashMap::new(),
             definitions: HashMap::new(),
         }
-    }
-
-    /// Their cause may have been a file that is not watched.
-    pub fn forget_failures(&mut self) {
-        self.failed.clear();
     }
 
     pub fn build(
@@ -123,18 +116,10 @@ impl Crates {
         {
             return Ok(loaded.clone());
         }
-        if let Some((_, problem)) = self.failed.get(root).filter(|(failed, _)| *failed == key) {
-            return Err(problem.clone().into());
-        }
-        let built = self.build_anew(plan, key, is_cancelled);
-        match &built {
-            Ok(loaded) => _ = self.latest.insert(root.clone(), (key, loaded.clone())),
-            Err(Stopped::Problem(problem)) => {
-                _ = self.failed.insert(root.clone(), (key, problem.clone()))
-            }
-            Err(Stopped::Cancelled) => {}
-        }
-        built
+        // A failure is not remembered: its cause may be a file that is missing.
+        let loaded = self.build_anew(plan, key, is_cancelled)?;
+        self.latest.insert(root.clone(), (key, loaded.clone()));
+        Ok(loaded)
     }
 
     fn key_of(&self, plan: &Plan<'_>) -> Key {

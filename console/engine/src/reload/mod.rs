@@ -11,19 +11,23 @@ mod thread;
 mod watch;
 
 use std::any::Any;
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use sideline_api::runtime::output::{self, OutputKind};
 
 use self::thread::Thread;
 use crate::blueprint::Blueprint;
+use crate::compile::SCRIPT_ROOT;
 use crate::diagnostics::Diagnostic;
 use crate::options::Options;
 use crate::reply::{Reply, Status};
 use crate::stage::{Offer, Stage};
 use crate::worker::Waker;
+
+/// A panic names the copy of a script that was compiled, and the report must name the original.
+static SCRIPTS_FOLDER: OnceLock<PathBuf> = OnceLock::new();
 
 /// What someone has asked for.
 #[derive(Clone)]
@@ -202,6 +206,9 @@ fn say(kind: OutputKind, text: &str) {
 
 /// A path as messages show it: from the working folder, if it is below that.
 pub fn shown(path: &Path) -> String {
+    let copied = Path::new(SCRIPT_ROOT).parent().and_then(|copies| path.strip_prefix(copies).ok());
+    let original = SCRIPTS_FOLDER.get().zip(copied).map(|(folder, file)| folder.join(file));
+    let path = original.as_deref().unwrap_or(path);
     let below = std::env::current_dir().ok().filter(|here| here.parent().is_some());
     below.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path).display().to_string()
 }

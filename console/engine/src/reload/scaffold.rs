@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
 use cargo_metadata::{Dependency, DependencyKind};
+use sideline_api::runtime::RESERVED_COMMANDS;
 
 use super::manifests::{Manifests, library_of};
 use super::{Order, shown};
@@ -26,6 +27,8 @@ impl Order {
             return Err(format!(
                 "a name is up to {LONGEST_NAME} small letters, digits and `_`, and starts with a letter, as in `door_2`"
             ));
+        } else if kind == "plugin" && RESERVED_COMMANDS.contains(&name) {
+            return Err(format!("`:{name}` is the console's own command; choose another name"));
         } else if kind == "script" && sideline_build::NOT_SCRIPTS.contains(&name) {
             return Err(format!(
                 "`{name}.rs` has another meaning in the scripts' folder; choose another name"

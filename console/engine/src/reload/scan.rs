@@ -30,6 +30,7 @@ impl Scanner {
             ))
         };
         let (scripts, plugins) = (resolve(&options.scripts_dir), resolve(&options.plugins_dir));
+        scripts.iter().for_each(|folder| _ = super::SCRIPTS_FOLDER.set(folder.clone()));
         let manifests = Manifests::new(blueprint.recipe);
         Self {
             crates: Crates::new(blueprint, &options),
@@ -64,14 +65,13 @@ impl Scanner {
             true => scaffold::plugin(folder, name, &self.crates.blueprint, &self.manifests)?,
             false => scaffold::script(folder, name, &self.crates.blueprint)?,
         };
-        Ok(format!("Wrote {}.", shown(&file)))
+        let shipping =
+            if is_plugin { " To ship it, give it to `Console::add_plugin`." } else { "" };
+        Ok(format!("Wrote {}.{shipping}", shown(&file)))
     }
 
     /// `None` if it was cancelled, or a file changed while it was compiled.
     pub fn scan(&mut self, cause: &Cause, is_cancelled: &mut dyn FnMut() -> bool) -> Option<Batch> {
-        if matches!(cause, Cause::Asked(_)) {
-            self.crates.forget_failures();
-        }
         let mut batch = Batch {
             has_scripts: !matches!(cause, Cause::Start { watches: false }),
             ..Batch::default()

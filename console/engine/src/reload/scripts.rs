@@ -44,7 +44,12 @@ pub(super) fn scan(
     let shared = batch.note(shared.transpose())?;
     for (name, file) in scripts {
         let mut code = None;
-        if let Some(shared) = &shared {
+        if batch.groups.iter().flatten().any(|offer| offer.name == name) {
+            batch.add(Problem::in_file(
+                &file,
+                format!("a plugin is named `{name}` too; rename one of them"),
+            ));
+        } else if let Some(shared) = &shared {
             let mut modules = format!(
                 "#[path = {:?}]\nmod script;\n",
                 file.file_name().unwrap_or_default().to_string_lossy()
@@ -72,6 +77,9 @@ pub(super) fn scan(
 fn job(folder: &Path, crates: &Crates, modules: &str) -> CrateJob {
     let root =
         sideline_templates::SCRIPT_ROOT.replace("{{printing}}", sideline_templates::PRINTING);
+    let is_optimised =
+        crates.blueprint.recipe.codegen("opt-level").is_some_and(|level| level != "0");
+    let root = root.replace("{{is_optimised}}", &is_optimised.to_string());
     CrateJob {
         root: SCRIPT_ROOT.into(),
         generated: vec![(SCRIPT_ROOT.into(), root.replace("{{modules}}", modules))],

@@ -5,33 +5,34 @@ use std::rc::Rc;
 
 use sideline_api::runtime::{Member, Supervisor, Visitor, decode, encode};
 
+use super::round::Round;
+
 /// `resets` gets a word on each field that starts from its default. An error is the new build's.
 pub fn carry(
     (old, new): (&Rc<Member>, &Rc<Member>),
     supervisor: &Supervisor,
+    saving: &mut Round,
     resets: &mut BTreeSet<String>,
 ) -> Result<(), String> {
     const NO_SERDE: &str =
         "its type lacks `Serialize` or `Deserialize`; derive them, or mark it `#[state(skip)]`";
     let mut saved = BTreeMap::new();
     // If the old build's `Serialize` panics, that must not keep the mended one out.
-    resets.extend(
+    saving.call(|| {
         visit(old, supervisor, &mut |name, field| {
             let bytes = field.map(|field| {
                 encode(field).map_err(|error| format!("it could not be saved: {error}"))
             });
             saved.insert(name, bytes.unwrap_or_else(|| Err(NO_SERDE.into())));
         })
-        .map_err(|report| format!("the fields after this are reset: {report}"))
-        .err(),
-    );
+    });
     visit(new, supervisor, &mut |name, field| {
         let restored = match (saved.remove(name), field) {
             (None, _) => Ok(()),
             (Some(Err(reason)), _) => Err(reason),
             (Some(Ok(_)), None) => Err(NO_SERDE.into()),
             (Some(Ok(bytes)), Some(field)) => decode(&bytes, &mut |from| field.read(from))
-                .map_err(|error| format!("its value does not fit the new type ({error})")),
+                .map_err(|error| format!("its value cannot be read as the new type ({error})")),
         };
         resets.extend(
             restored.map_err(|reason| format!("the field `{name}` is reset: {reason}")).err(),

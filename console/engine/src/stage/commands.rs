@@ -10,10 +10,23 @@ use crate::commands::table;
 /// How many of a script's entities a list names.
 const MOST_NAMED: usize = 5;
 
+impl Entry {
+    fn has_no_file(&self) -> bool {
+        self.unit.file.borrow().is_empty() && (self.is_away || self.code.is_none())
+    }
+
+    fn is_listed(&self) -> bool {
+        !self.has_no_file() || self.seats.keys().any(Option::is_some)
+    }
+}
+
 impl Stage {
     pub fn list(&self, is_plugin: bool) -> String {
-        let listed =
-            self.entries.iter().enumerate().filter(|(_, entry)| entry.unit.is_plugin == is_plugin);
+        let listed = self
+            .entries
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| entry.unit.is_plugin == is_plugin && entry.is_listed());
         let rows: Vec<_> =
             listed.map(|(at, entry)| (entry.unit.name.clone(), self.describe(at))).collect();
         match (rows.is_empty(), is_plugin) {
@@ -21,6 +34,14 @@ impl Stage {
             (true, false) => "There are none. `:new script NAME` makes one.".into(),
             (false, _) => table(rows),
         }
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.entries
+            .iter()
+            .filter(|entry| entry.is_listed())
+            .map(|entry| entry.unit.name.clone())
+            .collect()
     }
 
     pub fn attach_command(
@@ -117,7 +138,8 @@ impl Stage {
         let entry = &self.entries[at];
         let file = entry.unit.file.borrow();
         let mut words = match (entry.code, self.unmet_need(at)) {
-            (None, _) if file.is_empty() => "has no file".into(),
+            _ if entry.has_no_file() => "has no file".into(),
+            _ if entry.is_away => "not loaded".into(),
             (None, _) => "not loaded".into(),
             _ if self.disabled.contains(&entry.unit.name) => "disabled".into(),
             _ if entry.unit.is_paused.get() => "paused".into(),
@@ -140,7 +162,7 @@ impl Stage {
             words += &format!(", after {}", entry.needs.join(", "));
         }
         match entry.offered {
-            _ if file.is_empty() && entry.code.is_none() => words,
+            _ if entry.has_no_file() => words,
             _ if file.is_empty() => words + " (compiled in)",
             None => words + &format!("; {file} does not build"),
             offered if offered != entry.code.map(|code| code.build) => {

@@ -10,6 +10,7 @@ use sideline_api::runtime::{Member, Services, Step, Supervisor, Unit, pause};
 
 use super::Code;
 use super::carry::carry;
+use super::round::Round;
 
 pub struct World<'a> {
     pub game: &'a mut dyn Any,
@@ -30,10 +31,13 @@ impl World<'_> {
     /// Drops their state, whose `Drop` is loaded code too.
     pub fn dispose(&mut self, members: impl IntoIterator<Item = Rc<Member>>) {
         let hub = self.services.hub();
-        let dropped = members
-            .into_iter()
-            .map(|member| hub.supervisor.attempt(&member, || drop(member.instance.take())));
-        dropped.filter_map(Result::err).min().iter().for_each(|first| report(first));
+        let mut round = Round::default();
+        for member in members {
+            if !round.call(|| hub.supervisor.attempt(&member, || drop(member.instance.take()))) {
+                std::mem::forget(member.instance.take());
+            }
+        }
+        round.end().inspect(|failure| report(failure));
     }
 }
 
@@ -53,6 +57,8 @@ pub struct Entry {
     /// The plugins that it depends on.
     pub needs: Vec<String>,
     pub seats: BTreeMap<Option<EntityId>, Seat>,
+    /// Its files are gone. Its state waits for them, as after a change of branch.
+    pub is_away: bool,
     is_registered: bool,
 }
 
@@ -72,7 +78,15 @@ impl Entry {
             is_paused: false.into(),
         };
         let (needs, seats) = Default::default();
-        Self { unit: Rc::new(unit), code: None, offered: None, needs, seats, is_registered: false }
+        Self {
+            unit: Rc::new(unit),
+            code: None,
+            offered: None,
+            needs,
+            seats,
+            is_away: false,
+            is_registered: false,
+        }
     }
 
     pub fn is_started(&self) -> bool {
@@ -151,15 +165,16 @@ impl Entry {
         supervisor: &Supervisor,
         resets: &mut BTreeSet<String>,
     ) -> Result<(), String> {
+        let mut saving = Round::default();
         for old in &previous.members {
             if let (Some(seat), Some(code)) = (self.seats.get_mut(&old.entity()), self.code) {
-                carry(
-                    (old, &seat.fill(old.entity(), &self.unit, code, supervisor)?),
-                    supervisor,
-                    resets,
-                )?;
+                let new = seat.fill(old.entity(), &self.unit, code, supervisor)?;
+                carry((old, &new), supervisor, &mut saving, resets)?;
             }
         }
+        resets.extend(
+            saving.end().map(|failure| format!("not all of its state could be saved: {failure}")),
+        );
         Ok(())
     }
 
@@ -194,10 +209,9 @@ fn stop<'a>(seats: impl Iterator<Item = &'a mut Seat>, world: &mut World<'_>) {
     let started = seats
         .filter_map(|seat| seat.member.clone().filter(|_| std::mem::take(&mut seat.is_started)));
     let members: Vec<_> = started.collect();
-    // After one has failed, the others would most likely panic or hang as well.
-    if let Err(failure) = members.iter().try_for_each(|member| world.step(member, Step::Destroy)) {
-        report(&failure);
-    }
+    let mut round = Round::default();
+    members.iter().for_each(|member| _ = round.call(|| world.step(member, Step::Destroy)));
+    round.end().inspect(|failure| report(failure));
     if !members.is_empty() {
         world.services.retire(&members);
     }

@@ -5,6 +5,7 @@ mod carry;
 mod commands;
 mod entry;
 mod lookup;
+mod round;
 mod swap;
 
 use std::any::Any;
@@ -133,7 +134,8 @@ impl Stage {
     /// Unless it is disabled or paused, or a plugin that it needs has not started.
     fn start(&mut self, at: usize, game: &mut dyn Any) -> Result<(), String> {
         let unit = &self.entries[at].unit;
-        if self.disabled.contains(&unit.name)
+        if self.entries[at].is_away
+            || self.disabled.contains(&unit.name)
             || unit.is_paused.get()
             || self.unmet_need(at).is_some()
         {
@@ -163,6 +165,9 @@ impl Drop for Stage {
         }
         for (name, _) in self.services.resources.list() {
             let _ = hub.supervisor.attempt(&prompt, || self.services.resources.remove(&name));
+        }
+        for name in self.services.variables.names() {
+            let _ = hub.supervisor.attempt(&prompt, || self.services.variables.remove(&name));
         }
         hub.close();
     }

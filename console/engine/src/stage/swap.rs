@@ -48,22 +48,19 @@ impl Stage {
         let mut notices = Vec::new();
         for at in (0..self.entries.len()).rev() {
             let unit = self.entries[at].unit.clone();
-            let is_needed =
-                self.entries.iter().any(|other| unit.is_plugin && other.needs.contains(&unit.name));
+            let is_needed = self
+                .entries
+                .iter()
+                .any(|other| unit.is_plugin && !other.is_away && other.needs.contains(&unit.name));
             if !unit.file.borrow().is_empty() && !is_there(&unit.name, unit.is_plugin) && !is_needed
             {
-                let (entry, world) =
-                    (&mut self.entries[at], &mut World { game, services: &mut self.services });
-                entry.leave(world);
-                world.dispose(entry.replace(None).members);
-                (entry.offered, entry.needs) = (None, Vec::new());
+                let entry = &mut self.entries[at];
+                entry.leave(&mut World { game, services: &mut self.services });
+                (entry.offered, entry.is_away) = (None, true);
                 unit.file.take();
                 notices.push(format!("{unit} is unloaded"));
             }
         }
-        self.entries.retain(|entry| {
-            !entry.unit.file.borrow().is_empty() || entry.code.is_some() || !entry.seats.is_empty()
-        });
         notices
     }
 
@@ -76,8 +73,9 @@ impl Stage {
             let is_new = std::mem::replace(&mut entry.offered, build) != build;
             is_touched |= is_new;
             // What still runs was built against the old code of the others.
-            is_held |= code.is_none() && entry.code.is_some();
-            let resumes = (is_new || retries) && entry.unit.is_paused.get();
+            is_held |= code.is_none() && entry.is_started();
+            let returns = code.is_some() && std::mem::take(&mut entry.is_away);
+            let resumes = returns || (is_new || retries) && entry.unit.is_paused.get();
             if let Some(code) =
                 code.filter(|_| resumes || entry.code.map(|code| code.build) != build)
             {

@@ -22,6 +22,11 @@ fn help_lists_names_commands_and_examples() {
             |
             | Commands
             |   :help                                     Shows this page.
+            |   :vars                                     Lists the variables and items that have lasted.
+            |   :type EXPRESSION                          Tells its type, and runs nothing.
+            |   :doc ITEM                                 Shows the docs of a type, a function or a member.
+            |   :forget NAME…                             Drops variables or items.
+            |   :reset                                    Drops them all. The game stays as it is.
             |   :resources                                Lists the named resources with their types.
             |   :draw [CHANNEL on|off | clear]            Lists or switches debug draw channels.
             |   :scripts                                  Lists the scripts, and where each runs.

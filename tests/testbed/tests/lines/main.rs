@@ -2,12 +2,14 @@
 
 mod caching;
 mod commands;
+mod completion;
 mod diagnostics;
 mod drafts;
 mod faults;
 mod limits;
 mod literals;
 mod meaning;
+mod memory;
 mod plain_rustc;
 mod processes;
 mod protocol;

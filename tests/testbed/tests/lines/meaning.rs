@@ -56,7 +56,7 @@ fn an_exposed_name_is_a_place_everywhere() {
             "let add = move |n| n + score; score = 0; add(1)",
             "macro_rules! twice { ($e:expr) => { $e; $e } } twice!(score += 3); score",
             "struct S { score: u32 } S { score }.score",
-            "let score = score as f32 / 4.0; score",
+            "{ let score = score as f32 / 4.0; score }",
             "r#type",
             r#"heights[3] = 9; format!("{heights:?}").len() + heights[3] as usize"#,
             "self.reset_score(); (score, self.frames)",
@@ -72,7 +72,7 @@ fn an_exposed_name_is_a_place_everywhere() {
             6
             > struct S { score: u32 } S { score }.score
             6
-            > let score = score as f32 / 4.0; score
+            > { let score = score as f32 / 4.0; score }
             1.5
             > r#type
             'w'

@@ -217,7 +217,7 @@ fn what_a_plugin_registered_goes_with_it_and_its_properties_stay() {
         > reload
         > :enable one
         > :count 0
-        | 0
+        | 5
         > (score, draw.drain().len(), resources.get::<i32>("starts")?)
         (1, 2, 3)
     "#]]);
@@ -232,7 +232,7 @@ fn a_new_plugin_runs() {
     studio.eval(":new plugin clock");
     studio.check(expect![[r#"
         > :new plugin clock
-        | Wrote plugins/clock/src/lib.rs.
+        | Wrote plugins/clock/src/lib.rs. To ship it, give it to `Console::add_plugin`.
         | plugin `clock` is loaded
         > step 60
         > :clock

@@ -21,7 +21,7 @@ fn fields_cross_a_reload_by_name() {
         > reload
         | ("", {(1, 2): NaN}, Inner { v: Vec2(1.0, 0.0) }, 0, 3, 0)
         | script `a`: the field `at` is reset: its type lacks `Serialize` or `Deserialize`; derive them, or mark it `#[state(skip)]`
-        | script `a`: the field `misfit` is reset: its value does not fit the new type (invalid value: integer `300`, expected u8)
+        | script `a`: the field `misfit` is reset: its value cannot be read as the new type (invalid value: integer `300`, expected u8)
     "#]]);
 }
 
@@ -192,6 +192,10 @@ fn an_init_that_panics_is_rolled_back() {
 fn a_script_that_fails_is_paused_once_and_resumes_with_its_state() {
     for (slip, report) in [
         ("None::<u8>.unwrap();", "panicked at scripts/a.rs:3"),
+        (
+            "for _ in 0..99_999 { std::thread::sleep(std::time::Duration::from_millis(5)) }",
+            "interrupted at scripts/a.rs:3",
+        ),
         ("loop {}", "interrupted at scripts/a.rs:3"),
         ("for _ in 0..u64::MAX {}", "interrupted at scripts/a.rs:3"),
         (
@@ -317,4 +321,60 @@ fn a_new_script_runs_and_overwrites_nothing() {
         > :new
         error: write `:new script NAME` or `:new plugin NAME`
     "#]]);
+}
+
+#[test]
+fn a_panic_in_one_copy_spares_the_others_and_a_hang_is_waited_for_once() {
+    let mut studio = Studio::new();
+    let destroy = r#"const GLOBAL: bool = false; fn destroy(&mut self, _: &mut Cx) { print!("bye "); panic!() }"#;
+    studio.script("a", "", destroy, "impl Drop for S { fn drop(&mut self) { loop {} } }");
+    studio.reload();
+    for command in [":timeout 0.1", ":attach a ada", ":attach a bo"] {
+        studio.game.value(command);
+    }
+    studio.script("a", "", "", "");
+    let output = studio.reload().output;
+    assert!(
+        output.starts_with("bye bye ") && output.contains("1 more of its entities"),
+        "{output}"
+    );
+}
+
+#[test]
+fn a_state_that_is_nested_too_deeply_is_reset() {
+    let mut studio = Studio::new();
+    let grow = "fn init(&mut self, _: &mut Cx) { for _ in 0..20_000 { self.list = N(Some(Box::new(std::mem::take(&mut self.list))), 0) } }";
+    let node =
+        "#[derive(Default, serde::Serialize, serde::Deserialize)] struct N(Option<Box<N>>, u8);";
+    studio.script("a", "list: N", grow, node);
+    studio.reload();
+    studio.script("a", "list: N", "", node);
+    assert!(
+        studio
+            .reload()
+            .output
+            .contains("`list` is reset: it could not be saved: it is nested too deeply")
+    );
+}
+
+#[test]
+fn a_script_can_neither_take_the_consoles_commands_nor_get_another_paused() {
+    let mut studio = Studio::new();
+    let publish = r#"cx.events.publish("x", ())"#;
+    studio.script(
+        "a",
+        "",
+        &format!("fn update(&mut self, cx: &mut Cx, _: f32) {{ loop {{ {publish} }} }}"),
+        "",
+    );
+    studio.script(
+        "b",
+        "",
+        &format!("fn update(&mut self, cx: &mut Cx, _: f32) {{ {publish} }}"),
+        "",
+    );
+    studio.script("c", "", r#"fn init(&mut self, cx: &mut Cx) { cx.add_command("enable", "", |_: &mut S, _, _| todo!()) }"#, "");
+    assert!(studio.reload().output.contains("`:enable` is the console's own"));
+    studio.step(1);
+    assert!(studio.eval(":scripts").output.contains("b  running"));
 }

@@ -78,5 +78,5 @@ fn every_way_of_saving_is_seen() {
     play.until_score(0);
     fs::remove_dir_all(&scripts).unwrap();
     write(&file, script(2));
-    assert_eq!(play.until_score(2), 1);
+    assert_eq!(play.until_score(2), starts + 2);
 }

@@ -1,0 +1,98 @@
+//! Gets the page of a type or a module: from the toolchain's docs, or else from rustdoc.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::page::Page;
+use crate::blueprint::Blueprint;
+use crate::compile::{Failure, Patience};
+use crate::key::Key;
+use crate::line;
+use crate::memory::Memory;
+use crate::workshop::Workshop;
+
+const MOST_PAGES: usize = 256;
+
+/// What the file of an item's page can start with. A primitive's is not its module's.
+const KINDS: [&str; 11] = [
+    "primitive",
+    "struct",
+    "enum",
+    "trait",
+    "union",
+    "type",
+    "fn",
+    "constant",
+    "static",
+    "macro",
+    "derive",
+];
+
+#[derive(Default)]
+pub struct Library {
+    pages: HashMap<Key, Rc<Page>>,
+}
+
+impl Library {
+    /// Empty if there is no such item. `None` if it was cancelled.
+    pub fn page(
+        &mut self,
+        path: &str,
+        memory: &Memory,
+        blueprint: &Blueprint,
+        workshop: &mut Workshop,
+        patience: &mut Patience<'_>,
+    ) -> Option<Rc<Page>> {
+        let file = line::documenting(path, memory, blueprint);
+        let key = Key::default().with(&file);
+        if !self.pages.contains_key(&key) {
+            let mut page =
+                installed(path, &blueprint.recipe.toolchain().join("share/doc/rust/html"));
+            if page.is_none() {
+                page = match workshop.document(&file, patience) {
+                    Ok(folder) => read(&folder.path().join("line/documented"), "Subject"),
+                    Err(Failure::Cancelled) => return None,
+                    Err(_) => return Some(Rc::default()),
+                };
+            }
+            if self.pages.len() == MOST_PAGES {
+                self.pages.clear();
+            }
+            self.pages.insert(key, Rc::new(page.unwrap_or_default()));
+        }
+        self.pages.get(&key).cloned()
+    }
+}
+
+fn installed(path: &str, docs: &Path) -> Option<Page> {
+    let mut parts: Vec<&str> = path.trim_start_matches(':').split("::").collect();
+    match parts[..] {
+        ["std" | "core" | "alloc", ..] => {
+            let name = parts.pop()?;
+            let folder: PathBuf = parts.into_iter().collect();
+            let folder = docs.join(folder);
+            // `std::f32` is the module.
+            read_file(&folder.join(name).join("index.html")).or_else(|| read(&folder, name))
+        }
+        [primitive] => read_file(&docs.join(format!("std/primitive.{primitive}.html"))),
+        _ => None,
+    }
+}
+
+fn read(folder: &Path, name: &str) -> Option<Page> {
+    let mut files = KINDS
+        .iter()
+        .map(|kind| format!("{kind}.{name}.html"))
+        .chain([format!("{name}/index.html")]);
+    files.find_map(|file| read_file(&folder.join(file)))
+}
+
+fn read_file(file: &Path) -> Option<Page> {
+    let html = fs::read_to_string(file).ok()?;
+    match html.split_once("content=\"0;URL=").and_then(|(_, rest)| rest.split('"').next()) {
+        Some(moved) => Some(Page::read(&fs::read_to_string(file.with_file_name(moved)).ok()?)),
+        None => Some(Page::read(&html)),
+    }
+}

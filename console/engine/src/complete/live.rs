@@ -1,0 +1,88 @@
+//! The completions that only the game's thread knows: commands, and names inside strings.
+
+use std::collections::BTreeMap;
+
+use super::offer;
+use super::place::{Place, place_at_end};
+use crate::commands::Commands;
+use crate::completion::Completion;
+use crate::memory::Memory;
+use crate::reply::Reply;
+use crate::stage::Stage;
+
+pub type NameSource<State> = Box<dyn Fn(&State) -> Vec<String>>;
+
+pub struct LiveNames<'a, State> {
+    pub state: &'a State,
+    /// By the name at the prompt whose strings they are for.
+    pub sources: &'a BTreeMap<String, NameSource<State>>,
+    pub commands: &'a Commands<State>,
+    pub stage: &'a Stage,
+    pub memory: &'a Memory,
+}
+
+impl<State: 'static> LiveNames<'_, State> {
+    /// `None` if it takes the compiler. `text` ends at the cursor.
+    pub fn complete(&self, text: &str) -> Option<Reply> {
+        let (place, begun) = place_at_end(text);
+        let services = &self.stage.services;
+        let named = |name: String| Completion::new(name, "name", "", "");
+        let of_game = |root: &str| -> Vec<String> {
+            let is_meant = |name: &str| name == root || !self.sources.contains_key(root);
+            self.sources
+                .iter()
+                .filter(|(name, _)| is_meant(name))
+                .flat_map(|(_, source)| source(self.state))
+                .collect()
+        };
+        let names = match place {
+            Place::Command => {
+                let all = self.commands.all(services).into_iter();
+                let all = all.map(|(name, arguments, help)| {
+                    Completion::new(
+                        name,
+                        "command",
+                        format!(":{name} {arguments}").trim_end(),
+                        help,
+                    )
+                });
+                return Some(offer(all.collect(), text, begun));
+            }
+            Place::Text { root: "resources" } => {
+                let all = services
+                    .resources
+                    .list()
+                    .into_iter()
+                    .map(|(name, kind)| Completion::new(name, "name", kind, ""));
+                return Some(offer(all.collect(), text, begun));
+            }
+            Place::Text { root: "events" } | Place::Argument { command: "events" } => {
+                services.hub().names()
+            }
+            Place::Text { root: "draw" } | Place::Argument { command: "draw" } => {
+                services.draw.channels().into_iter().map(|(name, _)| name).collect()
+            }
+            Place::Text { root } => of_game(root),
+            Place::Argument { command: "forget" } => {
+                let items = self
+                    .memory
+                    .definitions
+                    .iter()
+                    .map(|item| &item.key)
+                    .filter(|key| !key.contains(' '));
+                self.memory.variables.keys().chain(items).cloned().collect()
+            }
+            Place::Argument { command: "attach" | "detach" }
+                if text[..begun.start].split_whitespace().count() > 1 =>
+            {
+                of_game("")
+            }
+            Place::Argument { command: "attach" | "detach" | "enable" | "disable" } => {
+                self.stage.names()
+            }
+            Place::Argument { .. } | Place::Nowhere => Vec::new(),
+            Place::Member { .. } | Place::Path(_) | Place::Name { .. } => return None,
+        };
+        Some(offer(names.into_iter().map(named).collect(), text, begun))
+    }
+}

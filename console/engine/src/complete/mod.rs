@@ -1,0 +1,200 @@
+//! What could stand at the cursor. rustc tells the type before a dot, and rustdoc what a type has.
+
+mod library;
+mod live;
+mod page;
+mod place;
+mod receiver;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use sideline_api::runtime::short_type_name;
+
+pub use self::library::Library;
+pub use self::live::{LiveNames, NameSource};
+use self::page::Page;
+use self::place::{Place, place_at_end};
+use crate::builder::Builder;
+use crate::compile::Patience;
+use crate::completion::Completion;
+use crate::line::Typed;
+use crate::memory::Kind;
+use crate::reply::{Reply, Status};
+
+const STD_NAMES: &str = "Box Default Err None Ok Option Result Some String Vec bool char drop f32 f64 i32 i64 std str u8 u32 u64 usize";
+const STD_MACROS: &str =
+    "assert assert_eq dbg eprintln format matches panic print println vec write";
+
+/// The reply to a request for completions: those of `all` that fit what has been begun.
+pub fn offer(mut all: Vec<Completion>, text: &str, begun: Range<usize>) -> Reply {
+    let (typed, lowercase) = (&text[begun.clone()], text[begun.clone()].to_lowercase());
+    all.retain(|item| item.label.to_lowercase().starts_with(&lowercase));
+    all.sort_by_key(|item| (!item.label.starts_with(typed), item.label != typed));
+    let mut seen = std::collections::HashSet::new();
+    all.retain(|item| seen.insert(item.label.clone()));
+    for item in &mut all {
+        item.doc = item.doc.split("\n\n").next().unwrap_or_default().replace('\n', " ");
+        item.span = begun.clone();
+    }
+    Reply { items: Some(all), ..Reply::default() }
+}
+
+/// One request, on the building thread. Each step gives `None` if it was cancelled.
+pub struct Completer<'a, 'p> {
+    pub builder: &'a mut Builder,
+    pub library: &'a mut Library,
+    /// Its text ends at the cursor.
+    pub typed: &'a Typed,
+    pub patience: &'a mut Patience<'p>,
+}
+
+impl Completer<'_, '_> {
+    pub fn complete(&mut self) -> Option<Reply> {
+        let (place, begun) = place_at_end(&self.typed.source);
+        Some(offer(self.candidates(&place)?, &self.typed.source, begun))
+    }
+
+    /// The reply to `:doc`, with the text as its value.
+    pub fn document(&mut self) -> Option<Reply> {
+        let source = &self.typed.source;
+        let (place, name) = place_at_end(source);
+        let found =
+            self.candidates(&place)?.into_iter().find(|item| item.label == source[name.clone()]);
+        let mut found = found.unwrap_or(Completion::new("", "type", "", ""));
+        // A list has only the first sentence of these.
+        if ["type", "module"].contains(&found.kind)
+            || found.doc.is_empty() && !matches!(place, Place::Member { .. })
+        {
+            found.doc = Some(self.page(source)?.doc.clone())
+                .filter(|doc| !doc.is_empty())
+                .unwrap_or(found.doc);
+        }
+        Some(match format!("{}\n\n{}", found.detail, found.doc).trim() {
+            "" => Reply::failed(
+                Status::Error,
+                format!(
+                    "no docs were found for `{source}`; name an item or a member, as in `:doc Vec::push`"
+                ),
+            ),
+            text => Reply { value: Some(text.into()), ..Reply::default() },
+        })
+    }
+
+    fn candidates(&mut self, place: &Place<'_>) -> Option<Vec<Completion>> {
+        match place {
+            Place::Member { finished } => self.members(finished),
+            Place::Path(path) => Some(
+                self.page(path)?
+                    .members
+                    .iter()
+                    .filter(|item| item.kind != "field")
+                    .cloned()
+                    .collect(),
+            ),
+            Place::Name { declared } => self.names(declared),
+            _ => Some(Vec::new()),
+        }
+    }
+
+    fn page(&mut self, path: &str) -> Option<Rc<Page>> {
+        if !path
+            .split("::")
+            .all(|part| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_'))
+        {
+            return Some(Rc::default());
+        }
+        let Builder { blueprint, workshop, .. } = self.builder;
+        self.library.page(path, &self.typed.memory, blueprint, workshop, self.patience)
+    }
+
+    fn members(&mut self, finished: &[String]) -> Option<Vec<Completion>> {
+        let Some(kind) = self.receiver(finished)? else { return Some(Vec::new()) };
+        let fields = receiver::tuple_fields(&kind).into_iter().enumerate();
+        let mut all: Vec<_> = fields
+            .map(|(at, kind)| Completion::new(at.to_string(), "field", short_type_name(kind), ""))
+            .collect();
+        for subject in receiver::subjects(&kind) {
+            all.extend(
+                self.page(&subject)?
+                    .members
+                    .iter()
+                    .filter(|item| ["field", "method"].contains(&item.kind))
+                    .cloned(),
+            );
+        }
+        Some(all)
+    }
+
+    fn receiver(&mut self, finished: &[String]) -> Option<Option<String>> {
+        let finished = finished.iter().map(|source| Typed {
+            source: source.clone(),
+            asks_type: true,
+            ..self.typed.clone()
+        });
+        for typed in finished {
+            let Some(asking) = self.builder.parse(&typed, self.patience)? else { continue };
+            let Some(short) = receiver::type_in(&self.builder.errors_of(&asking, self.patience)?)
+            else {
+                break;
+            };
+            if receiver::subjects(&short)
+                .iter()
+                .all(|path| path.contains("::") || !path.starts_with(char::is_uppercase))
+            {
+                return Some(Some(short));
+            }
+            let in_full = crate::memory::with_full_paths(asking.file.clone(), &short);
+            return Some(receiver::type_in(&self.builder.errors_of(&in_full, self.patience)?));
+        }
+        Some(None)
+    }
+
+    fn names(&mut self, declared: &[&str]) -> Option<Vec<Completion>> {
+        let (blueprint, memory) = (self.builder.blueprint.clone(), &self.typed.memory);
+        let plain = |kind: &'static str| move |name: &str| Completion::new(name, kind, "", "");
+        let mut all: Vec<Completion> = declared.iter().copied().map(plain("variable")).collect();
+        let variable = |name: &str, kind, doc| {
+            Completion::new(name, "variable", format!("{name}: {}", short_type_name(kind)), doc)
+        };
+        all.extend(
+            memory.variables.iter().map(|(name, known)| variable(name, known.type_name, "")),
+        );
+        all.extend(
+            blueprint.names.iter().map(|name| variable(name.name, name.type_name, name.summary)),
+        );
+        all.extend(memory.definitions.iter().filter_map(|item| {
+            let kind = match item.kind {
+                Kind::Impl | Kind::Glob => return None,
+                Kind::Macro => "macro",
+                Kind::Type | Kind::Import => "type",
+                _ if item.title.starts_with("fn") => "function",
+                _ => "constant",
+            };
+            Some(Completion::new(item.key.trim_end_matches('!'), kind, &item.title, ""))
+        }));
+        let globs =
+            memory.definitions.globs.iter().map(|glob| &glob.key).chain([&blueprint.prelude]);
+        for module in globs.filter_map(|glob| glob.strip_suffix("::*")) {
+            all.extend(
+                self.page(module.replace(' ', "").trim_start_matches(':'))?.members.iter().cloned(),
+            );
+        }
+        let by_case = |name: &str| {
+            plain(if name.starts_with(char::is_uppercase) { "type" } else { "function" })(name)
+        };
+        all.extend(
+            sideline_prelude::__SIDELINE_NAMES
+                .iter()
+                .copied()
+                .chain(STD_NAMES.split(' '))
+                .map(by_case),
+        );
+        all.extend(STD_MACROS.split(' ').map(plain("macro")));
+        all.extend(crate::syntax::keywords().map(plain("keyword")));
+        all.extend(
+            blueprint.recipe.externs.iter().map(|stamped| stamped.name).map(plain("module")),
+        );
+        Some(all)
+    }
+}

@@ -1,0 +1,212 @@
+//! What rustc's errors teach about a line: which variables cannot last, which it moves, and which
+//! earlier definitions it needs or cannot have. Only rustc knows, so the line is tried again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
+use serde::{Deserialize, Serialize};
+
+use super::generate::{Generated, Region};
+use crate::memory::{Definitions, Kind};
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Lessons {
+    /// How many ways of keeping each of its variables have failed.
+    pub ways: BTreeMap<String, usize>,
+    /// Those of them that it moves, or never sets.
+    pub moved: BTreeSet<String>,
+    /// How many ways of holding each earlier variable have failed.
+    pub holds: BTreeMap<String, usize>,
+    /// The earlier variables whose types cannot be written after all.
+    pub unspeakable: BTreeSet<String>,
+    /// Earlier items that do not compile, by key, with the error.
+    pub broken: BTreeMap<String, String>,
+    /// Imports that it needs without naming them.
+    pub traits: BTreeSet<String>,
+    /// For a name that two globs have, the path of the later.
+    pub preferred: BTreeMap<String, String>,
+}
+
+/// Gets an error, and the lessons as they were before any of this compilation.
+type Step<'a> = dyn Fn(&mut Lessons, &Error<'_>, &Lessons) + 'a;
+
+impl Lessons {
+    /// Tells whether there was something new. The more basic lessons come first, since the other
+    /// errors may follow from them.
+    pub fn learn(
+        &mut self,
+        errors: &[Diagnostic],
+        generated: &Generated,
+        definitions: &Definitions,
+    ) -> bool {
+        // One about a parameter goes away when the literals are compiled as they were written.
+        let names_a_parameter = |text: &str| {
+            text.split("`__sideline_")
+                .skip(1)
+                .any(|rest| rest.trim_start_matches(char::is_numeric).starts_with('`'))
+        };
+        let errors = errors.iter().filter(|error| {
+            error.level == DiagnosticLevel::Error && !names_a_parameter(&error.message)
+        });
+        let errors: Vec<Error<'_>> = errors.map(|error| Error::new(error, generated)).collect();
+        let steps: [&Step<'_>; 5] = [
+            &|this, error, _| this.learn_scope(error, definitions),
+            &|this, error, _| this.learn_broken(error, generated),
+            &Self::learn_unkeepable,
+            &Self::learn_holds,
+            &Self::learn_moved,
+        ];
+        let before = self.clone();
+        steps.into_iter().any(|step| {
+            errors.iter().for_each(|error| step(self, error, &before));
+            *self != before
+        })
+    }
+
+    fn learn_scope(&mut self, error: &Error<'_>, definitions: &Definitions) {
+        let notes = &error.diagnostic.children;
+        if ["E0659", "ambiguous_glob_imports"].contains(&error.code) {
+            let rows = notes.iter().flat_map(|note| &note.spans).filter_map(|span| {
+                let path =
+                    span.text.first()?.text.trim().strip_prefix("use ")?.strip_suffix("*;")?;
+                Some((span.byte_start, path))
+            });
+            if let Some((name, (_, path))) =
+                error.diagnostic.message.split('`').nth(1).zip(rows.max())
+            {
+                self.preferred.insert(name.into(), path.into());
+            }
+        } else if error.code == "E0599" {
+            // rustc names the trait that is not in scope, though not by an alias.
+            let suggestions = notes
+                .iter()
+                .flat_map(|note| &note.spans)
+                .filter_map(|span| span.suggested_replacement.as_deref());
+            let said = notes.iter().map(|note| &*note.message).chain(suggestions);
+            let words: BTreeSet<&str> = said
+                .flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'))
+                .collect();
+            let is_named = |title: &str| {
+                title
+                    .split(" as ")
+                    .next()
+                    .and_then(|path| path.rsplit([':', ' ']).next())
+                    .is_some_and(|name| {
+                        name.starts_with(char::is_uppercase) && words.contains(name)
+                    })
+            };
+            let traits = definitions.iter().filter(|item| {
+                matches!(item.kind, Kind::Import | Kind::Type)
+                    && !item.title.starts_with("struct")
+                    && is_named(&item.title)
+            });
+            self.traits.extend(traits.map(|item| item.key.clone()));
+        }
+    }
+
+    fn learn_broken(&mut self, error: &Error<'_>, generated: &Generated) {
+        // Of two that conflict, the earlier gives way.
+        let is_conflict = ["E0119", "E0184", "E0204", "E0592", "E0034"].contains(&error.code);
+        let regions = error.regions.iter().filter(|(_, is_primary)| *is_primary || is_conflict);
+        let earlier = regions.filter_map(|(region, _)| match region {
+            Region::Item(item)
+                if item.source.typed != generated.typed
+                    && (!is_conflict || item.kind == Kind::Impl) =>
+            {
+                Some(&item.key)
+            }
+            Region::Import(key) => Some(key),
+            _ => None,
+        });
+        self.broken
+            .extend(earlier.take(1).map(|key| (key.clone(), error.diagnostic.message.clone())));
+        for (region, _) in
+            error.regions.iter().filter(|(_, is_primary)| *is_primary && !error.is_of_borrows())
+        {
+            if let Region::Take(name) = region {
+                self.unspeakable.insert(name.clone());
+            }
+        }
+    }
+
+    fn learn_unkeepable(&mut self, error: &Error<'_>, before: &Self) {
+        if !error.is_of_a_move() {
+            error.kept().for_each(|name| {
+                _ = self
+                    .ways
+                    .insert(name.clone(), before.ways.get(name).map_or(1, |failed| failed + 1))
+            });
+        }
+    }
+
+    fn learn_holds(&mut self, error: &Error<'_>, before: &Self) {
+        for (region, _) in error.regions.iter().filter(|_| error.is_of_borrows()) {
+            if let Region::Take(name) | Region::PutBack(name) = region {
+                self.holds.insert(name.clone(), before.holds.get(name).map_or(1, |_| 2));
+            }
+        }
+    }
+
+    fn learn_moved(&mut self, error: &Error<'_>, _: &Self) {
+        self.moved.extend(error.kept().cloned());
+    }
+}
+
+struct Error<'a> {
+    diagnostic: &'a Diagnostic,
+    code: &'a str,
+    /// Those that it points into, and whether that is its primary place.
+    regions: Vec<(&'a Region, bool)>,
+}
+
+impl<'a> Error<'a> {
+    fn new(diagnostic: &'a Diagnostic, generated: &'a Generated) -> Self {
+        let file = format!("{}.rs", generated.stem());
+        let region = |span: &DiagnosticSpan| {
+            let mut calls =
+                std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span));
+            calls.find_map(|span| {
+                let holds = |(range, _): &&(Range<usize>, Region)| {
+                    span.file_name == file && range.contains(&(span.byte_start as usize))
+                };
+                generated.regions.iter().find(holds).map(|(_, region)| region)
+            })
+        };
+        let own = diagnostic.spans.iter().filter_map(|span| Some((region(span)?, span.is_primary)));
+        let of_notes = diagnostic
+            .children
+            .iter()
+            .flat_map(|note| &note.spans)
+            .filter(|span| span.suggested_replacement.is_none());
+        let regions = own.chain(of_notes.filter_map(|span| Some((region(span)?, false)))).collect();
+        Self { diagnostic, code: diagnostic.code.as_ref().map_or("", |code| &code.code), regions }
+    }
+
+    fn kept(&self) -> impl Iterator<Item = &'a String> {
+        self.regions.iter().filter_map(|(region, _)| match region {
+            Region::Keep(name) => Some(name),
+            _ => None,
+        })
+    }
+
+    fn is_of_a_move(&self) -> bool {
+        ["E0381", "E0382", "E0505"].contains(&self.code)
+    }
+
+    fn is_of_borrows(&self) -> bool {
+        is_of_borrows(self.diagnostic)
+    }
+}
+
+/// Whether it is about moves or lifetimes, which keeping a variable can be the cause of.
+pub fn is_of_borrows(error: &Diagnostic) -> bool {
+    const CODES: [&str; 12] = [
+        "E0373", "E0381", "E0382", "E0499", "E0502", "E0503", "E0505", "E0506", "E0507", "E0521",
+        "E0597", "E0716",
+    ];
+    match &error.code {
+        Some(code) => CODES.contains(&&*code.code),
+        None => error.message.contains("lifetime") || error.message.contains("escape"),
+    }
+}

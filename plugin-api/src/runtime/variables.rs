@@ -1,0 +1,91 @@
+//! The values of the variables that last from one line to the next.
+
+use std::any::{Any, TypeId, type_name};
+use std::collections::BTreeMap;
+
+struct Slot {
+    /// `None` while a line has it, and for good if that line moves it.
+    value: Option<Box<dyn Any>>,
+    type_name: &'static str,
+}
+
+/// A line takes out those that it uses, and puts them back. Each generic method only casts.
+#[derive(Default)]
+pub struct Variables {
+    slots: BTreeMap<String, Slot>,
+    /// Declared by the line that is running, which may still hold older ones of the same names.
+    declared: Vec<(&'static str, Slot)>,
+}
+
+impl Variables {
+    /// # Panics
+    /// If it is no `T`.
+    pub fn take<T: 'static>(&mut self, name: &str) -> T {
+        match self.take_boxed(name, TypeId::of::<T>()).downcast() {
+            Ok(value) => *value,
+            Err(_) => unreachable!(),
+        }
+    }
+
+    /// Ends a [`take`](Self::take).
+    pub fn put_back<T: 'static>(&mut self, name: &str, value: T) {
+        self.put_boxed(name, Box::new(value));
+    }
+
+    /// Stores one that the line has declared.
+    pub fn keep<T: 'static>(&mut self, name: &'static str, value: T) {
+        self.keep_boxed(name, Box::new(value), type_name::<T>());
+    }
+
+    /// Lets the [next declared](Self::next_declared) variable replace any older of its name.
+    pub fn settle_next(&mut self) {
+        if let Some((name, slot)) = self.declared.pop() {
+            self.slots.insert(name.to_owned(), slot);
+        }
+    }
+
+    /// One that the line has declared, and that is not settled.
+    pub fn next_declared(&self) -> Option<&'static str> {
+        self.declared.last().map(|(name, _)| *name)
+    }
+
+    /// Its type, unless it is gone.
+    pub fn type_of(&self, name: &str) -> Option<(TypeId, &'static str)> {
+        let slot = self.slots.get(name)?;
+        Some((<dyn Any>::type_id(slot.value.as_deref()?), slot.type_name))
+    }
+
+    /// In order.
+    pub fn names(&self) -> Vec<String> {
+        self.slots.keys().cloned().collect()
+    }
+
+    /// Drops it.
+    pub fn remove(&mut self, name: &str) {
+        self.slots.remove(name);
+    }
+
+    fn take_boxed(&mut self, name: &str, wanted: TypeId) -> Box<dyn Any> {
+        let slot = self.slots.get_mut(name);
+        let value = slot
+            .and_then(|slot| slot.value.take_if(|value| <dyn Any>::type_id(&**value) == wanted));
+        value.unwrap_or_else(|| {
+            panic!("the type of `{name}` cannot be told from another of its name; `:forget {name}`")
+        })
+    }
+
+    fn put_boxed(&mut self, name: &str, value: Box<dyn Any>) {
+        if let Some(slot) = self.slots.get_mut(name) {
+            slot.value = Some(value);
+        }
+    }
+
+    fn keep_boxed(&mut self, name: &'static str, value: Box<dyn Any>, type_name: &'static str) {
+        self.declared.push((name, Slot { value: Some(value), type_name }));
+    }
+}
+
+/// A closure that is `Copy` stays so behind a reference. It has no `Drop` to miss.
+pub fn share<Closure: Copy>(closure: Closure) -> &'static Closure {
+    Box::leak(Box::new(closure))
+}

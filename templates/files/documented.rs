@@ -1,0 +1,16 @@
+macro_rules! __sideline_check {
+    () => {};
+}
+
+// Private, so that rustdoc writes no page for all that is in scope.
+mod scope {
+    pub use ::sideline_prelude::*;
+    pub use {{prelude}};
+    {{imports}}
+    pub use {{path}} as __SidelineSubject;
+}
+
+pub mod documented {
+    #[doc(inline)]
+    pub use crate::scope::__SidelineSubject as Subject;
+}
