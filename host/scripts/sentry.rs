@@ -34,10 +34,7 @@ impl Script<Game> for Sentry {
         turret.rotation = turn_towards(turret.rotation, wanted, TURN_SPEED * dt);
 
         let tally = format!("{} volleys, {} hits", self.volleys, self.hits);
-        cx.draw
-            .text(turret.position + Vec2::Y * 0.7, tally)
-            .color(Color::YELLOW)
-            .channel("sentry");
+        cx.draw.text(turret.position + Vec2::Y * 0.7, tally).color(Color::YELLOW).channel("sentry");
     }
 }
 
