@@ -1,22 +1,34 @@
 //! The list of what could stand at the cursor.
 
+use std::ops::Range;
+
 use egui::{Align2, Area, Frame, Id, Label, Order, Pos2, RichText, Sense, TextWrapMode, Ui};
-use sideline::{Completion, Console, Pending, Request};
+use sideline::{Console, Pending, Request};
 
 use crate::palette::Ink;
 
 const MOST_ROWS: usize = 8;
 const WIDTH: f32 = 520.0;
 
+struct Item {
+    label: String,
+    detail: String,
+    doc: String,
+    /// What it replaces.
+    span: Range<usize>,
+}
+
 #[derive(Default)]
 pub struct Completions {
     /// The text before the cursor that the items are for.
     asked: String,
     pending: Option<Pending>,
-    items: Vec<Completion>,
+    items: Vec<Item>,
     selected: usize,
     /// The arrow keys have been used, so Enter means the item and not the line.
     has_moved: bool,
+    /// It lists the lines of the history that have the text in them.
+    is_searching: bool,
 }
 
 impl Completions {
@@ -44,15 +56,44 @@ impl Completions {
         self.pending = Some(console.submit(Request::Complete(before.to_owned())));
     }
 
+    pub fn is_searching(&self) -> bool {
+        self.is_searching
+    }
+
+    pub fn search(&mut self, text: &str, history: &[String]) {
+        let (wanted, mut seen) = (text.to_lowercase(), std::collections::HashSet::new());
+        let found = history
+            .iter()
+            .rev()
+            .filter(|line| line.to_lowercase().contains(&wanted) && seen.insert(*line));
+        let items = found.map(|line| Item {
+            label: line.clone(),
+            detail: String::new(),
+            doc: String::new(),
+            span: 0..text.len(),
+        });
+        *self = Self {
+            asked: text.into(),
+            items: items.collect(),
+            has_moved: true,
+            is_searching: true,
+            ..Self::default()
+        };
+    }
+
     /// Call in each frame. The list closes when the cursor leaves its place.
     pub fn follow(&mut self, before: &str, ui: &Ui) {
-        if before != self.asked {
+        if before != self.asked && !self.is_searching {
             return self.close();
         }
         let Some(pending) = &self.pending else { return };
         ui.ctx().request_repaint();
         if let Some(reply) = pending.try_take() {
-            (self.items, self.pending) = (reply.items.unwrap_or_default(), None);
+            let items = reply.items.into_iter().flatten().map(|item| {
+                let detail = if item.detail.is_empty() { item.kind.into() } else { item.detail };
+                Item { label: item.label, detail, doc: item.doc, span: item.span }
+            });
+            (self.items, self.pending) = (items.collect(), None);
             // A word that is complete needs no list, which would only be in the way of Up.
             if matches!(&self.items[..], [only] if before.get(only.span.clone()) == Some(&only.label))
             {
@@ -103,11 +144,12 @@ impl Completions {
                             ui.horizontal(|ui| {
                                 ui.take_available_width();
                                 ui.style_mut().interaction.selectable_labels = false;
-                                ui.label(text(&item.label, Ink::Strong));
-                                let detail =
-                                    if item.detail.is_empty() { item.kind } else { &item.detail };
+                                let label = item.label[..item.label.floor_char_boundary(200)]
+                                    .replace('\n', " ");
+                                ui.add(Label::new(text(&label, Ink::Strong)).truncate());
+
                                 ui.add(
-                                    Label::new(text(detail, Ink::Faint))
+                                    Label::new(text(&item.detail, Ink::Faint))
                                         .wrap_mode(TextWrapMode::Truncate),
                                 );
                             })

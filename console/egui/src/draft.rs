@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use egui::{Label, RichText, Ui};
+use egui::Ui;
 use sideline::{Console, Diagnostic, Level, Pending, Request};
-
-use crate::palette::Ink;
 
 /// Most keys leave a line broken for a moment. Its error is spelled out only after this rest.
 const REST_SECONDS: f64 = 0.4;
@@ -45,15 +43,19 @@ impl Draft {
         marks(text, self.errors.iter().filter(|_| self.text == text).map(|error| &error.span))
     }
 
+    /// The line with rustc's suggestion for its first error.
+    pub fn mended(&self) -> Option<&str> {
+        self.errors.first()?.mended.as_deref()
+    }
+
     /// The first error's headline, once the typing has paused.
-    pub fn show_headline(&self, ui: &mut Ui) {
-        let Some(first) = self.errors.first() else { return };
+    pub fn headline(&self, ui: &Ui) -> Option<&str> {
+        let first = self.errors.first()?;
         let wait = self.changed_at + REST_SECONDS - ui.input(|input| input.time);
         if wait > 0.0 {
-            return ui.ctx().request_repaint_after_secs(wait as f32);
+            ui.ctx().request_repaint_after_secs(wait as f32);
         }
-        let headline = RichText::new(&first.message).monospace();
-        ui.add(Label::new(headline.color(Ink::Error.color(ui.visuals()))).truncate());
+        (wait <= 0.0).then_some(&first.message)
     }
 }
 

@@ -1,45 +1,38 @@
-use std::collections::VecDeque;
-
-const MOST_LINES: usize = 1000;
-
-/// The lines that were entered, and the place of someone who is browsing them.
+/// The place of someone who is browsing the history, whose lines are given oldest first.
 #[derive(Default)]
-pub struct History {
-    /// Newest first.
-    lines: VecDeque<String>,
-    /// Which line the prompt shows, and what it held before the browsing began.
-    browsing: Option<(usize, String)>,
+pub struct Browsing {
+    /// How far back the prompt's line is, and what the prompt held before the browsing began.
+    place: Option<(usize, String)>,
 }
 
-impl History {
-    pub fn push(&mut self, line: &str) {
-        self.browsing = None;
-        if self.lines.front().is_none_or(|newest| newest != line) {
-            self.lines.truncate(MOST_LINES - 1);
-            self.lines.push_front(line.to_owned());
-        }
-    }
-
+impl Browsing {
     /// Puts the line before into `text`, if there is one.
-    pub fn older(&mut self, text: &mut String) {
-        let at = self.browsing.as_ref().map_or(0, |(at, _)| at + 1);
-        if let Some(line) = self.lines.get(at) {
+    pub fn older(&mut self, lines: &[String], text: &mut String) {
+        let back = self.place.as_ref().map_or(0, |(back, _)| back + 1);
+        if let Some(line) = lines.iter().nth_back(back) {
             let replaced = std::mem::replace(text, line.clone());
-            self.browsing = Some((at, self.browsing.take().map_or(replaced, |(_, unsent)| unsent)));
+            self.place = Some((back, self.place.take().map_or(replaced, |(_, unsent)| unsent)));
         }
     }
 
     /// Puts the line after into `text`, and after the newest, what was being typed.
-    pub fn newer(&mut self, text: &mut String) {
-        match self.browsing.take() {
+    pub fn newer(&mut self, lines: &[String], text: &mut String) {
+        match self.place.take() {
             Some((0, unsent)) => *text = unsent,
-            Some((at, unsent)) => {
-                text.clone_from(&self.lines[at - 1]);
-                self.browsing = Some((at - 1, unsent));
+            Some((back, unsent)) => {
+                *text = lines.iter().nth_back(back - 1).cloned().unwrap_or_default();
+                self.place = Some((back - 1, unsent));
             }
             None => {}
         }
     }
+}
+
+/// The rest of the newest line of one row that starts with `text`.
+pub fn hint<'a>(lines: &'a [String], text: &str) -> Option<&'a str> {
+    let mut rests =
+        lines.iter().rev().filter(|_| !text.is_empty()).filter_map(|line| line.strip_prefix(text));
+    rests.find(|rest| !rest.contains('\n')).filter(|rest| !rest.is_empty())
 }
 
 #[cfg(test)]
@@ -47,17 +40,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn browsing_skips_repeats_and_returns_to_the_unsent_text() {
-        let mut history = History::default();
-        for line in ["a", "b", "b"] {
-            history.push(line);
-        }
-        let mut text = String::from("unsent");
+    fn browsing_returns_to_the_unsent_text() {
+        let (lines, mut browsing, mut text) =
+            (["a".into(), "b".into()], Browsing::default(), String::from("unsent"));
         let seen = [true, true, true, false, false, false].map(|is_up| {
             if is_up {
-                history.older(&mut text)
+                browsing.older(&lines, &mut text)
             } else {
-                history.newer(&mut text)
+                browsing.newer(&lines, &mut text)
             }
             text.clone()
         });

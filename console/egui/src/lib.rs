@@ -16,10 +16,14 @@ mod completions;
 mod draft;
 mod highlight;
 mod history;
+mod keys;
 mod layout;
 mod palette;
+mod pins;
 mod prompt;
+mod quiet;
 mod scrollback;
+mod value;
 mod view;
 
 pub use view::ConsoleView;

@@ -4,14 +4,14 @@ use std::collections::VecDeque;
 
 use egui::text::{CCursor, CCursorRange};
 use egui::{
-    Event, EventFilter, Frame, Id, ImeEvent, Key, KeyboardShortcut, Modifiers, RichText,
+    Align2, Event, EventFilter, Frame, Id, ImeEvent, Key, KeyboardShortcut, Modifiers, RichText,
     ScrollArea, TextBuffer, TextEdit, TextStyle, Ui,
 };
 use sideline::Console;
 
 use crate::completions::Completions;
 use crate::draft::Draft;
-use crate::history::History;
+use crate::history::{self, Browsing};
 use crate::palette::Ink;
 use crate::{highlight, layout};
 
@@ -20,13 +20,14 @@ const TALLEST: f32 = 160.0;
 #[derive(Default)]
 pub struct Prompt {
     text: String,
-    history: History,
+    browsing: Browsing,
     completions: Completions,
     /// Typing that must wait a frame, because the field has yet to take in what came before it.
     unread: VecDeque<Event>,
     /// An input method is at work, and every key is its own.
     is_composing: bool,
     wants_completions: bool,
+    wants_cursor_at_end: bool,
 }
 
 impl Prompt {
@@ -36,6 +37,14 @@ impl Prompt {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn insert(&mut self, text: &str) {
+        self.unread.push_back(Event::Paste(text.to_owned()));
+    }
+
+    pub fn replace(&mut self, text: String) {
+        (self.text, self.wants_cursor_at_end) = (text, true);
     }
 
     pub fn is_in_string(&self, ui: &Ui) -> bool {
@@ -55,7 +64,10 @@ impl Prompt {
         }
         let mut entered = Vec::new();
         if ui.memory(|memory| memory.has_focus(Self::id())) {
-            self.read_keys(ui, &mut entered);
+            self.read_keys(ui, &mut entered, console);
+        }
+        if std::mem::take(&mut self.wants_cursor_at_end) {
+            self.move_cursor(ui, self.text.len());
         }
         let cursor = self.cursor(ui);
         let shown = ui.horizontal_top(|ui| {
@@ -87,7 +99,24 @@ impl Prompt {
         let (field, before) = (shown.inner, &self.text[..self.cursor(ui)]);
         let goes_on = before.ends_with(|c: char| c.is_alphanumeric() || "_.:\"".contains(c))
             || highlight::ends_in_text(before);
-        if std::mem::take(&mut self.wants_completions)
+        if let Some(rest) = self.hint(ui, console) {
+            let end = field.galley.pos_from_cursor(field.galley.end()).left_top()
+                + field.galley_pos.to_vec2();
+            let (font, color) =
+                (TextStyle::Monospace.resolve(ui.style()), Ink::Faint.color(ui.visuals()));
+            ui.painter().text(
+                end,
+                Align2::LEFT_TOP,
+                &rest[..rest.floor_char_boundary(200)],
+                font,
+                color,
+            );
+        }
+        if self.completions.is_searching() {
+            if field.response.changed() {
+                self.completions.search(&self.text, console.history());
+            }
+        } else if std::mem::take(&mut self.wants_completions)
             || field.response.changed() && goes_on && !self.is_composing
         {
             self.completions.ask(before, console);
@@ -106,16 +135,28 @@ impl Prompt {
             tab: true,
             horizontal_arrows: true,
             vertical_arrows: true,
-            escape: self.completions.is_open(),
+            escape: self.completions.is_open() || self.completions.is_searching(),
         };
         ui.memory_mut(|memory| memory.set_focus_lock_filter(Self::id(), filter));
         entered
     }
 
+    /// The rest of a line of the history, which Right takes.
+    fn hint<'a, State: 'static>(&self, ui: &Ui, console: &'a Console<State>) -> Option<&'a str> {
+        let is_wanted = self.cursor(ui) == self.text.len() && !self.completions.is_searching();
+        is_wanted.then(|| history::hint(console.history(), &self.text)).flatten()
+    }
+
     /// Handles its own keys in their place among the others, and leaves those to the field.
-    fn read_keys(&mut self, ui: &Ui, entered: &mut Vec<String>) {
+    fn read_keys<State: 'static>(
+        &mut self,
+        ui: &Ui,
+        entered: &mut Vec<String>,
+        console: &mut Console<State>,
+    ) {
         ui.input_mut(|input| {
-            self.unread.extend(input.events.extract_if(.., |event| is_typing(event)))
+            self.unread
+                .extend(input.events.extract_if(.., |event| is_typing(event)).map(as_in_a_shell))
         });
         let mut for_field = Vec::new();
         while let Some(event) = self.unread.pop_front() {
@@ -125,10 +166,19 @@ impl Prompt {
             }
             let key = match event {
                 Event::Key {
-                    key: key @ (Key::Enter | Key::ArrowUp | Key::ArrowDown | Key::Tab | Key::Escape),
+                    key:
+                        key @ (Key::Enter
+                        | Key::ArrowUp
+                        | Key::ArrowDown
+                        | Key::ArrowRight
+                        | Key::Tab
+                        | Key::Escape),
                     modifiers,
                     ..
                 } if modifiers.is_none() => key,
+                Event::Key { key: Key::R, modifiers, .. } if modifiers.ctrl && !modifiers.alt => {
+                    Key::R
+                }
                 _ => {
                     for_field.push(event);
                     continue;
@@ -140,7 +190,7 @@ impl Prompt {
                 self.unread.push_front(event);
                 ui.ctx().request_repaint();
                 break;
-            } else if !self.press(key, ui, entered) {
+            } else if !self.press(key, ui, entered, console) {
                 for_field.push(event);
             }
         }
@@ -148,7 +198,13 @@ impl Prompt {
     }
 
     /// False if the key is the field's after all.
-    fn press(&mut self, key: Key, ui: &Ui, entered: &mut Vec<String>) -> bool {
+    fn press<State: 'static>(
+        &mut self,
+        key: Key,
+        ui: &Ui,
+        entered: &mut Vec<String>,
+        console: &mut Console<State>,
+    ) -> bool {
         let (before, after) = self.text.split_at(self.cursor(ui));
         let is_indenting = before.rsplit('\n').next().is_some_and(|row| row.trim().is_empty())
             && !self.text.is_empty();
@@ -157,18 +213,30 @@ impl Prompt {
             (Key::Enter, true) if self.completions.takes_enter() => self.accept_completion(ui),
             (Key::ArrowUp, true) => self.completions.move_by(-1),
             (Key::ArrowDown, true) => self.completions.move_by(1),
+            (Key::R, true) if self.completions.is_searching() => self.completions.move_by(1),
+            (Key::R, _) => self.completions.search(&self.text, console.history()),
             (Key::Escape, true) => self.completions.close(),
+            (Key::Escape | Key::Enter | Key::Tab, _) if self.completions.is_searching() => {
+                self.completions.close()
+            }
             (Key::Tab, false) if !is_indenting => self.wants_completions = true,
             (Key::Enter, _) if !sideline::is_unfinished(&self.text) => {
-                entered.extend(self.take_line());
+                (self.completions, self.browsing) = Default::default();
+                let line =
+                    Some(std::mem::take(&mut self.text)).filter(|line| !line.trim().is_empty());
+                entered.extend(line.inspect(|line| console.remember(line)));
                 self.move_cursor(ui, 0);
             }
             (Key::ArrowUp, _) if !before.contains('\n') => {
-                self.history.older(&mut self.text);
+                self.browsing.older(console.history(), &mut self.text);
                 self.move_cursor(ui, self.text.len());
             }
             (Key::ArrowDown, _) if !after.contains('\n') => {
-                self.history.newer(&mut self.text);
+                self.browsing.newer(console.history(), &mut self.text);
+                self.move_cursor(ui, self.text.len());
+            }
+            (Key::ArrowRight, _) if let Some(rest) = self.hint(ui, console) => {
+                self.text += rest;
                 self.move_cursor(ui, self.text.len());
             }
             _ => return false,
@@ -178,13 +246,6 @@ impl Prompt {
 
     fn accept_completion(&mut self, ui: &Ui) {
         self.completions.accept(&mut self.text).inspect(|&end| self.move_cursor(ui, end));
-    }
-
-    fn take_line(&mut self) -> Option<String> {
-        self.completions.close();
-        let line = Some(std::mem::take(&mut self.text)).filter(|line| !line.trim().is_empty())?;
-        self.history.push(&line);
-        Some(line)
     }
 
     /// In bytes.
@@ -214,4 +275,24 @@ fn is_typing(event: &Event) -> bool {
             | Event::Cut
             | Event::Ime(_)
     )
+}
+
+/// The field has Ctrl+W, Ctrl+U and Ctrl+K already. Ctrl+Shift+A still selects all.
+fn as_in_a_shell(mut event: Event) -> Event {
+    if let Event::Key { key, modifiers, .. } = &mut event
+        && modifiers.ctrl
+        && !modifiers.alt
+        && !modifiers.shift
+    {
+        let same = [
+            (Key::A, Key::Home),
+            (Key::E, Key::End),
+            (Key::P, Key::ArrowUp),
+            (Key::N, Key::ArrowDown),
+        ];
+        if let Some(&(_, plain)) = same.iter().find(|(letter, _)| letter == key) {
+            (*key, *modifiers) = (plain, Modifiers::NONE);
+        }
+    }
+    event
 }

@@ -1,26 +1,35 @@
 use std::collections::VecDeque;
 
 use egui::{
-    Event, Frame, Key, Label, Margin, Modifiers, Panel, RichText, Spinner, TextStyle, Ui, UiBuilder,
+    Button, Frame, Key, KeyboardShortcut, Label, Margin, Modifiers, Panel, RichText, Spinner,
+    TextStyle, Ui, UiBuilder,
 };
 use sideline::{Console, Pending, Request};
 
 use crate::draft::Draft;
+use crate::keys::{self, Toggle};
 use crate::palette::{self, Ink};
+use crate::pins::Pins;
 use crate::prompt::Prompt;
-use crate::scrollback::Scrollback;
+use crate::quiet::Quiet;
+use crate::scrollback::{Scrollback, Toolbar};
 
-const GREETING: &str =
-    "Type Rust and press Enter. :help has lines to try. ` or F1 hides the console.";
+const GREETING: &str = "Type Rust and press Enter. :help has lines to try.";
 
 /// A panel with the prompt and all that was said. The backtick key and F1 open and close it.
 pub struct ConsoleView {
     is_open: bool,
     takes_focus: bool,
+    has_focus: bool,
+    toggle: Toggle,
     prompt: Prompt,
     draft: Draft,
     scrollback: Scrollback,
+    pins: Pins,
+    quiet: Quiet,
     unanswered: VecDeque<(String, Pending)>,
+    /// The last line with rustc's suggestion in it.
+    mended: Option<String>,
 }
 
 /// Closed.
@@ -28,13 +37,30 @@ impl Default for ConsoleView {
     fn default() -> Self {
         let mut scrollback = Scrollback::default();
         scrollback.push_notice(GREETING);
+        let (
+            is_open,
+            takes_focus,
+            has_focus,
+            toggle,
+            prompt,
+            draft,
+            pins,
+            quiet,
+            unanswered,
+            mended,
+        ) = Default::default();
         Self {
-            is_open: false,
-            takes_focus: false,
-            prompt: Prompt::default(),
-            draft: Draft::default(),
+            is_open,
+            takes_focus,
+            has_focus,
+            toggle,
+            prompt,
+            draft,
             scrollback,
-            unanswered: VecDeque::new(),
+            pins,
+            quiet,
+            unanswered,
+            mended,
         }
     }
 }
@@ -52,96 +78,164 @@ impl ConsoleView {
         self.takes_focus = self.is_open;
     }
 
+    /// Whether the console has the keyboard, as of the last [`show`](Self::show). It then takes key
+    /// presses out of egui's input. A game that reads its input elsewhere should ignore presses and
+    /// clicks meanwhile, and still heed releases.
+    pub fn has_focus(&self) -> bool {
+        self.has_focus
+    }
+
+    /// Sets what opens and closes the panel: a character that is typed, and a key that is pressed.
+    pub fn set_toggle(&mut self, typed: Option<char>, shortcut: Option<KeyboardShortcut>) {
+        self.toggle = Toggle { typed, shortcut };
+    }
+
+    /// Opens the panel and types `text` at the cursor, as for an object that was clicked.
+    pub fn insert(&mut self, text: &str) {
+        self.prompt.insert(text);
+        self.set_open(true);
+    }
+
     /// Call once a frame, after the console's `update`, and whether the panel is open or not.
     /// It takes the bottom of `ui`, so call it before a central panel.
     pub fn show<State: 'static>(&mut self, ui: &mut Ui, console: &mut Console<State>) {
+        if !sideline::IS_ENABLED {
+            return;
+        }
         while let Some(reply) = self.unanswered.front().and_then(|(_, pending)| pending.try_take())
             && let Some((source, _)) = self.unanswered.pop_front()
         {
             self.scrollback.push_exchange(&source, &reply);
+            self.mended = reply
+                .diagnostics
+                .into_iter()
+                .next()
+                .and_then(|first| first.mended)
+                .filter(|_| !source.starts_with(':'));
         }
         self.scrollback.push_output(&console.take_output());
-        if sideline::IS_ENABLED && take_toggle(ui, self.is_open && self.prompt.is_in_string(ui)) {
-            self.set_open(!self.is_open);
+        if ui.input(|input| !input.events.is_empty()) {
+            self.read_keys(ui, console);
         }
-        if self.is_open {
-            for line in self.show_panel(ui, console) {
-                self.unanswered.push_back((line.clone(), console.submit(Request::Eval(line))));
-            }
-            self.draft.follow(self.prompt.text(), ui, console);
+        self.has_focus = self.is_open && self.show_panel(ui, console);
+        if !console.pins().is_empty() {
+            self.pins.show(ui, ui.available_rect_before_wrap(), &mut self.quiet, console);
+            ui.ctx().request_repaint();
+        }
+        self.quiet.follow(ui, console).inspect(|reply| self.scrollback.push_quiet(reply));
+        if self.has_focus {
+            keys::withhold_presses(ui);
         }
         if !self.unanswered.is_empty() {
             ui.ctx().request_repaint();
         }
     }
 
-    fn show_panel<State: 'static>(
-        &mut self,
-        ui: &mut Ui,
-        console: &mut Console<State>,
-    ) -> Vec<String> {
+    fn read_keys<State: 'static>(&mut self, ui: &Ui, console: &mut Console<State>) {
+        let is_typing = ui.ctx().text_edit_focused();
+        let is_in_prompt = self.is_open && ui.memory(|memory| memory.has_focus(Prompt::id()));
+        if self
+            .toggle
+            .take(ui, if is_in_prompt { !self.prompt.is_in_string(ui) } else { !is_typing })
+        {
+            self.set_open(!self.is_open);
+        }
+        keys::run_bound(ui, is_typing, console);
+        let pressed = |modifiers, key| {
+            is_in_prompt && ui.input_mut(|input| input.consume_key(modifiers, key))
+        };
+        if pressed(Modifiers::CTRL, Key::L) {
+            self.scrollback.clear();
+        } else if pressed(Modifiers::CTRL, Key::F) {
+            ui.memory_mut(|memory| memory.request_focus(Toolbar::search_id()));
+        } else if pressed(Modifiers::ALT, Key::Enter) {
+            self.mend();
+        }
+    }
+
+    fn suggestion(&self) -> Option<&str> {
+        if self.prompt.text().is_empty() { self.mended.as_deref() } else { self.draft.mended() }
+    }
+
+    fn mend(&mut self) {
+        if let Some(mended) = self.suggestion().map(str::to_owned) {
+            self.prompt.replace(mended);
+            self.takes_focus = true;
+        }
+    }
+
+    /// Tells whether it has the keyboard.
+    fn show_panel<State: 'static>(&mut self, ui: &mut Ui, console: &mut Console<State>) -> bool {
         let frame = Frame::NONE
             .fill(palette::background(ui.visuals()))
             .inner_margin(Margin::symmetric(12, 8));
         let height = ui.available_height();
         let panel =
-            Panel::bottom("sideline").frame(frame).resizable(true).default_size(height * 0.38);
-        let shown = panel.size_range(80.0..=height.max(80.0)).show(ui, |ui| {
+            Panel::bottom("sideline").frame(frame).resizable(true).default_size(height * 0.4);
+        let shown = panel.size_range(110.0..=(height * 0.7).max(110.0)).show(ui, |ui| {
             // A panel keeps the size of its content, and a growing prompt overflows for a frame.
             let content = UiBuilder::new().max_rect(ui.available_rect_before_wrap());
             ui.take_available_space();
             let ui = &mut ui.new_child(content);
-            let frame = Frame::NONE.inner_margin(Margin { top: 8, ..Margin::ZERO });
-            let prompt =
-                Panel::bottom("sideline prompt panel").frame(frame).resizable(false).min_size(0.0);
-            let takes_focus = std::mem::take(&mut self.takes_focus);
-            let entered =
-                prompt.show(ui, |ui| self.prompt.show(ui, &self.draft, takes_focus, console));
-            self.scrollback.show(ui, |ui| {
-                for (at, (source, _)) in self.unanswered.iter().enumerate() {
-                    show_unanswered(ui, source, if at == 0 { "building" } else { "waiting" });
-                }
-                self.draft.show_headline(ui);
-                ui.add_space(6.0);
-            });
-            entered.inner
+            let frame = Frame::NONE.inner_margin(Margin { top: 6, ..Margin::ZERO });
+            Panel::bottom("sideline prompt panel")
+                .frame(frame)
+                .resizable(false)
+                .min_size(0.0)
+                .show(ui, |ui| {
+                    for line in self.prompt.show(
+                        ui,
+                        &self.draft,
+                        std::mem::take(&mut self.takes_focus),
+                        console,
+                    ) {
+                        self.unanswered
+                            .push_back((line.clone(), console.submit(Request::Eval(line))));
+                    }
+                    self.draft.follow(self.prompt.text(), ui, console);
+                    self.show_status(ui);
+                });
+            self.scrollback.show(ui, &mut self.quiet);
         });
-        shown.inner
+        // Folding a value or choosing a level is no reason to hand the keys to the game.
+        let is_clicked =
+            shown.response.contains_pointer() && ui.input(|input| input.pointer.primary_clicked());
+        self.takes_focus |= is_clicked && !ui.ctx().text_edit_focused();
+        self.takes_focus
+            || ui.memory(|memory| {
+                memory.has_focus(Prompt::id()) || memory.has_focus(Toolbar::search_id())
+            })
     }
-}
 
-fn show_unanswered(ui: &mut Ui, source: &str, state: &str) {
-    let text =
-        |text: &str, ink: Ink| RichText::new(text).monospace().color(ink.color(ui.visuals()));
-    let first_row = source.trim().lines().next().unwrap_or_default();
-    let first_row =
-        text(&format!("› {}  ", &first_row[..first_row.floor_char_boundary(120)]), Ink::Plain);
-    let state = text(state, Ink::Faint);
-    let height = ui.text_style_height(&TextStyle::Monospace);
-    ui.spacing_mut().interact_size.y = height;
-    ui.horizontal(|ui| {
-        ui.add(Label::new(first_row).truncate());
-        ui.add(Spinner::new().size(height));
-        ui.label(state);
-    });
-}
-
-/// Takes the toggle out of the input, so that it is not typed as well.
-fn take_toggle(ui: &Ui, is_in_string: bool) -> bool {
-    if ui.input(|input| input.events.is_empty()) {
-        return false;
-    }
-    let is_typing_elsewhere =
-        ui.memory(|memory| memory.focused().is_some_and(|id| id != Prompt::id()));
-    ui.input_mut(|input| {
-        // The text and not the key: on many layouts the key types something that Rust needs.
-        let is_backtick = |event: &mut Event| {
-            !is_typing_elsewhere
-                && !is_in_string
-                && matches!(event, Event::Text(text) if text == "`")
+    /// One row below the prompt: what is being built, or what is wrong.
+    fn show_status(&mut self, ui: &mut Ui) {
+        let (height, visuals) = (ui.text_style_height(&TextStyle::Monospace), ui.visuals().clone());
+        let text = |text: &str, ink: Ink| {
+            let row = text.trim().lines().next().unwrap_or_default();
+            RichText::new(&row[..row.floor_char_boundary(160)])
+                .monospace()
+                .color(ink.color(&visuals))
         };
-        let presses = input.events.extract_if(.., is_backtick).count()
-            + input.count_and_consume_key(Modifiers::NONE, Key::F1);
-        presses % 2 == 1
-    })
+        ui.spacing_mut().interact_size.y = height;
+        ui.horizontal(|ui| {
+            if let Some((source, _)) = self.unanswered.front() {
+                ui.add(Spinner::new().size(height));
+                ui.add(Label::new(text(&format!("building {source}"), Ink::Faint)).truncate());
+                return;
+            }
+            let headline = self.draft.headline(ui);
+            headline
+                .inspect(|headline| _ = ui.add(Label::new(text(headline, Ink::Error)).truncate()));
+            let offered =
+                self.suggestion().filter(|_| headline.is_some() || self.prompt.text().is_empty());
+            let button = offered.map(|mended| {
+                Button::new(text(&format!("Alt+Enter: {mended}"), Ink::Accent))
+                    .frame(false)
+                    .truncate()
+            });
+            if button.is_some_and(|button| ui.add(button).clicked()) {
+                self.mend();
+            }
+        });
+    }
 }

@@ -13,7 +13,7 @@ use crate::code::Line;
 use crate::compile::{Failure, Patience, Urgency};
 use crate::diagnostics::{Diagnostic, Level, Report, Translator};
 use crate::key::Key;
-use crate::line::{self, Generated, Knowledge, Lessons, Prepared, Refusal, Typed};
+use crate::line::{self, Generated, Knowledge, Lessons, Prepared, Purpose, Refusal, Typed};
 use crate::memory::{self, Spellings};
 use crate::obstacle::Obstacle;
 use crate::options::Options;
@@ -233,14 +233,16 @@ impl Builder {
                 break;
             }
             let errors = match self.compile(&attempt, urgency, patience)? {
-                Ok(_) if typed.asks_type => return Err(Stopped::Told("()".into())),
+                Ok(_) if typed.purpose == Purpose::Type => return Err(Stopped::Told("()".into())),
                 Ok(artifact) => {
                     let build = Unloaded::new(attempt.clone(), artifact, &self.blueprint);
                     return Ok(Some((Stored::Unloaded(Box::new(build)), attempt, Build::Compiled)));
                 }
                 Err(errors) => errors,
             };
-            if let Some(told) = memory::told_type(&errors).filter(|_| typed.asks_type) {
+            if let Some(told) =
+                memory::told_type(&errors).filter(|_| typed.purpose == Purpose::Type)
+            {
                 return Err(Stopped::Told(told));
             }
             let definitions =

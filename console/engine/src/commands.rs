@@ -2,25 +2,39 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use sideline_api::runtime::{Services, nearest, short_type_name};
 
 use crate::blueprint::Blueprint;
-use crate::guard::Guard;
 use crate::memory::Memory;
+use crate::pin::PinKind;
 use crate::reload::Order;
-use crate::settings::Settings;
+use crate::runner::Runner;
 use crate::stage::Stage;
+use crate::user::User;
 
 /// Each with its arguments and what it does.
-const BUILT_IN: [(&str, &str, &str); 19] = [
+const BUILT_IN: [(&str, &str, &str); 32] = [
     ("help", "", "Shows this page."),
     ("vars", "", "Lists the variables and items that have lasted."),
     ("type", "EXPRESSION", "Tells its type, and runs nothing."),
     ("doc", "ITEM", "Shows the docs of a type, a function or a member."),
     ("forget", "NAME…", "Drops variables or items."),
     ("reset", "", "Drops them all. The game stays as it is."),
+    ("watch", "[EXPRESSION]", "Pins its live value, or lists what is pinned."),
+    ("plot", "EXPRESSION", "Graphs it over time."),
+    ("each", "LINE", "Runs it in every frame."),
+    ("tweak", "PLACE", "Pins a slider, a checkbox or a colour picker for it."),
+    ("pause", "NUMBER|all", "Stops running what is pinned."),
+    ("resume", "NUMBER|all", "Runs it again."),
+    ("unwatch", "NUMBER|all", "Removes it."),
+    ("bind", "[KEY LINE]", "Runs the line on that key."),
+    ("unbind", "KEY", "Frees the key."),
+    ("alias", "[NAME LINE]", "Makes `:NAME` run the line, with its arguments for `$*`."),
+    ("unalias", "NAME", "Removes an alias."),
+    ("exec", "FILE", "Runs the lines of a file."),
+    ("export", "FILE", "Writes the lines that have succeeded to a new file."),
     ("resources", "", "Lists the named resources with their types."),
     ("draw", "[CHANNEL on|off | clear]", "Lists or switches debug draw channels."),
     ("scripts", "", "Lists the scripts, and where each runs."),
@@ -41,7 +55,7 @@ const BUILT_IN: [(&str, &str, &str); 19] = [
 ];
 
 /// The commands whose argument is Rust.
-pub const TAKE_RUST: [&str; 2] = ["doc", "type"];
+pub const TAKE_RUST: [&str; 6] = ["doc", "each", "plot", "tweak", "type", "watch"];
 
 pub type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>;
 
@@ -54,14 +68,18 @@ pub enum Done {
     Asked(String),
     /// Its docs are.
     LookedUp(String),
+    /// An alias stands for this line.
+    Means(String),
+    Pinned(PinKind, String),
+    Read(PathBuf),
+    Written(PathBuf),
 }
 
 /// What the built-in commands work on.
 pub struct Reach<'a> {
     pub stage: &'a mut Stage,
-    pub settings: &'a mut Settings,
-    pub memory: &'a mut Arc<Memory>,
-    pub guard: &'a Guard,
+    pub runner: &'a mut Runner,
+    pub user: &'a mut User,
     pub blueprint: &'a Blueprint,
 }
 
@@ -96,7 +114,7 @@ impl<State: 'static> Commands<State> {
         &mut self,
         (name, arguments): (&str, &str),
         state: &mut State,
-        Reach { stage, settings, memory, guard, blueprint }: Reach<'_>,
+        Reach { stage, runner, user, blueprint }: Reach<'_>,
     ) -> Result<Done, String> {
         // The game's come first, so that a new built-in command never takes a name away.
         if let Some((_, handler)) = self.added.get_mut(name) {
@@ -105,7 +123,15 @@ impl<State: 'static> Commands<State> {
         if let Some(answer) = stage.run_added(name, arguments, state) {
             return answer.map(Done::Said);
         }
-        let services = &mut stage.services;
+        if let Some(line) = user.aliases.get(name) {
+            let rest = if line.contains("$*") || arguments.is_empty() { "" } else { " $*" };
+            return Ok(Done::Means(format!("{line}{rest}").replace("$*", arguments)));
+        }
+        let (services, Runner { settings, memory, guard, .. }) = (&mut stage.services, runner);
+        let (pin, file) = (
+            |kind| Ok(Done::Pinned(kind, arguments.into())),
+            || arguments.trim_matches('"').into(),
+        );
         let said = match name {
             "help" => Ok(self.help(blueprint, services)),
             "scripts" | "plugins" => Ok(stage.list(name == "plugins")),
@@ -114,6 +140,21 @@ impl<State: 'static> Commands<State> {
             "reload" => return Ok(Done::Ordered(Order::Scan { is_command: true })),
             "new" => return Order::new_from(arguments).map(Done::Ordered),
             "events" => events(arguments, services),
+            "watch" | "plot" | "each" | "tweak" if arguments.is_empty() => Ok(user.pins.list()),
+            "watch" => return pin(PinKind::Watch),
+            "plot" => return pin(PinKind::Plot),
+            "each" => return pin(PinKind::Each),
+            "tweak" => return pin(PinKind::Tweak),
+            "pause" | "resume" | "unwatch" => user.pins.command(name, arguments),
+            "bind" => user.bind_command(arguments),
+            "unbind" => user.unbind_command(arguments),
+            "alias" => user.alias_command(arguments, |name| {
+                self.all(services).iter().any(|known| known.0 == name)
+            }),
+            "unalias" => user.unalias_command(arguments),
+            "exec" | "export" if arguments.is_empty() => Err(format!("write `:{name} FILE`")),
+            "exec" => return Ok(Done::Read(file())),
+            "export" => return Ok(Done::Written(file())),
             "vars" => Ok(memory.list()),
             "type" if arguments.is_empty() => Err("write `:type EXPRESSION`".into()),
             "type" => return Ok(Done::Asked(arguments.into())),
@@ -129,7 +170,8 @@ impl<State: 'static> Commands<State> {
             "unsafe" => settings.unsafe_command(arguments),
             _ => {
                 let known = self.all(services).into_iter().map(|(name, ..)| name);
-                let near = nearest(name, known).map(|near| format!("did you mean `:{near}`?"));
+                let near = nearest(name, known.chain(user.aliases.keys().map(String::as_str)))
+                    .map(|near| format!("did you mean `:{near}`?"));
                 let name = &name[..name.floor_char_boundary(80)];
                 Err(format!(
                     "there is no command `:{name}`; {}",
@@ -138,6 +180,15 @@ impl<State: 'static> Commands<State> {
             }
         };
         said.map(Done::Said)
+    }
+
+    /// Whether `:export` needs it to get the game to where it is.
+    pub fn is_replayed(&self, (name, arguments): (&str, &str), services: &Services) -> bool {
+        let changes =
+            ["attach", "detach", "disable", "draw", "enable", "forget", "timeout", "unsafe"];
+        let is_added = self.added.contains_key(name)
+            || services.desk.commands.iter().any(|added| added.name == name);
+        is_added || name == "reset" || changes.contains(&name) && !arguments.is_empty()
     }
 
     /// Each with its arguments and what it does.

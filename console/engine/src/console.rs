@@ -4,6 +4,7 @@ use sideline_api::{DebugDraw, Definition, Entities, EntityId, Events, Resources}
 
 use crate::__private::Recipe;
 use crate::options::Options;
+use crate::pin::Pin;
 #[cfg(feature = "console")]
 use crate::prompt::Prompt;
 use crate::reply::{Pending, Request};
@@ -36,12 +37,13 @@ impl<State: Expose> Console<State> {
 }
 
 impl<State: 'static> Console<State> {
-    /// Call once a frame. It does what [`poll`](Self::poll) does, then updates the plugins and
-    /// the scripts. `dt` is the game time since the last call, in seconds.
+    /// Call once a frame. It does what [`poll`](Self::poll) does, then updates the plugins, the
+    /// scripts and what is pinned. `dt` is the game time since the last call, in seconds.
     pub fn update(&mut self, state: &mut State, dt: f32) {
         self.stage.services.advance(dt);
         self.poll(state);
         self.stage.update(state, dt);
+        self.prompt.run_pins(state, &mut self.stage);
     }
 
     /// Runs the lines that are ready, in the order given, swaps in what has been rebuilt, and
@@ -55,6 +57,31 @@ impl<State: 'static> Console<State> {
     /// when it has been built.
     pub fn submit(&mut self, request: Request) -> Pending {
         self.prompt.submit(request)
+    }
+
+    /// Queues a line or a command whose value, or error, is to be output like anything printed.
+    pub fn run(&mut self, line: &str) {
+        self.prompt.run(line);
+    }
+
+    /// The lines that were [remembered](Self::remember), in this run and before, oldest first.
+    pub fn history(&self) -> &[String] {
+        self.prompt.history()
+    }
+
+    /// Adds a line that a person has entered to the history.
+    pub fn remember(&mut self, line: &str) {
+        self.prompt.remember(line);
+    }
+
+    /// The line that `:bind` has given a key, which is written as in `Ctrl+Alt+Shift+F5`.
+    pub fn bound_to(&self, key: &str) -> Option<&str> {
+        self.prompt.bound_to(key)
+    }
+
+    /// What `:watch`, `:plot`, `:each` and `:tweak` have pinned.
+    pub fn pins(&self) -> &[Pin] {
+        self.prompt.pins()
     }
 
     /// Takes what was printed or logged since the last reply or the last call.

@@ -35,11 +35,14 @@ mod console;
 mod diagnostics;
 mod logging;
 mod options;
+mod pin;
 mod reply;
 #[cfg(not(feature = "console"))]
 mod shipped;
 mod stage;
 mod syntax;
+#[cfg(feature = "tracing")]
+mod tracing_layer;
 
 #[cfg(feature = "console")]
 mod blueprint;
@@ -72,6 +75,8 @@ mod obstacle;
 #[cfg(feature = "console")]
 mod origin;
 #[cfg(feature = "console")]
+mod pins;
+#[cfg(feature = "console")]
 mod platform;
 #[cfg(feature = "console")]
 mod position;
@@ -86,11 +91,15 @@ mod reload;
 #[cfg(feature = "console")]
 mod run;
 #[cfg(feature = "console")]
+mod runner;
+#[cfg(feature = "console")]
 mod scratch;
 #[cfg(feature = "console")]
 mod settings;
 #[cfg(feature = "console")]
 mod store;
+#[cfg(feature = "console")]
+mod user;
 #[cfg(feature = "console")]
 mod watchdog;
 #[cfg(feature = "console")]
@@ -103,6 +112,7 @@ pub use console::Console;
 pub use diagnostics::{Diagnostic, Level, Tone};
 pub use logging::ConsoleLogger;
 pub use options::Options;
+pub use pin::{Pin, PinKind};
 pub use reply::{Build, Pending, Reply, Request, Status};
 #[cfg(not(feature = "console"))]
 pub use shipped::{is_unfinished, serve_stdio};
@@ -114,6 +124,8 @@ pub use sideline_api::{
 };
 pub use sideline_macros::Expose;
 pub use syntax::{Syntax, scan};
+#[cfg(feature = "tracing")]
+pub use tracing_layer::ConsoleLayer;
 #[cfg(feature = "console")]
 pub use {line::is_unfinished, protocol::serve_stdio};
 

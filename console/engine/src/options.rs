@@ -6,6 +6,7 @@ use std::path::PathBuf;
 pub struct Options {
     pub(crate) cache_dir: Option<PathBuf>,
     pub(crate) cache_limit: u64,
+    data_dir: Option<PathBuf>,
     pub(crate) scripts_dir: Option<PathBuf>,
     pub(crate) plugins_dir: Option<PathBuf>,
 }
@@ -15,6 +16,7 @@ impl Default for Options {
         Self {
             cache_dir: default_cache_dir(),
             cache_limit: 128 << 20,
+            data_dir: None,
             scripts_dir: None,
             plugins_dir: None,
         }
@@ -43,6 +45,27 @@ impl Options {
     /// How many bytes of builds are kept on disk. The default is 128 MiB.
     pub fn cache_limit(self, bytes: u64) -> Self {
         Self { cache_limit: bytes, ..self }
+    }
+
+    /// Where history, binds, aliases and watches are kept, and `startup.txt` is looked for. The
+    /// default is `sideline/PACKAGE` in the user's data folder.
+    pub fn data_dir(self, folder: impl Into<PathBuf>) -> Self {
+        Self { data_dir: std::path::absolute(folder.into()).ok(), ..self }
+    }
+
+    #[cfg(feature = "console")]
+    pub(crate) fn data_folder(&self, package: Option<&str>) -> Option<PathBuf> {
+        use etcetera::BaseStrategy;
+        let usual = || {
+            Some(
+                etcetera::base_strategy::choose_native_strategy()
+                    .ok()?
+                    .data_dir()
+                    .join("sideline")
+                    .join(package?),
+            )
+        };
+        self.data_dir.clone().or_else(usual)
     }
 
     /// The folder whose `.rs` files are loaded as scripts, and reloaded when they are saved.

@@ -24,7 +24,6 @@ pub fn run<State: 'static>(
     let Some(body) = (line.code.body as &dyn Any).downcast_ref::<Body<State>>() else {
         return Reply::failed(Status::Refused, Obstacle::ApiMismatch);
     };
-    services.begin_line(&line.literals);
     let ended = guard.run(compiled.generated.key.short(), || body(state, services));
     services.end_line();
     compiled.widths.get_or_init(|| services.widths.clone());

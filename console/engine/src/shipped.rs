@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use sideline_api::runtime::watch;
 
 use crate::stage::Stage;
-use crate::{Console, Options, Pending, Reply, Request, Status};
+use crate::{Console, Options, Pending, Pin, Reply, Request, Status};
 
 const ABSENT: &str = "this build has no console; turn on the `console` feature of `sideline`";
 
@@ -53,6 +53,24 @@ impl<State> Prompt<State> {
     pub fn add_command(&mut self, _: &str, _: &str, _: Handler<State>) {}
 
     pub fn add_names(&mut self, _: &str, _: NameSource<State>) {}
+
+    pub fn run(&mut self, _: &str) {}
+
+    pub fn run_pins(&mut self, _: &mut State, _: &mut Stage) {}
+
+    pub fn history(&self) -> &[String] {
+        &[]
+    }
+
+    pub fn remember(&mut self, _: &str) {}
+
+    pub fn bound_to(&self, _: &str) -> Option<&str> {
+        None
+    }
+
+    pub fn pins(&self) -> &[Pin] {
+        &[]
+    }
 
     pub fn add_example(&mut self, _: &str) {}
 }

@@ -1,5 +1,6 @@
 //! Sideline's demo: a small game with the console over it.
 
+mod editor;
 mod logger;
 mod replay;
 mod terminal;
@@ -28,10 +29,16 @@ struct Arguments {
     /// With --headless: play this many frames with no input, and print where they lead
     #[arg(long, value_name = "COUNT", requires = "headless", conflicts_with = "json")]
     frames: Option<u32>,
+    /// Run this line or command at the start; it can be given several times
+    #[arg(long, value_name = "LINE")]
+    exec: Vec<String>,
+    /// Use the light theme
+    #[arg(long, conflicts_with = "headless")]
+    light: bool,
     /// Where builds are kept [default: `sideline` in your cache folder]
     #[arg(long, value_name = "DIR")]
     cache_dir: Option<PathBuf>,
-    /// Reserved for history, settings and saves; nothing is stored yet
+    /// Where history and settings are kept [default: `sideline/sideline-demo` in your data folder]
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
     /// Where scripts are loaded from [default: host/scripts]
@@ -48,6 +55,7 @@ fn main() -> anyhow::Result<()> {
         .map_or_else(Options::default, |folder| Options::default().cache_dir(folder))
         .scripts_dir(scripts.unwrap_or("../scripts".into()))
         .plugins_dir("../plugins");
+    let options = arguments.data_dir.into_iter().fold(options, Options::data_dir);
     let mut console = sideline::console!(
         sideline_demo_game::Game,
         prelude = sideline_demo_game::prelude,
@@ -57,6 +65,7 @@ fn main() -> anyhow::Result<()> {
     // A row each second would be in the way of someone who did not ask for it.
     let wants_pulse = arguments.json || arguments.scripts.is_some() || arguments.frames.is_some();
     console.set_enabled("pulse", wants_pulse);
+    arguments.exec.iter().for_each(|line| console.run(line));
 
     if let Some(frames) = arguments.frames {
         Ok(replay::run(console, frames)?)
@@ -66,19 +75,19 @@ fn main() -> anyhow::Result<()> {
         };
         Ok(sideline::serve_stdio(&mut console, &mut Default::default(), frame)?)
     } else if arguments.headless {
-        Ok(terminal::run(console)?)
+        terminal::run(console)
     } else {
-        run_window(console)
+        run_window(console, if arguments.light { Theme::Light } else { Theme::Dark })
     }
 }
 
-fn run_window(console: Console<sideline_demo_game::Game>) -> anyhow::Result<()> {
+fn run_window(console: Console<sideline_demo_game::Game>, theme: Theme) -> anyhow::Result<()> {
     let viewport = ViewportBuilder::default()
         .with_inner_size([1280.0, 840.0])
         .with_min_inner_size([480.0, 320.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
-    let create: eframe::AppCreator<'_> = Box::new(|creation| {
-        creation.egui_ctx.set_theme(Theme::Dark);
+    let create: eframe::AppCreator<'_> = Box::new(move |creation| {
+        creation.egui_ctx.set_theme(theme);
         creation.egui_ctx.all_styles_mut(|style| {
             style.text_styles.insert(TextStyle::Monospace, FontId::monospace(14.0));
         });

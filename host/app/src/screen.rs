@@ -17,6 +17,8 @@ pub struct Screen {
     /// The console's panel.
     pub view: ConsoleView,
     input: Input,
+    /// The last click began while the console had the keyboard, so it picks and does not fire.
+    is_pointing: bool,
 }
 
 impl Screen {
@@ -24,7 +26,7 @@ impl Screen {
     pub fn new(console: Console<Game>) -> Self {
         let mut view = ConsoleView::default();
         view.set_open(true);
-        Self { game: Game::default(), console, view, input: Input::default() }
+        Self { game: Game::default(), console, view, input: Input::default(), is_pointing: false }
     }
 
     /// Plays and paints one frame.
@@ -36,6 +38,8 @@ impl Screen {
         // The world goes under the console, but is centred in what the console leaves free.
         let painter = ui.painter().clone();
         let world = painter.add(Shape::Noop);
+        // As before this frame: a click on the yard takes the focus away.
+        let was_typing = self.view.has_focus();
         self.view.show(ui, &mut self.console);
         let area = ui.available_rect_before_wrap();
         let camera = Camera::new(&self.game, area);
@@ -45,7 +49,26 @@ impl Screen {
         painter.set(world, shapes);
         hud::paint(&painter, area, &self.game, ui.ctx().egui_wants_keyboard_input());
         // Not focusable, or it would count as wanting the keyboard.
-        self.input = controls::read(&ui.allocate_rect(area, Sense::CLICK | Sense::DRAG), &camera);
+        let yard = ui.allocate_rect(area, Sense::CLICK | Sense::DRAG);
+        if ui.input(|input| input.pointer.any_pressed()) {
+            self.is_pointing = was_typing;
+        }
+        self.input = if self.is_pointing && (yard.clicked() || yard.is_pointer_button_down_on()) {
+            Input::default()
+        } else {
+            controls::read(&yard, &camera)
+        };
+        if let Some(point) =
+            yard.interact_pointer_pos().filter(|_| self.is_pointing && yard.clicked())
+        {
+            let point = camera.world_from_screen(point);
+            let hit = self
+                .game
+                .scene
+                .iter()
+                .rfind(|object| object.distance_to(point) < object.radius + 0.15);
+            hit.inspect(|object| self.view.insert(&format!("scene[{:?}]", object.name)));
+        }
 
         let perf = &mut self.game.perf;
         perf.fps += (1.0 / real_dt.max(1e-4) - perf.fps) * 0.1;

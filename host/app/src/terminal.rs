@@ -1,40 +1,54 @@
 //! A prompt on the terminal, with the game playing behind it.
 
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rustyline::ExternalPrinter;
 use sideline::{Console, Output, Pending, Reply, Request};
 use sideline_demo::play_frame;
 use sideline_demo_game::{Game, Input};
 
-use crate::FRAME_SECONDS;
+use crate::{FRAME_SECONDS, editor};
 
-enum Event {
-    /// The reader waits for word that it has been answered.
-    Line(String, Sender<()>),
+pub enum Event {
+    /// The reader waits for the reply.
+    Request(Request, Sender<Reply>),
     BuildFinished,
     EndOfInput(io::Result<()>),
 }
 
-pub fn run(mut console: Console<Game>) -> io::Result<()> {
+pub fn run(mut console: Console<Game>) -> anyhow::Result<()> {
     let (sender, events) = mpsc::channel();
     let for_waker = sender.clone();
     console.set_waker(move || drop(for_waker.send(Event::BuildFinished)));
-    thread::spawn(move || sender.send(Event::EndOfInput(read_lines(&sender))));
+    let is_typed = io::stdin().is_terminal();
+    let mut prompt =
+        is_typed.then(|| editor::new(sender.clone(), console.history())).transpose()?;
+    // It prints above the line that is being typed.
+    let mut printer = prompt.as_mut().and_then(|prompt| prompt.create_external_printer().ok());
+    thread::spawn(move || {
+        sender.send(Event::EndOfInput(match prompt {
+            Some(prompt) => editor::read_typed(prompt, &sender),
+            None => editor::read_piped(&sender),
+        }))
+    });
 
     let mut game = Game::default();
-    let mut unanswered: Option<(Pending, Sender<()>)> = None;
+    let mut unanswered: Option<(Pending, Sender<Reply>)> = None;
     let mut next_frame = Instant::now();
     loop {
         match events.recv_timeout(next_frame.saturating_duration_since(Instant::now())) {
-            Ok(Event::Line(line, done)) => {
-                unanswered = Some((console.submit(Request::Eval(line)), done))
+            Ok(Event::Request(request, done)) => {
+                if let (Request::Eval(line), true) = (&request, is_typed) {
+                    console.remember(line);
+                }
+                unanswered = Some((console.submit(request), done));
             }
             Ok(Event::EndOfInput(result)) => {
                 console.shut_down(&mut game);
-                return result.and(print_output(&console.take_output()));
+                return Ok(result.and(print_output(&console.take_output()))?);
             }
             Ok(Event::BuildFinished) | Err(_) => {}
         }
@@ -46,32 +60,14 @@ pub fn run(mut console: Console<Game>) -> io::Result<()> {
         }
         if let Some(reply) = unanswered.as_ref().and_then(|(pending, _)| pending.try_take()) {
             print_reply(&reply)?;
-            unanswered.take().map(|(_, done)| done.send(()));
+            let _ = unanswered.take().map(|(_, done)| done.send(reply).is_ok());
         }
-        print_output(&console.take_output())?;
-    }
-}
-
-fn read_lines(events: &Sender<Event>) -> io::Result<()> {
-    let is_interactive = io::stdin().is_terminal();
-    if is_interactive {
-        eprintln!("Type Rust and press Enter. :help has lines to try. Ctrl+D ends the game.");
-    }
-    let mut line = String::new();
-    loop {
-        if is_interactive {
-            eprint!("{} ", if line.is_empty() { "›" } else { "…" });
-        }
-        let mut row = Vec::new();
-        let has_ended = io::stdin().lock().read_until(b'\n', &mut row)? == 0;
-        line += &String::from_utf8_lossy(&row);
-        if has_ended || !sideline::is_unfinished(&line) {
-            let (done, answered) = mpsc::channel();
-            let _ = events.send(Event::Line(std::mem::take(&mut line).trim_end().to_owned(), done));
-            let _ = answered.recv();
-        }
-        if has_ended {
-            return Ok(());
+        let output = console.take_output();
+        match &mut printer {
+            Some(printer) if !output.is_empty() => {
+                printer.print(output.into_iter().map(|piece| piece.text).collect())?
+            }
+            _ => print_output(&output)?,
         }
     }
 }

@@ -9,6 +9,7 @@ use sideline_harness::Game;
 fn demo(cache: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sideline-demo"));
     command.arg("--headless").arg("--cache-dir").arg(cache.join("cache"));
+    command.arg("--data-dir").arg(cache.join("data"));
     command
 }
 

@@ -24,6 +24,7 @@ fn prompt(window: &Window) -> String {
     window.get_by_role(Role::MultilineTextInput).value().unwrap()
 }
 
+#[track_caller]
 fn wait_for_row(window: &mut Window, text: &str) {
     wait_for(|| {
         window.step();
@@ -35,7 +36,7 @@ fn wait_for_row(window: &mut Window, text: &str) {
 #[test]
 fn a_session_in_the_window() {
     let folder = tempfile::tempdir().unwrap();
-    let options = Options::default().cache_dir(folder.path().join("cache"));
+    let options = Options::default().cache_dir(folder.path().join("cache")).data_dir(folder.path());
     let mut console = sideline::console!(sideline_demo_game::Game, options = options);
     furnish(&mut console);
     let builder = Harness::builder().allow_missing_glyphs().with_size([1000.0, 800.0]);
@@ -52,6 +53,10 @@ fn a_session_in_the_window() {
     an_input_method_keeps_its_keys(window);
     output_keeps_the_newest_row_in_view(window);
     a_tall_prompt_leaves_the_panel_as_it_was(window);
+    the_history_is_searched_and_hinted(window);
+    a_suggestion_is_applied(window);
+    a_value_folds(window);
+    a_tweak_and_a_bind_work_with_the_console_closed(window);
     odd_numbers_are_painted_without_harm(window);
 }
 
@@ -185,4 +190,58 @@ fn output_keeps_the_newest_row_in_view(window: &mut Window) {
     window.run_steps(3);
     let prompt_top = window.get_by_role(Role::MultilineTextInput).rect().top();
     assert!(window.get_by_label_contains("row 39.").rect().bottom() < prompt_top);
+}
+
+#[track_caller]
+fn enter(window: &mut Window, line: &str, awaited: &str) {
+    type_text(window, line);
+    press(window, Key::Enter);
+    wait_for_row(window, awaited);
+}
+
+fn the_history_is_searched_and_hinted(window: &mut Window) {
+    type_text(window, "score * ");
+    press(window, Key::ArrowRight);
+    assert_eq!(prompt(window), "score * 101");
+    window.key_press_modifiers(Modifiers::CTRL, Key::U);
+    window.key_press_modifiers(Modifiers::CTRL, Key::R);
+    type_text(window, "= 2");
+    press(window, Key::Enter);
+    assert_eq!(prompt(window), "score = 20;");
+    press(window, Key::Enter);
+}
+
+fn a_suggestion_is_applied(window: &mut Window) {
+    enter(window, "render.exposur", "Alt+Enter");
+    window.key_press_modifiers(Modifiers::ALT, Key::Enter);
+    window.run_steps(2);
+    assert_eq!(prompt(window), "render.exposure");
+    press(window, Key::Enter);
+}
+
+fn a_value_folds(window: &mut Window) {
+    enter(window, "inventory", "▸ Inventory");
+    window.run_steps(3);
+    window.get_by_label_contains("▸ Inventory").click();
+    wait_for_row(window, "▸ launcher: Launcher");
+    window.run_steps(2);
+}
+
+fn a_tweak_and_a_bind_work_with_the_console_closed(window: &mut Window) {
+    enter(window, ":tweak render.wireframe", "It is number 1");
+    enter(window, ":bind g score = 77;", ":bind g");
+    press(window, Key::G);
+    press(window, Key::F1);
+    window.get_by_role(Role::CheckBox).click();
+    wait_for(|| {
+        window.step();
+        window.state().game.render.wireframe.then_some(())
+    });
+    assert_ne!(window.state().game.score, 77);
+    press(window, Key::G);
+    window.get_by_label("unwatch render.wireframe").click();
+    wait_for(|| {
+        window.step();
+        (window.state().game.score == 77 && window.state().console.pins().is_empty()).then_some(())
+    });
 }

@@ -5,8 +5,13 @@ use std::process::Command;
 
 fn play(binary: &Path, cache: &Path) -> String {
     let mut demo = Command::new(binary);
-    let ended =
-        demo.args(["--headless", "--frames", "600", "--cache-dir"]).arg(cache).output().unwrap();
+    let ended = demo
+        .args(["--headless", "--frames", "600", "--cache-dir"])
+        .arg(cache)
+        .arg("--data-dir")
+        .arg(cache)
+        .output()
+        .unwrap();
     assert!(ended.status.success() && ended.stderr.is_empty(), "{ended:?}");
     String::from_utf8(ended.stdout).unwrap()
 }

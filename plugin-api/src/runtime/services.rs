@@ -92,12 +92,12 @@ impl Services {
     }
 
     /// Call before a typed line runs.
-    pub fn begin_line(&mut self, literals: &[Value]) {
+    pub fn begin_line(&mut self, literals: &[Value], runs_once: bool) {
         self.statement = 0;
         self.end_calls();
         literals.clone_into(&mut self.literals);
         self.widths.clear();
-        self.draw.set_default_seconds(TYPED_DRAWING_SECONDS);
+        self.draw.set_default_seconds(if runs_once { TYPED_DRAWING_SECONDS } else { 0.0 });
     }
 
     /// Call after a typed line has run, however it ended.

@@ -88,6 +88,24 @@ pub fn report() -> anyhow::Result<()> {
         println!("| {name} | {console:.3} | {frame:.2} | {of_work:.2}% | {of_frame:.2}% |");
     }
 
+    let mut with_entries = |count: usize| {
+        window.screen.view = Default::default();
+        window.screen.view.set_open(true);
+        for number in 0..count {
+            log::info!("entry {number:6}");
+            if number % 1000 == 0 {
+                window.run(Screen::frame);
+            }
+        }
+        window.play(30);
+        window.time_console(200).median()
+    };
+    let (many, few) = (with_entries(100_000), with_entries(100));
+    println!(
+        "\nThe open console takes {few:.2} ms with 100 entries, and {many:.2} ms with 100,000: {:.2} times as long.",
+        many / few
+    );
+
     // The longest of many is a noisy figure, so the sides take turns, and the middle one counts.
     let (mut idle, mut busy, mut lines_run) = (Times::default(), Times::default(), 0);
     let longest = |times: Times| Duration::from_secs_f64(times.percentile(100) / 1000.0);

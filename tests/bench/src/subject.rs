@@ -25,7 +25,7 @@ impl Graph {
 }
 
 pub fn small_console(cache: &Path) -> sideline::Console<sideline_demo_game::Game> {
-    let options = Options::default().cache_dir(cache.join("cache"));
+    let options = Options::default().cache_dir(cache.join("cache")).data_dir(cache);
     sideline::console!(
         sideline_demo_game::Game,
         prelude = sideline_demo_game::prelude,

@@ -33,7 +33,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     next_id();
 
     let mut folders = std::env::args_os().skip(1).map(std::path::PathBuf::from);
-    let mut options = Options::default().cache_dir(folders.next().ok_or("name a cache folder")?);
+    let cache = folders.next().ok_or("name a cache folder")?;
+    let mut options = Options::default().data_dir(cache.join("data")).cache_dir(cache);
     if let Some(folder) = folders.next() {
         options = options.scripts_dir(folder.join("scripts")).plugins_dir(folder.join("plugins"));
     }

@@ -9,6 +9,7 @@ use crate::completion::Completion;
 use crate::memory::Memory;
 use crate::reply::Reply;
 use crate::stage::Stage;
+use crate::user::User;
 
 pub type NameSource<State> = Box<dyn Fn(&State) -> Vec<String>>;
 
@@ -19,6 +20,7 @@ pub struct LiveNames<'a, State> {
     pub commands: &'a Commands<State>,
     pub stage: &'a Stage,
     pub memory: &'a Memory,
+    pub user: &'a User,
 }
 
 impl<State: 'static> LiveNames<'_, State> {
@@ -38,6 +40,8 @@ impl<State: 'static> LiveNames<'_, State> {
         let names = match place {
             Place::Command => {
                 let all = self.commands.all(services).into_iter();
+                let all =
+                    all.chain(self.user.aliases.iter().map(|(name, line)| (&**name, "", &**line)));
                 let all = all.map(|(name, arguments, help)| {
                     Completion::new(
                         name,

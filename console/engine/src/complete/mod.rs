@@ -18,7 +18,7 @@ use self::place::{Place, place_at_end};
 use crate::builder::Builder;
 use crate::compile::Patience;
 use crate::completion::Completion;
-use crate::line::Typed;
+use crate::line::{Purpose, Typed};
 use crate::memory::Kind;
 use crate::reply::{Reply, Status};
 
@@ -129,7 +129,7 @@ impl Completer<'_, '_> {
     fn receiver(&mut self, finished: &[String]) -> Option<Option<String>> {
         let finished = finished.iter().map(|source| Typed {
             source: source.clone(),
-            asks_type: true,
+            purpose: Purpose::Type,
             ..self.typed.clone()
         });
         for typed in finished {

@@ -14,6 +14,13 @@ use crate::position::Position;
 /// How many alternatives of one suggestion are shown.
 const MOST_SUGGESTIONS: usize = 4;
 
+/// What to put in the place of each range of the typed text, in order.
+type Change = Vec<(Range<usize>, String)>;
+
+fn is_import(text: &str) -> bool {
+    text.trim_start().starts_with("use ")
+}
+
 pub struct Translator<'a> {
     generated: &'a Generated,
     blueprint: &'a Blueprint,
@@ -103,7 +110,8 @@ impl<'a> Translator<'a> {
             other_labels: labels.filter(|(_, label)| !label.is_empty()).collect(),
             notes,
         };
-        Some(report.render_in(self.shown_name(), &self.generated.typed))
+        let mended = self.mended(diagnostic).filter(|_| self.shown_name().is_none());
+        Some(Diagnostic { mended, ..report.render_in(self.shown_name(), &self.generated.typed) })
     }
 
     /// A warning about the engine's own code is nothing that the user could mend.
@@ -170,38 +178,67 @@ impl<'a> Translator<'a> {
         ))
     }
 
-    /// The typed rows as they would be with the suggestion. `None` if it changes the template.
+    /// The typed rows as they would be with the suggestion.
     fn suggestion(&self, spans: &[DiagnosticSpan]) -> Option<String> {
+        let rows_of = |change: &Change| match &change[..] {
+            [(_, import)] if is_import(import) => Some(import.trim().to_owned()),
+            _ => self.rows_after(change),
+        };
+        let rows: Vec<String> = self
+            .changes(spans)?
+            .iter()
+            .take(MOST_SUGGESTIONS)
+            .map(rows_of)
+            .collect::<Option<_>>()?;
+        Some(
+            rows.iter()
+                .flat_map(|change| change.lines())
+                .fold(String::from(":"), |all, row| all + "\n    " + row),
+        )
+    }
+
+    fn mended(&self, diagnostic: &rustc::Diagnostic) -> Option<String> {
+        let mut suggestions =
+            diagnostic.children.iter().filter(|child| self.wording.aside(&child.message).is_some());
+        let change =
+            suggestions.find_map(|child| self.changes(&child.spans)?.into_iter().next())?;
+        let mut text = self.generated.typed.clone();
+        for (range, new) in change.into_iter().rev() {
+            text.get(range.clone())?;
+            text.replace_range(range, &new);
+        }
+        Some(text)
+    }
+
+    /// The alternatives of a suggestion. `None` if it is none, or changes the template.
+    fn changes(&self, spans: &[DiagnosticSpan]) -> Option<Vec<Change>> {
         let replacement =
             |span: &DiagnosticSpan| self.wording.aside(span.suggested_replacement.as_deref()?);
-        let is_import = |text: &String| text.trim_start().starts_with("use ");
         let texts: Vec<String> = spans.iter().map(replacement).collect::<Option<_>>()?;
-        let rows: Vec<String> = if texts.iter().all(is_import) {
-            texts.iter().map(|import| import.trim().to_owned()).collect()
-        } else {
-            let in_line = |span: &DiagnosticSpan| {
-                self.typed(span).filter(|_| span.file_name == self.file_name)
-            };
-            let ranges: Vec<Range<usize>> = spans.iter().map(in_line).collect::<Option<_>>()?;
-            let mut parts: Vec<_> = ranges.into_iter().zip(texts).collect();
-            parts.sort_by_key(|(range, _)| range.start);
-            // rustc saw braces around the closure's body, but the user typed none.
-            if let [(end, text)] = &parts[..]
-                && text == ";"
-                && let Some(body) =
-                    self.generated.map.wrapped_up_to(end.end, &self.generated.file, " {")
-            {
-                parts = vec![(body.start..body.start, "{ ".into()), (end.clone(), "; }".into())];
-            }
-            // rustc lists alternatives and the parts of one change alike. Only alternatives overlap.
-            let overlap = |pair: &[(Range<usize>, String)]| {
-                pair[0].0 == pair[1].0 || pair[0].0.end > pair[1].0.start
-            };
-            let size = if parts.windows(2).any(overlap) { 1 } else { parts.len() };
-            parts.chunks(size).map(|change| self.rows_after(change)).collect::<Option<_>>()?
+        if texts.iter().all(|text| is_import(text)) {
+            return Some(
+                texts.iter().map(|import| vec![(0..0, format!("{} ", import.trim()))]).collect(),
+            );
+        }
+        let in_line =
+            |span: &DiagnosticSpan| self.typed(span).filter(|_| span.file_name == self.file_name);
+        let ranges: Vec<Range<usize>> = spans.iter().map(in_line).collect::<Option<_>>()?;
+        let mut parts: Change = ranges.into_iter().zip(texts).collect();
+        parts.sort_by_key(|(range, _)| range.start);
+        // rustc saw braces around the closure's body, but the user typed none.
+        if let [(end, text)] = &parts[..]
+            && text == ";"
+            && let Some(body) =
+                self.generated.map.wrapped_up_to(end.end, &self.generated.file, " {")
+        {
+            parts = vec![(body.start..body.start, "{ ".into()), (end.clone(), "; }".into())];
+        }
+        // rustc lists alternatives and the parts of one change alike. Only alternatives overlap.
+        let overlap = |[(one, _), (next, _)]: &[(Range<usize>, String); 2]| {
+            one == next || one.end > next.start
         };
-        let rows = rows.iter().take(MOST_SUGGESTIONS).flat_map(|change| change.lines());
-        Some(rows.fold(String::from(":"), |all, row| all + "\n    " + row))
+        let size = if parts.array_windows().any(overlap) { 1 } else { parts.len() };
+        Some(parts.chunks(size).map(<[_]>::to_vec).collect())
     }
 
     fn rows_after(&self, change: &[(Range<usize>, String)]) -> Option<String> {

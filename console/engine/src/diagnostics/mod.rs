@@ -36,6 +36,9 @@ pub struct Diagnostic {
     /// The bytes of the typed text that it is about.
     #[serde(skip)]
     pub span: Range<usize>,
+    /// The whole line with rustc's first suggestion in it.
+    #[serde(skip)]
+    pub mended: Option<String>,
     /// Where in `rendered` each tone starts.
     #[serde(skip)]
     tones: Vec<(usize, Tone)>,

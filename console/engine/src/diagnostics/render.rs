@@ -94,6 +94,7 @@ impl Report {
             column,
             rendered,
             span,
+            mended: None,
             tones,
         }
     }

@@ -36,6 +36,8 @@ pub struct Generated {
     pub names: Option<FileNames>,
     /// The parts of the file that come from the memory.
     pub regions: Vec<(Range<usize>, Region)>,
+    /// Those of earlier lines.
+    pub uses_macros: bool,
     pub effects: Effects,
     /// Names that it mentions and cannot have, with the reason.
     pub missing: BTreeMap<String, String>,

@@ -29,7 +29,7 @@ pub use lessons::{Lessons, is_of_borrows};
 pub use limits::check_size;
 pub use literal::Value;
 pub use parse::is_unfinished;
-pub use prepare::{Knowledge, Prepared, Refusal, Typed, prepare};
+pub use prepare::{Knowledge, Prepared, Purpose, Refusal, Typed, prepare};
 pub use reach::documenting;
 pub use script::prepare_script;
 

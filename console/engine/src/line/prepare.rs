@@ -23,15 +23,24 @@ use crate::memory::{Kind, Memory, Mentions, Spellings};
 pub struct Typed {
     pub source: String,
     pub allows_unsafe: bool,
-    /// It is not to run: rustc is to tell the type of its value.
-    pub asks_type: bool,
+    pub purpose: Purpose,
     pub memory: Arc<Memory>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Purpose {
+    #[default]
+    Line,
+    /// It runs in every frame, so nothing that it declares lasts.
+    Pin,
+    /// It is not to run: rustc is to tell the type of its value.
+    Type,
 }
 
 impl PartialEq for Typed {
     fn eq(&self, other: &Self) -> bool {
-        (&self.source, self.allows_unsafe, self.asks_type)
-            == (&other.source, other.allows_unsafe, other.asks_type)
+        (&self.source, self.allows_unsafe, self.purpose)
+            == (&other.source, other.allows_unsafe, other.purpose)
             && Arc::ptr_eq(&self.memory, &other.memory)
     }
 }
@@ -90,7 +99,7 @@ fn try_prepare(typed: &Typed, knowledge: Knowledge<'_>) -> Result<Prepared, Refu
         Ok(statements) => statements,
         Err(error) => return malformed(sideline_templates::SYNTAX_CHECK, error),
     };
-    if !typed.allows_unsafe && !typed.asks_type {
+    if !typed.allows_unsafe && typed.purpose != Purpose::Type {
         caution::check(&tokens)?;
     }
     let mentions = items::mentions(&tokens);
@@ -135,7 +144,7 @@ fn attempts(
     let has_items = statements.iter().any(
         |statement| matches!(statement, Stmt::Item(item) if !matches!(item, syn::Item::Use(_))),
     );
-    let has_shape = is_reusable && !typed.asks_type && shape::has_one(source, tokens);
+    let has_shape = is_reusable && typed.purpose != Purpose::Type && shape::has_one(source, tokens);
     let parameters =
         has_shape.then(|| parameters::find(statements, &blueprint.names, macros)).flatten();
     let parts =
@@ -147,21 +156,23 @@ fn attempts(
         let setting = setting.with(format!("{:?}", earlier.hidden(blueprint)));
         let key = setting.with(name).with(source);
         let shape = parameters.map(|parameters| Shape::new(setting, source, tokens, parameters));
-        plan.generate(if is_reusable { key } else { key.unique() }, edits, shape, surround)
+        let generated =
+            plan.generate(if is_reusable { key } else { key.unique() }, edits, shape, surround);
+        Generated { uses_macros: !earlier.in_macros.is_empty(), ..generated }
     };
-    if typed.asks_type {
+    if typed.purpose == Purpose::Type {
         let mut asking = generate("asking", edits, None, false);
         asking.file = asking.file.replace("__sideline_show!", "__sideline_tell!");
         return Prepared::Code(vec![Arc::new(asking)]);
     }
 
-    let mut attempts = Vec::new();
-    let plain = generate("plain", edits.clone(), parameters.as_ref().map(|_| Vec::new()), true);
+    let (mut attempts, lasts) = (Vec::new(), typed.purpose == Purpose::Line);
+    let plain = generate("plain", edits.clone(), parameters.as_ref().map(|_| Vec::new()), lasts);
     if !guesses.is_empty() || parameters.as_ref().is_some_and(|found| !found.is_empty()) {
         guesses.extend(&edits);
-        attempts.push(generate("hopeful", guesses, parameters, true));
+        attempts.push(generate("hopeful", guesses, parameters, lasts));
     }
-    let has_lasting = has_items || !plain.effects.kept.is_empty();
+    let has_lasting = lasts && has_items || !plain.effects.kept.is_empty();
     attempts.push(plain);
     if has_lasting {
         let mut fleeting = generate("fleeting", edits, None, false);

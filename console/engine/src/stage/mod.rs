@@ -79,6 +79,9 @@ impl Stage {
     }
 
     pub fn update(&mut self, game: &mut dyn Any, dt: f32) {
+        if self.entries.iter().all(|entry| entry.code.is_none()) {
+            return;
+        }
         for entry in &mut self.entries {
             let attached = entry.seats.keys().flatten().copied();
             let gone: Vec<_> =

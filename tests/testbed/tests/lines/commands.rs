@@ -27,6 +27,19 @@ fn help_lists_names_commands_and_examples() {
             |   :doc ITEM                                 Shows the docs of a type, a function or a member.
             |   :forget NAME…                             Drops variables or items.
             |   :reset                                    Drops them all. The game stays as it is.
+            |   :watch [EXPRESSION]                       Pins its live value, or lists what is pinned.
+            |   :plot EXPRESSION                          Graphs it over time.
+            |   :each LINE                                Runs it in every frame.
+            |   :tweak PLACE                              Pins a slider, a checkbox or a colour picker for it.
+            |   :pause NUMBER|all                         Stops running what is pinned.
+            |   :resume NUMBER|all                        Runs it again.
+            |   :unwatch NUMBER|all                       Removes it.
+            |   :bind [KEY LINE]                          Runs the line on that key.
+            |   :unbind KEY                               Frees the key.
+            |   :alias [NAME LINE]                        Makes `:NAME` run the line, with its arguments for `$*`.
+            |   :unalias NAME                             Removes an alias.
+            |   :exec FILE                                Runs the lines of a file.
+            |   :export FILE                              Writes the lines that have succeeded to a new file.
             |   :resources                                Lists the named resources with their types.
             |   :draw [CHANNEL on|off | clear]            Lists or switches debug draw channels.
             |   :scripts                                  Lists the scripts, and where each runs.

@@ -1,5 +1,6 @@
 //! Lines typed into the testbed, through the protocol and the real compiler.
 
+mod automation;
 mod caching;
 mod commands;
 mod completion;

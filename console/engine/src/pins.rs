@@ -1,0 +1,149 @@
+//! Runs the pinned lines. Each is built once, and again only if what it uses is redefined.
+
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+
+use sideline_api::runtime::Services;
+use sideline_api::runtime::output::{self, OutputKind};
+
+use crate::builder::Built;
+use crate::code::Line;
+use crate::commands::table;
+use crate::memory::Memory;
+use crate::pin::{Pin, PinKind};
+use crate::reply::{Reply, Status};
+use crate::runner::Runner;
+
+enum Code {
+    Unbuilt,
+    Building(Receiver<Built>, Arc<Memory>),
+    /// With the memory that it was built for, if it uses that.
+    Ready(Arc<Line>, Option<Arc<Memory>>),
+}
+
+#[derive(Default)]
+pub struct Pins {
+    pub shown: Vec<Pin>,
+    codes: Vec<Code>,
+    last_id: u32,
+}
+
+impl Pins {
+    pub fn add(&mut self, kind: PinKind, source: String, is_paused: bool) {
+        self.last_id += 1;
+        self.shown.push(Pin {
+            id: self.last_id,
+            kind,
+            source,
+            value: None,
+            is_paused,
+            failure: None,
+        });
+        self.codes.push(Code::Unbuilt);
+    }
+
+    /// Adds one that has run once, and gives its number.
+    pub fn add_built(
+        &mut self,
+        kind: PinKind,
+        line: Arc<Line>,
+        value: Option<String>,
+        memory: &Arc<Memory>,
+    ) -> u32 {
+        self.add(kind, line.generated.typed.clone(), false);
+        let last = self.shown.len() - 1;
+        (self.shown[last].value, self.codes[last]) = (value, Code::ready(line, memory.clone()));
+        self.last_id
+    }
+
+    pub fn update<State: 'static>(
+        &mut self,
+        state: &mut State,
+        services: &mut Services,
+        runner: &mut Runner,
+    ) {
+        for (pin, code) in
+            self.shown.iter_mut().zip(&mut self.codes).filter(|(pin, _)| !pin.is_paused)
+        {
+            let Some(reply) = code.advance(&pin.source, state, services, runner) else { continue };
+            if reply.status == Status::Ok {
+                pin.value = reply.value;
+                continue;
+            }
+            let (id, reason) = (pin.id, reply.message.unwrap_or_default());
+            let row = format_args!(
+                "`{}` has stopped: {reason}\n  `:resume {id}` tries it again.",
+                pin.source
+            );
+            output::write_row(OutputKind::Error, row);
+            (pin.is_paused, pin.failure, *code) = (true, Some(reason), Code::Unbuilt);
+        }
+    }
+
+    pub fn list(&self) -> String {
+        let row = |pin: &Pin| {
+            let kind = format!("{:?}", pin.kind).to_lowercase();
+            let state = pin
+                .failure
+                .as_deref()
+                .or(pin.is_paused.then_some("paused"))
+                .or(pin.value.as_deref());
+            (format!("{:>2}  :{kind} {}", pin.id, pin.source), state.unwrap_or_default().to_owned())
+        };
+        match self.shown.is_empty() {
+            true => "There are none. `:watch`, `:plot`, `:each` and `:tweak` add one.".into(),
+            false => table(self.shown.iter().map(row).collect()),
+        }
+    }
+
+    /// `:pause`, `:resume` or `:unwatch`.
+    pub fn command(&mut self, name: &str, which: &str) -> Result<String, String> {
+        let is_meant = |pin: &Pin| which == "all" || which.parse() == Ok(pin.id);
+        if which != "all" && !self.shown.iter().any(is_meant) {
+            return Err(format!(
+                "write `:{name} NUMBER` or `:{name} all`; `:watch` lists the numbers"
+            ));
+        }
+        for at in (0..self.shown.len()).rev() {
+            match name {
+                _ if !is_meant(&self.shown[at]) => {}
+                "unwatch" => _ = (self.shown.remove(at), self.codes.remove(at)),
+                _ => (self.shown[at].is_paused, self.shown[at].failure) = (name == "pause", None),
+            }
+        }
+        Ok(String::new())
+    }
+}
+
+impl Code {
+    fn ready(line: Arc<Line>, memory: Arc<Memory>) -> Self {
+        let remembers = !line.generated.regions.is_empty() || line.generated.uses_macros;
+        Self::Ready(line, remembers.then_some(memory))
+    }
+
+    /// `None` while it is being built.
+    fn advance<State: 'static>(
+        &mut self,
+        source: &str,
+        state: &mut State,
+        services: &mut Services,
+        runner: &mut Runner,
+    ) -> Option<Reply> {
+        if let Self::Building(building, memory) = self {
+            let Built { reply, line } = building.try_recv().ok()?;
+            let Some(line) = line else { return Some(reply) };
+            *self = Self::ready(line, memory.clone());
+        }
+        match self {
+            Self::Ready(line, memory)
+                if memory.as_ref().is_none_or(|memory| Arc::ptr_eq(memory, &runner.memory)) =>
+            {
+                Some(runner.run(line, state, services, false))
+            }
+            _ => {
+                *self = Self::Building(runner.build_pinned(source), runner.memory.clone());
+                None
+            }
+        }
+    }
+}

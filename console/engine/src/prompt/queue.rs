@@ -1,0 +1,260 @@
+//! Takes the first request as far as it goes without waiting, and then the next.
+
+use std::sync::mpsc::{self, Sender};
+use std::time::Instant;
+
+use sideline_api::runtime::output::{self, OutputKind};
+
+use super::Prompt;
+use super::work::{Lines, Work};
+use crate::builder::Built;
+use crate::commands::{self, Done, Reach};
+use crate::guard::NO_LINE;
+use crate::line::Purpose;
+use crate::pin::PinKind;
+use crate::reply::{Build, Reply, Status};
+use crate::stage::Stage;
+use crate::user::write_script;
+
+/// Of aliases and files within each other.
+const DEEPEST: usize = 16;
+
+pub struct Queued {
+    work: Work,
+    /// The files and aliases that it has led into, each with its lines in reverse. The last line of
+    /// each is the one under way.
+    open: Vec<Lines>,
+    asked_at: Instant,
+    /// `None` if what comes of it is to be printed.
+    reply_to: Option<Sender<Reply>>,
+}
+
+impl Queued {
+    pub fn new(work: Work, reply_to: Option<Sender<Reply>>) -> Self {
+        Self { work, open: Vec::new(), asked_at: Instant::now(), reply_to }
+    }
+
+    fn next_line(&mut self) -> Option<Work> {
+        loop {
+            let lines = self.open.last_mut()?;
+            lines.pop();
+            match lines.last() {
+                Some((_, line)) => return Some(Work::of_text(line)),
+                None => _ = self.open.pop(),
+            }
+        }
+    }
+
+    fn answer(self, mut reply: Reply) {
+        let place = self.open.last().and_then(|lines| lines.last()).map(|(place, _)| place);
+        if let (Some(place), Some(message)) = (place, &mut reply.message) {
+            message.insert_str(0, &format!("{place}: "));
+            if !reply.diagnostics.is_empty() {
+                output::write_row(OutputKind::Error, format_args!("It stopped at {place}."));
+            }
+        }
+        match self.reply_to {
+            Some(reply_to) => {
+                _ = reply_to.send(Reply {
+                    output: output::take(),
+                    elapsed: self.asked_at.elapsed(),
+                    ..reply
+                })
+            }
+            None => print(&reply),
+        }
+    }
+}
+
+fn print(reply: &Reply) {
+    for diagnostic in &reply.diagnostics {
+        let kind = if diagnostic.level == crate::Level::Error {
+            OutputKind::Error
+        } else {
+            OutputKind::Warn
+        };
+        output::write_row(kind, format_args!("{}", diagnostic.rendered));
+    }
+    reply
+        .unexplained()
+        .inspect(|message| output::write_row(OutputKind::Error, format_args!("{message}")));
+    reply
+        .value
+        .as_ref()
+        .inspect(|value| output::write_row(OutputKind::Print, format_args!("{value}")));
+}
+
+/// What came of one try.
+enum Step {
+    Done(Reply),
+    Then(Work),
+    Enter(Lines),
+}
+
+impl<State: 'static> Prompt<State> {
+    pub(super) fn enqueue(&mut self, work: Work, reply_to: Option<Sender<Reply>>) {
+        let work = match work {
+            Work::Line(source) if self.queue.is_empty() => self.start_line(&source),
+            work => work,
+        };
+        self.queue.push_back(Queued::new(work, reply_to));
+    }
+
+    pub(super) fn answer_in_turn(&mut self, state: &mut State, stage: &mut Stage) {
+        while let Some(mut first) = self.queue.pop_front() {
+            let Some(step) = self.step(&mut first.work, state, stage) else {
+                return self.queue.push_front(first);
+            };
+            let reply = match step {
+                Step::Done(reply) => reply,
+                Step::Enter(_) if first.open.len() == DEEPEST => Reply::failed(
+                    Status::Error,
+                    format!("aliases and files lead into each other more than {DEEPEST} deep"),
+                ),
+                Step::Enter(mut lines) => {
+                    // In the place of a line that has just been done.
+                    lines.insert(0, Default::default());
+                    first.open.push(lines.into_iter().rev().collect());
+                    Reply::default()
+                }
+                Step::Then(work) => {
+                    self.queue.push_front(Queued { work, ..first });
+                    continue;
+                }
+            };
+            stage.settle(state);
+            match (reply.status == Status::Ok).then(|| first.next_line()).flatten() {
+                Some(work) => {
+                    print(&reply);
+                    self.queue.push_front(Queued { work, ..first });
+                }
+                None => first.answer(reply),
+            }
+        }
+    }
+
+    fn start_line(&mut self, source: &str) -> Work {
+        match self.runner.recent(source) {
+            Some(line) => Work::Recent(line),
+            None => {
+                Work::Building(self.runner.worker.build(self.runner.typed(source, Purpose::Line)))
+            }
+        }
+    }
+
+    /// `None` while it must wait.
+    fn step(&mut self, work: &mut Work, state: &mut State, stage: &mut Stage) -> Option<Step> {
+        Some(Step::Done(match work {
+            Work::Line(source) => return Some(Step::Then(self.start_line(source))),
+            Work::Recent(line) => {
+                let reply = Reply {
+                    build: Build::Cached,
+                    diagnostics: line.code.compiled.warnings.clone(),
+                    ..Reply::default()
+                };
+                self.run_built(Built { reply, line: Some(line.clone()) }, None, state, stage)
+            }
+            Work::Building(building) => {
+                self.run_built(building.try_recv().ok()?, None, state, stage)
+            }
+            Work::Pin(kind, building) => {
+                self.run_built(building.try_recv().ok()?, Some(*kind), state, stage)
+            }
+            // It may be about a script, or be a plugin's own.
+            Work::Command(_) if self.reloader.is_starting() => return None,
+            Work::Command(source) => return Some(self.run_command(source, state, stage)),
+            Work::Type(building) => as_command(building.try_recv().ok()?.reply),
+            Work::Text(reply) => as_command(reply.try_recv().ok()?),
+            Work::Reading(lines) => match lines.try_recv().ok()? {
+                Ok(lines) => return Some(Step::Enter(lines)),
+                Err(reason) => Reply::failed(Status::Error, reason),
+            },
+            Work::Reload(order) => {
+                order.take().into_iter().for_each(|order| self.reloader.ask(order));
+                self.reloader.take_reply()?
+            }
+        }))
+    }
+
+    fn run_built(
+        &mut self,
+        Built { reply: built, line }: Built,
+        pin: Option<PinKind>,
+        state: &mut State,
+        stage: &mut Stage,
+    ) -> Reply {
+        let Some(line) = line else { return built };
+        if pin.is_none() {
+            self.runner.keep_recent(&line);
+        }
+        let memory = self.runner.memory.clone();
+        let mut reply = self.runner.run(&line, state, &mut stage.services, pin.is_none());
+        match pin.filter(|_| reply.status == Status::Ok) {
+            Some(kind) => {
+                let id = self.user.pins.add_built(kind, line, reply.value.clone(), &memory);
+                self.user.save_if_changed();
+                let value = reply.value.take().map(|value| format!(", now {value}"));
+                output::write_row(
+                    OutputKind::Print,
+                    format_args!("It is number {id}{}.", value.unwrap_or_default()),
+                );
+            }
+            None if reply.status == Status::Ok => self.user.journal.note(&line.generated.typed),
+            None => {}
+        }
+        reply.diagnostics.extend(built.diagnostics);
+        Reply { build: built.build, ..reply }
+    }
+
+    fn run_command(&mut self, source: &str, state: &mut State, stage: &mut Stage) -> Step {
+        let (command, guard) =
+            (commands::split(source).unwrap_or_default(), self.runner.guard.clone());
+        let ended = guard.run(NO_LINE, || {
+            let Self { runner, user, blueprint, .. } = self;
+            self.commands.run(command, state, Reach { stage, runner, user, blueprint })
+        });
+        guard.timeout.set(self.runner.settings.timeout);
+        self.user.save_if_changed();
+        let done = match ended {
+            Ok(Ok(done)) => done,
+            Ok(Err(reason)) => return Step::Done(Reply::failed(Status::Error, reason)),
+            Err(mishap) => {
+                return Step::Done(Reply::failed(
+                    mishap.status,
+                    format!("the command {}: {}", mishap.verb(), mishap.reason),
+                ));
+            }
+        };
+        Step::Then(match done {
+            Done::Said(text) => {
+                if self.commands.is_replayed(command, &stage.services) {
+                    self.user.journal.note(source);
+                }
+                let value = Some(text.trim_end().to_owned()).filter(|text| !text.is_empty());
+                return Step::Done(as_command(Reply { value, ..Reply::default() }));
+            }
+            Done::Means(line) => return Step::Enter(vec![(format!("`:{}`", command.0), line)]),
+            Done::Ordered(order) => Work::Reload(Some(order)),
+            Done::Asked(source) => {
+                Work::Type(self.runner.worker.build(self.runner.typed(&source, Purpose::Type)))
+            }
+            Done::Pinned(kind, source) => Work::Pin(kind, self.runner.build_pinned(&source)),
+            Done::Read(file) => Work::read(file, &self.waker),
+            Done::Written(file) => {
+                let journal = self.user.journal.clone();
+                Work::say(move || write_script(&file, &journal), &self.waker)
+            }
+            Done::LookedUp(item) => {
+                let (done, reply) = mpsc::channel();
+                self.completer.ask(self.runner.typed(&item, Purpose::Line), true, done);
+                Work::Text(reply)
+            }
+        })
+    }
+}
+
+/// A command's text is output.
+fn as_command(mut reply: Reply) -> Reply {
+    reply.value.take().inspect(|text| output::write_row(OutputKind::Print, format_args!("{text}")));
+    reply
+}

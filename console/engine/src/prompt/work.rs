@@ -1,0 +1,76 @@
+//! What a request is waiting for.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+
+use crate::builder::Built;
+use crate::code::Line;
+use crate::commands;
+use crate::pin::PinKind;
+use crate::reload::Order;
+use crate::reply::{Reply, Status};
+use crate::user::read_script;
+use crate::worker::Waker;
+
+/// Each with where it comes from, for a message.
+pub type Lines = Vec<(String, String)>;
+
+pub enum Work {
+    /// It waits for its turn: what comes before it may change what it means.
+    Line(String),
+    Building(Receiver<Built>),
+    Recent(Arc<Line>),
+    Command(String),
+    Pin(PinKind, Receiver<Built>),
+    Type(Receiver<Built>),
+    /// A reply whose value is a command's text.
+    Text(Receiver<Reply>),
+    Reading(Receiver<Result<Lines, String>>),
+    /// The order is taken out when it is given.
+    Reload(Option<Order>),
+}
+
+/// An editor may have put one before pasted text.
+pub fn without_bom(source: &str) -> &str {
+    source.trim_start_matches('\u{feff}')
+}
+
+impl Work {
+    pub fn of_text(source: &str) -> Self {
+        match without_bom(source) {
+            source if commands::split(source).is_some() => Self::Command(source.into()),
+            source => Self::Line(source.into()),
+        }
+    }
+
+    pub fn read(file: PathBuf, waker: &Waker) -> Self {
+        Self::Reading(aside(waker, move || {
+            let lines = read_script(&file)?.into_iter();
+            Ok(lines.map(|(row, line)| (format!("{}:{row}", file.display()), line)).collect())
+        }))
+    }
+
+    pub fn say(
+        job: impl FnOnce() -> Result<String, String> + Send + 'static,
+        waker: &Waker,
+    ) -> Self {
+        Self::Text(aside(waker, || match job() {
+            Ok(text) => Reply { value: Some(text), ..Reply::default() },
+            Err(reason) => Reply::failed(Status::Error, reason),
+        }))
+    }
+}
+
+/// The game's thread does not wait for the disk.
+fn aside<T: Send + 'static>(
+    waker: &Waker,
+    job: impl FnOnce() -> T + Send + 'static,
+) -> Receiver<T> {
+    let ((done, result), waker) = (mpsc::channel(), waker.clone());
+    std::thread::spawn(move || {
+        let _ = done.send(job());
+        waker.wake();
+    });
+    result
+}

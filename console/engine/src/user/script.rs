@@ -1,0 +1,139 @@
+//! A file of lines, as `:exec` reads and `:export` writes it.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::syntax::{Syntax, scan};
+
+const LONGEST_FILE: u64 = 4 << 20;
+
+/// The lines that have succeeded.
+#[derive(Clone, Default)]
+pub struct Journal {
+    lines: VecDeque<String>,
+    bytes: usize,
+    is_cut: bool,
+}
+
+impl Journal {
+    pub fn note(&mut self, line: &str) {
+        // Dragging a slider assigns to one place hundreds of times.
+        if let Some(place) = assigned_place(line)
+            && let Some(last) = self.lines.pop_back_if(|last| assigned_place(last) == Some(place))
+        {
+            self.bytes -= last.len();
+        }
+        self.bytes += line.len();
+        self.lines.push_back(line.to_owned());
+        while self.bytes as u64 > LONGEST_FILE / 2 {
+            self.bytes -= self.lines.pop_front().map_or(0, |oldest| oldest.len());
+            self.is_cut = true;
+        }
+    }
+}
+
+/// If the line is `PLACE = NUMBER;` and no more.
+fn assigned_place(line: &str) -> Option<&str> {
+    let (place, value) = line.strip_suffix(';')?.split_once(" = ")?;
+    (value.parse::<f64>().is_ok() && !place.contains([';', '(', ' '])).then_some(place)
+}
+
+/// The starts of the rows at which no bracket, string or comment is open.
+fn breaks(text: &str) -> Vec<usize> {
+    let (mut breaks, mut depth, mut done) = (Vec::new(), 0usize, 0);
+    for (range, _) in scan(text).into_iter().chain([(text.len()..text.len(), Syntax::Mark)]) {
+        let rows = text[done..range.start].match_indices('\n').map(|(at, _)| done + at + 1);
+        breaks.extend(rows.filter(|_| depth == 0));
+        match &text[range.clone()] {
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        done = range.end;
+    }
+    breaks
+}
+
+/// Each line with its row, from 1. One goes on over an open bracket, an attribute, or an indented row.
+fn split(text: &str) -> Vec<(usize, String)> {
+    let ends = breaks(text).into_iter().chain([text.len()]);
+    let (mut lines, mut start, mut row, mut goes_on) = (Vec::<(usize, String)>::new(), 0, 1, false);
+    for end in ends {
+        let part = &text[std::mem::replace(&mut start, end)..end];
+        let (bare, is_indented) = (part.trim(), part.starts_with([' ', '\t']));
+        match lines.last_mut() {
+            _ if bare.is_empty() || bare.starts_with("//") && !bare.starts_with("///") => {}
+            Some((_, last)) if goes_on || is_indented && !bare.starts_with(':') => {
+                last.push_str(part)
+            }
+            _ => lines.push((row, part.to_owned())),
+        }
+        goes_on = bare.starts_with("///") || bare.starts_with('#') && bare.ends_with(']');
+        row += part.matches('\n').count();
+    }
+    lines.into_iter().map(|(row, line)| (row, line.trim().to_owned())).collect()
+}
+
+pub fn read_script(file: &Path) -> Result<Vec<(usize, String)>, String> {
+    let mut text = String::new();
+    match File::open(file).and_then(|file| file.take(LONGEST_FILE + 1).read_to_string(&mut text)) {
+        Ok(length) if length as u64 > LONGEST_FILE => {
+            Err(format!("{} is over the limit of 4 MiB; split it", file.display()))
+        }
+        Ok(_) => Ok(split(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))),
+        Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+            Err(format!("{} is not UTF-8; save it in that encoding", file.display()))
+        }
+        Err(error) => Err(format!("cannot read {} ({error})", file.display())),
+    }
+}
+
+/// Gives what to tell the user.
+pub fn write_script(file: &Path, journal: &Journal) -> Result<String, String> {
+    let text: String = journal.lines.iter().map(|line| indented(line.trim()) + "\n").collect();
+    File::create_new(file).and_then(|mut new| new.write_all(text.as_bytes())).map_err(|error| {
+        match error.kind() {
+            io::ErrorKind::AlreadyExists => {
+                format!("{} exists already; choose another name", file.display())
+            }
+            _ => format!("cannot write {} ({error})", file.display()),
+        }
+    })?;
+    let cut = if journal.is_cut { " The oldest were no longer kept." } else { "" };
+    Ok(format!("Wrote {} lines to {}, for `:exec`.{cut}", journal.lines.len(), file.display()))
+}
+
+fn indented(line: &str) -> String {
+    breaks(line).into_iter().rev().fold(line.to_owned(), |mut line, at| {
+        line.insert_str(at, "    ");
+        line
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_splits_into_the_lines_that_were_written() {
+        let lines = [":timeout 5", "#[a]\nstruct A;", "f(\"\n(\", [\n1])\n.g()", "1"];
+        let text: String = lines.iter().map(|line| indented(line) + "\n\n// note\n").collect();
+        let without_indents =
+            split(&text).into_iter().map(|(row, line)| (row, line.replace("    ", "")));
+        assert_eq!(
+            without_indents.collect::<Vec<_>>(),
+            [1, 4, 8, 14].into_iter().zip(lines.map(String::from)).collect::<Vec<_>>()
+        );
+    }
+
+    #[test]
+    fn only_the_last_of_a_run_of_assignments_is_kept() {
+        let mut journal = Journal::default();
+        ["a.b = 1;", "a.b = -2.5;", "n += 1;", "n += 1;"]
+            .iter()
+            .for_each(|line| journal.note(line));
+        assert_eq!(journal.lines, ["a.b = -2.5;", "n += 1;", "n += 1;"]);
+    }
+}
