@@ -5,7 +5,7 @@
 #![recursion_limit = "512"]
 
 // Named here so that rustc has loaded them by the time the line arrives.
-use ::{{state_crate}} as _;
+{{crates}}
 use ::sideline_prelude::__sideline_runtime;
 
 {{printing}}
@@ -73,5 +73,5 @@ macro_rules! __sideline_lend {
     }};
 }
 
-// rustc waits here until the engine sends the name of a file.
-include!(concat!(include_str!("/dev/stdin"), ".rs"));
+// A rustc that was started ahead of time waits here, until the engine sends the name of a file.
+include!(concat!({{file}}, ".rs"));

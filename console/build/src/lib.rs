@@ -18,11 +18,13 @@ pub use scripts::{NOT_SCRIPTS, scripts_in, shared_in};
 /// Links this package's binaries, examples and tests so that typed lines can call into them.
 ///
 /// It keeps and exports every function of every library, also those that the game never calls.
-/// That takes the toolchain's own lld, which replaces any other linker for this package. On other
-/// systems than Linux it does nothing, and the console says so when a line is typed.
+/// That takes the toolchain's own lld, which replaces any other linker for this package. It does
+/// nothing when the feature `console` is off, nor on other systems than Linux.
 pub fn export_symbols() {
     println!("cargo::rerun-if-changed=build.rs");
-    if env::var("CARGO_CFG_TARGET_OS").as_deref() != Ok("linux") {
+    let is = |variable: &str, value: &str| env::var(variable).is_ok_and(|found| found == value);
+    let is_off = is("DEP_SIDELINE_CONSOLE", "false") || is("DEP_SIDELINE_BEVY_CONSOLE", "false");
+    if is_off || !is("CARGO_CFG_TARGET_OS", "linux") {
         return;
     }
     let Some(lld_folder) = bundled_lld_folder() else {

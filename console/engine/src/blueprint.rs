@@ -6,8 +6,9 @@ use sideline_api::runtime::{Expose, Exposed};
 use sideline_api::{DebugDraw, Events, Resources};
 
 use crate::key::Key;
+use crate::linking::Linking;
 use crate::obstacle::Obstacle;
-use crate::recipe::Recipe;
+use crate::recipe::{Recipe, StampedCrate};
 
 /// The names that every game gets, unless it has a field of the same name.
 const BUILT_IN: [Exposed; 3] = [
@@ -29,6 +30,7 @@ pub struct Name {
 
 pub struct Blueprint {
     pub recipe: &'static Recipe,
+    linking: Option<Linking>,
     /// The state's type as a line must spell it.
     pub state_path: String,
     /// What a line imports besides Sideline's prelude, as the tree of a `use`.
@@ -63,9 +65,26 @@ impl Blueprint {
 
         // The engine and its templates are among the stamped crates, and so are the names.
         let crates: Vec<_> = recipe.crates().collect();
-        let facts = (recipe.rustc_version, crate::compile::inherited_options(recipe), crates);
+        let linking = Linking::of(recipe);
+        let facts =
+            (recipe.rustc_version, crate::compile::inherited_options(recipe), crates, linking);
         let identity = Key::default().with(format!("{facts:?}")).with(state).with(&prelude);
-        Self { recipe, state_path: format!("::{state}"), prelude, names: names.collect(), identity }
+        Self {
+            recipe,
+            linking,
+            state_path: format!("::{state}"),
+            prelude,
+            names: names.collect(),
+            identity,
+        }
+    }
+
+    /// The `dylib` that holds the game's crates, unless lines are linked thin.
+    pub fn shared_library(&self) -> Option<&'static StampedCrate> {
+        match self.linking? {
+            Linking::Thin => None,
+            Linking::Shared(library) => Some(library),
+        }
     }
 
     pub fn state_crate(&self) -> &str {
@@ -75,9 +94,7 @@ impl Blueprint {
     /// Whether the game was built in a way that lets lines be loaded into it at all.
     pub fn check(&self) -> Result<(), Obstacle> {
         let recipe = self.recipe;
-        if !cfg!(target_os = "linux") {
-            Err(Obstacle::UnsupportedSystem)
-        } else if recipe.rustc_version.is_empty()
+        if recipe.rustc_version.is_empty()
             || recipe.crates().all(|stamped| stamped.name != "sideline_prelude")
         {
             Err(Obstacle::NotBuiltByCargo)
@@ -90,10 +107,12 @@ impl Blueprint {
             Err(Obstacle::Lto)
         } else if !recipe.has_extern(self.state_crate()) {
             Err(self.state_out_of_reach())
-        } else if !recipe.values("-C").any(|option| option.contains("--export-dynamic")) {
+        } else if self.linking.is_some() {
+            Ok(())
+        } else if crate::platform::CAN_LINK_THIN {
             Err(Obstacle::NothingExported)
         } else {
-            Ok(())
+            Err(Obstacle::NoSharedLibrary)
         }
     }
 

@@ -24,6 +24,9 @@ use crate::workshop::Workshop;
 /// How many files that did not compile are remembered.
 const REMEMBERED_ERRORS: usize = 64;
 
+/// A lesson may undo an earlier one, so they need not come to an end.
+const MOST_LESSONS: usize = 200;
+
 type Errors = Arc<[rustc::Diagnostic]>;
 
 /// What came of building a text: the reply so far, and what there is to run.
@@ -126,7 +129,7 @@ impl Builder {
         patience: &mut Patience<'_>,
     ) -> Result<Found, Stopped> {
         let (mut lessons, mut first) = (Lessons::default(), None);
-        loop {
+        for _ in 0..MOST_LESSONS {
             let attempts = self.prepare(typed, &lessons, urgency, patience)?;
             if first.is_none() {
                 first = Some(attempts[0].clone());
@@ -146,6 +149,10 @@ impl Builder {
                 return Ok(found);
             }
         }
+        let reason = format!(
+            "it took more than {MOST_LESSONS} tries to find what can last of this line; put it in a block, or split it"
+        );
+        Err(Stopped::Refused(Refusal { reason, range: None }))
     }
 
     fn knowledge<'a>(&'a self, lessons: &'a Lessons) -> Knowledge<'a> {

@@ -16,6 +16,7 @@ const FORMAT: &[u8] = b"sideline build 1\n";
 #[derive(Debug, Default, PartialEq)]
 pub struct Artifact {
     /// The typed text. A build that is found by its shape was made from another than the one at hand.
+    /// For a crate that is linked against the game's `dylib`, the name of its file.
     pub source: String,
     pub library: Vec<u8>,
     /// For compiling the crates that depend on it. Empty for a line or a script.
@@ -44,7 +45,10 @@ impl Cache {
             return None;
         }
         // Marks it as recently used. If that fails, it is merely evicted sooner.
-        let _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+        let _ = File::options()
+            .write(true)
+            .open(&path)
+            .and_then(|file| file.set_modified(SystemTime::now()));
         let (header, binary) =
             content.split_at(content.iter().position(|&byte| byte == b'\n')? + 1);
         let (source, warnings, metadata_size) = serde_json::from_slice(header).ok()?;

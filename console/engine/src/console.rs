@@ -89,7 +89,7 @@ impl<State: 'static> Console<State> {
         output::take()
     }
 
-    /// For a loop that sleeps: `wake` is called, on another thread, when a build has finished and
+    /// For a loop that sleeps: `wake` is called, on another thread, whenever
     /// [`poll`](Self::poll) has something to do.
     pub fn set_waker(&mut self, wake: impl Fn() + Send + 'static) {
         self.prompt.set_waker(Box::new(wake));
@@ -115,6 +115,13 @@ impl<State: 'static> Console<State> {
     /// Adds a line for `:help` to suggest.
     pub fn add_example(&mut self, line: &str) {
         self.prompt.add_example(line);
+    }
+
+    /// Lets `sideline eval` and `sideline attach` reach this game, through a local socket that only
+    /// this user can open. Whoever is attached can run any code. Without the feature `console` it
+    /// does nothing.
+    pub fn allow_attaching(&mut self) -> std::io::Result<()> {
+        self.prompt.allow_attaching()
     }
 
     /// The registry that lines know as `resources`.

@@ -1,5 +1,6 @@
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
 
 use xxhash_rust::xxh3::Xxh3;
 
@@ -20,6 +21,11 @@ impl Key {
     pub fn unique(self) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         self.with(COUNT.fetch_add(1, Ordering::Relaxed).to_le_bytes())
+    }
+
+    /// A key that no run of any game has seen.
+    pub fn fresh() -> Self {
+        Self::default().with(format!("{:?} {}", SystemTime::now(), std::process::id())).unique()
     }
 
     /// Tells it from the keys of the other lines of one run. Never 0.

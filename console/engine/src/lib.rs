@@ -33,6 +33,7 @@
 mod completion;
 mod console;
 mod diagnostics;
+mod endpoint;
 mod logging;
 mod options;
 mod pin;
@@ -44,6 +45,8 @@ mod syntax;
 #[cfg(feature = "tracing")]
 mod tracing_layer;
 
+#[cfg(feature = "console")]
+mod attach;
 #[cfg(feature = "console")]
 mod blueprint;
 #[cfg(feature = "console")]
@@ -64,6 +67,8 @@ mod guard;
 mod key;
 #[cfg(feature = "console")]
 mod line;
+#[cfg(feature = "console")]
+mod linking;
 #[cfg(feature = "console")]
 mod load;
 #[cfg(feature = "console")]
@@ -99,6 +104,8 @@ mod settings;
 #[cfg(feature = "console")]
 mod store;
 #[cfg(feature = "console")]
+mod toolchain;
+#[cfg(feature = "console")]
 mod user;
 #[cfg(feature = "console")]
 mod watchdog;
@@ -110,6 +117,7 @@ mod workshop;
 pub use completion::Completion;
 pub use console::Console;
 pub use diagnostics::{Diagnostic, Level, Tone};
+pub use endpoint::Endpoint;
 pub use logging::ConsoleLogger;
 pub use options::Options;
 pub use pin::{Pin, PinKind};
@@ -168,6 +176,8 @@ pub mod __private {
     pub use sideline_api::runtime::{Expose, Exposed};
     pub use sideline_macros::recipe;
 
+    #[cfg(feature = "console")]
+    pub use crate::attach::{Remote, RunningGame, running_games};
     #[cfg(feature = "console")]
     pub use crate::recipe::{Recipe, StampedCrate};
     #[cfg(not(feature = "console"))]

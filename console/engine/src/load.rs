@@ -3,18 +3,19 @@
 #![expect(unsafe_code, reason = "loading code cannot be checked by the compiler")]
 
 use std::any::Any;
+use std::env::consts::DLL_SUFFIX;
 use std::error::Error;
 use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LOCAL, RTLD_NOW};
 use sideline_api::runtime::{API_STAMP, Entry};
 
 use crate::key::Key;
 use crate::obstacle::Obstacle;
+use crate::platform;
 
-/// Starts the file name of every loaded library.
+/// Is in the file name of every loaded library.
 pub const LIBRARY_PREFIX: &str = "sideline-loaded-";
 
 static IS_ANY_LOADED: AtomicBool = AtomicBool::new(false);
@@ -26,26 +27,32 @@ pub fn is_any_loaded() -> bool {
 }
 
 /// Gives the body of its entry, if it has one. `library` must have been compiled against the
-/// running game. If it `is_shared`, libraries that are loaded later can call it.
-pub fn load(library: &[u8], folder: &Path, is_shared: bool) -> Result<Option<Body>, Obstacle> {
+/// running game. If it `is_shared`, libraries that are loaded later can call it, and may know it
+/// by a file `name` that no other library has.
+pub fn load(
+    library: &[u8],
+    name: Option<&str>,
+    folder: &Path,
+    is_shared: bool,
+) -> Result<Option<Body>, Obstacle> {
     IS_ANY_LOADED.store(true, Ordering::Relaxed);
-    let scope = if is_shared { RTLD_GLOBAL } else { RTLD_LOCAL };
     // A file of its own: the loader answers a name that it knows with the library that it has, and
     // a cache file could be changed while it is mapped.
-    let path = folder.join(format!("{LIBRARY_PREFIX}{}.so", Key::default().unique()));
+    let unique = format!("{LIBRARY_PREFIX}{}{DLL_SUFFIX}", Key::default().unique());
+    let path = folder.join(name.unwrap_or(&unique));
     let opened = fs::write(&path, library).map_err(Obstacle::disk(folder)).and_then(|()| {
-        // SAFETY: safe code cannot declare an initialiser. Binding every symbol now makes a missing one an
-        // error here, where it would otherwise end the game when it is first called.
-        unsafe { Library::open(Some(&path), RTLD_NOW | scope) }
+        // SAFETY: safe code cannot declare an initialiser.
+        unsafe { platform::open_library(&path, is_shared) }
             .map_err(|error| unloadable(&error, &path))
     });
+    // Windows keeps it until the game ends. The next start sweeps it away.
     let _ = fs::remove_file(&path);
     let library = opened?;
 
     // SAFETY: the symbol is a static, so its address is a pointer.
     let entry = unsafe { library.get::<*const Entry>(c"__sideline_entry") }.map(|symbol| *symbol);
     // Never unloaded: the game may come to hold its vtables, closures and text.
-    library.into_raw();
+    std::mem::forget(library);
     // SAFETY: the template defines the symbol as an `Entry`, and the library stays.
     entry.ok().map(|entry| unsafe { checked_body(entry) }).transpose()
 }

@@ -5,8 +5,24 @@ use std::path::{Path, PathBuf};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Obstacle {
-    #[error("the console runs lines on Linux only; on this system the game runs without it")]
-    UnsupportedSystem,
+    #[error(
+        "on this system the game's state must be in a shared library; make a package with \
+         `crate-type = [\"dylib\"]` that uses the game's library and `sideline_prelude`, and have \
+         the binary depend on it. `sideline doctor` shows how"
+    )]
+    NoSharedLibrary,
+
+    #[error(
+        "the crate `{name}` is not in the game's shared library; add it to the dependencies of \
+         `{library}`, write `use {name} as _;` in that crate, then build and restart the game"
+    )]
+    NotShared { name: String, library: &'static str },
+
+    #[error(
+        "the system's linker failed; check that `cargo build` works on this machine, and that the \
+         code uses no system library that the game does not. {0}"
+    )]
+    LinkFailed(String),
 
     #[error(
         "`console!` could not record how the game was built; build it with `cargo build`, and \
@@ -41,11 +57,11 @@ pub enum Obstacle {
     NothingExported,
 
     #[error(
-        "the toolchain that built the game is missing: there is no {}; install it again with \
-         rustup, or rebuild the game with a toolchain that is installed",
+        "the toolchain that built the game is missing: there is no {}; install {version} \
+         with rustup, or rebuild the game with a toolchain that is installed",
         program.display()
     )]
-    ToolchainMissing { program: PathBuf },
+    ToolchainMissing { program: PathBuf, version: &'static str },
 
     #[error(
         "cannot start {} ({source}); check that the toolchain works, and that the system has \
@@ -62,7 +78,8 @@ pub enum Obstacle {
 
     #[error(
         "the game's compiled libraries are gone: {} is missing, as after `cargo clean` or deleting \
-         the target folder; rebuild the game with `cargo build` and start it again",
+         the target folder; rebuild the game with `cargo build` and start it again. A binary that \
+         is to do without them needs the feature `bundle` of `sideline`",
         path.display()
     )]
     TargetDeleted { path: PathBuf },
@@ -100,7 +117,8 @@ pub enum Obstacle {
 
     #[error(
         "it compiled, but the game cannot load it ({0}); it may use a function or a system \
-         library that the game is not linked with"
+         library that the game is not linked with{advice}",
+        advice = crate::platform::LOAD_ADVICE
     )]
     Unloadable(String),
 

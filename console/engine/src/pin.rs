@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 /// A line that runs in every frame.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Pin {
     /// What `:pause`, `:resume` and `:unwatch` call it.

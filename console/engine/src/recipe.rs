@@ -1,9 +1,9 @@
 //! How the running game was built, as `console!` recorded it inside rustc.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 /// The compiler, options and crates of the game's binary.
-#[derive(Debug)]
 #[expect(missing_docs, reason = "only the macro and this crate see the fields")]
 pub struct Recipe {
     pub rustc: &'static str,
@@ -17,6 +17,8 @@ pub struct Recipe {
     pub externs: &'static [StampedCrate],
     /// Every build of the crates in `OWN_BUILDS` that lay among the dependencies.
     pub indirect: &'static [StampedCrate],
+    /// The name and content of each crate's file, for a binary that outlives its target folder.
+    pub bundled: &'static [(&'static str, &'static [u8])],
 }
 
 /// A crate's file as it was when the game was linked.
@@ -32,7 +34,7 @@ pub struct StampedCrate {
 impl StampedCrate {
     /// The crate's own name, where `name` is what the game calls it.
     pub(crate) fn real_name(&self) -> &str {
-        let stem = self.stem().strip_prefix("lib").unwrap_or_default();
+        let stem = self.stem().strip_prefix("lib").unwrap_or(self.stem());
         stem.split_once('-').map_or(stem, |(name, _)| name)
     }
 
@@ -60,6 +62,7 @@ impl Recipe {
         dependency_folders: &[],
         externs: &[],
         indirect: &[],
+        bundled: &[],
     };
 
     pub(crate) fn values(&self, wanted: &'static str) -> impl Iterator<Item = &'static str> {
@@ -93,13 +96,9 @@ impl Recipe {
         Path::new(self.manifest_folder.unwrap_or_default()).join("Cargo.toml")
     }
 
-    pub(crate) fn toolchain(&self) -> &'static Path {
-        Path::new(self.rustc).ancestors().nth(2).unwrap_or(Path::new(""))
-    }
-
-    /// The toolchain's own linker, beside its rustc.
-    pub(crate) fn linker(&self) -> PathBuf {
-        let host = self.rustc_version.lines().find_map(|row| row.strip_prefix("host: "));
-        self.toolchain().join("lib/rustlib").join(host.unwrap_or_default()).join("bin/rust-lld")
+    /// Where the game's relative folders start: at its package, or else beside the binary.
+    pub(crate) fn home(&self) -> PathBuf {
+        let package = self.manifest_folder.map(PathBuf::from).filter(|folder| folder.is_dir());
+        package.or_else(|| Some(env::current_exe().ok()?.parent()?.into())).unwrap_or_default()
     }
 }

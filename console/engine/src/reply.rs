@@ -3,7 +3,7 @@
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 use sideline_api::runtime::output::Output;
 
 use crate::completion::Completion;
@@ -52,7 +52,7 @@ pub struct Reply {
 }
 
 /// How a request went.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Status {
@@ -73,7 +73,7 @@ pub enum Status {
 }
 
 /// Where a line's code came from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Build {
@@ -91,6 +91,19 @@ pub enum Build {
 impl Reply {
     pub(crate) fn failed(status: Status, message: impl ToString) -> Self {
         Self { status, message: Some(message.to_string()), ..Self::default() }
+    }
+
+    /// What is shown of it when nobody waits for it.
+    #[cfg(feature = "console")]
+    pub(crate) fn as_output(&self) -> Vec<Output> {
+        use sideline_api::runtime::output::{OutputKind, row};
+        let diagnostics = self.diagnostics.iter().map(|one| match one.level {
+            Level::Error => row(OutputKind::Error, &one.rendered),
+            Level::Warning => row(OutputKind::Warn, &one.rendered),
+        });
+        let message = self.unexplained().map(|message| row(OutputKind::Error, message));
+        let value = self.value.as_deref().map(|value| row(OutputKind::Print, value));
+        self.output.iter().cloned().chain(diagnostics).chain(message).chain(value).collect()
     }
 
     /// [`Self::message`], unless a diagnostic says the same and shows where.

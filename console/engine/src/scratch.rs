@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
@@ -29,6 +29,11 @@ impl Scratch {
         Ok(Self { folder, _in_use: in_use })
     }
 
+    /// The folders of the games that are running.
+    pub fn in_use(parent: &Path) -> io::Result<impl Iterator<Item = PathBuf> + use<>> {
+        Ok(all_in(parent)?.filter(|folder| is_in_use(folder)))
+    }
+
     pub fn path(&self) -> &Path {
         self.folder.path()
     }
@@ -39,15 +44,20 @@ impl Scratch {
     }
 }
 
+fn all_in(parent: &Path) -> io::Result<impl Iterator<Item = PathBuf> + use<>> {
+    let entries = fs::read_dir(parent)?.flatten();
+    let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
+    Ok(ours.map(|entry| entry.path()))
+}
+
+fn is_in_use(folder: &Path) -> bool {
+    File::open(folder.join(LOCK)).is_ok_and(|lock| lock.try_lock_shared().is_err())
+}
+
 fn sweep(parent: &Path) -> io::Result<()> {
-    for entry in fs::read_dir(parent)?.flatten() {
-        let is_scratch = entry.file_name().to_string_lossy().starts_with(PREFIX);
-        let is_in_use =
-            || File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_err());
-        if is_scratch && !is_in_use() {
-            // What cannot be removed now does no harm, and is tried again at the next start.
-            let _ = fs::remove_dir_all(entry.path());
-        }
+    for abandoned in all_in(parent)?.filter(|folder| !is_in_use(folder)) {
+        // What cannot be removed now does no harm, and is tried again at the next start.
+        let _ = fs::remove_dir_all(abandoned);
     }
     Ok(())
 }

@@ -72,6 +72,10 @@ impl<State> Prompt<State> {
         &[]
     }
 
+    pub fn allow_attaching(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+
     pub fn add_example(&mut self, _: &str) {}
 }
 

@@ -144,8 +144,8 @@ impl Store {
     ) -> Result<(Arc<Loaded>, io::Result<()>), Obstacle> {
         self.mappings.reserve()?;
         let has_statics = build.compiled.generated.items().any(|item| item.has_statics);
-        let body =
-            load(&build.artifact.library, folder, has_statics)?.ok_or(Obstacle::ApiMismatch)?;
+        let body = load(&build.artifact.library, None, folder, has_statics)?
+            .ok_or(Obstacle::ApiMismatch)?;
         let generated = build.compiled.generated.clone();
         let shape = shape_key(&generated).filter(|_| build.compiled.warnings.is_empty());
         let saved = match &mut self.cache {

@@ -25,7 +25,7 @@ pub struct Workshop {
     // In this order, so that the tools are gone before their folders are removed.
     compiler: Option<Compiler>,
     scratch: Option<Scratch>,
-    pinned: Option<Pinned>,
+    pinned: Option<Arc<Pinned>>,
 }
 
 impl Workshop {
@@ -35,7 +35,8 @@ impl Workshop {
         waiting_compilers: usize,
     ) -> Self {
         // At once, before any `cargo build` can replace the crates.
-        let pinned = blueprint.check().and_then(|()| Pinned::new(blueprint.recipe)).ok();
+        let pinned =
+            blueprint.check().and_then(|()| Pinned::share(blueprint.recipe, None)).ok().flatten();
         Self { blueprint, cache_folder, waiting_compilers, compiler: None, scratch: None, pinned }
     }
 
@@ -51,6 +52,8 @@ impl Workshop {
         }
         if self.scratch.take_if(|scratch| !scratch.exists()).is_some() {
             self.compiler = None;
+            // A bundle was unpacked beside it.
+            self.pinned.take_if(|_| !self.blueprint.recipe.bundled.is_empty());
         }
         let scratch = match self.scratch.take() {
             Some(scratch) => scratch,
@@ -103,15 +106,15 @@ impl Workshop {
         patience: &mut Patience<'_>,
     ) -> Result<(&mut Compiler, &Pinned), Failure> {
         self.compiler(patience)?;
-        Ok(self.compiler.as_mut().zip(self.pinned.as_ref()).expect("both were just set up"))
+        Ok(self.compiler.as_mut().zip(self.pinned.as_deref()).expect("both were just set up"))
     }
 
     fn compiler(&mut self, patience: &mut Patience<'_>) -> Result<&mut Compiler, Failure> {
         let folder = self.folder()?.to_owned();
-        let pinned = match &self.pinned {
-            Some(pinned) => pinned,
-            None => self.pinned.insert(Pinned::new(self.blueprint.recipe)?),
-        };
+        if self.pinned.is_none() {
+            self.pinned = Pinned::share(self.blueprint.recipe, folder.parent())?;
+        }
+        let pinned = self.pinned.as_ref().ok_or(Obstacle::NoCacheFolder)?;
         pinned.check_still_there()?;
         let compiler = match self.compiler.take() {
             Some(compiler) => compiler,

@@ -1,5 +1,6 @@
 //! The procedural macros of the Sideline console. Use them through `sideline` or `sideline-api`.
 
+mod bundle;
 mod expose;
 mod invocation;
 mod recipe;

@@ -8,6 +8,7 @@ use std::{env, fs};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
+use crate::bundle;
 use crate::invocation::Invocation;
 
 /// Loaded code names these, though they are seldom direct dependencies. The engine knows which of
@@ -33,11 +34,18 @@ pub fn record(invocation: &Invocation, engine: &TokenStream) -> TokenStream {
     let externs = invocation.externs();
     let stamps = externs.iter().map(|(name, file)| stamp(name, file, engine));
     let crates = externs.keys().map(|name| Ident::new_raw(name, Span::call_site()));
+    let direct: Vec<_> = externs.values().map(|file| metadata_of(file)).collect();
+    let bundled = bundle::is_wanted(&folders).then(|| bundle::files(&direct, &folders));
+    let bundled = bundled.iter().flatten().map(|file| {
+        let (name, path) = (file.file_name().unwrap_or_default(), file.to_string_lossy());
+        let name = name.to_string_lossy();
+        quote!((#name, ::core::include_bytes!(#path)))
+    });
 
     quote! {{
         // rustc links a dependency only if the program names it, and a line may need any of them.
         #(#[allow(unused_imports)] use ::#crates as _;)*
-        &#engine::Recipe {
+        static RECIPE: #engine::Recipe = #engine::Recipe {
             rustc: #rustc,
             rustc_version: #version,
             // Reading these also makes cargo build again when the project has been moved.
@@ -48,7 +56,9 @@ pub fn record(invocation: &Invocation, engine: &TokenStream) -> TokenStream {
             dependency_folders: &[#(#folder_names),*],
             externs: &[#(#stamps),*],
             indirect: &[#(#indirect),*],
-        }
+            bundled: &[#(#bundled),*],
+        };
+        &RECIPE
     }}
 }
 
@@ -62,11 +72,16 @@ fn builds_in(folder: &Path, name: &str) -> Vec<PathBuf> {
         .collect()
 }
 
+/// Metadata is all that a line is compiled against, and it is quicker to open on its own.
+fn metadata_of(file: &Path) -> PathBuf {
+    let alone = file.with_extension("rmeta");
+    let is_static = file.extension().is_some_and(|ending| ending == "rlib");
+    if is_static && alone.exists() { alone } else { file.to_owned() }
+}
+
 fn stamp(name: &str, file: &Path, engine: &TokenStream) -> TokenStream {
-    // Metadata is all that a line is compiled against, and it is quicker to open on its own.
-    let metadata_only = file.with_extension("rmeta");
-    let file = if metadata_only.exists() { &metadata_only } else { file };
-    let facts = fs::metadata(file).ok();
+    let file = metadata_of(file);
+    let facts = fs::metadata(&file).ok();
     let size = facts.as_ref().map_or(0, fs::Metadata::len);
     let modified = facts.and_then(|facts| facts.modified().ok()?.duration_since(UNIX_EPOCH).ok());
     let modified_nanos = modified.unwrap_or_default().as_nanos();

@@ -7,7 +7,8 @@ use syn::{Data, DeriveInput, Error, Member};
 
 use crate::skip::is_skipped;
 
-/// The console sets it when it compiles a script or plugin to be loaded.
+/// The console sets it when it compiles a script or plugin to be loaded. Its value is empty, or
+/// the name of the game's shared library.
 const HOT: &str = "SIDELINE_HOT";
 
 /// `constructor` is that of the `Definition`.
@@ -32,8 +33,10 @@ fn implement(input: &DeriveInput, constructor: &str) -> syn::Result<TokenStream>
                 .push(quote!(visit(#name, #runtime::Probe(&mut self.#member).__sideline_field());));
         }
     }
-    let entry = std::env::var_os(HOT).map(|_| {
+    let entry = std::env::var(HOT).ok().map(|shared| {
+        let shared = syn::parse_str::<syn::Ident>(&shared).into_iter();
         quote! {
+            #(use ::#shared as _;)*
             #[unsafe(no_mangle)]
             static __sideline_entry: #runtime::Entry =
                 #runtime::Entry { stamp: #runtime::API_STAMP, body: &DEFINITION };

@@ -29,6 +29,13 @@ pub use outcome::{
 pub use services::{API_STAMP, Body, Entry, Services};
 pub use variables::{Variables, share};
 
+/// An address in the executable or library that this crate is linked into.
+#[inline(never)]
+pub fn whereabouts() -> *const std::ffi::c_void {
+    static MARK: u8 = 1;
+    (&raw const MARK).cast()
+}
+
 pub use crate::Definition;
 pub use crate::events::Hub;
 pub use crate::expose::{Expose, Exposed};

@@ -2,7 +2,9 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use serde::{Deserialize, Serialize};
 
 use super::format_bounded;
 
@@ -10,7 +12,8 @@ use super::format_bounded;
 const MOST_BYTES: usize = 256 * 1024;
 
 /// Where a piece of output came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum OutputKind {
     /// `print!` and `println!`, and the text of a command.
@@ -28,7 +31,7 @@ pub enum OutputKind {
 }
 
 /// Text that was printed or logged. It need not be whole rows.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Output {
     /// Where it came from.
@@ -69,6 +72,35 @@ impl Pending {
 
 static PENDING: Mutex<Pending> = Mutex::new(Pending::EMPTY);
 
+static TAPS: Mutex<Vec<Weak<Mutex<Pending>>>> = Mutex::new(Vec::new());
+
+/// A copy of all output from now on, for a client that must not take it from the others.
+pub struct Tap(Arc<Mutex<Pending>>);
+
+impl Tap {
+    /// Starts copying.
+    pub fn open() -> Self {
+        let (tap, mut taps) = (Arc::new(Mutex::new(Pending::EMPTY)), lock(&TAPS));
+        taps.retain(|tap| tap.strong_count() > 0);
+        taps.push(Arc::downgrade(&tap));
+        Self(tap)
+    }
+
+    /// Takes all of it since the last call.
+    pub fn take(&self) -> Vec<Output> {
+        std::mem::replace(&mut *lock(&self.0), Pending::EMPTY).into_pieces()
+    }
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A piece of output that is not the process's own.
+pub fn row(kind: OutputKind, text: &str) -> Output {
+    Output { kind, text: format!("{text}\n") }
+}
+
 /// Spares an idle frame the lock.
 static HAS_ANY: AtomicBool = AtomicBool::new(false);
 
@@ -93,7 +125,10 @@ pub fn write_labelled(label: &str, value: &dyn fmt::Debug) {
 // Takes finished text: a `fmt` that prints or panics must not run under the lock.
 fn push(kind: OutputKind, text: String) {
     if !text.is_empty() {
-        let mut pending = PENDING.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pending = lock(&PENDING);
+        for tap in lock(&TAPS).iter().filter_map(Weak::upgrade) {
+            lock(&tap).push(kind, text.clone());
+        }
         pending.push(kind, text);
         HAS_ANY.store(true, Ordering::Release);
     }
@@ -104,7 +139,7 @@ pub fn take() -> Vec<Output> {
     if !HAS_ANY.load(Ordering::Acquire) {
         return Vec::new();
     }
-    let mut pending = PENDING.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut pending = lock(&PENDING);
     HAS_ANY.store(false, Ordering::Release);
     std::mem::replace(&mut *pending, Pending::EMPTY).into_pieces()
 }

@@ -3,17 +3,21 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::SystemTime;
 
 use super::rustc::{self, COMMON_OPTIONS, HOT};
 use super::{Compiler, Failure, Patience, Pinned, Urgency, inherited_options, linker};
 use crate::cache::Artifact;
 use crate::key::Key;
 use crate::obstacle::Obstacle;
+use crate::platform::IMPORT_LIBRARY_ENDING;
 use crate::recipe::StampedCrate;
 
 /// Within the compiler's folder. It is emptied for each crate.
 const OUTPUT: &str = "crate";
+
+/// rustc links against a `dylib` only if the crate names it. The derive of a script's or plugin's
+/// state does, when it is told this name.
+pub const SHARED_CRATE: &str = "__sideline_game";
 
 #[derive(Clone, Debug, Default)]
 pub struct CrateJob {
@@ -37,7 +41,7 @@ pub struct Dependency<'a> {
     /// `None` if it does so only through another.
     pub known_as: Option<&'a str>,
     pub name: &'a str,
-    pub metadata: &'a [u8],
+    pub artifact: &'a Artifact,
 }
 
 pub struct CompiledCrate {
@@ -67,25 +71,52 @@ impl Compiler {
     ) -> Result<CompiledCrate, Failure> {
         let folder = self.tools.spawner.folder().to_owned();
         write_inputs(&folder, job, dependencies).map_err(Obstacle::disk(&folder))?;
+        // No two builds ever share a `TypeId` or a symbol, whatever has changed between them.
+        let identity = Key::fresh();
+        let mut command = self.crate_command(job, dependencies, pinned);
+        command.arg(format!("-Cmetadata={identity}"));
+        let built = if self.shared.is_some() {
+            command.arg(if job.is_library { "--crate-type=dylib" } else { "--crate-type=cdylib" });
+            self.link_shared(command, (&job.name, identity), Urgency::Awaited, patience)
+        } else {
+            self.link_thin(command, job.is_library, patience)
+        };
+        for (file, _) in &job.generated {
+            let _ = fs::remove_file(folder.join(file));
+        }
+        let artifact = built?;
+        let inputs =
+            fs::read(folder.join(OUTPUT).join("inputs")).map_err(Obstacle::disk(&folder))?;
+        Ok(with_inputs(artifact, &String::from_utf8_lossy(&inputs)))
+    }
+
+    fn link_thin(
+        &mut self,
+        mut command: Command,
+        is_library: bool,
+        patience: &mut Patience<'_>,
+    ) -> Result<Artifact, Failure> {
+        let folder = self.tools.spawner.folder().to_owned();
         let (object, library) = (folder.join("crate.o"), folder.join("crate.so"));
-        let rustc =
-            self.tools.start(self.crate_command(job, dependencies, pinned), Urgency::Awaited)?;
-        let compiled = rustc::await_object(&rustc, patience);
+        command.args(["--emit=obj=crate.o", &format!("--out-dir={OUTPUT}")]);
+        match is_library {
+            true => {
+                command.args(["--crate-type=rlib", &format!("--emit=metadata={OUTPUT}/metadata")])
+            }
+            false => command.arg("--crate-type=cdylib"),
+        };
+        let rustc = self.tools.start(command, Urgency::Awaited)?;
+        let compiled = rustc::await_code(&rustc, patience);
         self.tools.retire(rustc);
         let built = compiled.and_then(|warnings| {
             let mut linker = self.awaited.take_linker(&mut self.tools)?;
             let linked = linker::link(&mut linker, &object, &library, patience);
             self.tools.retire(linker);
-            let read = |name: &str| {
-                fs::read(folder.join(OUTPUT).join(name)).map_err(Obstacle::disk(&folder))
-            };
-            let metadata = if job.is_library { read("metadata")? } else { Vec::new() };
-            let artifact = Artifact { source: String::new(), library: linked?, metadata, warnings };
-            Ok(with_inputs(artifact, &String::from_utf8_lossy(&read("inputs")?)))
+            let metadata = is_library.then(|| fs::read(folder.join(OUTPUT).join("metadata")));
+            let metadata =
+                metadata.transpose().map_err(Obstacle::disk(&folder))?.unwrap_or_default();
+            Ok(Artifact { source: String::new(), library: linked?, metadata, warnings })
         });
-        for (file, _) in &job.generated {
-            let _ = fs::remove_file(folder.join(file));
-        }
         let _ = (fs::remove_file(object), fs::remove_file(library));
         built
     }
@@ -108,20 +139,14 @@ impl Compiler {
         for option in ["opt-level", "overflow-checks"] {
             command.args(recipe.codegen(option).map(|value| format!("-C{option}={value}")));
         }
-        // No two builds ever share a `TypeId` or a symbol, whatever has changed between them.
-        let identity =
-            Key::default().with(format!("{:?} {}", SystemTime::now(), std::process::id())).unique();
-        command.arg(format!("-Cmetadata={identity}")).args(COMMON_OPTIONS);
-        command.arg(&job.root).arg(format!("--crate-name={}", job.name));
-        command
-            .arg(format!("--emit=obj=crate.o,dep-info={OUTPUT}/inputs"))
-            .arg(format!("--out-dir={OUTPUT}"));
-        match job.is_library {
-            true => {
-                command.args(["--crate-type=rlib", &format!("--emit=metadata={OUTPUT}/metadata")])
-            }
-            false => command.arg("--crate-type=cdylib"),
-        };
+        command.args(COMMON_OPTIONS).arg(&job.root).arg(format!("--crate-name={}", job.name));
+        command.arg(format!("--emit=dep-info={OUTPUT}/inputs"));
+        command.args(
+            self.shared
+                .map(|shared| pinned.arguments([(SHARED_CRATE, shared)].into_iter()))
+                .into_iter()
+                .flatten(),
+        );
         command
             .args(pinned.arguments(job.externs.iter().map(|(name, stamped)| (&**name, *stamped))));
         command.arg(format!("-Ldependency={OUTPUT}"));
@@ -130,14 +155,30 @@ impl Compiler {
                 dependency.known_as.map(|name| format!("--extern={name}={}", dependency.file(at))),
             );
         }
-        command.envs(job.environment.iter().cloned()).env(HOT, "1");
+        command
+            .envs(job.environment.iter().cloned())
+            .env(HOT, self.shared.map_or("", |_| SHARED_CRATE));
         command
     }
 }
 
 impl Dependency<'_> {
     fn file(&self, at: usize) -> String {
-        format!("{OUTPUT}/lib{}-{at}.rmeta", self.name)
+        match &*self.artifact.source {
+            "" => format!("{OUTPUT}/lib{}-{at}.rmeta", self.name),
+            shared => format!("{OUTPUT}/{shared}"),
+        }
+    }
+
+    fn write(&self, at: usize, folder: &Path) -> std::io::Result<()> {
+        let (file, Artifact { source, library, metadata, .. }) = (self.file(at), self.artifact);
+        if source.is_empty() {
+            return fs::write(folder.join(file), metadata);
+        }
+        if let Some(ending) = IMPORT_LIBRARY_ENDING {
+            fs::write(folder.join(format!("{file}{ending}")), metadata)?;
+        }
+        fs::write(folder.join(file), library)
     }
 }
 
@@ -149,7 +190,7 @@ fn write_inputs(
     let _ = fs::remove_dir_all(folder.join(OUTPUT));
     fs::create_dir(folder.join(OUTPUT))?;
     for (at, dependency) in dependencies.iter().enumerate() {
-        fs::write(folder.join(dependency.file(at)), dependency.metadata)?;
+        dependency.write(at, folder)?;
     }
     job.generated.iter().try_for_each(|(file, text)| {
         let file = folder.join(file);

@@ -8,6 +8,7 @@ use super::process::Process;
 use super::{Failure, Patience};
 use crate::obstacle::Obstacle;
 use crate::recipe::Recipe;
+use crate::toolchain::Toolchain;
 
 pub const ALLOCATOR_OBJECT: &str = "allocator.o";
 
@@ -38,7 +39,7 @@ pub struct Linker {
 
 impl Linker {
     pub fn new(recipe: &Recipe) -> Self {
-        Self { program: recipe.linker() }
+        Self { program: Toolchain::of(recipe).lld(recipe) }
     }
 
     pub fn waiting_command(&self) -> Command {

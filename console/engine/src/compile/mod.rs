@@ -1,4 +1,5 @@
-//! Runs rustc and the linker. Both are started ahead of time, and wait on their standard input.
+//! Runs rustc and the linker. For a thin link both are started ahead of time, and wait on their
+//! standard input. `shared` is the other way.
 
 mod crates;
 mod linker;
@@ -7,6 +8,7 @@ mod pool;
 mod process;
 mod rustc;
 mod rustdoc;
+mod shared;
 
 use std::fs;
 use std::path::Path;
@@ -14,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use cargo_metadata::diagnostic::Diagnostic;
 
-pub use self::crates::{CompiledCrate, CrateJob, Dependency};
+pub use self::crates::{CompiledCrate, CrateJob, Dependency, SHARED_CRATE};
 use self::linker::Linker;
 pub use self::pin::Pinned;
 use self::pool::{Pool, Tools};
@@ -23,8 +25,10 @@ use self::rustc::Rustc;
 pub use self::rustc::{SCRIPT_ROOT, inherited_options, is_template};
 use crate::blueprint::Blueprint;
 use crate::cache::Artifact;
+use crate::key::Key;
 use crate::line::Generated;
 use crate::obstacle::Obstacle;
+use crate::recipe::StampedCrate;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
@@ -76,6 +80,8 @@ pub struct Compiler {
     /// Apart from the others, since only root can raise a priority again.
     background: Pool,
     tools: Tools,
+    /// The game's `dylib`. With one, no tool waits.
+    shared: Option<&'static StampedCrate>,
 }
 
 impl Compiler {
@@ -88,21 +94,26 @@ impl Compiler {
         patience: &mut Patience<'_>,
     ) -> Result<Self, Failure> {
         let rustc = Rustc::new(blueprint, pinned, folder)?;
-        let mut spawner = Spawner::new(folder);
+        let mut spawner = Spawner::new(folder, blueprint.recipe);
         rustc.check_version(&mut spawner)?;
         let mut tools = Tools::new(rustc, Linker::new(blueprint.recipe), spawner);
         let mut awaited = Pool::new(Urgency::Awaited, waiting);
-        // Started first, so that they warm up while the allocator compiles.
-        awaited.fill(&mut tools)?;
-        tools.rustc.compile_allocator(&mut tools.spawner, patience)?;
+        let shared = blueprint.shared_library();
+        if shared.is_none() {
+            // Started first, so that they warm up while the allocator compiles.
+            awaited.fill(&mut tools)?;
+            tools.rustc.compile_allocator(&mut tools.spawner, patience)?;
+        }
         // A game in which nobody types needs none in the background.
-        Ok(Self { awaited, background: Pool::new(Urgency::Background, 0), tools })
+        Ok(Self { awaited, background: Pool::new(Urgency::Background, 0), tools, shared })
     }
 
     /// Clears away used tools and starts their replacements. Call it when no line is waiting.
     pub fn get_ready(&mut self) -> Result<(), Obstacle> {
-        self.awaited.fill(&mut self.tools)?;
-        self.background.fill(&mut self.tools)?;
+        if self.shared.is_none() {
+            self.awaited.fill(&mut self.tools)?;
+            self.background.fill(&mut self.tools)?;
+        }
         self.tools.reap();
         Ok(())
     }
@@ -113,7 +124,21 @@ impl Compiler {
         urgency: Urgency,
         patience: &mut Patience<'_>,
     ) -> Result<Artifact, Failure> {
-        self.with_sound_tools(|this| this.compile_once(generated, urgency, patience))
+        let (stem, folder) = (generated.stem(), self.tools.spawner.folder());
+        let source = folder.join(format!("{stem}.rs"));
+        fs::write(&source, &generated.file).map_err(Obstacle::disk(folder))?;
+        let built = self.with_sound_tools(|this| {
+            patience.check()?;
+            if this.shared.is_none() {
+                return this.compile_thin(&stem, urgency, patience);
+            }
+            let mut command = this.tools.rustc.line_command();
+            command.env(rustc::FILE_VARIABLE, &stem);
+            let linked = this.link_shared(command, ("line", Key::fresh()), urgency, patience)?;
+            Ok(Artifact { metadata: Vec::new(), ..linked })
+        });
+        let _ = fs::remove_file(source);
+        Ok(Artifact { source: generated.typed.clone(), ..built? })
     }
 
     fn with_sound_tools<T>(
@@ -143,39 +168,26 @@ impl Compiler {
         self.background.empty();
     }
 
-    fn compile_once(
+    fn compile_thin(
         &mut self,
-        generated: &Generated,
+        stem: &str,
         urgency: Urgency,
         patience: &mut Patience<'_>,
     ) -> Result<Artifact, Failure> {
-        patience.check()?;
         let pool =
             if urgency == Urgency::Awaited { &mut self.awaited } else { &mut self.background };
-        let (tools, stem) = (&mut self.tools, generated.stem());
-        let folder = tools.spawner.folder().to_owned();
-        let (source, library) =
-            (folder.join(format!("{stem}.rs")), folder.join(format!("{stem}.so")));
+        let tools = &mut self.tools;
+        let library = tools.spawner.folder().join(format!("{stem}.so"));
         let (mut rustc, object) = pool.take_compiler(tools)?;
-        let compiled = fs::write(&source, &generated.file)
-            .map_err(|error| Obstacle::disk(&folder)(error).into())
-            .and_then(|()| {
-                rustc.send(&stem);
-                rustc::await_object(&rustc, patience)
-            });
-        let built = compiled.and_then(|warnings| {
+        rustc.send(stem);
+        let built = rustc::await_code(&rustc, patience).and_then(|warnings| {
             let mut linker = pool.take_linker(tools)?;
             let linked = linker::link(&mut linker, &object, &library, patience);
             tools.retire(linker);
-            Ok(Artifact {
-                source: generated.typed.clone(),
-                library: linked?,
-                metadata: Vec::new(),
-                warnings,
-            })
+            Ok(Artifact { library: linked?, warnings, ..Artifact::default() })
         });
         tools.retire(rustc);
-        for file in [source, object, library] {
+        for file in [object, library] {
             // Which of them exist depends on how far it got.
             let _ = fs::remove_file(file);
         }

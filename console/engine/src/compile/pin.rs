@@ -6,8 +6,9 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::UNIX_EPOCH;
-use std::{fs, io};
+use std::{fs, io, ptr};
 
 use crate::obstacle::Obstacle;
 use crate::recipe::{Recipe, StampedCrate};
@@ -19,7 +20,37 @@ pub struct Pinned {
 }
 
 impl Pinned {
-    pub fn new(recipe: &'static Recipe) -> Result<Self, Obstacle> {
+    /// One serves all of a game's threads. A bundle is unpacked in `private_folder`, without which
+    /// it gives `None`.
+    pub fn share(
+        recipe: &'static Recipe,
+        private_folder: Option<&Path>,
+    ) -> Result<Option<Arc<Self>>, Obstacle> {
+        static LATEST: Mutex<Weak<Pinned>> = Mutex::new(Weak::new());
+        let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_good =
+            |pinned: &Arc<Self>| ptr::eq(pinned.recipe, recipe) && pinned.scratch.exists();
+        let pinned = match (latest.upgrade().filter(is_good), private_folder) {
+            (Some(pinned), _) => pinned,
+            _ if recipe.bundled.is_empty() => Arc::new(Self::link_all(recipe)?),
+            (_, Some(folder)) => {
+                Arc::new(Self::unpack(recipe, folder).map_err(Obstacle::disk(folder))?)
+            }
+            (_, None) => return Ok(None),
+        };
+        *latest = Arc::downgrade(&pinned);
+        Ok(Some(pinned))
+    }
+
+    fn unpack(recipe: &'static Recipe, parent: &Path) -> io::Result<Self> {
+        let scratch = Scratch::create(parent)?;
+        for (name, content) in recipe.bundled {
+            fs::write(scratch.path().join(name), content)?;
+        }
+        Ok(Self { recipe, scratch })
+    }
+
+    fn link_all(recipe: &'static Recipe) -> Result<Self, Obstacle> {
         if let Some(gone) = recipe.crates().find(|stamped| !Path::new(stamped.file).exists()) {
             return Err(Obstacle::TargetDeleted { path: gone.file.into() });
         }
@@ -73,7 +104,8 @@ impl Pinned {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let file = entry.path();
             let is_needed = match file.extension().and_then(|extension| extension.to_str()) {
-                Some("rmeta" | std::env::consts::DLL_EXTENSION) => true,
+                // A `lib` is the import library of a DLL.
+                Some("rmeta" | "lib" | std::env::consts::DLL_EXTENSION) => true,
                 Some("rlib") => !file.with_extension("rmeta").exists(),
                 _ => false,
             };

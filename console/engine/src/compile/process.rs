@@ -10,6 +10,7 @@ use std::time::Duration;
 use super::{Failure, Patience};
 use crate::obstacle::Obstacle;
 use crate::platform::Lifeline;
+use crate::recipe::Recipe;
 
 /// How soon a cancellation is noticed.
 const POLL: Duration = Duration::from_millis(2);
@@ -24,11 +25,14 @@ const UNINHERITED: [&str; 5] =
 pub struct Spawner {
     folder: PathBuf,
     lifeline: Lifeline,
+    /// Of the toolchain, for saying what is missing.
+    version: &'static str,
 }
 
 impl Spawner {
-    pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), lifeline: Lifeline::default() }
+    pub fn new(folder: &Path, recipe: &Recipe) -> Self {
+        let version = recipe.rustc_version.lines().next().unwrap_or_default();
+        Self { folder: folder.to_owned(), lifeline: Lifeline::default(), version }
     }
 
     /// Where the tools work.
@@ -41,7 +45,7 @@ impl Spawner {
         let program = PathBuf::from(command.get_program());
         self.try_spawn(command).map_err(|source| match program.exists() {
             true => Obstacle::CannotStart { program, source },
-            false => Obstacle::ToolchainMissing { program },
+            false => Obstacle::ToolchainMissing { program, version: self.version },
         })
     }
 
@@ -49,10 +53,9 @@ impl Spawner {
         for variable in UNINHERITED {
             command.env_remove(variable);
         }
-        self.lifeline.tie(command)?;
         let (reader, writer) = std::io::pipe()?;
         command.current_dir(&self.folder).stdin(Stdio::piped());
-        let spawned = command.stdout(writer.try_clone()?).stderr(writer).spawn();
+        let spawned = self.lifeline.spawn(command.stdout(writer.try_clone()?).stderr(writer));
         // The command holds on to the pipe, which would then never end.
         command.stdout(Stdio::null()).stderr(Stdio::null());
 

@@ -13,6 +13,7 @@ use super::{Failure, Patience, Pinned};
 use crate::blueprint::Blueprint;
 use crate::obstacle::Obstacle;
 use crate::recipe::Recipe;
+use crate::toolchain::Toolchain;
 
 pub const CRATE_ROOT: &str = "crate_root.rs";
 /// Beside the copies of scripts, under a name that none of them can have.
@@ -27,9 +28,11 @@ const MOST_DIAGNOSTICS: usize = 20;
 /// The `-C` options on which code must agree to call each other.
 const SHARED_CODEGEN: [&str; 4] = ["target-cpu", "target-feature", "code-model", "prefer-dynamic"];
 
-const LINE_OPTIONS: [&str; 4] = [
+/// Names the file to compile for a rustc that does not wait for it.
+pub const FILE_VARIABLE: &str = "SIDELINE_FILE";
+
+const LINE_OPTIONS: [&str; 3] = [
     "--crate-type=cdylib",
-    "--emit=obj",
     "-Coverflow-checks=on",
     // A longer type is abbreviated, and a variable of that type could not be named.
     "--diagnostic-width=4000",
@@ -76,6 +79,7 @@ pub fn inherited_options(recipe: &Recipe) -> Vec<String> {
 
 pub struct Rustc {
     pub recipe: &'static Recipe,
+    pub toolchain: Toolchain,
     arguments: Vec<OsString>,
     is_graph_large: bool,
 }
@@ -83,8 +87,16 @@ pub struct Rustc {
 impl Rustc {
     /// Also writes the sources that every run needs into `folder`.
     pub fn new(blueprint: &Blueprint, pinned: &Pinned, folder: &Path) -> Result<Self, Obstacle> {
+        let shared = blueprint.shared_library().map(|library| library.name);
+        let crates = shared.into_iter().chain([blueprint.state_crate()]);
+        let crates: String = crates.map(|name| format!("use ::{name} as _;")).collect();
+        let file = match shared {
+            Some(_) => format!("env!({FILE_VARIABLE:?})"),
+            None => r#"include_str!("/dev/stdin")"#.into(),
+        };
         let root = sideline_templates::CRATE_ROOT
-            .replace("{{state_crate}}", blueprint.state_crate())
+            .replace("{{crates}}", &crates)
+            .replace("{{file}}", &file)
             .replace("{{printing}}", sideline_templates::PRINTING);
         for (name, text) in [
             (CRATE_ROOT, &*root),
@@ -100,6 +112,7 @@ impl Rustc {
         let externs = blueprint.recipe.crates().map(|stamped| (stamped.name, stamped));
         Ok(Self {
             recipe: blueprint.recipe,
+            toolchain: Toolchain::of(blueprint.recipe),
             arguments: options.chain(pinned.arguments(externs)).collect(),
             is_graph_large: false,
         })
@@ -113,9 +126,16 @@ impl Rustc {
 
     /// A rustc that loads the game's crates, then waits for the name of a line's file.
     pub fn waiting_command(&self, object: &Path) -> Command {
-        let mut command = self.command();
+        let mut command = self.line_command();
         command.args(LARGE_GRAPH_OPTIONS.iter().filter(|_| self.is_graph_large));
-        command.args([CRATE_ROOT, "--crate-name=line", "-o"]).arg(object);
+        command.args(["--emit=obj", "-o"]).arg(object);
+        command
+    }
+
+    /// All but what is to be written.
+    pub fn line_command(&self) -> Command {
+        let mut command = self.command();
+        command.args([CRATE_ROOT, "--crate-name=line"]);
         command
     }
 
@@ -125,12 +145,12 @@ impl Rustc {
         patience: &mut Patience<'_>,
     ) -> Result<(), Failure> {
         let mut command = self.command();
-        command.args([ALLOCATOR_SOURCE, "-Copt-level=1", "-o", ALLOCATOR_OBJECT]);
-        await_object(&spawner.spawn(&mut command)?, patience).map(drop)
+        command.args([ALLOCATOR_SOURCE, "-Copt-level=1", "--emit=obj", "-o", ALLOCATOR_OBJECT]);
+        await_code(&spawner.spawn(&mut command)?, patience).map(drop)
     }
 
     pub fn check_version(&self, spawner: &mut Spawner) -> Result<(), Obstacle> {
-        let process = spawner.spawn(Command::new(self.recipe.rustc).arg("-vV"))?;
+        let process = spawner.spawn(Command::new(self.toolchain.program("rustc")).arg("-vV"))?;
         let found = process.read_to_end(&mut Patience::new(&mut || false)).unwrap_or_default();
         if found == self.recipe.rustc_version {
             return Ok(());
@@ -150,7 +170,7 @@ impl Rustc {
     }
 
     pub fn bare_command(&self) -> Command {
-        let mut command = Command::new(self.recipe.rustc);
+        let mut command = Command::new(self.toolchain.program("rustc"));
         command.env_remove(HOT).env("RUSTC_ICE", "0").env("RUST_BACKTRACE", "0");
         // Some derive macros look up how the package names their crate.
         command.envs(self.recipe.manifest_folder.map(|folder| ("CARGO_MANIFEST_DIR", folder)));
@@ -158,8 +178,8 @@ impl Rustc {
     }
 }
 
-/// Waits until rustc has written its object file, and gives its warnings.
-pub fn await_object(
+/// Waits until rustc has written its object file or its library, and gives its warnings.
+pub fn await_code(
     rustc: &Process,
     patience: &mut Patience<'_>,
 ) -> Result<Vec<Diagnostic>, Failure> {
@@ -167,7 +187,8 @@ pub fn await_object(
     let mut said = String::new();
     while let Some(row) = rustc.next_row(patience)? {
         if row.starts_with(r#"{"$message_type":"artifact""#) {
-            match row.contains(r#""emit":"obj""#) && errors.is_empty() {
+            let is_code = row.contains(r#""emit":"obj""#) || row.contains(r#""emit":"link""#);
+            match is_code && errors.is_empty() {
                 true => return Ok(warnings),
                 false => continue,
             }

@@ -11,6 +11,7 @@ use crate::compile::{Failure, Patience};
 use crate::key::Key;
 use crate::line;
 use crate::memory::Memory;
+use crate::toolchain::Toolchain;
 use crate::workshop::Workshop;
 
 const MOST_PAGES: usize = 256;
@@ -48,8 +49,7 @@ impl Library {
         let file = line::documenting(path, memory, blueprint);
         let key = Key::default().with(&file);
         if !self.pages.contains_key(&key) {
-            let mut page =
-                installed(path, &blueprint.recipe.toolchain().join("share/doc/rust/html"));
+            let mut page = installed(path, &Toolchain::of(blueprint.recipe).docs());
             if page.is_none() {
                 page = match workshop.document(&file, patience) {
                     Ok(folder) => read(&folder.path().join("line/documented"), "Subject"),

@@ -9,13 +9,13 @@ mod wording;
 
 use std::ops::Range;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "console")]
 pub use {from_rustc::Translator, render::Report};
 
 /// An error or a warning about a line, a script or a plugin.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// How serious it is.
@@ -41,11 +41,11 @@ pub struct Diagnostic {
     pub mended: Option<String>,
     /// Where in `rendered` each tone starts.
     #[serde(skip)]
-    tones: Vec<(usize, Tone)>,
+    pub(crate) tones: Vec<(usize, Tone)>,
 }
 
 /// How serious a [`Diagnostic`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Level {
@@ -56,7 +56,8 @@ pub enum Level {
 }
 
 /// What a piece of a rendered [`Diagnostic`] is, for front ends that have colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Tone {
     /// Source text and notes.

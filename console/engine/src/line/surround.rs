@@ -18,6 +18,8 @@ use crate::memory::{Definitions, Effects, Item, Kind, Mentions, Spellings, homes
 
 const BORROWS: &str = "it borrowed from the game or from its line, so it ended with that line; keep a clone, or make a closure `move`";
 
+const FLEETING_STATIC: &str = "this line's items end with it, since a `static` cannot last in a game that is linked as a shared library; keep the value in a variable or in `resources`";
+
 /// The text for each slot of the template.
 #[derive(Default)]
 pub struct Surround {
@@ -77,6 +79,15 @@ impl Parts<'_> {
         let extracted = lasts
             .then(|| items::extract(source, self.tokens, self.statements, &mut hoisting))
             .flatten();
+        // Only a thin library can take a static from the first that was loaded with it.
+        let is_kept_apart = |found: &Extracted| {
+            self.blueprint.shared_library().is_some()
+                && found.items.iter().any(|item| item.has_statics)
+        };
+        if extracted.as_ref().is_some_and(is_kept_apart) {
+            surround.remarks.push(FLEETING_STATIC.into());
+        }
+        let extracted = extracted.filter(|found| !is_kept_apart(found));
         let Extracted { items, removed } =
             extracted.inspect(|_| *edits = hoisting).unwrap_or_default();
         removed.iter().for_each(|range| edits.replace(range.clone(), " "));

@@ -1,5 +1,6 @@
 //! All that the console does for a request. The queue answers them one after another.
 
+mod clients;
 mod queue;
 mod work;
 
@@ -9,8 +10,9 @@ use std::sync::mpsc::{self, Sender};
 
 use sideline_api::runtime::Expose;
 
-use self::queue::Queued;
+use self::queue::{Asker, Queued};
 use self::work::Work;
+use crate::attach::Server;
 use crate::blueprint::Blueprint;
 use crate::commands::{self, Commands, Handler};
 use crate::complete::{LiveNames, NameSource};
@@ -32,7 +34,7 @@ const WAITING_COMPILERS: usize = 2;
 pub struct Prompt<State> {
     blueprint: Arc<Blueprint>,
     commands: Commands<State>,
-    user: User,
+    pub user: User,
     waker: Waker,
     runner: Runner,
     /// A worker of its own, so that no draft waits for rustdoc.
@@ -42,6 +44,7 @@ pub struct Prompt<State> {
     /// They wait for the game to be at hand, and for nothing else.
     completions: Vec<(String, Sender<Reply>)>,
     name_sources: BTreeMap<String, NameSource<State>>,
+    server: Option<Server>,
     has_polled: bool,
 }
 
@@ -64,8 +67,10 @@ impl<State: Expose> Prompt<State> {
                 guard.run(NO_LINE, body).map_err(|mishap| mishap.report())
             }));
         let mut user = User::load(options.data_folder(recipe.package).as_deref());
-        let startup =
-            user.startup_file.take().map(|file| Queued::new(Work::read(file, &waker), None));
+        let startup = user
+            .startup_file
+            .take()
+            .map(|file| Queued::new(Work::read(file, &waker), Asker::Nobody));
         Self {
             reloader: Reloader::start(blueprint.clone(), options, waker.clone()),
             blueprint,
@@ -77,6 +82,7 @@ impl<State: Expose> Prompt<State> {
             queue: startup.into_iter().collect(),
             completions: Vec::new(),
             name_sources: BTreeMap::new(),
+            server: None,
             has_polled: false,
         }
     }
@@ -84,6 +90,14 @@ impl<State: Expose> Prompt<State> {
 
 impl<State: 'static> Prompt<State> {
     pub fn submit(&mut self, request: Request) -> Pending {
+        self.submit_as(Asker::Local, request)
+    }
+
+    pub fn submit_for_client(&mut self, request: Request) -> Pending {
+        self.submit_as(Asker::Client, request)
+    }
+
+    fn submit_as(&mut self, asker: fn(Sender<Reply>) -> Asker, request: Request) -> Pending {
         let (reply_to, reply) = mpsc::channel();
         match request {
             Request::Draft(source) => {
@@ -98,15 +112,15 @@ impl<State: 'static> Prompt<State> {
             }
             Request::Complete(text) => self.completions.push((text, reply_to)),
             Request::Reload => {
-                self.enqueue(Work::Reload(Some(Order::Scan { is_command: false })), Some(reply_to))
+                self.enqueue(Work::Reload(Some(Order::Scan { is_command: false })), asker(reply_to))
             }
-            Request::Eval(source) => self.enqueue(Work::of_text(&source), Some(reply_to)),
+            Request::Eval(source) => self.enqueue(Work::of_text(&source), asker(reply_to)),
         }
         Pending(reply)
     }
 
     pub fn run(&mut self, line: &str) {
-        self.enqueue(Work::of_text(line), None);
+        self.enqueue(Work::of_text(line), Asker::Nobody);
     }
 
     pub fn set_waker(&mut self, wake: Box<dyn Fn() + Send>) {
@@ -148,6 +162,11 @@ impl<State: 'static> Prompt<State> {
             self.reloader.begin(true);
         }
         self.reloader.poll(state, stage);
+        self.answer(state, stage);
+        self.serve_clients(state, stage);
+    }
+
+    fn answer(&mut self, state: &mut State, stage: &mut Stage) {
         self.answer_in_turn(state, stage);
         while !self.completions.is_empty() {
             let (text, reply_to) = self.completions.remove(0);

@@ -25,13 +25,22 @@ pub struct Queued {
     /// each is the one under way.
     open: Vec<Lines>,
     asked_at: Instant,
-    /// `None` if what comes of it is to be printed.
-    reply_to: Option<Sender<Reply>>,
+    asker: Asker,
+}
+
+/// Who is told what comes of a request.
+pub enum Asker {
+    /// It is printed.
+    Nobody,
+    /// The reply takes the output.
+    Local(Sender<Reply>),
+    /// The output is left for the client to take.
+    Client(Sender<Reply>),
 }
 
 impl Queued {
-    pub fn new(work: Work, reply_to: Option<Sender<Reply>>) -> Self {
-        Self { work, open: Vec::new(), asked_at: Instant::now(), reply_to }
+    pub fn new(work: Work, asker: Asker) -> Self {
+        Self { work, open: Vec::new(), asked_at: Instant::now(), asker }
     }
 
     fn next_line(&mut self) -> Option<Work> {
@@ -53,35 +62,19 @@ impl Queued {
                 output::write_row(OutputKind::Error, format_args!("It stopped at {place}."));
             }
         }
-        match self.reply_to {
-            Some(reply_to) => {
-                _ = reply_to.send(Reply {
-                    output: output::take(),
-                    elapsed: self.asked_at.elapsed(),
-                    ..reply
-                })
-            }
-            None => print(&reply),
+        reply.elapsed = self.asked_at.elapsed();
+        match self.asker {
+            Asker::Nobody => print(&reply),
+            Asker::Local(reply_to) => _ = reply_to.send(Reply { output: output::take(), ..reply }),
+            Asker::Client(reply_to) => _ = reply_to.send(reply),
         }
     }
 }
 
 fn print(reply: &Reply) {
-    for diagnostic in &reply.diagnostics {
-        let kind = if diagnostic.level == crate::Level::Error {
-            OutputKind::Error
-        } else {
-            OutputKind::Warn
-        };
-        output::write_row(kind, format_args!("{}", diagnostic.rendered));
+    for piece in reply.as_output() {
+        output::write(piece.kind, format_args!("{}", piece.text));
     }
-    reply
-        .unexplained()
-        .inspect(|message| output::write_row(OutputKind::Error, format_args!("{message}")));
-    reply
-        .value
-        .as_ref()
-        .inspect(|value| output::write_row(OutputKind::Print, format_args!("{value}")));
 }
 
 /// What came of one try.
@@ -92,12 +85,12 @@ enum Step {
 }
 
 impl<State: 'static> Prompt<State> {
-    pub(super) fn enqueue(&mut self, work: Work, reply_to: Option<Sender<Reply>>) {
+    pub(super) fn enqueue(&mut self, work: Work, asker: Asker) {
         let work = match work {
             Work::Line(source) if self.queue.is_empty() => self.start_line(&source),
             work => work,
         };
-        self.queue.push_back(Queued::new(work, reply_to));
+        self.queue.push_back(Queued::new(work, asker));
     }
 
     pub(super) fn answer_in_turn(&mut self, state: &mut State, stage: &mut Stage) {

@@ -1,17 +1,22 @@
 //! Reads requests and writes responses. No I/O.
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::detail::{Detail, Standing};
 use crate::reply::{Reply, Request};
 
 /// More than four hours of game time.
 const MOST_FRAMES: u32 = 1_000_000;
 
+const LARGEST_BATCH: usize = 1000;
+
 pub enum Action {
     Console(Request),
     Step { frames: u32 },
+    Poll { wants_history: bool },
+    Remember(String),
 }
 
 #[derive(Debug, PartialEq)]
@@ -25,14 +30,28 @@ impl Fault {
         Self { code: -32600, message: format!("Invalid Request: {detail}") }
     }
 
+    pub fn no_method(detail: &str) -> Self {
+        Self { code: -32601, message: format!("Method not found: {detail}") }
+    }
+
+    pub fn busy(detail: &str) -> Self {
+        Self { code: -32000, message: format!("Server error: {detail}") }
+    }
+
     fn invalid_params(detail: impl std::fmt::Display) -> Self {
         Self { code: -32602, message: format!("Invalid params: {detail}") }
     }
 }
 
+/// Who is to be answered, and how.
+pub struct Caller {
+    pub id: Value,
+    wants_detail: bool,
+}
+
 pub struct Call {
     /// `None` for a notification, which gets no response.
-    pub id: Option<Value>,
+    pub caller: Option<Caller>,
     pub action: Result<Action, Fault>,
 }
 
@@ -48,6 +67,9 @@ impl Message {
             Err(error) => {
                 Self::faulty(Fault { code: -32700, message: format!("Parse error: {error}") })
             }
+            Ok(Value::Array(batch)) if batch.len() > LARGEST_BATCH => Self::faulty(
+                Fault::invalid_request(&format!("a batch has at most {LARGEST_BATCH} calls")),
+            ),
             Ok(Value::Array(batch)) if !batch.is_empty() => {
                 Self { calls: batch.into_iter().map(parse_call).collect(), is_batch: true }
             }
@@ -56,13 +78,16 @@ impl Message {
     }
 
     pub fn faulty(fault: Fault) -> Self {
-        Self { calls: vec![Call { id: Some(Value::Null), action: Err(fault) }], is_batch: false }
+        Self {
+            calls: vec![Call { caller: Some(Caller::UNKNOWN), action: Err(fault) }],
+            is_batch: false,
+        }
     }
 }
 
 fn parse_call(call: Value) -> Call {
     let invalid = |id: Option<Value>, detail| Call {
-        id: Some(id.unwrap_or_default()),
+        caller: Some(Caller { id: id.unwrap_or_default(), wants_detail: false }),
         action: Err(Fault::invalid_request(detail)),
     };
     let Value::Object(mut fields) = call else { return invalid(None, "expected an object") };
@@ -76,7 +101,9 @@ fn parse_call(call: Value) -> Call {
     let Some(Value::String(method)) = fields.remove("method") else {
         return invalid(id, "`method` must be a string");
     };
-    Call { id, action: parse_action(&method, fields.remove("params").unwrap_or(json!({}))) }
+    let params = fields.remove("params").unwrap_or(json!({}));
+    let caller = id.map(|id| Caller { id, wants_detail: params["detail"] == true });
+    Call { caller, action: parse_action(&method, params) }
 }
 
 fn parse_action(method: &str, params: Value) -> Result<Action, Fault> {
@@ -108,20 +135,36 @@ fn parse_action(method: &str, params: Value) -> Result<Action, Fault> {
             frames @ ..=MOST_FRAMES => Ok(Action::Step { frames }),
             _ => Err(Fault::invalid_params(format!("`frames` is at most {MOST_FRAMES}"))),
         },
-        _ => Err(Fault {
-            code: -32601,
-            message: "Method not found: there are `eval`, `draft`, `complete`, `reload` and `step`"
-                .into(),
-        }),
+        "poll" => Ok(Action::Poll { wants_history: params["history"] == true }),
+        "remember" => Ok(Action::Remember(read::<Text>(params)?.source)),
+        _ => Err(Fault::no_method(
+            "there are `eval`, `draft`, `complete`, `reload`, `step`, `poll` and `remember`",
+        )),
     }
 }
 
-pub fn response(id: Value, outcome: Result<Reply, Fault>) -> Value {
-    match outcome {
-        Ok(reply) => json!({ "jsonrpc": "2.0", "id": id, "result": reply }),
-        Err(Fault { code, message }) => {
-            json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code, "message": message } })
+impl Caller {
+    pub const UNKNOWN: Self = Self { id: Value::Null, wants_detail: false };
+
+    pub fn result(self, reply: Reply, standing: Option<Standing>) -> Value {
+        #[derive(Serialize)]
+        struct Whole<'a> {
+            #[serde(flatten)]
+            reply: &'a Reply,
+            #[serde(flatten)]
+            standing: Option<Standing>,
         }
+        let mut result = json!(Whole { reply: &reply, standing });
+        if self.wants_detail {
+            result["detail"] = json!(Detail::of(reply));
+        }
+        let mut response = json!({ "jsonrpc": "2.0", "id": self.id });
+        response["result"] = result;
+        response
+    }
+
+    pub fn error(self, Fault { code, message }: Fault) -> Value {
+        json!({ "jsonrpc": "2.0", "id": self.id, "error": { "code": code, "message": message } })
     }
 }
 
@@ -149,7 +192,7 @@ mod tests {
         ] {
             let call = Message::parse(row.as_bytes()).calls.remove(0);
             assert_eq!(
-                (call.id, call.action.err().map(|fault| fault.code)),
+                (call.caller.map(|caller| caller.id), call.action.err().map(|fault| fault.code)),
                 (Some(id), Some(code)),
                 "{row}"
             );

@@ -3,21 +3,35 @@
 use std::collections::VecDeque;
 
 use serde_json::Value;
-use sideline_api::runtime::output;
+use sideline_api::runtime::output::Output;
 
-use super::message::{Action, Call, Fault, Message, response};
-use crate::Console;
+use super::detail::Standing;
+use super::message::{Action, Call, Caller, Fault, Message};
 use crate::reply::{Pending, Reply, Request};
+use crate::user::User;
 
-/// A call's id, which a notification lacks, and its reply.
-type Awaited = (Option<Value>, Pending);
+/// The console, as one client has it.
+pub trait Host {
+    /// False if the next request must wait.
+    fn may_begin(&mut self) -> bool;
+    fn submit(&mut self, request: Request) -> Pending;
+    /// Answers what has been submitted and is ready.
+    fn settle(&mut self);
+    fn step(&mut self, frames: u32) -> Result<(), Fault>;
+    fn take_output(&mut self) -> Vec<Output>;
+    fn user(&mut self) -> &mut User;
+}
+
+/// A call's caller, which a notification lacks, and its reply.
+type Awaited = (Option<Caller>, Pending);
 
 /// One message.
 #[derive(Default)]
 struct Exchange {
     not_started: VecDeque<Call>,
     running: Option<Awaited>,
-    drafts: Vec<Awaited>,
+    /// They change nothing, and so hold up nothing.
+    aside: Vec<Awaited>,
     responses: Vec<Value>,
     is_batch: bool,
 }
@@ -25,98 +39,112 @@ struct Exchange {
 #[derive(Default)]
 pub struct Session {
     in_order: VecDeque<Exchange>,
-    /// Only their drafts are left, which hold up nothing else.
+    /// They wait for nothing, so that watches stay live while a line is built.
+    polls: VecDeque<Exchange>,
+    /// Only what they have put aside is left.
     finishing: Vec<Exchange>,
+    /// For someone who types on while a completion is looked up.
+    completes_aside: bool,
 }
 
 impl Session {
-    pub fn receive(&mut self, Message { calls, is_batch }: Message) {
-        self.in_order.push_back(Exchange {
-            not_started: calls.into(),
-            is_batch,
-            ..Exchange::default()
-        });
+    pub fn interactive() -> Self {
+        Self { completes_aside: true, ..Self::default() }
     }
 
-    pub fn is_idle(&self) -> bool {
-        self.in_order.is_empty() && self.finishing.is_empty()
+    pub fn receive(&mut self, Message { calls, is_batch }: Message) {
+        let is_poll = matches!(calls[..], [Call { action: Ok(Action::Poll { .. }), .. }]);
+        let queue = if is_poll { &mut self.polls } else { &mut self.in_order };
+        queue.push_back(Exchange { not_started: calls.into(), is_batch, ..Exchange::default() });
+    }
+
+    /// How many messages are not yet answered.
+    pub fn backlog(&self) -> usize {
+        self.in_order.len() + self.polls.len() + self.finishing.len()
     }
 
     /// Does what can be done without waiting, until there is something to send.
-    pub fn next_response<State: 'static>(
-        &mut self,
-        console: &mut Console<State>,
-        state: &mut State,
-        frame: &mut impl FnMut(&mut Console<State>, &mut State),
-    ) -> Option<Value> {
+    pub fn next_response(&mut self, host: &mut dyn Host) -> Option<Value> {
         loop {
-            if let Some(done) = self.finishing.iter_mut().position(Exchange::collect_drafts) {
+            if let Some(done) = self.finishing.iter_mut().position(|one| one.collect_aside(host)) {
                 match self.finishing.remove(done).into_message() {
                     Some(message) => return Some(message),
                     None => continue,
                 }
             }
-            self.in_order.front_mut()?.run_calls(console, state, frame)?;
-            self.finishing.extend(self.in_order.pop_front());
+            let finished = [&mut self.in_order, &mut self.polls].into_iter().find_map(|queue| {
+                queue.pop_front_if(|first| first.run_calls(host, self.completes_aside).is_some())
+            });
+            self.finishing.push(finished?);
         }
     }
 }
 
 impl Exchange {
-    /// `None` while a line is being built.
-    fn run_calls<State: 'static>(
-        &mut self,
-        console: &mut Console<State>,
-        state: &mut State,
-        frame: &mut impl FnMut(&mut Console<State>, &mut State),
-    ) -> Option<()> {
+    /// `None` while it must wait.
+    fn run_calls(&mut self, host: &mut dyn Host, completes_aside: bool) -> Option<()> {
         loop {
-            console.poll(state);
-            // Plugins are loaded before the first reply.
-            if console.prompt.reloader.is_starting() {
-                return None;
-            }
-            if let Some((id, pending)) = &mut self.running {
-                let (mut reply, id) = (pending.try_take()?, id.take());
-                reply.output.append(&mut output::take());
+            host.settle();
+            if let Some((caller, pending)) = &mut self.running {
+                let (reply, caller) = (pending.try_take()?, caller.take());
                 self.running = None;
-                self.answer(id, Ok(reply));
+                self.answer(caller, reply, None, host);
             }
-            let Some(Call { id, action }) = self.not_started.pop_front() else { return Some(()) };
-            match action {
-                Ok(Action::Console(draft @ Request::Draft(_))) => {
-                    self.drafts.push((id, console.submit(draft)))
+            if self.not_started.is_empty() {
+                return Some(());
+            }
+            let Call { caller, action } = self.not_started.pop_front_if(|_| host.may_begin())?;
+            let standing = match action {
+                Ok(Action::Console(request)) => {
+                    let is_aside = matches!(request, Request::Draft(_))
+                        || completes_aside && matches!(request, Request::Complete(_));
+                    let awaited = (caller, host.submit(request));
+                    if is_aside {
+                        self.aside.push(awaited)
+                    } else {
+                        self.running = Some(awaited)
+                    }
+                    continue;
                 }
-                Ok(Action::Console(request)) => self.running = Some((id, console.submit(request))),
-                Ok(Action::Step { frames }) => {
-                    (0..frames).for_each(|_| frame(console, state));
-                    self.answer(id, Ok(Reply { output: output::take(), ..Reply::default() }));
+                Ok(Action::Step { frames }) => host.step(frames).map(|()| None),
+                Ok(Action::Poll { wants_history }) => {
+                    Ok(Some(standing(host.user(), wants_history)))
                 }
-                Err(fault) => self.answer(id, Err(fault)),
+                Ok(Action::Remember(line)) => {
+                    host.user().remember(&line);
+                    Ok(None)
+                }
+                Err(fault) => Err(fault),
+            };
+            match standing {
+                Ok(standing) => self.answer(caller, Reply::default(), standing, host),
+                Err(fault) => self.responses.extend(caller.map(|caller| caller.error(fault))),
             }
         }
     }
 
     /// Tells whether all are answered.
-    fn collect_drafts(&mut self) -> bool {
-        for (id, pending) in std::mem::take(&mut self.drafts) {
+    fn collect_aside(&mut self, host: &mut dyn Host) -> bool {
+        for (caller, pending) in std::mem::take(&mut self.aside) {
             match pending.try_take() {
-                Some(reply) => self.answer(id, Ok(Reply { output: output::take(), ..reply })),
-                None => self.drafts.push((id, pending)),
+                Some(reply) => self.answer(caller, reply, None, host),
+                None => self.aside.push((caller, pending)),
             }
         }
-        self.drafts.is_empty()
+        self.aside.is_empty()
     }
 
-    fn answer(&mut self, id: Option<Value>, outcome: Result<Reply, Fault>) {
-        match id {
-            Some(id) => self.responses.push(response(id, outcome)),
-            // What a notification printed goes out with the next response.
-            None => {
-                for piece in outcome.into_iter().flat_map(|reply| reply.output) {
-                    output::write(piece.kind, format_args!("{}", piece.text));
-                }
-            }
+    /// What a notification printed is left for the next response.
+    fn answer(
+        &mut self,
+        caller: Option<Caller>,
+        reply: Reply,
+        standing: Option<Standing>,
+        host: &mut dyn Host,
+    ) {
+        if let Some(caller) = caller {
+            let reply = Reply { output: host.take_output(), ..reply };
+            self.responses.push(caller.result(reply, standing));
         }
     }
 
@@ -126,5 +154,13 @@ impl Exchange {
         } else {
             self.responses.pop()
         }
+    }
+}
+
+fn standing(user: &User, wants_history: bool) -> Standing {
+    Standing {
+        pins: user.pins.shown.clone(),
+        binds: user.binds.clone(),
+        history: wants_history.then(|| user.history().to_vec()),
     }
 }

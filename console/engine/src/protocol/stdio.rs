@@ -1,20 +1,21 @@
 //! Serves the protocol on standard input and output.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::sync::mpsc::{self, Sender};
+use std::io::{self, BufReader, Write};
+use std::sync::mpsc;
 use std::thread;
 
-use super::message::{Fault, Message};
-use super::session::Session;
-use crate::Console;
+use sideline_api::runtime::output::{self, Output};
+
+use super::{Fault, Host, Message, Session, next_message};
+use crate::user::User;
+use crate::{Console, Pending, Request};
 
 /// Far above the limit on a line, so that a line which is too long still gets its own refusal.
-const LONGEST_MESSAGE: u64 = 64 << 20;
+const MOST_MEBIBYTES: u64 = 64;
 
 enum Event {
     Message(Message),
-    BuildFinished,
+    Woken,
     EndOfInput,
 }
 
@@ -28,48 +29,70 @@ enum Event {
 pub fn serve_stdio<State: 'static>(
     console: &mut Console<State>,
     state: &mut State,
-    mut frame: impl FnMut(&mut Console<State>, &mut State),
+    frame: impl FnMut(&mut Console<State>, &mut State),
 ) -> io::Result<()> {
     let (input, mut output) = crate::platform::take_standard_streams()?;
     let (sender, events) = mpsc::channel();
     let for_waker = sender.clone();
-    console.set_waker(move || drop(for_waker.send(Event::BuildFinished)));
+    console.set_waker(move || drop(for_waker.send(Event::Woken)));
     console.prompt.reloader.begin(false);
-    thread::Builder::new()
-        .name("sideline-input".into())
-        .spawn(move || read_messages(input, &sender))?;
+    thread::Builder::new().name("sideline-input".into()).spawn(move || {
+        let mut input = BufReader::new(input);
+        let messages = std::iter::from_fn(|| next_message(&mut input, MOST_MEBIBYTES));
+        messages
+            .map(Event::Message)
+            .chain([Event::EndOfInput])
+            .all(|event| sender.send(event).is_ok())
+    })?;
 
-    let mut session = Session::default();
+    let (mut session, mut game) = (Session::default(), StillGame { console, state, frame });
     let mut has_input = true;
-    while has_input || !session.is_idle() {
+    while has_input || session.backlog() > 0 {
         match events.recv() {
             Ok(Event::Message(message)) => session.receive(message),
-            Ok(Event::BuildFinished) => {}
+            Ok(Event::Woken) => game.settle(),
             Ok(Event::EndOfInput) | Err(_) => has_input = false,
         }
-        while let Some(response) = session.next_response(console, state, &mut frame) {
+        while let Some(response) = session.next_response(&mut game) {
             output.write_all(format!("{response}\n").as_bytes())?;
         }
     }
     Ok(())
 }
 
-fn read_messages(input: File, events: &Sender<Event>) {
-    let mut input = BufReader::new(input);
-    loop {
-        let mut row = Vec::new();
-        let message = match input.by_ref().take(LONGEST_MESSAGE).read_until(b'\n', &mut row) {
-            Ok(0) | Err(_) => break,
-            Ok(length) if length as u64 == LONGEST_MESSAGE && !row.ends_with(b"\n") => {
-                let _ = input.skip_until(b'\n');
-                Message::faulty(Fault::invalid_request("a message is at most 64 MiB"))
-            }
-            Ok(_) if row.trim_ascii().is_empty() => continue,
-            Ok(_) => Message::parse(&row),
-        };
-        if events.send(Event::Message(message)).is_err() {
-            return;
-        }
+struct StillGame<'a, State, Frame> {
+    console: &'a mut Console<State>,
+    state: &'a mut State,
+    frame: Frame,
+}
+
+impl<State: 'static, Frame> Host for StillGame<'_, State, Frame>
+where
+    Frame: FnMut(&mut Console<State>, &mut State),
+{
+    /// Plugins are loaded before the first reply.
+    fn may_begin(&mut self) -> bool {
+        !self.console.prompt.reloader.is_starting()
     }
-    let _ = events.send(Event::EndOfInput);
+
+    fn submit(&mut self, request: Request) -> Pending {
+        self.console.prompt.submit_for_client(request)
+    }
+
+    fn settle(&mut self) {
+        self.console.poll(self.state);
+    }
+
+    fn step(&mut self, frames: u32) -> Result<(), Fault> {
+        (0..frames).for_each(|_| (self.frame)(self.console, self.state));
+        Ok(())
+    }
+
+    fn take_output(&mut self) -> Vec<Output> {
+        output::take()
+    }
+
+    fn user(&mut self) -> &mut User {
+        &mut self.console.prompt.user
+    }
 }

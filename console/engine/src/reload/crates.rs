@@ -52,7 +52,8 @@ pub struct Loaded {
     name: String,
     identity: Key,
     definition: Option<Definition>,
-    metadata: Vec<u8>,
+    /// What it takes to compile a crate that depends on it.
+    artifact: Artifact,
     dependencies: Vec<Rc<Loaded>>,
     /// What rustc read besides the sources, as it was then.
     extras: Vec<(PathBuf, Option<Key>)>,
@@ -203,8 +204,13 @@ impl Crates {
         if !self.definitions.contains_key(&identity) {
             self.mappings.count_if_due();
             self.mappings.reserve()?;
-            let body =
-                crate::load::load(&artifact.library, self.workshop.folder()?, plan.job.is_library);
+            let name = Some(&*artifact.source).filter(|name| !name.is_empty());
+            let body = crate::load::load(
+                &artifact.library,
+                name,
+                self.workshop.folder()?,
+                plan.job.is_library,
+            );
             let body = body.map_err(|obstacle| Problem::in_file(&plan.sources[0].0, obstacle))?;
             let definition =
                 body.and_then(|body| (body as &dyn std::any::Any).downcast_ref().copied());
@@ -214,7 +220,7 @@ impl Crates {
             name: plan.job.name.clone(),
             identity,
             definition: self.definitions[&identity],
-            metadata: artifact.metadata,
+            artifact,
             dependencies: plan.dependencies.iter().map(|(_, loaded)| loaded.clone()).collect(),
             extras,
         }))
@@ -237,7 +243,7 @@ fn all_dependencies<'a>(plan: &'a Plan<'_>) -> Vec<Dependency<'a>> {
         .map(|(known_as, loaded)| Dependency {
             known_as,
             name: &loaded.name,
-            metadata: &loaded.metadata,
+            artifact: &loaded.artifact,
         })
         .collect()
 }

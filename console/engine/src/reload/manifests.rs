@@ -52,7 +52,8 @@ impl Manifests {
 
     pub fn ask_cargo(&self, manifest: &Path) -> Result<Metadata, String> {
         let mut command = MetadataCommand::new();
-        command.cargo_path(self.recipe.cargo.unwrap_or("cargo")).manifest_path(manifest).no_deps();
+        let cargo = self.recipe.cargo.filter(|cargo| Path::new(cargo).exists());
+        command.cargo_path(cargo.unwrap_or("cargo")).manifest_path(manifest).no_deps();
         command.other_options(["--offline".into(), "--color=never".into()]).exec().map_err(
             |error| match error {
                 cargo_metadata::Error::CargoMetadata { stderr } => {

@@ -23,12 +23,8 @@ pub(super) struct Scanner {
 
 impl Scanner {
     pub fn new(blueprint: Arc<Blueprint>, options: Options) -> Self {
-        let resolve = |folder: &Option<PathBuf>| {
-            Some(resolve(
-                Path::new(blueprint.recipe.manifest_folder.unwrap_or(".")),
-                folder.as_ref()?,
-            ))
-        };
+        let resolve =
+            |folder: &Option<PathBuf>| Some(resolve(&blueprint.recipe.home(), folder.as_ref()?));
         let (scripts, plugins) = (resolve(&options.scripts_dir), resolve(&options.plugins_dir));
         scripts.iter().for_each(|folder| _ = super::SCRIPTS_FOLDER.set(folder.clone()));
         let manifests = Manifests::new(blueprint.recipe);

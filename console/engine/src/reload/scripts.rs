@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::crates::{Attempt, Crates, Loaded, Plan, Sources, Stopped, read_sources};
 use super::{Batch, Problem, shown};
-use crate::compile::{CrateJob, SCRIPT_ROOT};
+use crate::compile::{CrateJob, SCRIPT_ROOT, SHARED_CRATE};
 use crate::diagnostics::{Level, Report};
 use crate::line::{FileNames, Refusal, prepare_script};
 use crate::stage::Offer;
@@ -33,10 +33,11 @@ pub(super) fn scan(
     };
     let shared = sideline_build::shared_in(folder).map(|root| {
         let sources = read_sources(&root, Some(&folder.join("shared")))?;
+        let game = crates.blueprint.shared_library().map(|_| format!("use ::{SHARED_CRATE} as _;"));
         let job = CrateJob {
             name: SHARED.into(),
             is_library: true,
-            ..job(folder, crates, "pub mod shared;")
+            ..job(folder, crates, &format!("pub mod shared;{}", game.unwrap_or_default()))
         };
         build(folder, &sources, job, None, crates, is_cancelled)
     });

@@ -12,7 +12,7 @@ pub struct Lifeline {
 }
 
 impl Lifeline {
-    pub fn tie(&mut self, command: &mut Command) -> io::Result<()> {
+    pub fn spawn(&mut self, command: &mut Command) -> io::Result<Child> {
         self.shell.take_if(|shell| !matches!(shell.try_wait(), Ok(None)));
         let shell = match &mut self.shell {
             Some(shell) => shell,
@@ -28,8 +28,7 @@ impl Lifeline {
                     .spawn()?,
             ),
         };
-        command.process_group(shell.id().cast_signed());
-        Ok(())
+        command.process_group(shell.id().cast_signed()).spawn()
     }
 }
 

@@ -1,0 +1,10 @@
+pub mod files;
+pub mod library;
+pub mod lifeline;
+#[cfg(target_os = "linux")]
+pub mod resources;
+#[cfg(target_os = "linux")]
+pub mod scheduling;
+pub mod socket;
+pub mod stdio;
+pub mod threads;

@@ -1,0 +1,27 @@
+//! What only Linux is asked for. Elsewhere the system places the tools as it likes.
+
+use std::thread::JoinHandle;
+
+pub struct Cores;
+
+impl Cores {
+    pub fn new() -> Self {
+        Self
+    }
+
+    pub fn make_way(&self, _thread: &JoinHandle<()>) {}
+}
+
+pub fn bring_along(_process: u32) {}
+
+pub fn lower_priority(_process: u32) {}
+
+pub fn make_expendable(_process: u32) {}
+
+pub fn mappings() -> Option<(usize, usize)> {
+    None
+}
+
+pub fn count_mapped(_process: u32, _ending: &str) -> usize {
+    0
+}
