@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 use crate::Color;
 
@@ -53,59 +53,61 @@ pub enum Figure {
     Text { center: Vec3, text: String },
 }
 
-/// A position or size in 2D or 3D. Arrays serve games whose vectors are not this crate's glam.
-pub trait Point {
+/// A position or size of `N` numbers: an array, or a vector of any crate that converts to one.
+pub trait Point<const N: usize> {
     /// The point in 3D, with a `z` of 0 if it had none.
     fn to_vec3(self) -> Vec3;
 }
 
-impl Point for Vec2 {
+impl<const N: usize, T: Into<[f32; N]>> Point<N> for T {
     fn to_vec3(self) -> Vec3 {
-        self.extend(0.0)
+        padded(&self.into())
     }
 }
 
-impl Point for Vec3 {
-    fn to_vec3(self) -> Vec3 {
-        self
-    }
-}
-
-impl Point for [f32; 2] {
-    fn to_vec3(self) -> Vec3 {
-        Vec2::from(self).extend(0.0)
-    }
-}
-
-impl Point for [f32; 3] {
-    fn to_vec3(self) -> Vec3 {
-        self.into()
-    }
+fn padded(numbers: &[f32]) -> Vec3 {
+    Vec3::from(std::array::from_fn(|at| numbers.get(at).copied().unwrap_or(0.0)))
 }
 
 impl DebugDraw {
     /// Draws a straight line.
-    pub fn line(&mut self, from: impl Point, to: impl Point) -> &mut Drawing {
+    pub fn line<const N: usize, const M: usize>(
+        &mut self,
+        from: impl Point<N>,
+        to: impl Point<M>,
+    ) -> &mut Drawing {
         self.add(Figure::Line { from: from.to_vec3(), to: to.to_vec3() })
     }
 
     /// Draws an arrow whose head is at `to`.
-    pub fn arrow(&mut self, from: impl Point, to: impl Point) -> &mut Drawing {
+    pub fn arrow<const N: usize, const M: usize>(
+        &mut self,
+        from: impl Point<N>,
+        to: impl Point<M>,
+    ) -> &mut Drawing {
         self.add(Figure::Arrow { from: from.to_vec3(), to: to.to_vec3() })
     }
 
     /// Draws the outline of a circle.
-    pub fn circle(&mut self, center: impl Point, radius: f32) -> &mut Drawing {
+    pub fn circle<const N: usize>(&mut self, center: impl Point<N>, radius: f32) -> &mut Drawing {
         self.add(Figure::Circle { center: center.to_vec3(), radius })
     }
 
     /// Draws the outline of a box along the axes.
-    pub fn rect(&mut self, center: impl Point, size: impl Point) -> &mut Drawing {
+    pub fn rect<const N: usize, const M: usize>(
+        &mut self,
+        center: impl Point<N>,
+        size: impl Point<M>,
+    ) -> &mut Drawing {
         self.add(Figure::Box { center: center.to_vec3(), size: size.to_vec3() })
     }
 
     /// Draws a label.
-    pub fn text(&mut self, center: impl Point, text: impl fmt::Display) -> &mut Drawing {
+    pub fn text<const N: usize>(
+        &mut self,
+        center: impl Point<N>,
+        text: impl fmt::Display,
+    ) -> &mut Drawing {
         self.add_text(center.to_vec3(), &text)
     }
 
@@ -233,6 +235,8 @@ impl Drawing {
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec2;
+
     use super::*;
 
     #[test]

@@ -5,7 +5,7 @@ macro_rules! __sideline_check {
 // Private, so that rustdoc writes no page for all that is in scope.
 mod scope {
     pub use ::sideline_prelude::*;
-    pub use {{prelude}};
+    {{prelude}}
     {{imports}}
     pub use {{path}} as __SidelineSubject;
 }

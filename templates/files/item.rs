@@ -2,7 +2,7 @@
 #[deny(ambiguous_glob_imports)]
 mod {{home}} {
     use ::sideline_prelude::*;
-    use {{prelude}};
+    {{prelude}}
 
     // Starts the symbols of its statics, which every line then takes from the first.
     macro_rules! __sideline_home {

@@ -19,7 +19,8 @@ mod __sideline_{{hash}} {
             &mut self,
             __sideline: &mut __sideline_runtime::Services,
         ) -> __sideline_runtime::Flow {
-            use {{prelude}};
+            {{prelude}}
+            {{whole}}
             {
                 {{imports}}
                 {{parameters}}

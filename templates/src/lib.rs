@@ -35,3 +35,12 @@ pub const ITEM: &str = include_str!("../files/item.rs");
 
 /// Takes the place of a line when rustdoc is to list the members of a type or a module.
 pub const DOCUMENTED: &str = include_str!("../files/documented.rs");
+
+/// The `Cargo.toml` that `sideline new` writes.
+pub const STARTER_MANIFEST: &str = include_str!("../files/starter.toml");
+
+/// The `src/lib.rs` that `sideline new` writes.
+pub const STARTER_LIBRARY: &str = include_str!("../files/starter_lib.rs");
+
+/// The `src/main.rs` that `sideline new` writes.
+pub const STARTER_MAIN: &str = include_str!("../files/starter_main.rs");

@@ -1,5 +1,7 @@
 //! Lets typed lines call into this game.
 
 fn main() {
-    sideline_build::export_symbols();
+    if !cfg!(feature = "portable") {
+        sideline_build::export_symbols();
+    }
 }

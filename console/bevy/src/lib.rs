@@ -1,1 +1,70 @@
-//! x
+//! The Sideline console as a Bevy plugin. A typed line gets `world: &mut World`, and can name the
+//! game's own components and resources.
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//!
+//! App::new()
+//!     .add_plugins(DefaultPlugins.set(sideline_bevy::log_plugin()))
+//!     .add_plugins(sideline_bevy::plugin!())
+//!     .run();
+//! ```
+//!
+//! The game's `build.rs` calls `sideline_build::export_symbols()`. Its systems reach the console as
+//! `NonSendMut<sideline_bevy::Console>`.
+
+#[cfg(feature = "gizmos")]
+mod gizmos;
+#[cfg(feature = "egui")]
+mod input;
+mod logging;
+mod names;
+mod plugin;
+#[cfg(feature = "egui")]
+mod window;
+
+pub use logging::{log_layer, log_plugin};
+pub use names::ByName;
+pub use plugin::SidelinePlugin;
+pub use sideline;
+#[cfg(feature = "egui")]
+pub use sideline_egui::v0_36::ConsoleView;
+
+/// The console of a Bevy game.
+pub type Console = sideline::Console<World>;
+
+#[doc(hidden)]
+pub use bevy::ecs::world::World;
+
+/// What every line imports, beside the game's own library.
+pub mod prelude {
+    pub use bevy::prelude::*;
+    /// The colour of a debug drawing. `Color` is Bevy's.
+    pub use sideline::Color as DrawColor;
+
+    pub use crate::ByName;
+}
+
+/// Makes the [`SidelinePlugin`]. Call it in the game's binary crate, where it records how that
+/// crate is compiled.
+///
+/// Lines import all of Bevy's prelude and of the package's own library. Name modules, as in
+/// `plugin!(my_game::prelude, physics)`, and they import those in place of that library.
+#[macro_export]
+macro_rules! plugin {
+    () => {
+        $crate::plugin!(@importing ::core::env!("CARGO_CRATE_NAME"))
+    };
+    (@importing $($module:expr),+) => {
+        $crate::SidelinePlugin::__new(|| $crate::sideline::__private::Description {
+            recipe: $crate::sideline::__recipe!(),
+            state: "sideline_bevy::World",
+            preludes: &["sideline_bevy::prelude", $($module),+],
+            fields: ::core::option::Option::None,
+        })
+    };
+    ($($($module:ident)::+),+ $(,)?) => {{
+        $(#[allow(unused_imports)] { use ::$($module)::+::*; })+
+        $crate::plugin!(@importing $(::core::stringify!($($module)::+)),+)
+    }};
+}

@@ -1,6 +1,8 @@
-//! The Sideline console as an egui widget. It works in any egui integration.
+//! The Sideline console as an egui widget. It works in any integration of egui 0.38, and with the
+//! feature `egui-0-36`, of that version.
 //!
 //! ```
+//! # use egui_0_38 as egui;
 //! fn frame<Game: 'static>(
 //!     ui: &mut egui::Ui,
 //!     game: &mut Game,
@@ -12,18 +14,12 @@
 //! }
 //! ```
 
-mod completions;
-mod draft;
-mod highlight;
-mod history;
-mod keys;
-mod layout;
-mod palette;
-mod pins;
-mod prompt;
-mod quiet;
-mod scrollback;
-mod value;
-mod view;
+#![allow(clippy::duplicate_mod, reason = "the widget is built once for each version of egui")]
 
-pub use view::ConsoleView;
+#[cfg(feature = "egui-0-36")]
+pub mod v0_36;
+#[cfg(feature = "egui-0-38")]
+mod v0_38;
+
+#[cfg(feature = "egui-0-38")]
+pub use v0_38::ConsoleView;

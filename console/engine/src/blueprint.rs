@@ -2,9 +2,10 @@
 
 use std::any::type_name;
 
-use sideline_api::runtime::{Expose, Exposed};
+use sideline_api::runtime::Exposed;
 use sideline_api::{DebugDraw, Events, Resources};
 
+use crate::description::Description;
 use crate::key::Key;
 use crate::linking::Linking;
 use crate::obstacle::Obstacle;
@@ -16,6 +17,8 @@ const BUILT_IN: [Exposed; 3] = [
     Exposed::of::<DebugDraw>("draw", "Lines, arrows, circles, boxes and text over the game."),
     Exposed::of::<Events>("events", "Events and hooks, to publish or subscribe to."),
 ];
+
+const WHOLE: &str = "let mut __sideline_whole = __sideline_runtime::Whole { world: &mut *self };";
 
 /// A name at the prompt.
 #[derive(Debug)]
@@ -33,27 +36,33 @@ pub struct Blueprint {
     linking: Option<Linking>,
     /// The state's type as a line must spell it.
     pub state_path: String,
-    /// What a line imports besides Sideline's prelude, as the tree of a `use`.
+    /// What a line imports besides Sideline's prelude, and the same as rows of `use`.
+    pub prelude_globs: Vec<String>,
     pub prelude: String,
+    /// Declares the owner of `world`, if there is that name.
+    pub whole: String,
     pub names: Vec<Name>,
     /// Differs between any two games whose lines could compile differently.
     pub identity: Key,
 }
 
 impl Blueprint {
-    pub fn new<State: Expose>(
-        recipe: &'static Recipe,
-        state_as_written: &str,
-        prelude_module: Option<&str>,
-    ) -> Self {
+    pub fn new<State>(Description { recipe, state, preludes, fields }: Description) -> Self {
         // A bare name was imported from somewhere. Its type's name says where it was defined.
-        let written = state_as_written.trim_start_matches([':', ' ']);
+        let written = state.trim_start_matches([':', ' ']);
         let state =
             if recipe.has_extern(crate_of(written)) { written } else { type_name::<State>() };
-        let prelude = prelude_module.map_or("{}".into(), |module| format!("::{module}::*"));
+        let preludes = preludes.iter().filter(|module| recipe.has_extern(crate_of(module)));
+        let prelude_globs: Vec<_> = preludes.map(|module| format!("::{module}::*")).collect();
+        let prelude: String = prelude_globs.iter().map(|glob| format!("use {glob};\n")).collect();
 
-        let own = State::NAMES.iter().map(|exposed| (exposed, "self"));
-        let is_free = |wanted: &&Exposed| State::NAMES.iter().all(|own| own.name != wanted.name);
+        let world = [Exposed::of::<&mut State>("world", "The whole game.")];
+        let (exposed, owner, whole) = match fields {
+            Some(fields) => (fields, "self", ""),
+            None => (&world[..], "__sideline_whole", WHOLE),
+        };
+        let own = exposed.iter().map(|exposed| (exposed, owner));
+        let is_free = |wanted: &&Exposed| exposed.iter().all(|own| own.name != wanted.name);
         let built_in = BUILT_IN.iter().filter(is_free).map(|exposed| (exposed, "__sideline"));
         let names = own.chain(built_in).map(|(exposed, owner)| Name {
             name: exposed.name,
@@ -68,12 +77,15 @@ impl Blueprint {
         let linking = Linking::of(recipe);
         let facts =
             (recipe.rustc_version, crate::compile::inherited_options(recipe), crates, linking);
-        let identity = Key::default().with(format!("{facts:?}")).with(state).with(&prelude);
+        let identity =
+            Key::default().with(format!("{facts:?}")).with(state).with(&prelude).with(whole);
         Self {
             recipe,
             linking,
             state_path: format!("::{state}"),
+            prelude_globs,
             prelude,
+            whole: whole.into(),
             names: names.collect(),
             identity,
         }
@@ -131,10 +143,14 @@ impl Blueprint {
     #[cfg(test)]
     pub fn for_tests() -> Self {
         struct Game;
-        impl Expose for Game {
-            const NAMES: &'static [Exposed] = &[Exposed::of::<u32>("score", "")];
-        }
-        Self::new::<Game>(&Recipe::UNRECORDED, "Game", None)
+        const FIELDS: &[Exposed] = &[Exposed::of::<u32>("score", "")];
+        let recipe = &Recipe::UNRECORDED;
+        Self::new::<Game>(Description {
+            recipe,
+            state: "Game",
+            preludes: &[],
+            fields: Some(FIELDS),
+        })
     }
 }
 

@@ -83,6 +83,13 @@ pub struct Reach<'a> {
     pub blueprint: &'a Blueprint,
 }
 
+/// The file that a command's argument names.
+pub fn path_of(argument: &str) -> PathBuf {
+    let name = argument.trim_matches('"');
+    let at_home = name.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    at_home.unwrap_or_else(|| name.into())
+}
+
 /// The command's name and its arguments, if `source` is a command.
 pub fn split(source: &str) -> Option<(&str, &str)> {
     let command =
@@ -128,10 +135,7 @@ impl<State: 'static> Commands<State> {
             return Ok(Done::Means(format!("{line}{rest}").replace("$*", arguments)));
         }
         let (services, Runner { settings, memory, guard, .. }) = (&mut stage.services, runner);
-        let (pin, file) = (
-            |kind| Ok(Done::Pinned(kind, arguments.into())),
-            || arguments.trim_matches('"').into(),
-        );
+        let (pin, file) = (|kind| Ok(Done::Pinned(kind, arguments.into())), || path_of(arguments));
         let said = match name {
             "help" => Ok(self.help(blueprint, services)),
             "scripts" | "plugins" => Ok(stage.list(name == "plugins")),

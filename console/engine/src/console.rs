@@ -1,8 +1,7 @@
-use sideline_api::runtime::Expose;
 use sideline_api::runtime::output::{self, Output};
 use sideline_api::{DebugDraw, Definition, Entities, EntityId, Events, Resources};
 
-use crate::__private::Recipe;
+use crate::description::Description;
 use crate::options::Options;
 use crate::pin::Pin;
 #[cfg(feature = "console")]
@@ -20,23 +19,19 @@ pub struct Console<State> {
     pub(crate) prompt: Prompt<State>,
 }
 
-impl<State: Expose> Console<State> {
-    #[doc(hidden)]
-    pub fn __new(
-        recipe: &'static Recipe,
-        state: &str,
-        prelude: Option<&str>,
-        options: Option<Options>,
-    ) -> Self {
-        let stage = Stage::default();
-        Self {
-            prompt: Prompt::new(recipe, state, prelude, options.unwrap_or_default(), &stage),
-            stage,
-        }
-    }
-}
-
 impl<State: 'static> Console<State> {
+    #[doc(hidden)]
+    pub fn __new(description: Description, options: Option<Options>) -> Self {
+        let stage = Stage::default();
+        Self { prompt: Prompt::new(description, options.unwrap_or_default(), &stage), stage }
+    }
+
+    /// As [`use_entities`](Self::use_entities), for a state that is another crate's type.
+    #[doc(hidden)]
+    pub fn __use_lookup(&mut self, lookup: Lookup) {
+        self.stage.lookup = lookup;
+    }
+
     /// Call once a frame. It does what [`poll`](Self::poll) does, then updates the plugins, the
     /// scripts and what is pinned. `dt` is the game time since the last call, in seconds.
     pub fn update(&mut self, state: &mut State, dt: f32) {

@@ -32,6 +32,7 @@
 
 mod completion;
 mod console;
+mod description;
 mod diagnostics;
 mod endpoint;
 mod logging;
@@ -154,9 +155,12 @@ macro_rules! console {
     ($state:ty $(, prelude = $($module:ident)::+)? $(, options = $options:expr)? $(,)?) => {{
         $(#[allow(unused_imports)] { use ::$($module)::+::*; })?
         $crate::Console::<$state>::__new(
-            $crate::__recipe!(),
-            ::core::stringify!($state),
-            ::core::option::Option::None$(.or(::core::option::Option::Some(::core::stringify!($($module)::+))))?,
+            $crate::__private::Description {
+                recipe: $crate::__recipe!(),
+                state: ::core::stringify!($state),
+                preludes: &[$(::core::stringify!($($module)::+))?],
+                fields: ::core::option::Option::Some(<$state as $crate::Expose>::NAMES),
+            },
             ::core::option::Option::None$(.or(::core::option::Option::Some($options)))?,
         )
     }};
@@ -173,13 +177,15 @@ macro_rules! __recipe {
 
 #[doc(hidden)]
 pub mod __private {
-    pub use sideline_api::runtime::{Expose, Exposed};
+    pub use sideline_api::runtime::{Expose, Exposed, nearest, short_type_name};
     pub use sideline_macros::recipe;
 
     #[cfg(feature = "console")]
     pub use crate::attach::{Remote, RunningGame, running_games};
+    pub use crate::description::Description;
     #[cfg(feature = "console")]
     pub use crate::recipe::{Recipe, StampedCrate};
     #[cfg(not(feature = "console"))]
     pub use crate::shipped::Recipe;
+    pub use crate::stage::Lookup;
 }

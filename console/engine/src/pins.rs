@@ -42,7 +42,8 @@ impl Pins {
         self.codes.push(Code::Unbuilt);
     }
 
-    /// Adds one that has run once, and gives its number.
+    /// Adds one that has run once, and gives its number. It replaces one that is the same, such as
+    /// the saved copy of what the start-up file pins.
     pub fn add_built(
         &mut self,
         kind: PinKind,
@@ -50,10 +51,16 @@ impl Pins {
         value: Option<String>,
         memory: &Arc<Memory>,
     ) -> u32 {
-        self.add(kind, line.generated.typed.clone(), false);
-        let last = self.shown.len() - 1;
-        (self.shown[last].value, self.codes[last]) = (value, Code::ready(line, memory.clone()));
-        self.last_id
+        let source = &line.generated.typed;
+        let same = self.shown.iter().position(|pin| pin.kind == kind && pin.source == *source);
+        let at = same.unwrap_or_else(|| {
+            self.add(kind, source.clone(), false);
+            self.shown.len() - 1
+        });
+        let pin = &mut self.shown[at];
+        (pin.value, pin.is_paused, pin.failure) = (value, false, None);
+        self.codes[at] = Code::ready(line, memory.clone());
+        pin.id
     }
 
     pub fn update<State: 'static>(

@@ -6,6 +6,7 @@ use std::sync::mpsc;
 
 use sideline_api::runtime::watch;
 
+use crate::description::Description;
 use crate::stage::Stage;
 use crate::{Console, Options, Pending, Pin, Reply, Request, Status};
 
@@ -28,7 +29,7 @@ type NameSource<State> = Box<dyn Fn(&State) -> Vec<String>>;
 pub struct Prompt<State>(PhantomData<State>);
 
 impl<State> Prompt<State> {
-    pub fn new(_: &Recipe, _: &str, _: Option<&str>, _: Options, stage: &Stage) -> Self {
+    pub fn new(_: Description, _: Options, stage: &Stage) -> Self {
         // A script that panics is paused here too. The game's panic hook tells where.
         let _ = stage.services.hub().supervisor.guard.set(Box::new(|body| {
             panic::catch_unwind(AssertUnwindSafe(body))

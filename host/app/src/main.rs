@@ -1,6 +1,5 @@
 //! Sideline's demo: a small game with the console over it.
 
-mod editor;
 mod logger;
 mod replay;
 mod terminal;
@@ -32,6 +31,9 @@ struct Arguments {
     /// Run this line or command at the start; it can be given several times
     #[arg(long, value_name = "LINE")]
     exec: Vec<String>,
+    /// Let `sideline eval` and `sideline attach` reach the game
+    #[arg(long)]
+    allow_attaching: bool,
     /// Use the light theme
     #[arg(long, conflicts_with = "headless")]
     light: bool,
@@ -62,6 +64,9 @@ fn main() -> anyhow::Result<()> {
         options = options
     );
     furnish(&mut console);
+    if arguments.allow_attaching {
+        console.allow_attaching()?;
+    }
     // A row each second would be in the way of someone who did not ask for it.
     let wants_pulse = arguments.json || arguments.scripts.is_some() || arguments.frames.is_some();
     console.set_enabled("pulse", wants_pulse);
@@ -75,7 +80,7 @@ fn main() -> anyhow::Result<()> {
         };
         Ok(sideline::serve_stdio(&mut console, &mut Default::default(), frame)?)
     } else if arguments.headless {
-        terminal::run(console)
+        Ok(terminal::run(console)?)
     } else {
         run_window(console, if arguments.light { Theme::Light } else { Theme::Dark })
     }

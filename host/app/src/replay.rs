@@ -8,7 +8,7 @@ use sideline_demo::play_frame;
 use sideline_demo_game::{Game, Input};
 
 use crate::FRAME_SECONDS;
-use crate::terminal::{print_output, print_reply};
+use sideline_terminal::{print_output, print_reply};
 
 pub fn run(mut console: Console<Game>, frames: u32) -> io::Result<()> {
     let mut game = Game::default();

@@ -29,6 +29,12 @@ pub use outcome::{
 pub use services::{API_STAMP, Body, Entry, Services};
 pub use variables::{Variables, share};
 
+/// Gives the name `world` to a state whose fields have none.
+pub struct Whole<'a, State> {
+    /// The state.
+    pub world: &'a mut State,
+}
+
 /// An address in the executable or library that this crate is linked into.
 #[inline(never)]
 pub fn whereabouts() -> *const std::ffi::c_void {

@@ -174,7 +174,7 @@ impl Completer<'_, '_> {
             Some(Completion::new(item.key.trim_end_matches('!'), kind, &item.title, ""))
         }));
         let globs =
-            memory.definitions.globs.iter().map(|glob| &glob.key).chain([&blueprint.prelude]);
+            memory.definitions.globs.iter().map(|glob| &glob.key).chain(&blueprint.prelude_globs);
         for module in globs.filter_map(|glob| glob.strip_suffix("::*")) {
             all.extend(
                 self.page(module.replace(' ', "").trim_start_matches(':'))?.members.iter().cloned(),

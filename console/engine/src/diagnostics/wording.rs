@@ -61,6 +61,7 @@ impl<'a> Wording<'a> {
             || self.generated.typed.trim_end().ends_with(|c| c != '}')
         {
             text = text.replace("found `}`", "found the end of the line");
+            text = text.replace("unexpected token: `}`", "unexpected end of the line");
         }
         let parameters = self.generated.shape.as_ref().map_or(&[][..], |shape| &shape.parameters);
         // From the last, so that the name of the first is not found in that of the tenth.

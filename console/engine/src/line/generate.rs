@@ -164,6 +164,7 @@ impl Plan<'_> {
             ("id", &id),
             ("state", &blueprint.state_path),
             ("prelude", &blueprint.prelude),
+            ("whole", &blueprint.whole),
             ("imports", &surround.imports),
             ("parameters", &parameters),
             ("before", &before),

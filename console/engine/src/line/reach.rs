@@ -120,7 +120,7 @@ pub fn documenting(path: &str, memory: &Memory, blueprint: &Blueprint) -> String
         .replace("use ", "pub use ");
     let modules = reach.write(&blueprint.prelude).text;
     sideline_templates::DOCUMENTED
-        .replace("{{prelude}}", &blueprint.prelude)
+        .replace("{{prelude}}", &blueprint.prelude.replace("use ", "pub use "))
         .replace("{{path}}", path)
         .replace("{{imports}}", &imports)
         + &modules

@@ -8,19 +8,17 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 
-use sideline_api::runtime::Expose;
-
 use self::queue::{Asker, Queued};
 use self::work::Work;
 use crate::attach::Server;
 use crate::blueprint::Blueprint;
 use crate::commands::{self, Commands, Handler};
 use crate::complete::{LiveNames, NameSource};
+use crate::description::Description;
 use crate::guard::{self, NO_LINE};
 use crate::line::Purpose;
 use crate::options::Options;
 use crate::pin::Pin;
-use crate::recipe::Recipe;
 use crate::reload::{Order, Reloader};
 use crate::reply::{Pending, Reply, Request, Status};
 use crate::runner::Runner;
@@ -46,18 +44,13 @@ pub struct Prompt<State> {
     name_sources: BTreeMap<String, NameSource<State>>,
     server: Option<Server>,
     has_polled: bool,
+    /// Saved pins wait for it, since they may use what it defines.
+    is_starting_up: bool,
 }
 
-impl<State: Expose> Prompt<State> {
-    pub fn new(
-        recipe: &'static Recipe,
-        state: &str,
-        prelude: Option<&str>,
-        options: Options,
-        stage: &Stage,
-    ) -> Self {
-        let (blueprint, waker) =
-            (Arc::new(Blueprint::new::<State>(recipe, state, prelude)), Waker::default());
+impl<State: 'static> Prompt<State> {
+    pub fn new(description: Description, options: Options, stage: &Stage) -> Self {
+        let (blueprint, waker) = (Arc::new(Blueprint::new::<State>(description)), Waker::default());
         let worker =
             |waiting| Worker::start(blueprint.clone(), options.clone(), waker.clone(), waiting);
         let (runner, completer) = (Runner::new(worker(WAITING_COMPILERS)), worker(0));
@@ -66,7 +59,7 @@ impl<State: Expose> Prompt<State> {
             stage.services.hub().supervisor.guard.set(Box::new(move |body| {
                 guard.run(NO_LINE, body).map_err(|mishap| mishap.report())
             }));
-        let mut user = User::load(options.data_folder(recipe.package).as_deref());
+        let mut user = User::load(options.data_folder(blueprint.recipe.package).as_deref());
         let startup = user
             .startup_file
             .take()
@@ -79,6 +72,7 @@ impl<State: Expose> Prompt<State> {
             waker,
             runner,
             completer,
+            is_starting_up: startup.is_some(),
             queue: startup.into_iter().collect(),
             completions: Vec::new(),
             name_sources: BTreeMap::new(),
@@ -86,9 +80,7 @@ impl<State: Expose> Prompt<State> {
             has_polled: false,
         }
     }
-}
 
-impl<State: 'static> Prompt<State> {
     pub fn submit(&mut self, request: Request) -> Pending {
         self.submit_as(Asker::Local, request)
     }
@@ -184,7 +176,8 @@ impl<State: 'static> Prompt<State> {
     }
 
     pub fn run_pins(&mut self, state: &mut State, stage: &mut Stage) {
-        if !self.user.pins.shown.is_empty() {
+        self.is_starting_up &= !self.queue.is_empty();
+        if !self.user.pins.shown.is_empty() && !self.is_starting_up {
             self.user.pins.update(state, &mut stage.services, &mut self.runner);
         }
     }

@@ -4,8 +4,8 @@ use sideline_api::{Entities, EntityId};
 
 /// The game's [`Entities`], with its type erased.
 #[derive(Clone, Copy)]
+#[expect(missing_docs, reason = "they are the trait's methods")]
 pub struct Lookup {
-    #[cfg_attr(not(feature = "console"), expect(dead_code, reason = "only commands use it"))]
     pub find: fn(&dyn Any, &str) -> Option<EntityId>,
     pub name: fn(&dyn Any, EntityId) -> Option<String>,
     pub has: fn(&dyn Any, EntityId) -> bool,
@@ -23,7 +23,7 @@ impl Default for Lookup {
 }
 
 impl Lookup {
-    pub fn of<Game: Entities + 'static>() -> Self {
+    pub(crate) fn of<Game: Entities + 'static>() -> Self {
         Self {
             find: |game, name| game.downcast_ref::<Game>()?.find_entity(name),
             name: |game, entity| game.downcast_ref::<Game>()?.entity_name(entity),

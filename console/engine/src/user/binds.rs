@@ -21,6 +21,9 @@ pub fn spell(typed: &str) -> Result<String, String> {
         .filter(|name| parts.iter().any(|part| part.eq_ignore_ascii_case(name)))
         .collect();
     match plain.map(str::to_uppercase).or(named.map(str::to_owned)) {
+        Some(key) if held.contains(&"Ctrl") && matches!(&*key, "C" | "V" | "X") => {
+            Err(format!("`{typed}` belongs to the clipboard; choose another key"))
+        }
         Some(key) if held.len() == parts.len() => Ok([&held[..], &[&key]].concat().join("+")),
         _ => Err(format!(
             "`{typed}` is no key; write one as in `F5`, `G` or `Ctrl+Shift+1`, or one of: {NAMED}"
@@ -36,6 +39,8 @@ mod tests {
     fn a_key_has_one_spelling() {
         assert_eq!(spell("shift+CTRL+f5").as_deref(), Ok("Ctrl+Shift+F5"));
         assert_eq!(spell("pageup").as_deref(), Ok("PageUp"));
-        assert!(["", "F25", "Ctrl+", "Hyper+A", "é"].iter().all(|key| spell(key).is_err()));
+        assert!(
+            ["", "F25", "Ctrl+", "Hyper+A", "ctrl+c", "é"].iter().all(|key| spell(key).is_err())
+        );
     }
 }

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use crate::commands;
 use crate::syntax::{Syntax, scan};
 
 const LONGEST_FILE: u64 = 4 << 20;
@@ -20,8 +21,9 @@ pub struct Journal {
 impl Journal {
     pub fn note(&mut self, line: &str) {
         // Dragging a slider assigns to one place hundreds of times.
-        if let Some(place) = assigned_place(line)
-            && let Some(last) = self.lines.pop_back_if(|last| assigned_place(last) == Some(place))
+        if let Some(places) = assigned_places(line)
+            && let Some(last) =
+                self.lines.pop_back_if(|last| assigned_places(last).as_ref() == Some(&places))
         {
             self.bytes -= last.len();
         }
@@ -34,10 +36,14 @@ impl Journal {
     }
 }
 
-/// If the line is `PLACE = NUMBER;` and no more.
-fn assigned_place(line: &str) -> Option<&str> {
-    let (place, value) = line.strip_suffix(';')?.split_once(" = ")?;
-    (value.parse::<f64>().is_ok() && !place.contains([';', '(', ' '])).then_some(place)
+/// If the line is one or more of `PLACE = NUMBER;` and no more.
+fn assigned_places(line: &str) -> Option<Vec<&str>> {
+    let assignments = line.trim_end().strip_suffix(';')?.split(';');
+    let places = assignments.map(|assignment| {
+        let (place, value) = assignment.trim().split_once(" = ")?;
+        (value.parse::<f64>().is_ok() && !place.contains(['(', ' '])).then_some(place)
+    });
+    places.collect()
 }
 
 /// The starts of the rows at which no bracket, string or comment is open.
@@ -56,24 +62,56 @@ fn breaks(text: &str) -> Vec<usize> {
     breaks
 }
 
-/// Each line with its row, from 1. One goes on over an open bracket, an attribute, or an indented row.
+/// Each line with its row, from 1. One goes on over an open bracket, an attribute, or a row that is
+/// indented or could start no line.
 fn split(text: &str) -> Vec<(usize, String)> {
     let ends = breaks(text).into_iter().chain([text.len()]);
     let (mut lines, mut start, mut row, mut goes_on) = (Vec::<(usize, String)>::new(), 0, 1, false);
     for end in ends {
         let part = &text[std::mem::replace(&mut start, end)..end];
         let (bare, is_indented) = (part.trim(), part.starts_with([' ', '\t']));
+        let first_row = row;
+        row += part.matches('\n').count();
+        if bare.is_empty() || bare.starts_with("//") && !bare.starts_with("///") {
+            continue;
+        }
+        let belongs_to = |last: &str| {
+            let first_word = bare.split(|c: char| !c.is_alphanumeric() && c != '_').next();
+            is_indented
+                || bare.starts_with('.')
+                || matches!(first_word, Some("else" | "where"))
+                || bare.starts_with('{') && !last.trim_end().ends_with([';', '}'])
+        };
         match lines.last_mut() {
-            _ if bare.is_empty() || bare.starts_with("//") && !bare.starts_with("///") => {}
-            Some((_, last)) if goes_on || is_indented && !bare.starts_with(':') => {
+            Some((_, last))
+                if goes_on || !bare.starts_with(':') && takes_rust(last) && belongs_to(last) =>
+            {
                 last.push_str(part)
             }
-            _ => lines.push((row, part.to_owned())),
+            _ => lines.push((first_row, part.to_owned())),
         }
         goes_on = bare.starts_with("///") || bare.starts_with('#') && bare.ends_with(']');
-        row += part.matches('\n').count();
     }
     lines.into_iter().map(|(row, line)| (row, line.trim().to_owned())).collect()
+}
+
+fn takes_rust(line: &str) -> bool {
+    let takes = |(name, _)| commands::TAKE_RUST.contains(&name) || matches!(name, "alias" | "bind");
+    commands::split(line).is_none_or(takes)
+}
+
+/// A file that another names is looked for beside that one. A comment may follow a command.
+fn as_meant(line: String, file: &Path) -> String {
+    let line = match line.split_once(" // ") {
+        Some((command, _)) if !takes_rust(&line) => command.to_owned(),
+        _ => line,
+    };
+    match commands::split(&line) {
+        Some(("exec", name)) => {
+            format!(":exec {}", file.with_file_name("").join(commands::path_of(name)).display())
+        }
+        _ => line,
+    }
 }
 
 pub fn read_script(file: &Path) -> Result<Vec<(usize, String)>, String> {
@@ -82,7 +120,10 @@ pub fn read_script(file: &Path) -> Result<Vec<(usize, String)>, String> {
         Ok(length) if length as u64 > LONGEST_FILE => {
             Err(format!("{} is over the limit of 4 MiB; split it", file.display()))
         }
-        Ok(_) => Ok(split(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))),
+        Ok(_) => {
+            let lines = split(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+            Ok(lines.into_iter().map(|(row, line)| (row, as_meant(line, file))).collect())
+        }
         Err(error) if error.kind() == io::ErrorKind::InvalidData => {
             Err(format!("{} is not UTF-8; save it in that encoding", file.display()))
         }
@@ -129,11 +170,25 @@ mod tests {
     }
 
     #[test]
+    fn a_row_that_could_start_no_line_goes_with_the_one_before() {
+        let lines = [
+            "fn f()\n{\n}",
+            "if a {\n}\nelse {\n}",
+            "{ 1 }",
+            "/// doc\nstruct A;",
+            ":timeout 5",
+            "2",
+        ];
+        let text = lines.join("\n").replace("doc\n", "doc\n\n").replace("\n2", "\n  2");
+        assert_eq!(split(&text).into_iter().map(|(_, line)| line).collect::<Vec<_>>(), lines);
+    }
+
+    #[test]
     fn only_the_last_of_a_run_of_assignments_is_kept() {
         let mut journal = Journal::default();
-        ["a.b = 1;", "a.b = -2.5;", "n += 1;", "n += 1;"]
+        ["a.b = 1; c = 1; ", "a.b = -2.5; c = 2;", "n += 1;", "n += 1;"]
             .iter()
             .for_each(|line| journal.note(line));
-        assert_eq!(journal.lines, ["a.b = -2.5;", "n += 1;", "n += 1;"]);
+        assert_eq!(journal.lines, ["a.b = -2.5; c = 2;", "n += 1;", "n += 1;"]);
     }
 }

@@ -94,3 +94,21 @@ fn settings_last_and_a_file_that_cannot_be_read_is_never_written_over() {
         assert_eq!(fs::read_to_string(settings.with_file_name(kept)).unwrap(), text);
     }
 }
+
+#[test]
+fn saved_pins_wait_for_the_start_up_file_and_are_not_doubled_by_it() {
+    let folder = crate::new_folder();
+    let cache = folder.path().join("cache");
+    fs::create_dir_all(cache.join("data")).unwrap();
+    fs::write(cache.join("data/startup.txt"), ":exec more.txt // beside it\n:watch score").unwrap();
+    fs::write(cache.join("data/more.txt"), "let speed = 3;").unwrap();
+    let mut game = start_in(&cache);
+    game.value(":watch speed * 2");
+    game.close();
+    let mut game = start_in(&cache);
+    let listed = wait_for(|| {
+        game.step(1);
+        Some(game.eval(":watch").output).filter(|listed| listed.contains(" 6\n"))
+    });
+    assert_eq!(listed.matches(":watch score").count(), 1, "{listed}");
+}

@@ -1,0 +1,5 @@
+//! Makes each script in this folder a module.
+
+fn main() {
+    sideline_build::list_scripts();
+}

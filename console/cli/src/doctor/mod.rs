@@ -1,0 +1,55 @@
+//! `sideline doctor`. It reads the project and builds nothing.
+
+mod packages;
+mod settings;
+mod toolchain;
+
+use std::io::{self, Write};
+
+use crate::project;
+
+/// What was looked at, and what is to be done about it.
+pub enum Finding {
+    Fine(String),
+    /// The console works, but not all of it.
+    Note(String),
+    Problem {
+        what: String,
+        cure: String,
+    },
+}
+
+impl Finding {
+    fn problem(what: impl Into<String>, cure: impl Into<String>) -> Self {
+        Self::Problem { what: what.into(), cure: cure.into() }
+    }
+}
+
+/// Tells whether it found no problem.
+pub fn examine(profile: &str, is_portable: bool) -> anyhow::Result<bool> {
+    let workspace = project::read()?;
+    let mut findings = toolchain::examine(is_portable);
+    findings.extend(packages::examine(&workspace, is_portable));
+    findings.extend(settings::examine(
+        workspace.workspace_root.as_std_path(),
+        profile,
+        is_portable,
+    )?);
+
+    let (mut out, mut problems) = (io::stdout().lock(), 0);
+    for finding in findings {
+        match finding {
+            Finding::Fine(what) => writeln!(out, "ok    {what}")?,
+            Finding::Note(what) => writeln!(out, "note  {what}")?,
+            Finding::Problem { what, cure } => {
+                writeln!(out, "FIX   {what}\n        {}", cure.replace('\n', "\n        "))?;
+                problems += 1;
+            }
+        }
+    }
+    match problems {
+        0 => writeln!(out, "\nNothing to fix.")?,
+        _ => writeln!(out, "\n{problems} to fix.")?,
+    }
+    Ok(problems == 0)
+}

@@ -1,0 +1,174 @@
+//! The game's packages: what they depend on, and what their sources mention.
+
+use std::fs;
+use std::path::Path;
+
+use cargo_metadata::{DependencyKind, Metadata, Package, Target};
+use walkdir::WalkDir;
+
+use super::Finding;
+
+const ENGINES: [&str; 2] = ["sideline", "sideline-bevy"];
+const MAKES_CONSOLE: [&str; 2] = ["console!", "plugin!"];
+
+const MOVE_TO_LIBRARY: &str = "\
+A line is compiled against the game's libraries, and cannot name what is in its binary.
+1. Create src/lib.rs, and move the state and the `mod` rows of src/main.rs into it.
+2. Make `pub` what lines are to use.
+3. In src/main.rs, keep `fn main`, and write `use {crate}::*;`.";
+
+const SHARE: &str = r#"The state's library must be a package of its own. Add a package `game-shared` with
+    [lib]
+    crate-type = ["dylib"]
+that depends on that library, on `sideline-prelude` and on each crate that lines are to name. In
+its src/lib.rs write `use NAME as _;` for each of them. Then have the binary depend on it:
+    [target.'cfg(not(target_os = "linux"))'.dependencies]
+    game-shared = { path = "../game-shared" }
+In a single package, set that `crate-type` on its own library."#;
+
+pub fn examine(workspace: &Metadata, is_portable: bool) -> Vec<Finding> {
+    let runnable = |package: &&Package| package.targets.iter().any(is_runnable);
+    let all: Vec<&Package> = workspace.packages.iter().filter(runnable).collect();
+    let mut games: Vec<_> = all
+        .iter()
+        .copied()
+        .filter(|package| mentions(package, is_runnable, &MAKES_CONSOLE) && has_engine(package))
+        .collect();
+    if games.is_empty() {
+        games = all.iter().copied().filter(|package| has_engine(package)).collect();
+    }
+    if games.is_empty() {
+        let default = workspace.workspace_default_packages();
+        games = default.into_iter().filter(runnable).chain(all).take(1).collect();
+    }
+    if games.is_empty() {
+        let cure = "Run this in the project of the game's executable.";
+        return vec![Finding::problem("the project has no binary and no example", cure)];
+    }
+    games.into_iter().flat_map(|game| Game { workspace, game }.examine(is_portable)).collect()
+}
+
+struct Game<'a> {
+    workspace: &'a Metadata,
+    game: &'a Package,
+}
+
+impl Game<'_> {
+    fn examine(&self, is_portable: bool) -> Vec<Finding> {
+        let (game, name) = (self.game, &self.game.name);
+        let check = |holds: bool, fine: &str, what: &str, cure: &str| match holds {
+            true => Finding::Fine(format!("{name} {fine}")),
+            false => Finding::problem(format!("{name} {what}"), cure),
+        };
+        let add = format!(
+            "Add `sideline`, or for Bevy `sideline-bevy`, to `[dependencies]` in {}.",
+            game.manifest_path
+        );
+        let mut findings = vec![
+            check(has_engine(game), "depends on Sideline", "does not depend on Sideline", &add),
+            self.state(),
+            check(
+                mentions(game, is_runnable, &MAKES_CONSOLE),
+                "makes a console",
+                "makes no console in its binary",
+                "In src/main.rs, write `let mut console = sideline::console!(my_game::Game);`, and once a frame\n\
+                 `console.update(&mut game, dt);`. With Bevy, add `sideline_bevy::plugin!()` to the app.",
+            ),
+        ];
+        let is_shared =
+            self.libraries().any(|library| library.targets.iter().any(Target::is_dylib));
+        let is_always_shared = game.targets.iter().any(Target::is_dylib);
+        let exports = depends_on(game, "sideline-build", true)
+            && mentions(game, Target::is_custom_build, &["export_symbols"]);
+        findings.push(match is_portable || is_always_shared && !exports {
+            true => check(
+                is_shared,
+                "has its state in a shared library",
+                "has no shared library for lines to be linked against",
+                SHARE,
+            ),
+            false => check(
+                exports,
+                "exports its symbols",
+                "does not export its symbols",
+                "Add `sideline-build` to `[build-dependencies]`, and write this in build.rs:\n    \
+                 fn main() { sideline_build::export_symbols(); }",
+            ),
+        });
+        if !mentions(game, |_| true, &["allow_attaching"]) {
+            findings.push(Finding::Note(format!(
+                "`sideline attach` reaches {name} only if it calls `allow_attaching()`"
+            )));
+        }
+        findings
+    }
+
+    fn state(&self) -> Finding {
+        let name = &self.game.name;
+        let is_bevy = depends_on(self.game, "sideline-bevy", false);
+        let holds_state = |package: &&Package| match is_bevy {
+            true => package.targets.iter().any(is_library),
+            false => mentions(package, is_library, &["Expose"]),
+        };
+        let moving = MOVE_TO_LIBRARY.replace("{crate}", &name.replace('-', "_"));
+        let has_library = self.libraries().any(|package| package.targets.iter().any(is_library));
+        match self.libraries().find(holds_state) {
+            Some(library) => {
+                Finding::Fine(format!("{name} has its state in the library {}", library.name))
+            }
+            None if !has_library || mentions(self.game, is_runnable, &["Expose"]) => {
+                Finding::problem(format!("{name} has its state in the binary crate"), moving)
+            }
+            None => Finding::problem(
+                format!("no library of {name} exposes a state"),
+                "Put `#[derive(sideline::Expose)]` on the public struct that holds the game.",
+            ),
+        }
+    }
+
+    /// The game's own package, and those of the workspace that it depends on.
+    fn libraries(&self) -> impl Iterator<Item = &Package> {
+        let is_used = |other: &&Package| {
+            depends_on(self.game, &other.name, false) && !ENGINES.contains(&&**other.name)
+        };
+        [self.game].into_iter().chain(self.workspace.packages.iter().filter(is_used))
+    }
+}
+
+fn is_runnable(target: &Target) -> bool {
+    target.is_bin() || target.is_example()
+}
+
+fn is_library(target: &Target) -> bool {
+    target.is_lib() || target.is_rlib() || target.is_dylib()
+}
+
+fn has_engine(package: &Package) -> bool {
+    ENGINES.iter().any(|engine| depends_on(package, engine, false))
+}
+
+fn depends_on(package: &Package, name: &str, to_build: bool) -> bool {
+    let mut named = package.dependencies.iter().filter(|dependency| dependency.name == name);
+    named.any(|dependency| (dependency.kind == DependencyKind::Build) == to_build)
+}
+
+/// Whether such a target's root, or a module that may be its, has one of the words outside comments.
+fn mentions(package: &Package, is_meant: impl Fn(&Target) -> bool, words: &[&str]) -> bool {
+    let is_root = |file: &Path| package.targets.iter().any(|target| target.src_path == file);
+    let has_word = |file: &Path| {
+        let text = fs::read_to_string(file).unwrap_or_default();
+        let mut rows = text.lines().filter_map(|row| row.split("//").next());
+        rows.any(|code| words.iter().any(|word| code.contains(word)))
+    };
+    package.targets.iter().filter(|target| is_meant(target)).any(|target| {
+        let root = target.src_path.as_std_path();
+        let folder = root.parent().filter(|_| !target.is_custom_build()).into_iter();
+        let is_source = |entry: &walkdir::DirEntry| !entry.path().join("CACHEDIR.TAG").exists();
+        let entries =
+            folder.flat_map(|folder| WalkDir::new(folder).into_iter().filter_entry(is_source));
+        let mut files = entries.flatten().map(walkdir::DirEntry::into_path);
+        let is_module =
+            |file: &Path| file.extension().is_some_and(|it| it == "rs") && !is_root(file);
+        has_word(root) || files.any(|file| is_module(&file) && has_word(&file))
+    })
+}

@@ -1,0 +1,48 @@
+//! The toolchain that builds in this folder.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+use cargo_metadata::semver::Version;
+
+use super::Finding;
+
+const OLDEST: &str = env!("CARGO_PKG_RUST_VERSION");
+
+pub fn examine(is_portable: bool) -> Vec<Finding> {
+    let (Some(facts), Some(sysroot)) = (ask(&["-vV"]), ask(&["--print", "sysroot"])) else {
+        return vec![Finding::problem("rustc does not run", "Install Rust with rustup.")];
+    };
+    let fact =
+        |name: &str| facts.lines().find_map(|row| row.strip_prefix(name)).unwrap_or_default();
+    let (release, sysroot) = (fact("release: "), PathBuf::from(sysroot.trim_end()));
+    let numbers =
+        |text: &str| Version::parse(text).ok().map(|version| (version.major, version.minor));
+    let mut findings = vec![match numbers(release) >= numbers(&format!("{OLDEST}.0")) {
+        true => Finding::Fine(format!("Rust {release}")),
+        false => Finding::problem(
+            format!("Rust {release} is older than {OLDEST}"),
+            "Run `rustup update`.",
+        ),
+    }];
+    if !is_portable && !sysroot.join("lib/rustlib").join(fact("host: ")).join("bin/gcc-ld").is_dir()
+    {
+        findings.push(Finding::problem(
+            "this toolchain has no rust-lld, which links typed lines",
+            "Install Rust with rustup, or follow `sideline doctor --portable`.",
+        ));
+    }
+    if !sysroot.join("share/doc/rust/html").is_dir() {
+        let note =
+            "methods of numbers and strings are completed after `rustup component add rust-docs`";
+        findings.push(Finding::Note(note.into()));
+    }
+    findings
+}
+
+fn ask(arguments: &[&str]) -> Option<String> {
+    let ended =
+        Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).args(arguments).output();
+    String::from_utf8(ended.ok().filter(|ended| ended.status.success())?.stdout).ok()
+}

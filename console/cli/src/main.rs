@@ -1,0 +1,125 @@
+//! The `sideline` command.
+
+mod attach;
+mod doctor;
+mod games;
+mod new;
+mod origin;
+mod project;
+#[cfg(feature = "window")]
+mod window;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::origin::Origin;
+
+/// Type Rust into a running game.
+#[derive(Parser)]
+#[command(name = "sideline", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a small game without a window, with the console wired in
+    New {
+        /// A new or empty folder. It also names the package
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// Take Sideline from this repository [default: from where this command was installed]
+        #[arg(long, value_name = "URL", conflicts_with = "path")]
+        git: Option<String>,
+        /// Take Sideline from this checkout
+        #[arg(long, value_name = "DIR")]
+        path: Option<PathBuf>,
+        /// Link the game as a shared library, as is always done on Windows and macOS
+        #[arg(long)]
+        portable: bool,
+    },
+    /// Run a line in the running game of this folder's project
+    Eval {
+        /// Rust, or a `:command`. With `-`, it is read from standard input
+        #[arg(allow_hyphen_values = true)]
+        line: String,
+        #[command(flatten)]
+        choice: Choice,
+    },
+    /// Open a prompt on the running game of this folder's project
+    Attach {
+        /// The full console, in a window of its own
+        #[arg(long)]
+        window: bool,
+        #[command(flatten)]
+        choice: Choice,
+    },
+    /// List the running games that allow attaching
+    Games,
+    /// Check this folder's project, and say how to mend it
+    Doctor {
+        /// The cargo profile that you run the game in
+        #[arg(long, value_name = "NAME", default_value = "dev")]
+        profile: String,
+        /// Check it for Windows and macOS, as is always done there
+        #[arg(long)]
+        portable: bool,
+    },
+    /// Print a script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+struct Choice {
+    /// Take the game with this name or process id, whatever its project
+    #[arg(long, value_name = "NAME|ID")]
+    game: Option<String>,
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse().command) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// False if it has said what is wrong with a line or a project.
+fn run(command: Command) -> anyhow::Result<bool> {
+    let must_be_portable = !cfg!(target_os = "linux");
+    match command {
+        Command::New { folder, git, path, portable } => {
+            new::write(&folder, &Origin::choose(git, path)?, portable || must_be_portable)?;
+        }
+        Command::Eval { line, choice } => {
+            let line = if line == "-" { io::read_to_string(io::stdin())? } else { line };
+            return attach::eval(&games::choose(choice.game.as_deref())?, line);
+        }
+        Command::Attach { window: false, choice } => {
+            attach::prompt(&games::choose(choice.game.as_deref())?)?;
+        }
+        #[cfg(feature = "window")]
+        Command::Attach { choice, .. } => window::show(games::choose(choice.game.as_deref())?)?,
+        #[cfg(not(feature = "window"))]
+        Command::Attach { .. } => {
+            anyhow::bail!("this command has no window; install it with the feature `window`");
+        }
+        Command::Games => games::print()?,
+        Command::Doctor { profile, portable } => {
+            return doctor::examine(&profile, portable || must_be_portable);
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "sideline", &mut script);
+            io::stdout().write_all(&script)?;
+        }
+    }
+    Ok(true)
+}

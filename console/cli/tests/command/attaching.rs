@@ -1,0 +1,84 @@
+//! `new`, `eval` and `attach`.
+
+use crate::user::{User, all_of, succeeds};
+
+#[track_caller]
+fn assert_fails(user: &User, arguments: &[&str], code: i32, part: &str) {
+    let ended = user.sideline(arguments).output().unwrap();
+    assert!(ended.status.code() == Some(code) && all_of(&ended).contains(part), "{ended:?}");
+}
+
+fn a_first_hour(flags: &[&str]) {
+    let user = User::with_starter(flags);
+    assert_fails(&user, &["eval", "1"], 2, "allow_attaching");
+    let _game = user.run();
+    assert_eq!(user.eval("score = 41; score + 1"), "42");
+    // Windows does not let cargo replace a program that runs.
+    if cfg!(unix) {
+        user.edit("src/lib.rs", "pub score", "pub first: [u64; 9], pub score");
+        succeeds(&mut user.cargo(&["build", "--offline"]));
+    }
+    for line in ["score", "&score", "*&score", "-(-(score as i32))"] {
+        assert_eq!(user.eval(line), "41");
+    }
+    assert_eq!(user.eval(r#"println!("é"); -1"#), "é\n-1");
+    assert_fails(&user, &["eval", "scroe"], 1, "scroe");
+    assert_fails(&user, &["eval", "None::<u8>.unwrap()"], 1, "panicked");
+    let piped = user.pipe(&["attach"], "let a = [\r\n1];\n\nnope\na[0] + score");
+    assert_eq!(String::from_utf8_lossy(&piped.stdout), "42\n");
+    assert!(succeeds(&mut user.sideline(&["doctor"])).contains("Nothing to fix"));
+}
+
+#[test]
+fn the_starter_runs_lines_and_outlives_a_rebuild() {
+    a_first_hour(&[]);
+}
+
+#[test]
+#[ignore = "it builds the engine once more"]
+fn so_does_the_portable_starter() {
+    a_first_hour(&["--portable"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn one_of_several_games_is_chosen_and_a_dead_one_is_not_listed() {
+    let user = User::with_starter(&[]);
+    let (first, second) = (user.run(), user.run());
+    assert_fails(&user, &["eval", "1"], 2, "--game");
+    let id = second.0.id().to_string();
+    assert_eq!(
+        succeeds(&mut user.sideline(&["eval", "--game", &id, "std::process::id()"])).trim(),
+        id
+    );
+    drop(second);
+    assert_eq!(user.eval("std::process::id()"), first.0.id().to_string());
+
+    succeeds(user.sideline(&["new", "other"]).current_dir(user.home()));
+    let elsewhere = user.sideline(&["eval", "1"]).current_dir(user.home().join("other")).output();
+    assert!(all_of(&elsewhere.unwrap()).contains("no game of this project"));
+    assert_eq!(succeeds(user.sideline(&["eval", "1"]).current_dir(user.home())), "1\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_shipped_starter_has_no_compiler_loader_or_socket() {
+    let user = User::with_starter(&[]);
+    let found = |flags: &[&str]| {
+        succeeds(user.cargo(&["build", "--offline"]).args(flags));
+        ["rust-lld", "dlopen", "accept4", "SIDELINE_SOCKETS", "proc_macro2"].map(|part| {
+            let mut grep = user.command("grep", &["--quiet", part]);
+            grep.arg(user.target.join("debug/my-game")).status().unwrap().success()
+        })
+    };
+    assert_eq!((found(&[]), found(&["--no-default-features"])), ([true; 5], [false; 5]));
+}
+
+#[test]
+fn new_writes_over_nothing() {
+    let user = User::with_starter(&[]);
+    assert_fails(&user, &["new", "."], 2, "not empty");
+    assert_fails(&user, &["new", "x", "--path", "src"], 2, "not a checkout");
+    assert!(!user.project.join("x").exists());
+    assert!(succeeds(&mut user.sideline(&["completions", "bash"])).contains("--window"));
+}

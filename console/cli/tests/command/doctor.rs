@@ -1,0 +1,40 @@
+//! `sideline doctor`.
+
+use crate::user::{User, all_of};
+
+#[track_caller]
+fn assert_advice(user: &User, flags: &[&str], parts: &[&str]) {
+    let ended = user.sideline(&["doctor"]).args(flags).output().unwrap();
+    let said = all_of(&ended);
+    assert!(!ended.status.success() && parts.iter().all(|part| said.contains(part)), "{said}");
+}
+
+#[test]
+fn a_game_that_has_only_a_binary_is_told_each_step() {
+    let user = User::new();
+    assert_advice(&user, &[], &["no Cargo.toml"]);
+    user.write("Cargo.toml", "\u{feff}[package]\r\nname = \"old-game\"\r\nedition = \"2021\"\r\n");
+    user.write("src/main.rs", "// sideline::console!\nfn main() {}");
+    assert_advice(
+        &user,
+        &[],
+        &["[dependencies]", "use old_game::*;", "makes no console", "4 to fix"],
+    );
+    assert_advice(&user, &["--portable"], &[r#"crate-type = ["dylib"]"#, "opt-level = 2"]);
+}
+
+#[test]
+fn a_harmful_setting_is_found_where_it_is_made() {
+    let user = User::with_starter(&[]);
+    let profiles =
+        "[profile.release]\nlto = true\n[profile.play]\ninherits = \"release\"\n[workspace]";
+    user.edit("Cargo.toml", "[workspace]", profiles);
+    assert_advice(
+        &user,
+        &["--profile", "play"],
+        &["`[profile.release]`", "lto = false", "1 to fix"],
+    );
+    assert_advice(&user, &["--profile", "nope"], &["no profile `nope`"]);
+    user.write(".cargo/config.toml", "profile.dev.panic = \"abort\"");
+    assert_advice(&user, &[], &["config.toml", "unwind", "1 to fix"]);
+}

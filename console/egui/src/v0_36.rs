@@ -1,0 +1,19 @@
+//! The widget for egui 0.36, which bevy_egui has.
+
+#[path = "widget/mod.rs"]
+mod widget;
+
+use egui_0_36 as egui;
+use egui_plot_0_37 as egui_plot;
+
+pub use widget::ConsoleView;
+
+const BUTTON: egui::WidgetType = egui::WidgetType::Button;
+
+fn unique_id(name: &str) -> egui::Id {
+    egui::Id::new(name)
+}
+
+fn scope_id(ui: &egui::Ui) -> egui::Id {
+    ui.id()
+}

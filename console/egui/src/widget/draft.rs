@@ -1,0 +1,86 @@
+//! Has the line built while it is typed, and marks what is wrong with it.
+
+use std::ops::Range;
+
+use super::egui::Ui;
+use sideline::{Diagnostic, Endpoint, Level, Pending, Request};
+
+/// Most keys leave a line broken for a moment. Its error is spelled out only after this rest.
+const REST_SECONDS: f64 = 0.4;
+
+#[derive(Default)]
+pub struct Draft {
+    text: String,
+    changed_at: f64,
+    pending: Option<Pending>,
+    errors: Vec<Diagnostic>,
+}
+
+impl Draft {
+    /// Call in each frame with what the prompt holds.
+    pub fn follow(&mut self, text: &str, ui: &Ui, console: &mut dyn Endpoint) {
+        if self.text != text {
+            let is_worth_building = !sideline::is_unfinished(text);
+            *self = Self {
+                text: text.to_owned(),
+                changed_at: ui.input(|input| input.time),
+                pending: is_worth_building.then(|| console.submit(Request::Draft(text.into()))),
+                errors: Vec::new(),
+            };
+        }
+        if let Some(pending) = &self.pending {
+            ui.ctx().request_repaint();
+            if let Some(reply) = pending.try_take() {
+                self.errors = reply.diagnostics;
+                self.errors.retain(|diagnostic| diagnostic.level == Level::Error);
+                self.pending = None;
+            }
+        }
+    }
+
+    /// What to underline, unless the text has changed since.
+    pub fn marks(&self, text: &str) -> Vec<Range<usize>> {
+        marks(text, self.errors.iter().filter(|_| self.text == text).map(|error| &error.span))
+    }
+
+    /// The line with rustc's suggestion for its first error.
+    pub fn mended(&self) -> Option<&str> {
+        self.errors.first()?.mended.as_deref()
+    }
+
+    /// The first error's headline, once the typing has paused.
+    pub fn headline(&self, ui: &Ui) -> Option<&str> {
+        let first = self.errors.first()?;
+        let wait = self.changed_at + REST_SECONDS - ui.input(|input| input.time);
+        if wait > 0.0 {
+            ui.ctx().request_repaint_after_secs(wait as f32);
+        }
+        (wait <= 0.0).then_some(&first.message)
+    }
+}
+
+/// In order and apart. A place between two characters marks the one before it.
+fn marks<'a>(text: &str, spans: impl Iterator<Item = &'a Range<usize>>) -> Vec<Range<usize>> {
+    let widened = |span: &Range<usize>| match span.is_empty() {
+        true => text.floor_char_boundary(span.start.saturating_sub(1))..span.end,
+        false => span.clone(),
+    };
+    let mut marks: Vec<_> = spans.map(widened).collect();
+    marks.sort_by_key(|mark| mark.start);
+    marks.dedup_by(|next, kept| {
+        let overlaps = next.start <= kept.end;
+        kept.end = if overlaps { kept.end.max(next.end) } else { kept.end };
+        overlaps
+    });
+    marks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_are_sorted_merged_and_never_empty() {
+        assert_eq!(marks("abcd eö", [8..8, 1..2, 0..3].iter()), [0..3, 6..8]);
+    }
+}

@@ -1,0 +1,19 @@
+//! The widget, for whichever version of egui its parent names.
+
+mod completions;
+mod draft;
+mod highlight;
+mod history;
+mod keys;
+mod layout;
+mod palette;
+mod pins;
+mod prompt;
+mod quiet;
+mod scrollback;
+mod value;
+mod view;
+
+use super::{BUTTON, egui, egui_plot, scope_id, unique_id};
+
+pub use view::ConsoleView;

@@ -1,0 +1,59 @@
+use super::egui::{Color32, Visuals};
+use sideline::{Level, OutputKind, Tone};
+
+/// What a piece of text is. The theme decides its colour when it is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ink {
+    Plain,
+    Strong,
+    Faint,
+    Accent,
+    Value,
+    Keyword,
+    Number,
+    Warning,
+    Error,
+}
+
+impl Ink {
+    pub fn of_output(kind: OutputKind) -> Self {
+        match kind {
+            OutputKind::Error => Self::Error,
+            OutputKind::Warn | OutputKind::ErrorPrint => Self::Warning,
+            OutputKind::Debug => Self::Faint,
+            _ => Self::Plain,
+        }
+    }
+
+    pub fn of_tone(tone: Tone, level: Level) -> Self {
+        match tone {
+            Tone::Severity if level == Level::Warning => Self::Warning,
+            Tone::Severity => Self::Error,
+            Tone::Headline => Self::Strong,
+            Tone::Margin => Self::Accent,
+            _ => Self::Plain,
+        }
+    }
+
+    pub fn color(self, visuals: &Visuals) -> Color32 {
+        let (on_dark, on_light): (u32, u32) = match self {
+            Self::Plain => (0xc5ccd6, 0x30363d),
+            Self::Strong => (0xf4f7fb, 0x05070a),
+            Self::Faint => (0x7d8796, 0x6e7781),
+            Self::Accent => (0x6cb6ff, 0x0a5cc2),
+            Self::Value => (0x8fe39a, 0x116329),
+            Self::Keyword => (0xd2a8ff, 0x7a3fd1),
+            Self::Number => (0xffa657, 0xa14500),
+            Self::Warning => (0xf2c55c, 0x8a5a00),
+            Self::Error => (0xff7b72, 0xc4202b),
+        };
+        let [_, r, g, b] = if visuals.dark_mode { on_dark } else { on_light }.to_be_bytes();
+        Color32::from_rgb(r, g, b)
+    }
+}
+
+/// Lets a little of the game through.
+pub fn background(visuals: &Visuals) -> Color32 {
+    let (r, g, b) = if visuals.dark_mode { (13, 17, 23) } else { (248, 249, 251) };
+    Color32::from_rgba_unmultiplied(r, g, b, 238)
+}

@@ -1,0 +1,30 @@
+//! The lines that a drag runs, which would flood the scrollback.
+
+use super::egui::Ui;
+use sideline::{Endpoint, Pending, Reply, Request};
+
+#[derive(Default)]
+pub struct Quiet {
+    running: Option<Pending>,
+    /// Only the latest waits.
+    next: Option<String>,
+}
+
+impl Quiet {
+    pub fn run(&mut self, line: String) {
+        self.next = Some(line);
+    }
+
+    /// Call in each frame. Gives the reply to the line before.
+    pub fn follow(&mut self, ui: &Ui, console: &mut dyn Endpoint) -> Option<Reply> {
+        if self.running.is_none() && self.next.is_none() {
+            return None;
+        }
+        ui.ctx().request_repaint();
+        let reply = self.running.as_ref().and_then(Pending::try_take);
+        if reply.is_some() || self.running.is_none() {
+            self.running = self.next.take().map(|line| console.submit(Request::Eval(line)));
+        }
+        reply
+    }
+}

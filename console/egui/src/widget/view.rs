@@ -1,0 +1,240 @@
+use std::collections::VecDeque;
+
+use super::egui::{
+    Button, Frame, Key, KeyboardShortcut, Label, Margin, Modifiers, Panel, RichText, Spinner,
+    TextStyle, Ui, UiBuilder,
+};
+use sideline::{Endpoint, Pending, Request};
+
+use super::draft::Draft;
+use super::keys::{self, Binds, Toggle};
+use super::palette::{self, Ink};
+use super::pins::Pins;
+use super::prompt::Prompt;
+use super::quiet::Quiet;
+use super::scrollback::{Scrollback, Toolbar};
+
+const GREETING: &str = "Type Rust and press Enter. :help has lines to try.";
+
+/// A panel with the prompt and all that was said. The backtick key and F1 open and close it.
+///
+/// It starts closed.
+#[derive(Default)]
+pub struct ConsoleView {
+    is_open: bool,
+    takes_focus: bool,
+    has_focus: bool,
+    has_pointer: bool,
+    fills: bool,
+    toggle: Toggle,
+    binds: Binds,
+    prompt: Prompt,
+    draft: Draft,
+    scrollback: Scrollback,
+    pins: Pins,
+    quiet: Quiet,
+    unanswered: VecDeque<(String, Pending)>,
+    /// The last line with rustc's suggestion in it.
+    mended: Option<String>,
+    has_greeted: bool,
+}
+
+impl ConsoleView {
+    /// Whether the panel is shown.
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    /// Opens the panel and gives its prompt the keyboard, or closes it. A build without the
+    /// console never opens it.
+    pub fn set_open(&mut self, is_open: bool) {
+        self.is_open = is_open && sideline::IS_ENABLED;
+        self.takes_focus = self.is_open;
+    }
+
+    /// Whether the console has the keyboard, as of the last [`show`](Self::show). It then takes key
+    /// presses out of egui's input. A game that reads its input elsewhere should ignore presses and
+    /// clicks meanwhile, and still heed releases.
+    pub fn has_focus(&self) -> bool {
+        self.has_focus
+    }
+
+    /// Whether the pointer is on the panel or on what is pinned, as of the last [`show`](Self::show).
+    pub fn has_pointer(&self) -> bool {
+        self.has_pointer
+    }
+
+    /// Sets what opens and closes the panel: a character that is typed, and a key that is pressed.
+    pub fn set_toggle(&mut self, typed: Option<char>, shortcut: Option<KeyboardShortcut>) {
+        self.toggle = Toggle { typed, shortcut };
+    }
+
+    /// For a window that holds nothing else: the console stays open and takes all of it, with
+    /// what is pinned at its side.
+    pub fn fill_window(&mut self) {
+        self.fills = true;
+        self.set_open(true);
+    }
+
+    /// Opens the panel and types `text` at the cursor, as for an object that was clicked.
+    pub fn insert(&mut self, text: &str) {
+        self.prompt.insert(text);
+        self.set_open(true);
+    }
+
+    /// Call once a frame, after the console's `update`, and whether the panel is open or not.
+    /// It takes the bottom of `ui`, so call it before a central panel.
+    pub fn show(&mut self, ui: &mut Ui, console: &mut dyn Endpoint) {
+        if !sideline::IS_ENABLED {
+            return;
+        }
+        if !std::mem::replace(&mut self.has_greeted, true) {
+            self.scrollback.push_notice(GREETING);
+        }
+        while let Some(reply) = self.unanswered.front().and_then(|(_, pending)| pending.try_take())
+            && let Some((source, _)) = self.unanswered.pop_front()
+        {
+            self.scrollback.push_exchange(&source, &reply);
+            self.mended = reply
+                .diagnostics
+                .into_iter()
+                .next()
+                .and_then(|first| first.mended)
+                .filter(|_| !source.starts_with(':'));
+        }
+        self.scrollback.push_output(&console.take_output());
+        if ui.input(|input| !input.events.is_empty()) {
+            self.read_keys(ui, console);
+        }
+        let had_focus = self.has_focus;
+        self.has_pointer = false;
+        let mut is_on_pins = self.fills && self.pins.show_beside(ui, &mut self.quiet, console);
+        self.has_focus = self.is_open && self.show_panel(ui, console);
+        is_on_pins |= !self.fills && self.pins.show_over(ui, &mut self.quiet, console);
+        self.has_pointer |= is_on_pins || ui.ctx().any_popup_open();
+        // Ticking a box is no reason to hand the keys to the game.
+        if had_focus && is_on_pins && ui.input(|input| input.pointer.primary_clicked()) {
+            self.takes_focus |= !ui.ctx().text_edit_focused();
+            self.has_focus = true;
+        }
+        self.quiet.follow(ui, console).inspect(|reply| self.scrollback.push_quiet(reply));
+        if self.has_focus {
+            keys::withhold_presses(ui);
+        }
+        if !self.unanswered.is_empty() {
+            ui.ctx().request_repaint();
+        }
+    }
+
+    fn read_keys(&mut self, ui: &Ui, console: &mut dyn Endpoint) {
+        let is_typing = ui.ctx().text_edit_focused();
+        let is_in_prompt = self.is_open && ui.memory(|memory| memory.has_focus(Prompt::id()));
+        self.binds.run(ui, is_typing, console);
+        if !self.fills
+            && self
+                .toggle
+                .take(ui, if is_in_prompt { !self.prompt.is_in_string(ui) } else { !is_typing })
+        {
+            self.set_open(!self.is_open);
+        }
+        let pressed = |modifiers, key| {
+            is_in_prompt && ui.input_mut(|input| input.consume_key(modifiers, key))
+        };
+        if pressed(Modifiers::CTRL, Key::L) {
+            self.scrollback.clear();
+        } else if pressed(Modifiers::CTRL, Key::F) {
+            ui.memory_mut(|memory| memory.request_focus(Toolbar::search_id()));
+        } else if pressed(Modifiers::ALT, Key::Enter) {
+            self.mend();
+        }
+    }
+
+    fn suggestion(&self) -> Option<&str> {
+        if self.prompt.text().is_empty() { self.mended.as_deref() } else { self.draft.mended() }
+    }
+
+    fn mend(&mut self) {
+        if let Some(mended) = self.suggestion().map(str::to_owned) {
+            self.prompt.replace(mended);
+            self.takes_focus = true;
+        }
+    }
+
+    /// Tells whether it has the keyboard.
+    fn show_panel(&mut self, ui: &mut Ui, console: &mut dyn Endpoint) -> bool {
+        let frame = Frame::NONE
+            .fill(palette::background(ui.visuals()))
+            .inner_margin(Margin::symmetric(12, 8));
+        let height = ui.available_height();
+        let panel = Panel::bottom("sideline").frame(frame).resizable(!self.fills);
+        let panel = match self.fills {
+            true => panel.exact_size(height),
+            false => panel.default_size(height * 0.4).size_range(110.0..=(height * 0.7).max(110.0)),
+        };
+        let shown = panel.show(ui, |ui| {
+            // A panel keeps the size of its content, and a growing prompt overflows for a frame.
+            let content = UiBuilder::new().max_rect(ui.available_rect_before_wrap());
+            ui.take_available_space();
+            let ui = &mut ui.new_child(content);
+            let frame = Frame::NONE.inner_margin(Margin { top: 6, ..Margin::ZERO });
+            Panel::bottom("sideline prompt panel")
+                .frame(frame)
+                .resizable(false)
+                .min_size(0.0)
+                .show(ui, |ui| {
+                    for line in self.prompt.show(
+                        ui,
+                        &self.draft,
+                        std::mem::take(&mut self.takes_focus),
+                        console,
+                    ) {
+                        self.unanswered
+                            .push_back((line.clone(), console.submit(Request::Eval(line))));
+                    }
+                    self.draft.follow(self.prompt.text(), ui, console);
+                    self.show_status(ui);
+                });
+            self.scrollback.show(ui, &mut self.quiet);
+        });
+        // Folding a value or choosing a level is no reason to hand the keys to the game.
+        self.has_pointer = shown.response.contains_pointer();
+        let is_clicked = self.has_pointer && ui.input(|input| input.pointer.primary_clicked());
+        self.takes_focus |= is_clicked && !ui.ctx().text_edit_focused();
+        self.takes_focus
+            || ui.memory(|memory| {
+                memory.has_focus(Prompt::id()) || memory.has_focus(Toolbar::search_id())
+            })
+    }
+
+    /// One row below the prompt: what is being built, or what is wrong.
+    fn show_status(&mut self, ui: &mut Ui) {
+        let (height, visuals) = (ui.text_style_height(&TextStyle::Monospace), ui.visuals().clone());
+        let text = |text: &str, ink: Ink| {
+            let row = text.trim().lines().next().unwrap_or_default();
+            RichText::new(&row[..row.floor_char_boundary(160)])
+                .monospace()
+                .color(ink.color(&visuals))
+        };
+        ui.spacing_mut().interact_size.y = height;
+        ui.horizontal(|ui| {
+            if let Some((source, _)) = self.unanswered.front() {
+                ui.add(Spinner::new().size(height));
+                ui.add(Label::new(text(&format!("building {source}"), Ink::Faint)).truncate());
+                return;
+            }
+            let headline = self.draft.headline(ui);
+            headline
+                .inspect(|headline| _ = ui.add(Label::new(text(headline, Ink::Error)).truncate()));
+            let offered =
+                self.suggestion().filter(|_| headline.is_some() || self.prompt.text().is_empty());
+            let button = offered.map(|mended| {
+                Button::new(text(&format!("Alt+Enter: {mended}"), Ink::Accent))
+                    .frame(false)
+                    .truncate()
+            });
+            if button.is_some_and(|button| ui.add(button).clicked()) {
+                self.mend();
+            }
+        });
+    }
+}

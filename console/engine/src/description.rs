@@ -1,0 +1,15 @@
+use sideline_api::runtime::Exposed;
+
+use crate::__private::Recipe;
+
+/// What a macro has found out about the game, in its binary crate.
+pub struct Description {
+    /// How that crate is compiled.
+    pub recipe: &'static Recipe,
+    /// The state's type, as it was written.
+    pub state: &'static str,
+    /// The modules whose items every line imports.
+    pub preludes: &'static [&'static str],
+    /// The state's exposed fields. With `None`, the state itself is `world`.
+    pub fields: Option<&'static [Exposed]>,
+}

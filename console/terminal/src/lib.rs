@@ -1,0 +1,117 @@
+//! The Sideline console as a prompt on the terminal, for the `sideline` command and the demo. Not
+//! public API: it changes in any release.
+
+mod editor;
+mod print;
+
+use std::io::{self, IsTerminal};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::Duration;
+
+use rustyline::ExternalPrinter;
+use sideline::{Endpoint, Pending, Reply, Request};
+
+pub use print::{print_output, print_reply};
+
+enum Event {
+    /// The reader waits for the reply.
+    Request(Request, Sender<Reply>),
+    Woken,
+    EndOfInput(io::Result<()>),
+}
+
+/// Reads standard input on a thread of its own, and passes on what it reads.
+pub struct Terminal {
+    sender: Sender<Event>,
+    events: Receiver<Event>,
+    /// It prints above the line that is being typed.
+    printer: Option<Box<dyn ExternalPrinter>>,
+    unanswered: Option<(Request, Pending, Sender<Reply>)>,
+    is_typed: bool,
+}
+
+impl Default for Terminal {
+    fn default() -> Self {
+        let (sender, events) = mpsc::channel();
+        Self {
+            sender,
+            events,
+            printer: None,
+            unanswered: None,
+            is_typed: io::stdin().is_terminal(),
+        }
+    }
+}
+
+impl Terminal {
+    /// Ends a [`wait`](Self::wait), from any thread.
+    pub fn waker(&self) -> impl Fn() + Send + use<> {
+        let sender = self.sender.clone();
+        move || drop(sender.send(Event::Woken))
+    }
+
+    /// Shows the prompt.
+    pub fn start(&mut self, history: &[String]) -> io::Result<()> {
+        let sender = self.sender.clone();
+        let prompt = self.is_typed.then(|| editor::new(sender.clone(), history));
+        let mut prompt = prompt.transpose().map_err(io::Error::other)?;
+        let printer = prompt.as_mut().and_then(|prompt| prompt.create_external_printer().ok());
+        self.printer = printer.map(|printer| Box::new(printer) as _);
+        thread::spawn(move || {
+            sender.send(Event::EndOfInput(match prompt {
+                Some(prompt) => editor::read_typed(prompt, &sender),
+                None => editor::read_piped(&sender),
+            }))
+        });
+        Ok(())
+    }
+
+    /// Waits for a request and submits it. False at the end of input.
+    pub fn wait(&mut self, at_most: Duration, console: &mut dyn Endpoint) -> io::Result<bool> {
+        match self.events.recv_timeout(at_most) {
+            Ok(Event::Request(request, done)) => {
+                if let (Request::Eval(line), true) = (&request, self.is_typed) {
+                    console.remember(line);
+                }
+                self.unanswered = Some((request.clone(), console.submit(request), done));
+            }
+            Ok(Event::EndOfInput(result)) => return result.map(|()| false),
+            Ok(Event::Woken) | Err(_) => {}
+        }
+        Ok(true)
+    }
+
+    /// Prints the reply, if it has come, and any other output.
+    pub fn show(&mut self, console: &mut dyn Endpoint) -> io::Result<()> {
+        let output = console.take_output();
+        match &mut self.printer {
+            Some(printer) if !output.is_empty() => {
+                let text = output.into_iter().map(|piece| piece.text).collect();
+                printer.print(text).map_err(io::Error::other)?;
+            }
+            _ => print_output(&output)?,
+        }
+        if let Some(reply) = self.unanswered.as_ref().and_then(|(_, pending, _)| pending.try_take())
+        {
+            print_reply(&reply)?;
+            let _ = self.unanswered.take().map(|(.., done)| done.send(reply).is_ok());
+        }
+        Ok(())
+    }
+
+    /// Waits until the editor has put the terminal back as it was, so that the process can end.
+    pub fn leave(mut self, reason: &str) {
+        let is_editing = !matches!(self.unanswered, Some((Request::Eval(_), ..)));
+        let Some(mut printer) = self.printer.take().filter(|_| is_editing) else {
+            return std::mem::forget(self.unanswered);
+        };
+        self.unanswered = None;
+        let _ = printer.print(format!("{reason}; press Enter"));
+        let last = self.events.iter().find(|event| {
+            matches!(event, Event::EndOfInput(_) | Event::Request(Request::Eval(_), _))
+        });
+        // The reader would take an end of its request for an answer, and prompt again.
+        std::mem::forget(last);
+    }
+}
