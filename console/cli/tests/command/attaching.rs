@@ -24,7 +24,7 @@ fn a_first_hour(flags: &[&str]) {
     assert_eq!(user.eval(r#"println!("é"); -1"#), "é\n-1");
     assert_fails(&user, &["eval", "scroe"], 1, "scroe");
     assert_fails(&user, &["eval", "None::<u8>.unwrap()"], 1, "panicked");
-    let piped = user.pipe(&["attach"], "let a = [\r\n1];\n\nnope\na[0] + score");
+    let piped = user.pipe(&["attach"], "let a = [\r\n1u32];\n\nnope\na[0] + score");
     assert_eq!(String::from_utf8_lossy(&piped.stdout), "42\n");
     assert!(succeeds(&mut user.sideline(&["doctor"])).contains("Nothing to fix"));
 }

@@ -15,7 +15,7 @@ pub type Packages = BTreeMap<String, Result<Package, String>>;
 pub struct Manifests {
     recipe: &'static Recipe,
     packages: Packages,
-    /// Every package of the plugins' workspaces, by name, with that of its library.
+    /// Every package of the game's and the plugins' workspaces, by name, with that of its library.
     pub library_names: BTreeMap<String, String>,
     workspaces: Vec<PathBuf>,
     key: Option<Key>,
@@ -88,6 +88,11 @@ impl Manifests {
                     .ok_or("it has no `[package]`".into())
             };
             self.packages.insert(name.clone(), asked.and_then(|()| found()));
+        }
+        // A plugin outside the game's workspace depends on the game's packages all the same.
+        let game = self.recipe.manifest();
+        if !known.is_empty() && known.iter().all(|package| package.manifest_path != game) {
+            known.extend(self.ask_cargo(&game).into_iter().flat_map(|metadata| metadata.packages));
         }
         let names = known.iter().filter_map(|package| {
             Some((package.name.to_string(), library_of(package)?.name.clone()))

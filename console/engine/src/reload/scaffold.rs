@@ -122,7 +122,7 @@ fn dependencies(
     });
     let outside = declared.iter().find(|one| one.name.replace('-', "_") == state);
     let state = of_member.or(outside.map(|one| format!("{} = {}", one.name, source(one, ""))));
-    let engine = declared.iter().find(|one| one.name == "sideline");
+    let engine = declared.iter().find(|one| matches!(&*one.name, "sideline" | "sideline-bevy"));
     let prelude =
         engine.map(|engine| format!("sideline-prelude = {}", source(engine, "../../prelude")));
     Ok(state.into_iter().chain(prelude).collect::<Vec<_>>().join("\n"))

@@ -212,7 +212,7 @@ fn a_panic_is_placed_in_the_text() {
             2 │ sideline_testbed::panic_in_the_game();
               │ ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
               │
-              = note: it happened at tests/testbed/src/lib.rs:74:5
+              = note: it happened at tests/testbed/world/lib.rs:74:5
             > resources.insert("f", (|| panic!("later")) as fn());
             > resources.get::<fn()>("f")?()
             panic: panicked at line:1:1: later
