@@ -2,5 +2,8 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::metadata=console={}", std::env::var("DEP_SIDELINE_CONSOLE").unwrap_or_default());
+    println!(
+        "cargo::metadata=console={}",
+        std::env::var("DEP_SIDELINE_CONSOLE").unwrap_or_default()
+    );
 }

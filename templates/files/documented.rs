@@ -8,6 +8,10 @@ mod scope {
     {{prelude}}
     {{imports}}
     pub use {{path}} as __SidelineSubject;
+
+    pub mod __sideline_preludes {
+        {{prelude}}
+    }
 }
 
 pub mod documented {

@@ -23,7 +23,9 @@ pub fn draw(
         match figure {
             Figure::Line { from, to } => gizmos.line(at(from), at(to), color),
             Figure::Arrow { from, to } => _ = gizmos.arrow(at(from), at(to), color),
-            Figure::Circle { center, radius } if eye.is_some() => _ = gizmos.sphere(at(center), radius, color),
+            Figure::Circle { center, radius } if eye.is_some() => {
+                _ = gizmos.sphere(at(center), radius, color)
+            }
             Figure::Circle { center, radius } => _ = gizmos.circle(at(center), radius, color),
             Figure::Box { center, size } => {
                 gizmos.cube(Transform::from_translation(at(center)).with_scale(at(size)), color);

@@ -55,7 +55,8 @@ mod tests {
         app.add_systems(PreUpdate, hold_back_keys.after(InputSystems));
         let mut is_down_after = |state, keyboard| {
             let (key_code, logical_key, window) = (KeyCode::Space, Key::Space, Entity::PLACEHOLDER);
-            let key = KeyboardInput { key_code, logical_key, state, text: None, repeat: false, window };
+            let key =
+                KeyboardInput { key_code, logical_key, state, text: None, repeat: false, window };
             app.insert_resource(Claim { keyboard, pointer: false }).world_mut().write_message(key);
             app.update();
             app.world().resource::<ButtonInput<KeyCode>>().pressed(key_code)

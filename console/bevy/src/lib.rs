@@ -31,10 +31,7 @@ pub use sideline;
 pub use sideline_egui::v0_36::ConsoleView;
 
 /// The console of a Bevy game.
-pub type Console = sideline::Console<World>;
-
-#[doc(hidden)]
-pub use bevy::ecs::world::World;
+pub type Console = sideline::Console<prelude::World>;
 
 /// What every line imports, beside the game's own library.
 pub mod prelude {
@@ -58,7 +55,7 @@ macro_rules! plugin {
     (@importing $($module:expr),+) => {
         $crate::SidelinePlugin::__new(|| $crate::sideline::__private::Description {
             recipe: $crate::sideline::__recipe!(),
-            state: "sideline_bevy::World",
+            state: "sideline_bevy::prelude::World",
             preludes: &["sideline_bevy::prelude", $($module),+],
             fields: ::core::option::Option::None,
         })

@@ -19,7 +19,8 @@ pub fn log_layer(app: &mut App) -> Option<BoxedLayer> {
 }
 
 pub fn check(app: &App) {
-    let is_missed = app.is_plugin_added::<LogPlugin>() && !app.world().contains_resource::<LogsReachConsole>();
+    let is_missed =
+        app.is_plugin_added::<LogPlugin>() && !app.world().contains_resource::<LogsReachConsole>();
     if is_missed && sideline::IS_ENABLED {
         warn!("to see logs in the console, use `DefaultPlugins.set(sideline_bevy::log_plugin())`");
     }

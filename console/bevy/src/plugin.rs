@@ -36,7 +36,9 @@ impl Plugin for SidelinePlugin {
         console.add_example("world.names()");
         console.add_example(r#"world.component::<Transform>("Name").translation.x += 50.0;"#);
         console.add_example("world.resource_mut::<Time<Virtual>>().set_relative_speed(0.2);");
-        if self.allows_attaching && let Err(error) = console.allow_attaching() {
+        if self.allows_attaching
+            && let Err(error) = console.allow_attaching()
+        {
             error!("nobody can attach to the console: {error}");
         }
         logging::check(app);
@@ -44,7 +46,10 @@ impl Plugin for SidelinePlugin {
             .add_systems(PostUpdate, update.before(TransformSystems::Propagate))
             .add_systems(Last, shut_down.run_if(on_message::<AppExit>));
         #[cfg(feature = "gizmos")]
-        app.add_systems(PostUpdate, crate::gizmos::draw.after(update).run_if(resource_exists::<GizmoConfigStore>));
+        app.add_systems(
+            PostUpdate,
+            crate::gizmos::draw.after(update).run_if(resource_exists::<GizmoConfigStore>),
+        );
         #[cfg(feature = "egui")]
         crate::window::add_to(app);
     }

@@ -16,7 +16,8 @@ pub fn add_to(app: &mut App) {
     if !app.is_plugin_added::<EguiPlugin>() {
         app.add_plugins(EguiPlugin::default());
     }
-    let after_egui = input::hold_back_keys.after(InputSystems).after(EguiPreUpdateSet::ProcessInput);
+    let after_egui =
+        input::hold_back_keys.after(InputSystems).after(EguiPreUpdateSet::ProcessInput);
     app.init_resource::<Claim>()
         .add_systems(PreUpdate, (input::hold_back_clicks.before(InputSystems), after_egui))
         .add_systems(EguiPrimaryContextPass, show);

@@ -38,6 +38,8 @@ pub fn export_symbols() {
     println!("cargo::rustc-link-arg=-B{}", lld_folder.display());
     println!("cargo::rustc-link-arg=-Wl,--export-dynamic");
     println!("cargo::rustc-link-arg=-Wl,--undefined-glob=*");
+    // Next to nothing is unused now, and looking for it takes a quarter of a large game's link.
+    println!("cargo::rustc-link-arg=-Wl,--no-gc-sections");
 }
 
 fn bundled_lld_folder() -> Option<PathBuf> {

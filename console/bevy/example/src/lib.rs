@@ -22,7 +22,9 @@ pub struct Rules {
 
 /// All of the game but its looks.
 pub fn plugin(app: &mut App) {
-    app.insert_resource(Rules { ship_speed: 250.0 }).add_systems(Startup, spawn).add_systems(Update, (circle, fly));
+    app.insert_resource(Rules { ship_speed: 250.0 })
+        .add_systems(Startup, spawn)
+        .add_systems(Update, (circle, fly));
 }
 
 fn spawn(mut commands: Commands) {
@@ -45,7 +47,12 @@ fn fly(
     mut ship: Single<&mut Transform, With<Ship>>,
 ) {
     let is_down = |key| keys.as_ref().is_some_and(|keys| keys.pressed(key));
-    let ways = [(KeyCode::KeyW, Vec3::Y), (KeyCode::KeyA, -Vec3::X), (KeyCode::KeyS, -Vec3::Y), (KeyCode::KeyD, Vec3::X)];
+    let ways = [
+        (KeyCode::KeyW, Vec3::Y),
+        (KeyCode::KeyA, -Vec3::X),
+        (KeyCode::KeyS, -Vec3::Y),
+        (KeyCode::KeyD, Vec3::X),
+    ];
     let way: Vec3 = ways.into_iter().filter(|&(key, _)| is_down(key)).map(|(_, way)| way).sum();
     ship.translation += way * rules.ship_speed * time.delta_secs();
 }

@@ -53,24 +53,42 @@ fn a_session() {
     let lift = folder.path().join("scripts/lift.rs");
     fs::create_dir(lift.parent().unwrap()).unwrap();
     let options = Options::default().cache_dir(folder.path().join("cache")).data_dir(folder.path());
-    let console = sideline_bevy::plugin!(sideline_bevy_example).options(options.scripts_dir(lift.parent().unwrap()));
+    let console = sideline_bevy::plugin!(sideline_bevy_example)
+        .options(options.scripts_dir(lift.parent().unwrap()));
     let app = &mut App::new();
-    app.add_plugins((MinimalPlugins, sideline_bevy::log_plugin(), console, sideline_bevy_example::plugin));
+    app.add_plugins((
+        MinimalPlugins,
+        sideline_bevy::log_plugin(),
+        console,
+        sideline_bevy_example::plugin,
+    ));
     let ship = |app: &mut App| app.world_mut().component::<Transform>("Ship").translation;
 
-    let moved = eval(app, r#"world.component::<Transform>("Ship").translation += Vec3::X * 150.0;"#);
+    let moved =
+        eval(app, r#"world.component::<Transform>("Ship").translation += Vec3::X * 150.0;"#);
     assert_eq!(ship(app).x, -250.0);
     assert!(moved.output.iter().any(|piece| piece.text.contains("the moons are in orbit")));
     assert_eq!(value(app, "world.resource::<Rules>()"), "Rules { ship_speed: 250.0 }");
-    eval(app, "fn moons(world: &mut World, _: Vec2) -> usize { world.query::<&Orbit>().iter(world).count() }");
+    eval(
+        app,
+        "fn moons(world: &mut World, _: Vec2) -> usize { world.query::<&Orbit>().iter(world).count() }",
+    );
     eval(app, "#[derive(Component)] struct Rock; world.spawn((Rock, Orbit { speed: 1.0 }));");
-    assert_eq!(value(app, "(moons(world, Vec2::X), world.query::<&Rock>().iter(world).count())"), "(3, 1)");
+    assert_eq!(
+        value(app, "(moons(world, Vec2::X), world.query::<&Rock>().iter(world).count())"),
+        "(3, 1)"
+    );
     assert!(eval(app, r#"warn!("{world:?}");"#).output[0].text.contains("WARN"));
     eval(app, "draw.circle(Vec3::X, 1.0).color(DrawColor::RED);");
 
     let failed = ask(app, Request::Eval(r#"world.named("Shap")"#.into()));
     assert!(failed.message.unwrap().contains(r#"did you mean "Ship""#));
-    for (text, label) in [(r#"world.named("Pl"#, "Planet"), ("world.resource_m", "resource_mut"), ("Orb", "Orbit")] {
+    for (text, label) in [
+        (r#"world.named("Pl"#, "Planet"),
+        ("world.resource_m", "resource_mut"),
+        ("Orb", "Orbit"),
+        (r#"world.component::<Transform>("Ship").transl"#, "translation"),
+    ] {
         assert_eq!(ask(app, Request::Complete(text.into())).items.unwrap()[0].label, label);
     }
 

@@ -5,6 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use tempfile::TempDir;
+
 use super::page::Page;
 use crate::blueprint::Blueprint;
 use crate::compile::{Failure, Patience};
@@ -15,6 +17,12 @@ use crate::toolchain::Toolchain;
 use crate::workshop::Workshop;
 
 const MOST_PAGES: usize = 256;
+
+/// The template's module with all that the game's preludes bring in.
+pub const PRELUDES: &str = "__sideline_preludes";
+
+/// Where rustdoc puts the page that it was asked for.
+const OUTPUT: &str = "line/documented";
 
 /// What the file of an item's page can start with. A primitive's is not its module's.
 const KINDS: [&str; 11] = [
@@ -34,6 +42,9 @@ const KINDS: [&str; 11] = [
 #[derive(Default)]
 pub struct Library {
     pages: HashMap<Key, Rc<Page>>,
+    /// Has a page for each item of the preludes. On a graph like Bevy's, a run of rustdoc takes many
+    /// seconds, and hardly longer for all of them than for one.
+    of_preludes: Option<TempDir>,
 }
 
 impl Library {
@@ -50,12 +61,23 @@ impl Library {
         let key = Key::default().with(&file);
         if !self.pages.contains_key(&key) {
             let mut page = installed(path, &Toolchain::of(blueprint.recipe).docs());
+            // Unless lines have declared something that may bear on it.
+            let is_plain = || file == line::documenting(path, &Memory::default(), blueprint);
+            if let Some(name) = name_in_preludes(path, blueprint).filter(|_| is_plain()) {
+                self.page(PRELUDES, &Memory::default(), blueprint, workshop, patience)?;
+                let folder = self.of_preludes.as_ref().map(|it| it.path().join(OUTPUT));
+                page = folder.and_then(|folder| read(&folder.join("Subject"), name));
+            }
             if page.is_none() {
-                page = match workshop.document(&file, patience) {
-                    Ok(folder) => read(&folder.path().join("line/documented"), "Subject"),
+                let folder = match workshop.document(&file, patience) {
+                    Ok(folder) => folder,
                     Err(Failure::Cancelled) => return None,
                     Err(_) => return Some(Rc::default()),
                 };
+                page = read(&folder.path().join(OUTPUT), "Subject");
+                if path == PRELUDES {
+                    self.of_preludes = Some(folder);
+                }
             }
             if self.pages.len() == MOST_PAGES {
                 self.pages.clear();
@@ -64,6 +86,12 @@ impl Library {
         }
         self.pages.get(&key).cloned()
     }
+}
+
+fn name_in_preludes<'a>(path: &'a str, blueprint: &Blueprint) -> Option<&'a str> {
+    let (module, name) = path.trim_start_matches(':').rsplit_once("::")?;
+    let glob = format!("::{module}::*");
+    blueprint.prelude_globs.iter().any(|one| one.replace(' ', "") == glob).then_some(name)
 }
 
 fn installed(path: &str, docs: &Path) -> Option<Page> {

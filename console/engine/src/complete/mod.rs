@@ -19,7 +19,7 @@ use crate::builder::Builder;
 use crate::compile::Patience;
 use crate::completion::Completion;
 use crate::line::{Purpose, Typed};
-use crate::memory::Kind;
+use crate::memory::{Kind, Memory};
 use crate::reply::{Reply, Status};
 
 const STD_NAMES: &str = "Box Default Err None Ok Option Result Some String Vec bool char drop f32 f64 i32 i64 std str u8 u32 u64 usize";
@@ -105,7 +105,9 @@ impl Completer<'_, '_> {
             return Some(Rc::default());
         }
         let Builder { blueprint, workshop, .. } = self.builder;
-        self.library.page(path, &self.typed.memory, blueprint, workshop, self.patience)
+        let memory =
+            if path == library::PRELUDES { &Memory::default() } else { &*self.typed.memory };
+        self.library.page(path, memory, blueprint, workshop, self.patience)
     }
 
     fn members(&mut self, finished: &[String]) -> Option<Vec<Completion>> {
@@ -173,9 +175,8 @@ impl Completer<'_, '_> {
             };
             Some(Completion::new(item.key.trim_end_matches('!'), kind, &item.title, ""))
         }));
-        let globs =
-            memory.definitions.globs.iter().map(|glob| &glob.key).chain(&blueprint.prelude_globs);
-        for module in globs.filter_map(|glob| glob.strip_suffix("::*")) {
+        let globs = memory.definitions.globs.iter().filter_map(|it| it.key.strip_suffix("::*"));
+        for module in globs.chain([library::PRELUDES]) {
             all.extend(
                 self.page(module.replace(' ', "").trim_start_matches(':'))?.members.iter().cloned(),
             );

@@ -4,19 +4,9 @@ use cargo_metadata::diagnostic::Diagnostic;
 
 use super::place::MARKER;
 
-/// What a dot goes through.
-const POINTERS: [&str; 10] = [
-    "Arc",
-    "Box",
-    "Cow",
-    "ManuallyDrop",
-    "MutexGuard",
-    "Rc",
-    "Ref",
-    "RefMut",
-    "RwLockReadGuard",
-    "RwLockWriteGuard",
-];
+/// What a dot goes through, in std and in Bevy.
+const POINTERS: &str = "Arc Box Cow ManuallyDrop MutexGuard Rc Ref RefMut RwLockReadGuard \
+                        RwLockWriteGuard Mut NonSend NonSendMut Res ResMut";
 
 /// The type in the error about the marker.
 pub fn type_in(errors: &[Diagnostic]) -> Option<String> {
@@ -59,7 +49,7 @@ pub fn subjects(kind: &str) -> Vec<String> {
             .collect(),
         "" => Vec::new(),
         _ => {
-            let is_pointer = POINTERS.contains(&head.rsplit(':').next().unwrap_or(head));
+            let is_pointer = POINTERS.split(' ').any(|name| Some(name) == head.rsplit(':').next());
             let target = inside
                 .strip_prefix('<')
                 .filter(|_| is_pointer)
