@@ -65,4 +65,24 @@ mod tests {
         assert!(is_down_after(ButtonState::Pressed, false));
         assert!(!is_down_after(ButtonState::Released, true));
     }
+
+    #[test]
+    fn a_click_on_the_console_is_held_back() {
+        for pointer in [true, false] {
+            let mut app = App::new();
+            app.add_plugins(InputPlugin).insert_resource(Claim { keyboard: false, pointer });
+            app.add_systems(PreUpdate, hold_back_clicks.before(InputSystems));
+            let (button, state) = (MouseButton::Left, ButtonState::Pressed);
+            app.world_mut().write_message(MouseButtonInput {
+                button,
+                state,
+                window: Entity::PLACEHOLDER,
+            });
+            app.update();
+            assert_eq!(
+                app.world().resource::<ButtonInput<MouseButton>>().pressed(button),
+                !pointer
+            );
+        }
+    }
 }

@@ -15,7 +15,7 @@
 
 #[cfg(feature = "gizmos")]
 mod gizmos;
-#[cfg(feature = "egui")]
+#[cfg(any(feature = "egui", test))]
 mod input;
 mod logging;
 mod names;
@@ -58,6 +58,7 @@ macro_rules! plugin {
             state: "sideline_bevy::prelude::World",
             preludes: &["sideline_bevy::prelude", $($module),+],
             fields: ::core::option::Option::None,
+            is_generic: true,
         })
     };
     ($($($module:ident)::+),+ $(,)?) => {{

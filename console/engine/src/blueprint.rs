@@ -42,12 +42,14 @@ pub struct Blueprint {
     /// Declares the owner of `world`, if there is that name.
     pub whole: String,
     pub names: Vec<Name>,
+    pub is_generic: bool,
     /// Differs between any two games whose lines could compile differently.
     pub identity: Key,
 }
 
 impl Blueprint {
-    pub fn new<State>(Description { recipe, state, preludes, fields }: Description) -> Self {
+    pub fn new<State>(description: Description) -> Self {
+        let Description { recipe, state, preludes, fields, is_generic } = description;
         // A bare name was imported from somewhere. Its type's name says where it was defined.
         let written = state.trim_start_matches([':', ' ']);
         let state =
@@ -87,6 +89,7 @@ impl Blueprint {
             prelude,
             whole: whole.into(),
             names: names.collect(),
+            is_generic,
             identity,
         }
     }
@@ -146,6 +149,7 @@ impl Blueprint {
         const FIELDS: &[Exposed] = &[Exposed::of::<u32>("score", "")];
         let recipe = &Recipe::UNRECORDED;
         Self::new::<Game>(Description {
+            is_generic: false,
             recipe,
             state: "Game",
             preludes: &[],

@@ -12,4 +12,6 @@ pub struct Description {
     pub preludes: &'static [&'static str],
     /// The state's exposed fields. With `None`, the state itself is `world`.
     pub fields: Option<&'static [Exposed]>,
+    /// Whether nearly every use of the state is a generic call, as in an ECS.
+    pub is_generic: bool,
 }

@@ -1,6 +1,6 @@
 //! Draws each moon's path. Edit it while the game runs.
 
-use bevy::prelude::{Transform, With, World};
+use sideline_bevy::prelude::{Transform, With, World};
 use sideline_bevy_example::Orbit;
 use sideline_prelude::*;
 

@@ -82,6 +82,8 @@ pub struct Rustc {
     pub toolchain: Toolchain,
     arguments: Vec<OsString>,
     is_graph_large: bool,
+    /// rustc lists the instances at any level once it meets a generic `#[inline(never)]` function.
+    lists_anyway: bool,
 }
 
 impl Rustc {
@@ -115,6 +117,7 @@ impl Rustc {
             toolchain: Toolchain::of(blueprint.recipe),
             arguments: options.chain(pinned.arguments(externs)).collect(),
             is_graph_large: false,
+            lists_anyway: blueprint.is_generic,
         })
     }
 
@@ -127,7 +130,8 @@ impl Rustc {
     /// A rustc that loads the game's crates, then waits for the name of a line's file.
     pub fn waiting_command(&self, object: &Path) -> Command {
         let mut command = self.line_command();
-        command.args(LARGE_GRAPH_OPTIONS.iter().filter(|_| self.is_graph_large));
+        command
+            .args(LARGE_GRAPH_OPTIONS.iter().filter(|_| self.is_graph_large && !self.lists_anyway));
         command.args(["--emit=obj", "-o"]).arg(object);
         command
     }

@@ -23,6 +23,7 @@ fn a_pin_runs_in_every_frame_until_it_is_paused_or_fails() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
 fn a_pin_follows_a_redefinition_and_otherwise_needs_no_compiler() {
     let (_folder, mut game) = start();
     game.value("fn step() -> u32 { 1 }");

@@ -8,6 +8,7 @@ use crate::start;
 const ENDLESS_BUILD: &str = "#[allow(long_running_const_eval)] const N: u8 = loop {}; N";
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
 fn a_draft_is_built_but_neither_run_nor_loaded_nor_saved() {
     let (folder, mut game) = start();
     game.value("score");
@@ -36,6 +37,7 @@ fn a_draft_reports_errors_and_a_command_is_not_run() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
 fn a_newer_draft_cancels_one_that_builds_at_low_priority() {
     let (_folder, mut game) = start();
     let own = niceness(game.id());
@@ -49,6 +51,7 @@ fn a_newer_draft_cancels_one_that_builds_at_low_priority() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
 fn enter_joins_the_build_that_is_under_way() {
     let (_folder, mut game) = start();
     let slow = "const N: u32 = { let mut n = 0; while n < 200_000 { n += 1 } n }; N";

@@ -157,6 +157,7 @@ fn the_games_hook_sees_the_games_panics_and_no_others() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
 fn floods_are_cut_and_cost_no_memory() {
     let (_folder, mut game) = start();
     game.value(":timeout 0.5");

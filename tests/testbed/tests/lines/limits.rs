@@ -49,6 +49,7 @@ fn a_mebibyte_is_the_longest_line() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
 fn nearing_the_limit_on_mappings_gives_a_refusal() {
     let limit = std::fs::read_to_string("/proc/sys/vm/max_map_count").unwrap();
     let limit: usize = limit.trim().parse().unwrap();

@@ -12,9 +12,11 @@ mod literals;
 mod meaning;
 mod memory;
 mod plain_rustc;
+#[cfg(target_os = "linux")]
 mod processes;
 mod protocol;
 mod sharing;
+#[cfg(target_os = "linux")]
 mod surroundings;
 
 use std::path::Path;

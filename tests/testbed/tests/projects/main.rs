@@ -1,5 +1,7 @@
 //! What happens around a game: rebuilds, profiles, toolchains and target folders.
 
+#![cfg(target_os = "linux")]
+
 mod project;
 
 use std::fs;
