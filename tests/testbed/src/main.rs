@@ -1,5 +1,7 @@
 //! Serves the protocol. Its arguments are the cache folder, and perhaps one with `scripts` and `plugins`.
 
+// Rust does not support an allocator of its own in a program that shares std.
+#[cfg(not(portable))]
 mod allocator;
 
 use std::sync::atomic::Ordering;
@@ -7,6 +9,7 @@ use std::sync::atomic::Ordering;
 use sideline::{ConsoleLogger, Options};
 use sideline_testbed::{FRAMES_ON_THIS_THREAD, LOGGED, PANICS_SEEN, World, next_id};
 
+#[cfg(not(portable))]
 #[global_allocator]
 static ALLOCATOR: allocator::Shifted = allocator::Shifted;
 

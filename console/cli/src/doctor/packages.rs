@@ -95,6 +95,13 @@ impl Game<'_> {
                  fn main() { sideline_build::export_symbols(); }",
             ),
         });
+        let has_allocator = |package| mentions(package, |_| true, &["global_allocator"]);
+        if is_portable && self.libraries().any(has_allocator) {
+            findings.push(Finding::Note(format!(
+                "{name} has a `#[global_allocator]`, which can crash a program that has a shared \
+                 library; leave it out with a `cfg` while you use the console in this mode"
+            )));
+        }
         if !mentions(game, |_| true, &["allow_attaching"]) {
             findings.push(Finding::Note(format!(
                 "`sideline attach` reaches {name} only if it calls `allow_attaching()`"

@@ -20,7 +20,9 @@ fn a_game_that_has_only_a_binary_is_told_each_step() {
         &[],
         &["[dependencies]", "use old_game::*;", "makes no console", "4 to fix"],
     );
-    assert_advice(&user, &["--portable"], &[r#"crate-type = ["dylib"]"#, "opt-level = 2"]);
+    user.edit("src/main.rs", "fn main", "#[global_allocator] static A: B = B;\nfn main");
+    let parts = [r#"crate-type = ["dylib"]"#, "opt-level = 2", "global_allocator"];
+    assert_advice(&user, &["--portable"], &parts);
 }
 
 #[test]

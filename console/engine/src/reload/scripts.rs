@@ -33,11 +33,10 @@ pub(super) fn scan(
     };
     let shared = sideline_build::shared_in(folder).map(|root| {
         let sources = read_sources(&root, Some(&folder.join("shared")))?;
-        let game = crates.blueprint.shared_library().map(|_| format!("use ::{SHARED_CRATE} as _;"));
         let job = CrateJob {
             name: SHARED.into(),
             is_library: true,
-            ..job(folder, crates, &format!("pub mod shared;{}", game.unwrap_or_default()))
+            ..job(folder, crates, "pub mod shared;")
         };
         build(folder, &sources, job, None, crates, is_cancelled)
     });
@@ -80,7 +79,8 @@ fn job(folder: &Path, crates: &Crates, modules: &str) -> CrateJob {
         sideline_templates::SCRIPT_ROOT.replace("{{printing}}", sideline_templates::PRINTING);
     let is_optimised =
         crates.blueprint.recipe.codegen("opt-level").is_some_and(|level| level != "0");
-    let root = root.replace("{{is_optimised}}", &is_optimised.to_string());
+    let mut root = root.replace("{{is_optimised}}", &is_optimised.to_string());
+    root.extend(crates.blueprint.shared_library().map(|_| format!("use ::{SHARED_CRATE} as _;")));
     CrateJob {
         root: SCRIPT_ROOT.into(),
         generated: vec![(SCRIPT_ROOT.into(), root.replace("{{modules}}", modules))],

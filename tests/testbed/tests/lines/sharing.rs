@@ -19,6 +19,7 @@ fn a_record_reaches_the_games_logger_and_the_console() {
 }
 
 #[test]
+#[cfg(not(portable))]
 fn memory_comes_from_the_games_allocator() {
     let (_folder, mut game) = start();
     let line = "let used = || sideline_testbed::BYTES_ALLOCATED.load(std::sync::atomic::Ordering::Relaxed);

@@ -11,6 +11,7 @@ use sideline_harness::processes::{children, children_named, signal, wait_for};
 use crate::{new_folder, start, start_in};
 
 #[test]
+#[cfg_attr(portable, ignore = "no tool waits")]
 fn tools_that_die_are_replaced() {
     let (_folder, mut game) = start();
     game.value("1");
@@ -20,6 +21,7 @@ fn tools_that_die_are_replaced() {
 }
 
 #[test]
+#[cfg_attr(portable, ignore = "no tool waits")]
 fn a_compiler_that_hangs_is_given_up_after_a_minute() {
     let (_folder, mut game) = start();
     game.value("1");

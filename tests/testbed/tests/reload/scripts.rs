@@ -107,7 +107,7 @@ fn a_broken_or_half_written_file_leaves_the_old_code_running() {
     let broken = format!("{whole}fn f() {{ loop {{ for x in rand::all() {{ }} }} }}");
     for text in [b"" as &[u8], &whole.as_bytes()[..60], b"\xff", broken.as_bytes()] {
         studio.write("scripts/a.rs", text);
-        assert_eq!(studio.reload().status, "compile_error");
+        studio.reload().assert_fails("compile_error", &[]);
         studio.game.step(1);
     }
     studio.eval(":scripts");
