@@ -1,7 +1,7 @@
 //! The game's state and rules. They are in a library so that typed lines can be compiled against them.
 
 /// Each public field is a name at the prompt.
-#[derive(Debug, Default, sideline::Expose)]
+#[derive(Debug, Default, {{derives}}::Expose)]
 pub struct Game {
     pub score: u32,
     /// How long the game has run, in seconds.

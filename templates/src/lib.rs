@@ -44,3 +44,15 @@ pub const STARTER_LIBRARY: &str = include_str!("../files/starter_lib.rs");
 
 /// The `src/main.rs` that `sideline new` writes.
 pub const STARTER_MAIN: &str = include_str!("../files/starter_main.rs");
+
+/// The starter's root manifest in the portable mode.
+pub const PORTABLE_MANIFEST: &str = include_str!("../files/portable.toml");
+
+/// The manifest of its binary.
+pub const PORTABLE_APP_MANIFEST: &str = include_str!("../files/portable_app.toml");
+
+/// The manifest of its `dylib`.
+pub const PORTABLE_SHARED_MANIFEST: &str = include_str!("../files/portable_shared.toml");
+
+/// The source of its `dylib`.
+pub const PORTABLE_SHARED_LIBRARY: &str = include_str!("../files/portable_shared.rs");

@@ -4,20 +4,33 @@ use std::path::Path;
 use std::{fs, io};
 
 use anyhow::{Context, bail};
-use sideline_templates::{STARTER_LIBRARY, STARTER_MAIN, STARTER_MANIFEST};
+use sideline_templates as templates;
 
 use crate::origin::Origin;
 
-const BUILD_SCRIPT: &str = "fn main() {\n    sideline_build::export_symbols();\n}\n";
+const FOR_LINUX: &[(&str, &str)] = &[
+    ("Cargo.toml", templates::STARTER_MANIFEST),
+    ("build.rs", "fn main() {\n    sideline_build::export_symbols();\n}\n"),
+    ("src/lib.rs", templates::STARTER_LIBRARY),
+    ("src/main.rs", templates::STARTER_MAIN),
+];
 
-const PORTABLE: &str = r#"# Typed lines are linked against this library. A shipped game needs no such row.
-[lib]
-crate-type = ["dylib"]
+const PORTABLE: &[(&str, &str)] = &[
+    ("Cargo.toml", templates::PORTABLE_MANIFEST),
+    ("src/lib.rs", templates::STARTER_LIBRARY),
+    ("app/Cargo.toml", templates::PORTABLE_APP_MANIFEST),
+    ("app/src/main.rs", templates::STARTER_MAIN),
+    ("shared/Cargo.toml", templates::PORTABLE_SHARED_MANIFEST),
+    ("shared/src/lib.rs", templates::PORTABLE_SHARED_LIBRARY),
+];
 
-# Windows allows a library 65,535 symbols, and unoptimised code has many more than optimised.
-[profile.dev.package."*"]
-opt-level = 2
-"#;
+/// The templates' word for each of Sideline's packages, and its folder.
+const PACKAGES: [(&str, &str); 4] = [
+    ("{{api}}", "plugin-api"),
+    ("{{build}}", "console/build"),
+    ("{{engine}}", "console/engine"),
+    ("{{prelude}}", "prelude"),
+];
 
 /// Keywords, and names that cargo, Rust, Windows or the starter itself has a use for.
 const TAKEN: &str = "abstract alloc as async await aux become box break build con const console \
@@ -36,28 +49,20 @@ pub fn write(folder: &Path, origin: &Origin, is_portable: bool) -> anyhow::Resul
     }
     let absolute = std::path::absolute(folder).context("name a folder")?;
     let package = package_name(&absolute.file_name().unwrap_or_default().to_string_lossy());
-    let linking = match is_portable {
-        true => PORTABLE.into(),
-        false => format!(
-            "[build-dependencies]\nsideline-build = {{ {} }}\n",
-            origin.dependency("console/build")
-        ),
-    };
-    let manifest = STARTER_MANIFEST
-        .replace("{{package}}", &package)
-        .replace("{{linking}}", &linking)
-        .replacen("{{engine}}", &origin.dependency("console/engine"), 1);
-    let main = STARTER_MAIN.replace("{{crate}}", &package.replace('-', "_"));
-    let files = [
-        ("Cargo.toml", &*manifest),
-        ("src/lib.rs", STARTER_LIBRARY),
-        ("src/main.rs", &main),
-        (".gitignore", "/target\n"),
-    ];
-    let mut files = files.into_iter().chain((!is_portable).then_some(("build.rs", BUILD_SCRIPT)));
-    fs::create_dir_all(folder.join("src"))
-        .and_then(|()| files.try_for_each(|(name, text)| fs::write(folder.join(name), text)))
-        .with_context(|| format!("cannot write to {}", folder.display()))?;
+    let files = if is_portable { PORTABLE } else { FOR_LINUX };
+    for (name, template) in files.iter().chain(&[(".gitignore", "/target\n")]) {
+        let text = template
+            .replace("{{package}}", &package)
+            .replace("{{crate}}", &package.replace('-', "_"))
+            .replace("{{derives}}", if is_portable { "sideline_api" } else { "sideline" });
+        let text = PACKAGES
+            .iter()
+            .fold(text, |text, (word, source)| text.replace(word, &origin.dependency(source)));
+        let file = folder.join(name);
+        fs::create_dir_all(file.with_file_name(""))
+            .and_then(|()| fs::write(&file, text))
+            .with_context(|| format!("cannot write {}", file.display()))?;
+    }
     println!("Wrote the package {package} to {}.", folder.display());
     println!(
         "In that folder, start it with `cargo run`, and then try `sideline eval 'score + 1'`."

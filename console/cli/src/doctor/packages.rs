@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{DependencyKind, Metadata, Package, Target};
 use walkdir::WalkDir;
 
@@ -24,7 +25,7 @@ that depends on that library, on `sideline-prelude` and on each crate that lines
 its src/lib.rs write `use NAME as _;` for each of them. Then have the binary depend on it:
     [target.'cfg(not(target_os = "linux"))'.dependencies]
     game-shared = { path = "../game-shared" }
-In a single package, set that `crate-type` on its own library."#;
+and list it under `exclude` in `[workspace]`. `sideline new --portable` writes an example."#;
 
 pub fn examine(workspace: &Metadata, is_portable: bool) -> Vec<Finding> {
     let runnable = |package: &&Package| package.targets.iter().any(is_runnable);
@@ -75,14 +76,13 @@ impl Game<'_> {
                  `console.update(&mut game, dt);`. With Bevy, add `sideline_bevy::plugin!()` to the app.",
             ),
         ];
-        let is_shared =
-            self.libraries().any(|library| library.targets.iter().any(Target::is_dylib));
-        let is_always_shared = game.targets.iter().any(Target::is_dylib);
+        let is_wrapper = |folder: &&Utf8PathBuf| is_dylib(&folder.join("Cargo.toml"));
+        let wrapper = game.dependencies.iter().flat_map(|one| &one.path).find(is_wrapper);
         let exports = depends_on(game, "sideline-build", true)
             && mentions(game, Target::is_custom_build, &["export_symbols"]);
-        findings.push(match is_portable || is_always_shared && !exports {
+        findings.push(match is_portable || wrapper.is_some() && !exports {
             true => check(
-                is_shared,
+                wrapper.is_some(),
                 "has its state in a shared library",
                 "has no shared library for lines to be linked against",
                 SHARE,
@@ -95,6 +95,17 @@ impl Game<'_> {
                  fn main() { sideline_build::export_symbols(); }",
             ),
         });
+        if let Some(member) = self.libraries().find(|it| it.targets.iter().any(Target::is_dylib))
+            && wrapper.is_some_and(|folder| Some(&**folder) == member.manifest_path.parent())
+        {
+            findings.push(Finding::problem(
+                format!(
+                    "{} is a member of the workspace, so `cargo build --workspace` cannot link it",
+                    member.name
+                ),
+                "List its folder under `exclude` in `[workspace]`, and not under `members`.",
+            ));
+        }
         let has_allocator = |package| mentions(package, |_| true, &["global_allocator"]);
         if is_portable && self.libraries().any(has_allocator) {
             findings.push(Finding::Note(format!(
@@ -140,6 +151,13 @@ impl Game<'_> {
         };
         [self.game].into_iter().chain(self.workspace.packages.iter().filter(is_used))
     }
+}
+
+/// cargo does not describe a package that is not a member.
+fn is_dylib(manifest: &Utf8Path) -> bool {
+    let table = fs::read_to_string(manifest).ok().and_then(|text| text.parse::<toml::Table>().ok());
+    let types = table.as_ref().and_then(|table| table.get("lib")?.get("crate-type")?.as_array());
+    types.is_some_and(|types| types.contains(&"dylib".into()))
 }
 
 fn is_runnable(target: &Target) -> bool {

@@ -16,7 +16,7 @@ fn a_first_hour(flags: &[&str]) {
     // Windows does not let cargo replace a program that runs.
     if cfg!(unix) {
         user.edit("src/lib.rs", "pub score", "pub first: [u64; 9], pub score");
-        succeeds(&mut user.cargo(&["build", "--offline"]));
+        succeeds(&mut user.cargo(&["build", "--offline", "--workspace"]));
     }
     for line in ["score", "&score", "*&score", "-(-(score as i32))"] {
         assert_eq!(user.eval(line), "41");

@@ -40,3 +40,10 @@ fn a_harmful_setting_is_found_where_it_is_made() {
     user.write(".cargo/config.toml", "profile.dev.panic = \"abort\"");
     assert_advice(&user, &[], &["config.toml", "unwind", "1 to fix"]);
 }
+
+#[test]
+fn a_wrapper_must_not_be_a_member() {
+    let user = User::with_starter(&["--portable"]);
+    user.edit("Cargo.toml", "exclude = [\"shared\"]", "");
+    assert_advice(&user, &[], &["my-game-shared is a member", "`exclude`", "1 to fix"]);
+}
