@@ -39,6 +39,9 @@ pub const DOCUMENTED: &str = include_str!("../files/documented.rs");
 /// The `Cargo.toml` that `sideline new` writes.
 pub const STARTER_MANIFEST: &str = include_str!("../files/starter.toml");
 
+/// The `build.rs` that `sideline new` writes.
+pub const STARTER_BUILD_SCRIPT: &str = include_str!("../files/starter_build.rs");
+
 /// The `src/lib.rs` that `sideline new` writes.
 pub const STARTER_LIBRARY: &str = include_str!("../files/starter_lib.rs");
 

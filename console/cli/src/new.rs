@@ -10,7 +10,7 @@ use crate::origin::Origin;
 
 const FOR_LINUX: &[(&str, &str)] = &[
     ("Cargo.toml", templates::STARTER_MANIFEST),
-    ("build.rs", "fn main() {\n    sideline_build::export_symbols();\n}\n"),
+    ("build.rs", templates::STARTER_BUILD_SCRIPT),
     ("src/lib.rs", templates::STARTER_LIBRARY),
     ("src/main.rs", templates::STARTER_MAIN),
 ];

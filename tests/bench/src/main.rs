@@ -1,6 +1,7 @@
 //! Measures the console against plain rustc and evcxr, all in one run, and prints Markdown.
 //! docs/performance.md explains each figure.
 
+mod builds;
 mod definitions;
 mod evcxr;
 mod frames;
@@ -20,6 +21,7 @@ use subject::Graph;
 enum Part {
     Lines,
     Large,
+    Builds,
     Definitions,
     Typing,
     Frames,
@@ -50,6 +52,9 @@ fn main() -> anyhow::Result<()> {
     }
     if wants(Part::Large) {
         latency::report(Graph::Large, arguments.each)?;
+    }
+    if wants(Part::Builds) {
+        builds::report()?;
     }
     if wants(Part::Definitions) {
         definitions::report()?;

@@ -1,0 +1,3 @@
+fn main() {
+    sideline_build::export_symbols();
+}

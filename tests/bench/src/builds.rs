@@ -1,0 +1,80 @@
+//! What the console adds to the builds of the game that `sideline new` writes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, ensure};
+use cargo_metadata::Message;
+use sideline_harness::times::Times;
+use sideline_templates as templates;
+
+const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+const RELINKS: usize = 9;
+
+pub fn report() -> anyhow::Result<()> {
+    let folder = tempfile::tempdir()?;
+    let game = folder.path();
+    write_starter(game)?;
+    let sides = ["", "console"];
+    let mut clean = Times::default();
+    let mut rows = Vec::new();
+    for features in sides {
+        let binary = clean.time(|| build(game, features))?;
+        rows.push((clean.last() / 1000.0, fs::metadata(binary)?.len(), Times::default()));
+    }
+    for _ in 0..RELINKS {
+        for (features, (_, _, relinks)) in sides.iter().zip(&mut rows) {
+            fs::write(game.join("src/main.rs"), fill(templates::STARTER_MAIN))?;
+            relinks.time(|| build(game, features))?;
+        }
+    }
+    println!("\n## Builds\n\n| the starter | a clean build, s | a relink, median s | binary, MB |");
+    println!("|---|--:|--:|--:|");
+    for (name, (clean, bytes, relinks)) in ["without", "with"].iter().zip(rows) {
+        let (relink, megabytes) = (relinks.median() / 1000.0, bytes as f64 / 1e6);
+        println!("| {name} the console | {clean:.1} | {relink:.2} | {megabytes:.0} |");
+    }
+    Ok(())
+}
+
+fn write_starter(game: &Path) -> anyhow::Result<()> {
+    fs::create_dir(game.join("src"))?;
+    for (name, template) in [
+        ("Cargo.toml", templates::STARTER_MANIFEST),
+        ("build.rs", templates::STARTER_BUILD_SCRIPT),
+        ("src/lib.rs", templates::STARTER_LIBRARY),
+        ("src/main.rs", templates::STARTER_MAIN),
+    ] {
+        fs::write(game.join(name), fill(template))?;
+    }
+    fs::copy(Path::new(CHECKOUT).join("Cargo.lock"), game.join("Cargo.lock"))?;
+    Ok(())
+}
+
+fn fill(template: &str) -> String {
+    template
+        .replace("{{package}}", "starter")
+        .replace("{{crate}}", "starter")
+        .replace("{{derives}}", "sideline")
+        .replace("{{engine}}", &format!("path = '{CHECKOUT}/console/engine'"))
+        .replace("{{build}}", &format!("path = '{CHECKOUT}/console/build'"))
+}
+
+/// Gives the binary. Each set of features has its own target folder, so that both start clean.
+fn build(game: &Path, features: &str) -> anyhow::Result<PathBuf> {
+    let output = Command::new(env!("CARGO"))
+        .args(["build", "--offline", "--message-format=json-render-diagnostics"])
+        .args(["--no-default-features", "--features", features])
+        .args(["--target-dir", &format!("target-{features}")])
+        .current_dir(game)
+        .output()?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Message::parse_stream(output.stdout.as_slice())
+        .find_map(|message| match message {
+            Ok(Message::CompilerArtifact(artifact)) if !artifact.fresh => artifact.executable,
+            _ => None,
+        })
+        .map(PathBuf::from)
+        .context("cargo linked no binary")
+}
