@@ -56,6 +56,7 @@ fn a_session_in_the_window() {
     the_history_is_searched_and_hinted(window);
     a_suggestion_is_applied(window);
     a_value_folds(window);
+    the_toolbar_fits_a_narrow_window(window);
     a_tweak_and_a_bind_work_with_the_console_closed(window);
     odd_numbers_are_painted_without_harm(window);
 }
@@ -110,6 +111,15 @@ fn the_toggle_is_not_typed(window: &mut Window) {
     type_text(window, "`");
     type_text(window, "!");
     assert_eq!(prompt(window), "unsent!");
+}
+
+fn the_toolbar_fits_a_narrow_window(window: &mut Window) {
+    for width in [260.0, 300.0, 340.0, 380.0, 1000.0] {
+        window.set_size([width, 800.0].into());
+        window.run_steps(3);
+        let [errors, copy] = ["errors", "copy"].map(|label| window.get_by_label(label).rect());
+        assert!(!errors.intersects(copy), "at {width}: {errors:?} and {copy:?}");
+    }
 }
 
 fn odd_numbers_are_painted_without_harm(window: &mut Window) {

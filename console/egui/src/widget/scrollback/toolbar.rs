@@ -1,4 +1,4 @@
-use super::super::egui::{Align, Button, Id, Layout, RichText, TextEdit, Ui};
+use super::super::egui::{Align, Button, Id, Layout, RichText, TextEdit, Ui, vec2};
 
 use super::super::palette::Ink;
 use super::rows::{Importance, Rows};
@@ -22,12 +22,13 @@ impl Toolbar {
     }
 
     pub fn show(&mut self, ui: &mut Ui, rows: &mut Rows) {
-        ui.horizontal(|ui| {
+        let search_width = (ui.available_width() / 4.0).min(140.0);
+        ui.horizontal_wrapped(|ui| {
             ui.add(
                 TextEdit::singleline(&mut self.search)
                     .id(Self::search_id())
                     .hint_text("Search")
-                    .desired_width(140.0),
+                    .desired_width(search_width),
             );
             let button = |ui: &mut Ui, name: &str, ink: Ink| {
                 ui.add(Button::new(RichText::new(name).color(ink.color(ui.visuals()))).frame(false))
@@ -38,7 +39,13 @@ impl Toolbar {
                     self.least = level;
                 }
             }
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let row_height = ui.spacing().interact_size.y;
+            // The two buttons at the right would be painted over the levels.
+            if ui.available_size_before_wrap().x < row_height * 4.0 {
+                ui.end_row();
+            }
+            let rest = vec2(ui.available_size_before_wrap().x, row_height);
+            ui.allocate_ui_with_layout(rest, Layout::right_to_left(Align::Center), |ui| {
                 if button(ui, "clear", Ink::Faint) {
                     *rows = Rows::default();
                 }
