@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
 
 use super::super::egui::Ui;
-use super::super::egui_plot::{Line, Plot, PlotPoints};
+use super::super::egui_plot::{AxisHints, GridMark, Line, Plot, PlotPoints};
 
 use super::super::palette::Ink;
 use super::super::value;
@@ -28,7 +28,12 @@ impl Graph {
             return;
         }
         let visuals = ui.visuals().clone();
+        let scale = AxisHints::new_y()
+            .label_spacing(8.0..=12.0)
+            .formatter(|mark, _| format!("{:?}", mark.value as f32));
         let plot = Plot::new("graph")
+            .custom_y_axes(vec![scale])
+            .y_grid_spacer(|input| marks(input.bounds))
             .height(70.0)
             .show_axes([false, true])
             .show_grid([false, true])
@@ -62,5 +67,31 @@ impl Graph {
                 samples.pop_front();
             }
         }
+    }
+}
+
+/// A few round numbers. egui_plot's own steps of ten are often too close for a label in a low plot.
+fn marks((low, high): (f64, f64)) -> Vec<GridMark> {
+    let least = (high - low) / 4.0;
+    let power = 10_f64.powf(least.log10().floor());
+    let steps = [1.0, 2.0, 5.0].map(|factor| factor * power);
+    let step_size = steps.into_iter().find(|&step| step >= least).unwrap_or(10.0 * power);
+    (0..5)
+        .map(|index| ((low / step_size).ceil() + f64::from(index)) * step_size)
+        .filter(|&value| value <= high)
+        .map(|value| GridMark { value, step_size })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scale_has_a_few_round_numbers() {
+        let values = |bounds| marks(bounds).iter().map(|mark| mark.value).collect::<Vec<_>>();
+        assert_eq!(values((35.0, 420.0)), [100.0, 200.0, 300.0, 400.0]);
+        assert_eq!(values((-0.6, 0.9)), [-0.5, 0.0, 0.5]);
+        assert!(values((1.0, 1.0)).is_empty());
     }
 }
