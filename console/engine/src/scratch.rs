@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 const PREFIX: &str = "run-";
-const LOCK: &str = "lock";
+/// It also marks a folder as ours, since the user may have named a parent that holds other things.
+const LOCK: &str = "sideline.lock";
 
 /// Removed when dropped. If the game is killed first, the next one to start removes it.
 pub struct Scratch {
@@ -47,7 +48,7 @@ impl Scratch {
 fn all_in(parent: &Path) -> io::Result<impl Iterator<Item = PathBuf> + use<>> {
     let entries = fs::read_dir(parent)?.flatten();
     let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
-    Ok(ours.map(|entry| entry.path()))
+    Ok(ours.map(|entry| entry.path()).filter(|folder| folder.join(LOCK).exists()))
 }
 
 fn is_in_use(folder: &Path) -> bool {
@@ -69,10 +70,10 @@ mod tests {
     #[test]
     fn only_abandoned_folders_are_swept() {
         let parent = tempfile::tempdir().unwrap();
-        let (abandoned, foreign) = (parent.path().join("run-dead"), parent.path().join("notes"));
-        for folder in [&abandoned, &foreign] {
+        let (abandoned, foreign) = (parent.path().join("run-dead"), parent.path().join("run-2026"));
+        for (folder, file) in [(&abandoned, LOCK), (&foreign, "lock")] {
             fs::create_dir(folder).unwrap();
-            fs::write(folder.join(LOCK), "").unwrap();
+            fs::write(folder.join(file), "").unwrap();
         }
         let first = Scratch::create(parent.path()).unwrap();
         let _second = Scratch::create(parent.path()).unwrap();

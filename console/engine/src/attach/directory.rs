@@ -39,7 +39,12 @@ pub struct Listing {
 
 pub fn list(recipe: &Recipe) -> io::Result<(Listener, Listing)> {
     let folder = Scratch::create(&private_folder()?)?;
-    let (listener, address) = Listener::bind(folder.path())?;
+    let (listener, address) = Listener::bind(folder.path()).map_err(|error| {
+        io::Error::other(format!(
+            "cannot make a socket in {} ({error}); name a folder with a short path in {FOLDER_VARIABLE}",
+            folder.path().display()
+        ))
+    })?;
     let game = RunningGame {
         version: 1,
         name: env::current_exe()?.file_stem().unwrap_or_default().to_string_lossy().into(),
@@ -73,7 +78,7 @@ fn private_folder() -> io::Result<PathBuf> {
         Err(error) => error.to_string(),
     };
     Err(io::Error::other(format!(
-        "cannot keep sockets in {} ({reason}); remove it, or name another in {FOLDER_VARIABLE}",
+        "cannot keep sockets in {} ({reason}); make it private, or name another in {FOLDER_VARIABLE}",
         folder.display()
     )))
 }
