@@ -50,7 +50,7 @@ pub mod prelude {
 #[macro_export]
 macro_rules! plugin {
     () => {
-        $crate::plugin!(@importing ::core::env!("CARGO_CRATE_NAME"))
+        $crate::plugin!(@importing ::core::env!("CARGO_PKG_NAME"))
     };
     (@importing $($module:expr),+) => {
         $crate::SidelinePlugin::__new(|| $crate::sideline::__private::Description {

@@ -54,7 +54,10 @@ impl Blueprint {
         let written = state.trim_start_matches([':', ' ']);
         let state =
             if recipe.has_extern(crate_of(written)) { written } else { type_name::<State>() };
-        let preludes = preludes.iter().filter(|module| recipe.has_extern(crate_of(module)));
+        let preludes = if preludes.is_empty() { &[crate_of(state)] } else { preludes };
+        // A package's name stands for its library.
+        let preludes = preludes.iter().map(|module| module.replace('-', "_"));
+        let preludes = preludes.filter(|module| recipe.has_extern(crate_of(module)));
         let prelude_globs: Vec<_> = preludes.map(|module| format!("::{module}::*")).collect();
         let prelude: String = prelude_globs.iter().map(|glob| format!("use {glob};\n")).collect();
 

@@ -8,7 +8,7 @@ pub struct Description {
     pub recipe: &'static Recipe,
     /// The state's type, as it was written.
     pub state: &'static str,
-    /// The modules whose items every line imports.
+    /// The modules whose items every line imports. With none, it imports the state's crate.
     pub preludes: &'static [&'static str],
     /// The state's exposed fields. With `None`, the state itself is `world`.
     pub fields: Option<&'static [Exposed]>,

@@ -44,9 +44,9 @@ pub enum Obstacle {
 
     #[error(
         "a line cannot name the state `{state}`, as it can only reach the public types of the \
-         libraries that the binary depends on; if the state is in the binary crate, move it to a \
-         library (src/lib.rs), then call `console!` in the binary with its full public path, as in \
-         `console!(my_game::Game)`"
+         libraries that the binary depends on; call `console!` in the binary crate, with the \
+         state's full public path, as in `console!(my_game::Game)`; if the state is in the binary \
+         crate, move it to a library (src/lib.rs)"
     )]
     StateOutOfReach { state: String },
 
