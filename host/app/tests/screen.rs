@@ -59,6 +59,7 @@ fn a_session_in_the_window() {
     the_toolbar_fits_a_narrow_window(window);
     a_tweak_and_a_bind_work_with_the_console_closed(window);
     odd_numbers_are_painted_without_harm(window);
+    a_view_that_fills_the_window_keeps_the_keys(window);
 }
 
 fn a_line_changes_the_game(window: &mut Window) {
@@ -111,6 +112,14 @@ fn the_toggle_is_not_typed(window: &mut Window) {
     type_text(window, "`");
     type_text(window, "!");
     assert_eq!(prompt(window), "unsent!");
+}
+
+fn a_view_that_fills_the_window_keeps_the_keys(window: &mut Window) {
+    window.state_mut().view.fill_window();
+    window.run_steps(3);
+    press(window, Key::Escape);
+    type_text(window, "heard");
+    assert!(prompt(window).ends_with("heard"));
 }
 
 fn the_toolbar_fits_a_narrow_window(window: &mut Window) {

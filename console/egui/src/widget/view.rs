@@ -106,6 +106,10 @@ impl ConsoleView {
         if ui.input(|input| !input.events.is_empty()) {
             self.read_keys(ui, console);
         }
+        // With no game behind it, nothing else has a use for the keys.
+        self.takes_focus |= self.fills
+            && ui.memory(|memory| memory.focused().is_none())
+            && !ui.input(|input| input.pointer.any_down());
         let had_focus = self.has_focus;
         self.has_pointer = false;
         let mut is_on_pins = self.fills && self.pins.show_beside(ui, &mut self.quiet, console);
