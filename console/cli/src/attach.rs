@@ -4,7 +4,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
-use sideline::__private::{Remote, RunningGame};
+use sideline::__private::{Remote, RunningGame, commands_apart};
 use sideline::{Endpoint, Request, Status};
 use sideline_terminal::{Terminal, print_output, print_reply};
 
@@ -40,29 +40,40 @@ fn greet(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Result
             bail!("{reason}");
         }
     }
-    print_output(&remote.take_output())?;
     Ok(remote)
 }
 
-/// Tells whether the line succeeded.
-pub fn eval(game: &RunningGame, line: String) -> anyhow::Result<bool> {
+/// Tells whether all of the text succeeded. It stops at what fails.
+pub fn eval(game: &RunningGame, text: &str, prints_output: bool) -> anyhow::Result<bool> {
     let (woken, wakes) = mpsc::channel();
     let mut remote = greet(game, move || _ = woken.send(()))?;
-    let pending = remote.submit(Request::Eval(line));
-    loop {
-        // If the game has ended, that is the reply.
-        let _ = remote.receive();
-        if let Some(reply) = pending.try_take() {
-            print_reply(&reply)?;
-            return Ok(reply.status == Status::Ok);
-        }
-        let _ = wakes.recv();
+    if prints_output {
+        print_output(&remote.take_output())?;
     }
+    for line in commands_apart(text) {
+        let pending = remote.submit(Request::Eval(line));
+        let mut reply = loop {
+            let ending = remote.receive().err();
+            match (pending.try_take(), ending) {
+                (Some(reply), Some(reason)) if reply.status == Status::Refused => bail!("{reason}"),
+                (Some(reply), _) => break reply,
+                (None, _) => _ = wakes.recv(),
+            }
+        };
+        reply.output.retain(|_| prints_output);
+        print_reply(&reply)?;
+        if reply.status != Status::Ok {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
-pub fn prompt(game: &RunningGame) -> anyhow::Result<()> {
+/// False if a piped line failed.
+pub fn prompt(game: &RunningGame) -> anyhow::Result<bool> {
     let mut terminal = Terminal::default();
     let mut remote = greet(game, terminal.waker())?;
+    print_output(&remote.take_output())?;
     terminal.start(remote.history())?;
     let mut polled = Instant::now();
     while terminal.wait(POLL, &mut remote)? {
@@ -76,5 +87,5 @@ pub fn prompt(game: &RunningGame) -> anyhow::Result<()> {
             polled = Instant::now();
         }
     }
-    Ok(())
+    Ok(!terminal.has_piped_line_failed())
 }

@@ -8,7 +8,8 @@ use sideline::__private::{RunningGame, running_games};
 
 use crate::project;
 
-const HOW_TO_ALLOW: &str = "start it, and check that it calls `console.allow_attaching()`";
+const HOW_TO_ALLOW: &str =
+    "start it with the feature `console` on, and check that it calls `console.allow_attaching()`";
 
 pub fn print() -> anyhow::Result<()> {
     let games = running_games()?;

@@ -44,9 +44,12 @@ enum Command {
     },
     /// Run a line in the running game of this folder's project
     Eval {
-        /// Rust, or a `:command`. With `-`, it is read from standard input
+        /// Rust or a `:command`, in quotes. With `-`, it is read from standard input
         #[arg(allow_hyphen_values = true)]
         line: String,
+        /// Print its value alone, and nothing that the line or the game prints
+        #[arg(long)]
+        value: bool,
         #[command(flatten)]
         choice: Choice,
     },
@@ -65,6 +68,9 @@ enum Command {
         /// The cargo profile that you run the game in
         #[arg(long, value_name = "NAME", default_value = "dev")]
         profile: String,
+        /// Short for `--profile release`
+        #[arg(long, conflicts_with = "profile")]
+        release: bool,
         /// Check it for Windows and macOS, as is always done there
         #[arg(long)]
         portable: bool,
@@ -98,12 +104,12 @@ fn run(command: Command) -> anyhow::Result<bool> {
         Command::New { folder, git, path, portable } => {
             new::write(&folder, &Origin::choose(git, path)?, portable || must_be_portable)?;
         }
-        Command::Eval { line, choice } => {
+        Command::Eval { line, value, choice } => {
             let line = if line == "-" { io::read_to_string(io::stdin())? } else { line };
-            return attach::eval(&games::choose(choice.game.as_deref())?, line);
+            return attach::eval(&games::choose(choice.game.as_deref())?, &line, !value);
         }
         Command::Attach { window: false, choice } => {
-            attach::prompt(&games::choose(choice.game.as_deref())?)?;
+            return attach::prompt(&games::choose(choice.game.as_deref())?);
         }
         #[cfg(feature = "window")]
         Command::Attach { choice, .. } => window::show(games::choose(choice.game.as_deref())?)?,
@@ -112,8 +118,9 @@ fn run(command: Command) -> anyhow::Result<bool> {
             anyhow::bail!("this command has no window; install it with the feature `window`");
         }
         Command::Games => games::print()?,
-        Command::Doctor { profile, portable } => {
-            return doctor::examine(&profile, portable || must_be_portable);
+        Command::Doctor { profile, release, portable } => {
+            let profile = if release { "release" } else { &profile };
+            return doctor::examine(profile, portable || must_be_portable);
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();

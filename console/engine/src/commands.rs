@@ -135,8 +135,13 @@ impl<State: 'static> Commands<State> {
             return Ok(Done::Means(format!("{line}{rest}").replace("$*", arguments)));
         }
         let (services, Runner { settings, memory, guard, .. }) = (&mut stage.services, runner);
-        let (pin, file) = (|kind| Ok(Done::Pinned(kind, arguments.into())), || path_of(arguments));
+        let pin = |kind| Ok(Done::Pinned(kind, arguments.into()));
+        // Messages name it in full, since an attached user may be in another folder than the game.
+        let file = || std::path::absolute(path_of(arguments)).map_err(|error| error.to_string());
         let said = match name {
+            "plugins" | "reset" | "resources" | "scripts" | "vars" if !arguments.is_empty() => {
+                Err(format!("write `:{name}` alone"))
+            }
             "help" => Ok(self.help(blueprint, services)),
             "scripts" | "plugins" => Ok(stage.list(name == "plugins")),
             "attach" | "detach" => stage.attach_command(arguments, state, name == "attach"),
@@ -157,8 +162,8 @@ impl<State: 'static> Commands<State> {
             }),
             "unalias" => user.unalias_command(arguments),
             "exec" | "export" if arguments.is_empty() => Err(format!("write `:{name} FILE`")),
-            "exec" => return Ok(Done::Read(file())),
-            "export" => return Ok(Done::Written(file())),
+            "exec" => return file().map(Done::Read),
+            "export" => return file().map(Done::Written),
             "vars" => Ok(memory.list()),
             "type" if arguments.is_empty() => Err("write `:type EXPRESSION`".into()),
             "type" => return Ok(Done::Asked(arguments.into())),

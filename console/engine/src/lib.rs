@@ -145,7 +145,8 @@ pub const IS_ENABLED: bool = cfg!(feature = "console");
 /// that crate is compiled.
 ///
 /// The state is a public type of a library, given by its full path. `prelude` names a module
-/// whose items every line imports, and `options` takes [`Options`]; both can be left out.
+/// whose items every line imports, in place of those at that library's root. `options` takes
+/// [`Options`]. Both can be left out.
 ///
 /// ```text
 /// let console = sideline::console!(my_game::Game, prelude = my_game::prelude, options = options);
@@ -189,4 +190,6 @@ pub mod __private {
     #[cfg(not(feature = "console"))]
     pub use crate::shipped::Recipe;
     pub use crate::stage::Lookup;
+    #[cfg(feature = "console")]
+    pub use crate::user::commands_apart;
 }

@@ -10,7 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use rustyline::ExternalPrinter;
-use sideline::{Endpoint, Pending, Reply, Request};
+use sideline::{Endpoint, Pending, Reply, Request, Status};
 
 pub use print::{print_output, print_reply};
 
@@ -29,6 +29,7 @@ pub struct Terminal {
     printer: Option<Box<dyn ExternalPrinter>>,
     unanswered: Option<(Request, Pending, Sender<Reply>)>,
     is_typed: bool,
+    has_failed: bool,
 }
 
 impl Default for Terminal {
@@ -40,6 +41,7 @@ impl Default for Terminal {
             printer: None,
             unanswered: None,
             is_typed: io::stdin().is_terminal(),
+            has_failed: false,
         }
     }
 }
@@ -95,9 +97,15 @@ impl Terminal {
         if let Some(reply) = self.unanswered.as_ref().and_then(|(_, pending, _)| pending.try_take())
         {
             print_reply(&reply)?;
+            self.has_failed |= reply.status != Status::Ok;
             let _ = self.unanswered.take().map(|(.., done)| done.send(reply).is_ok());
         }
         Ok(())
+    }
+
+    /// A slip at the keyboard does not count.
+    pub fn has_piped_line_failed(&self) -> bool {
+        self.has_failed && !self.is_typed
     }
 
     /// Waits until the editor has put the terminal back as it was, so that the process can end.

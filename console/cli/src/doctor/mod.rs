@@ -2,6 +2,7 @@
 
 mod packages;
 mod settings;
+mod sources;
 mod toolchain;
 
 use std::io::{self, Write};

@@ -1,13 +1,12 @@
 //! The game's packages: what they depend on, and what their sources mention.
 
 use std::fs;
-use std::path::Path;
 
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{DependencyKind, Metadata, Package, Target};
-use walkdir::WalkDir;
 
 use super::Finding;
+use super::sources::mentions;
 
 const ENGINES: [&str; 2] = ["sideline", "sideline-bevy"];
 const MAKES_CONSOLE: [&str; 2] = ["console!", "plugin!"];
@@ -25,7 +24,8 @@ that depends on that library, on `sideline-prelude` and on each crate that lines
 its src/lib.rs write `use NAME as _;` for each of them. Then have the binary depend on it:
     [target.'cfg(not(target_os = "linux"))'.dependencies]
     game-shared = { path = "../game-shared" }
-and list it under `exclude` in `[workspace]`. `sideline new --portable` writes an example."#;
+and list it under `exclude` in `[workspace]`. To ship without it, make it `optional`, behind your
+feature `console`. `sideline new --portable` writes an example."#;
 
 pub fn examine(workspace: &Metadata, is_portable: bool) -> Vec<Finding> {
     let runnable = |package: &&Package| package.targets.iter().any(is_runnable);
@@ -76,6 +76,13 @@ impl Game<'_> {
                  `console.update(&mut game, dt);`. With Bevy, add `sideline_bevy::plugin!()` to the app.",
             ),
         ];
+        if has_engine(game) && !self.libraries().any(can_have_console) {
+            findings.push(Finding::problem(
+                format!("{name} has Sideline's feature `console` off, and nothing turns it on"),
+                "Add this to its Cargo.toml:\n    [features]\n    default = [\"console\"]\n    \
+                 console = [\"sideline/console\"]",
+            ));
+        }
         let is_wrapper = |folder: &&Utf8PathBuf| is_dylib(&folder.join("Cargo.toml"));
         let wrapper = game.dependencies.iter().flat_map(|one| &one.path).find(is_wrapper);
         let exports = depends_on(game, "sideline-build", true)
@@ -134,6 +141,15 @@ impl Game<'_> {
             Some(library) => {
                 Finding::Fine(format!("{name} has its state in the library {}", library.name))
             }
+            None if self.game.targets.iter().any(|it| it.is_cdylib() && !is_library(it)) => {
+                Finding::problem(
+                    format!("the library of {name} is only a `cdylib`, which Rust cannot link"),
+                    "Add `\"rlib\"` to its `crate-type`.",
+                )
+            }
+            None if self.may_have_state_elsewhere() => Finding::Note(format!(
+                "the state of {name} may be in a package outside this workspace, which is not read"
+            )),
             None if !has_library || mentions(self.game, is_runnable, &["Expose"]) => {
                 Finding::problem(format!("{name} has its state in the binary crate"), moving)
             }
@@ -142,6 +158,18 @@ impl Game<'_> {
                 "Put `#[derive(sideline::Expose)]` on the public struct that holds the game.",
             ),
         }
+    }
+
+    fn may_have_state_elsewhere(&self) -> bool {
+        let is_member = |name: &str| self.workspace.packages.iter().any(|it| it.name == name);
+        let mut local = self.game.dependencies.iter().filter(|one| one.path.is_some());
+        !mentions(self.game, is_runnable, &["Expose"])
+            && mentions(self.game, is_runnable, &MAKES_CONSOLE)
+            && local.any(|one| {
+                !is_member(&one.name)
+                    && !one.name.starts_with("sideline")
+                    && !one.path.iter().any(|folder| is_dylib(&folder.join("Cargo.toml")))
+            })
     }
 
     /// The game's own package, and those of the workspace that it depends on.
@@ -172,28 +200,15 @@ fn has_engine(package: &Package) -> bool {
     ENGINES.iter().any(|engine| depends_on(package, engine, false))
 }
 
+/// Whether it turns the engine's feature on, or has a feature that does.
+fn can_have_console(package: &Package) -> bool {
+    let is_it = |feature: &String| matches!(feature.rsplit('/').next(), Some("console" | "bundle"));
+    let mut engines = package.dependencies.iter().filter(|one| ENGINES.contains(&&*one.name));
+    engines.any(|engine| engine.uses_default_features || engine.features.iter().any(is_it))
+        || package.features.values().flatten().any(|other| other.contains('/') && is_it(other))
+}
+
 fn depends_on(package: &Package, name: &str, to_build: bool) -> bool {
     let mut named = package.dependencies.iter().filter(|dependency| dependency.name == name);
     named.any(|dependency| (dependency.kind == DependencyKind::Build) == to_build)
-}
-
-/// Whether such a target's root, or a module that may be its, has one of the words outside comments.
-fn mentions(package: &Package, is_meant: impl Fn(&Target) -> bool, words: &[&str]) -> bool {
-    let is_root = |file: &Path| package.targets.iter().any(|target| target.src_path == file);
-    let has_word = |file: &Path| {
-        let text = fs::read_to_string(file).unwrap_or_default();
-        let mut rows = text.lines().filter_map(|row| row.split("//").next());
-        rows.any(|code| words.iter().any(|word| code.contains(word)))
-    };
-    package.targets.iter().filter(|target| is_meant(target)).any(|target| {
-        let root = target.src_path.as_std_path();
-        let folder = root.parent().filter(|_| !target.is_custom_build()).into_iter();
-        let is_source = |entry: &walkdir::DirEntry| !entry.path().join("CACHEDIR.TAG").exists();
-        let entries =
-            folder.flat_map(|folder| WalkDir::new(folder).into_iter().filter_entry(is_source));
-        let mut files = entries.flatten().map(walkdir::DirEntry::into_path);
-        let is_module =
-            |file: &Path| file.extension().is_some_and(|it| it == "rs") && !is_root(file);
-        has_word(root) || files.any(|file| is_module(&file) && has_word(&file))
-    })
 }

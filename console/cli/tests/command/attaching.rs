@@ -22,11 +22,16 @@ fn a_first_hour(flags: &[&str]) {
         assert_eq!(user.eval(line), "41");
     }
     assert_eq!(user.eval(r#"println!("é"); -1"#), "é\n-1");
+    assert_eq!(succeeds(&mut user.sideline(&["eval", "--value", "println!(); 1"])), "1\n");
+    assert_eq!(user.eval("Game::default().score"), "0");
+    let file = user.pipe(&["eval", "-"], ":reset\r\nlet it = &score;\r\nit + 2\r\n:nope\r\n7");
+    assert_eq!((file.status.code(), &*file.stdout), (Some(1), &b"43\n"[..]));
     assert_fails(&user, &["eval", "scroe"], 1, "scroe");
     assert_fails(&user, &["eval", "None::<u8>.unwrap()"], 1, "panicked");
     let piped = user.pipe(&["attach"], "let a = [\r\n1u32];\n\nnope\na[0] + score");
-    assert_eq!(String::from_utf8_lossy(&piped.stdout), "42\n");
+    assert_eq!((piped.status.code(), &*piped.stdout), (Some(1), &b"42\n"[..]));
     assert!(succeeds(&mut user.sideline(&["doctor"])).contains("Nothing to fix"));
+    assert_fails(&user, &["eval", ":unsafe on\nstd::process::exit(0);"], 2, "has ended");
 }
 
 #[test]

@@ -47,3 +47,21 @@ fn a_wrapper_must_not_be_a_member() {
     user.edit("Cargo.toml", "exclude = [\"shared\"]", "");
     assert_advice(&user, &[], &["my-game-shared is a member", "`exclude`", "1 to fix"]);
 }
+
+#[test]
+fn a_module_counts_for_the_crate_that_declares_it() {
+    let user = User::with_starter(&[]);
+    user.write("src/state.rs", "#[derive(sideline::Expose)] pub struct Game;");
+    user.write("src/app/mod.rs", "pub fn run() { sideline::console!(Game); }");
+    user.write("src/lib.rs", "pub mod app;");
+    user.write("src/main.rs", "mod state;");
+    assert_advice(&user, &[], &["state in the binary crate", "makes no console", "2 to fix"]);
+}
+
+#[test]
+fn a_missing_feature_or_crate_type_is_named() {
+    let user = User::with_starter(&[]);
+    user.edit("Cargo.toml", "\"sideline/console\"", "");
+    user.edit("Cargo.toml", "[workspace]", "[lib]\ncrate-type = [\"cdylib\"]\n[workspace]");
+    assert_advice(&user, &["--release"], &["sideline/console", "rlib", "`release`", "2 to fix"]);
+}

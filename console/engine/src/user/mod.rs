@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use self::files::Files;
-pub use self::script::{Journal, read_script, write_script};
+pub use self::script::{Journal, commands_apart, read_script, write_script};
 use crate::commands::table;
 use crate::pin::PinKind;
 use crate::pins::Pins;

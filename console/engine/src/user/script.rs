@@ -95,6 +95,17 @@ fn split(text: &str) -> Vec<(usize, String)> {
     lines.into_iter().map(|(row, line)| (row, line.trim().to_owned())).collect()
 }
 
+/// Each command by itself, and the Rust between two of them as one line.
+pub fn commands_apart(text: &str) -> Vec<String> {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let lines: Vec<String> = split(&text).into_iter().map(|(_, line)| line).collect();
+    let is_rust = |line: &String| commands::split(line).is_none();
+    if lines.iter().all(is_rust) {
+        return vec![text];
+    }
+    lines.chunk_by(|one, next| is_rust(one) && is_rust(next)).map(|rows| rows.join("\n")).collect()
+}
+
 fn takes_rust(line: &str) -> bool {
     let takes = |(name, _)| commands::TAKE_RUST.contains(&name) || matches!(name, "alias" | "bind");
     commands::split(line).is_none_or(takes)
