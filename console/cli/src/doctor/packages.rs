@@ -110,7 +110,7 @@ impl Game<'_> {
                     "{} is a member of the workspace, so `cargo build --workspace` cannot link it",
                     member.name
                 ),
-                "List its folder under `exclude` in `[workspace]`, and not under `members`.",
+                "List its folder under `exclude` in `[workspace]`, and keep it out of `members` and their folders.",
             ));
         }
         let has_allocator = |package| mentions(package, |_| true, &["global_allocator"]);

@@ -4,9 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use cargo_metadata::{Package, Target};
+use sideline::Syntax;
 use walkdir::{DirEntry, WalkDir};
 
-/// Whether such a target's root, or a module that may be its, has one of the words outside comments.
+/// Whether such a target's root, or a module that may be its, has one of the words in its code.
 pub fn mentions(package: &Package, is_meant: impl Fn(&Target) -> bool, words: &[&str]) -> bool {
     package.targets.iter().filter(|target| is_meant(target)).any(|target| {
         let root = target.src_path.as_std_path();
@@ -34,6 +35,8 @@ fn may_own(package: &Package, target: &Target, module: &Path) -> bool {
 
 fn has_word(file: &Path, words: &[&str]) -> bool {
     let text = fs::read_to_string(file).unwrap_or_default();
-    let mut rows = text.lines().filter_map(|row| row.split("//").next());
-    rows.any(|code| words.iter().any(|word| code.contains(word)))
+    let pieces = sideline::scan(&text).into_iter();
+    let code = pieces.filter(|(_, syntax)| !matches!(syntax, Syntax::Comment | Syntax::Text));
+    let unspaced: String = code.map(|(range, _)| &text[range]).collect();
+    words.iter().any(|word| unspaced.contains(&word.replace(' ', "")))
 }

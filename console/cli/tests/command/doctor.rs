@@ -14,7 +14,7 @@ fn a_game_that_has_only_a_binary_is_told_each_step() {
     let user = User::new();
     assert_advice(&user, &[], &["no Cargo.toml"]);
     user.write("Cargo.toml", "\u{feff}[package]\r\nname = \"old-game\"\r\nedition = \"2021\"\r\n");
-    user.write("src/main.rs", "// sideline::console!\nfn main() {}");
+    user.write("src/main.rs", "// sideline::console!\nfn main() { \"console!\"; }");
     assert_advice(
         &user,
         &[],
