@@ -15,9 +15,11 @@ fn main() -> AppExit {
         .run()
 }
 
+type IsBody = (With<Name>, With<Transform>);
+
 fn dress(
     mut commands: Commands,
-    bodies: Query<(Entity, Has<Orbit>, Has<Ship>), (With<Name>, With<Transform>)>,
+    bodies: Query<(Entity, Has<Orbit>, Has<Ship>), IsBody>,
     (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<ColorMaterial>>),
 ) {
     commands.spawn((Camera2d, Msaa::Off, Transform::from_xyz(0.0, -140.0, 0.0)));
