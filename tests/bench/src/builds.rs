@@ -7,15 +7,15 @@ use std::process::Command;
 use anyhow::{Context, ensure};
 use cargo_metadata::Message;
 use sideline_harness::times::Times;
-use sideline_templates as templates;
 
 const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const RELINKS: usize = 9;
 
 pub fn report() -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
-    let game = folder.path();
+    let game = &folder.path().join("starter");
     write_starter(game)?;
+    let main = game.join("src/main.rs");
     let sides = ["", "console"];
     let mut clean = Times::default();
     let mut rows = Vec::new();
@@ -25,7 +25,7 @@ pub fn report() -> anyhow::Result<()> {
     }
     for _ in 0..RELINKS {
         for (features, (_, _, relinks)) in sides.iter().zip(&mut rows) {
-            fs::write(game.join("src/main.rs"), fill(templates::STARTER_MAIN))?;
+            fs::write(&main, fs::read(&main)?)?;
             relinks.time(|| build(game, features))?;
         }
     }
@@ -39,26 +39,15 @@ pub fn report() -> anyhow::Result<()> {
 }
 
 fn write_starter(game: &Path) -> anyhow::Result<()> {
-    fs::create_dir(game.join("src"))?;
-    for (name, template) in [
-        ("Cargo.toml", templates::STARTER_MANIFEST),
-        ("build.rs", templates::STARTER_BUILD_SCRIPT),
-        ("src/lib.rs", templates::STARTER_LIBRARY),
-        ("src/main.rs", templates::STARTER_MAIN),
-    ] {
-        fs::write(game.join(name), fill(template))?;
-    }
+    let output = Command::new(env!("CARGO"))
+        .args(["run", "--package=sideline-cli", "--no-default-features", "--", "new"])
+        .arg(game)
+        .args(["--path", CHECKOUT])
+        .current_dir(CHECKOUT)
+        .output()?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     fs::copy(Path::new(CHECKOUT).join("Cargo.lock"), game.join("Cargo.lock"))?;
     Ok(())
-}
-
-fn fill(template: &str) -> String {
-    template
-        .replace("{{package}}", "starter")
-        .replace("{{crate}}", "starter")
-        .replace("{{derives}}", "sideline")
-        .replace("{{engine}}", &format!("path = '{CHECKOUT}/console/engine'"))
-        .replace("{{build}}", &format!("path = '{CHECKOUT}/console/build'"))
 }
 
 /// Gives the binary. Each set of features has its own target folder, so that both start clean.
