@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
-use cargo_metadata::{DependencyKind, Metadata, Package, Target};
+use cargo_metadata::camino::Utf8Path;
+use cargo_metadata::{Dependency, DependencyKind, Metadata, Package, Target};
 
 use super::Finding;
 use super::sources::mentions;
@@ -83,8 +83,7 @@ impl Game<'_> {
                  console = [\"sideline/console\"]",
             ));
         }
-        let is_wrapper = |folder: &&Utf8PathBuf| is_dylib(&folder.join("Cargo.toml"));
-        let wrapper = game.dependencies.iter().flat_map(|one| &one.path).find(is_wrapper);
+        let wrapper = game.dependencies.iter().find(|one| is_wrapper(one));
         let exports = depends_on(game, "sideline-build", true)
             && mentions(game, Target::is_custom_build, &["export_symbols"]);
         findings.push(match is_portable || wrapper.is_some() && !exports {
@@ -103,7 +102,7 @@ impl Game<'_> {
             ),
         });
         if let Some(member) = self.libraries().find(|it| it.targets.iter().any(Target::is_dylib))
-            && wrapper.is_some_and(|folder| Some(&**folder) == member.manifest_path.parent())
+            && wrapper.is_some_and(|one| one.path.as_deref() == member.manifest_path.parent())
         {
             findings.push(Finding::problem(
                 format!(
@@ -166,9 +165,7 @@ impl Game<'_> {
         !mentions(self.game, is_runnable, &["Expose"])
             && mentions(self.game, is_runnable, &MAKES_CONSOLE)
             && local.any(|one| {
-                !is_member(&one.name)
-                    && !one.name.starts_with("sideline")
-                    && !one.path.iter().any(|folder| is_dylib(&folder.join("Cargo.toml")))
+                !is_member(&one.name) && !one.name.starts_with("sideline") && !is_wrapper(one)
             })
     }
 
@@ -181,9 +178,10 @@ impl Game<'_> {
     }
 }
 
-/// cargo does not describe a package that is not a member.
-fn is_dylib(manifest: &Utf8Path) -> bool {
-    let table = fs::read_to_string(manifest).ok().and_then(|text| text.parse::<toml::Table>().ok());
+/// Whether it is a local `dylib`. cargo does not describe a package that is not a member.
+fn is_wrapper(dependency: &Dependency) -> bool {
+    let read = |folder: &Utf8Path| fs::read_to_string(folder.join("Cargo.toml")).ok()?.parse().ok();
+    let table: Option<toml::Table> = dependency.path.as_deref().and_then(read);
     let types = table.as_ref().and_then(|table| table.get("lib")?.get("crate-type")?.as_array());
     types.is_some_and(|types| types.contains(&"dylib".into()))
 }

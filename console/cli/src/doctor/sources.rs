@@ -1,7 +1,8 @@
 //! What a package's source files mention.
 
+use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cargo_metadata::{Package, Target};
 use sideline::Syntax;
@@ -9,34 +10,46 @@ use walkdir::{DirEntry, WalkDir};
 
 /// Whether such a target's root, or a module that may be its, has one of the words in its code.
 pub fn mentions(package: &Package, is_meant: impl Fn(&Target) -> bool, words: &[&str]) -> bool {
-    package.targets.iter().filter(|target| is_meant(target)).any(|target| {
-        let root = target.src_path.as_std_path();
+    let roots: HashSet<&Path> = package.targets.iter().map(root_of).collect();
+    let declared_by_any: HashSet<String> = roots.iter().flat_map(|it| modules_of(it)).collect();
+    let mut files = HashSet::new();
+    for target in package.targets.iter().filter(|target| is_meant(target)) {
+        let (root, declared) = (root_of(target), modules_of(root_of(target)));
+        // A file or folder beside a root is that target's, unless only another declares it.
+        let may_own = |module: &PathBuf| {
+            let name = module.file_stem().unwrap_or_default().to_string_lossy();
+            declared.contains(&*name) || !declared_by_any.contains(&*name)
+        };
         let folder = root.parent().filter(|_| !target.is_custom_build());
         let beside = folder.into_iter().flat_map(fs::read_dir).flatten().flatten();
-        let modules = beside.map(|entry| entry.path()).filter(|it| may_own(package, target, it));
-        let is_source = |entry: &DirEntry| !entry.path().join("CACHEDIR.TAG").exists();
-        let entries = modules.flat_map(|it| WalkDir::new(it).into_iter().filter_entry(is_source));
-        let mut files = entries.flatten().map(DirEntry::into_path);
-        let is_module = |file: &Path| {
-            file.extension().is_some_and(|it| it == "rs")
-                && package.targets.iter().all(|target| target.src_path != file)
-        };
-        has_word(root, words) || files.any(|file| is_module(&file) && has_word(&file, words))
-    })
+        let modules = beside.map(|entry| entry.path()).filter(may_own).flat_map(sources_in);
+        files.extend(modules.filter(|file| !roots.contains(&**file)).chain([root.into()]));
+    }
+    let mut codes = files.iter().map(|file| tokens_of(file).concat());
+    codes.any(|code| words.iter().any(|word| code.contains(word)))
 }
 
-/// A file or folder beside a root is that target's, unless only another declares it.
-fn may_own(package: &Package, target: &Target, module: &Path) -> bool {
-    let name = module.file_stem().unwrap_or_default().to_string_lossy();
-    let declares =
-        |target: &Target| has_word(target.src_path.as_std_path(), &[&format!("mod {name};")]);
-    declares(target) || !package.targets.iter().any(declares)
+fn root_of(target: &Target) -> &Path {
+    target.src_path.as_std_path()
 }
 
-fn has_word(file: &Path, words: &[&str]) -> bool {
+fn sources_in(module: PathBuf) -> impl Iterator<Item = PathBuf> {
+    let is_source = |entry: &DirEntry| !entry.path().join("CACHEDIR.TAG").exists();
+    let entries = WalkDir::new(module).into_iter().filter_entry(is_source).flatten();
+    entries.map(DirEntry::into_path).filter(|file| file.extension().is_some_and(|it| it == "rs"))
+}
+
+/// The name in each `mod NAME;`.
+fn modules_of(root: &Path) -> HashSet<String> {
+    let tokens = tokens_of(root);
+    let declarations = tokens.windows(3).filter(|it| it[0] == "mod" && it[2] == ";");
+    declarations.map(|it| it[1].clone()).collect()
+}
+
+/// Without comments and strings.
+fn tokens_of(file: &Path) -> Vec<String> {
     let text = fs::read_to_string(file).unwrap_or_default();
     let pieces = sideline::scan(&text).into_iter();
     let code = pieces.filter(|(_, syntax)| !matches!(syntax, Syntax::Comment | Syntax::Text));
-    let unspaced: String = code.map(|(range, _)| &text[range]).collect();
-    words.iter().any(|word| unspaced.contains(&word.replace(' ', "")))
+    code.map(|(range, _)| text[range].into()).collect()
 }
