@@ -57,6 +57,7 @@ impl Library {
         workshop: &mut Workshop,
         patience: &mut Patience<'_>,
     ) -> Option<Rc<Page>> {
+        let memory = if path == PRELUDES { &Memory::default() } else { memory };
         let file = line::documenting(path, memory, blueprint);
         let key = Key::default().with(&file);
         if !self.pages.contains_key(&key) {
@@ -64,7 +65,7 @@ impl Library {
             // Unless lines have declared something that may bear on it.
             let is_plain = || file == line::documenting(path, &Memory::default(), blueprint);
             if let Some(name) = name_in_preludes(path, blueprint).filter(|_| is_plain()) {
-                self.page(PRELUDES, &Memory::default(), blueprint, workshop, patience)?;
+                self.page(PRELUDES, memory, blueprint, workshop, patience)?;
                 let folder = self.of_preludes.as_ref().map(|it| it.path().join(OUTPUT));
                 page = folder.and_then(|folder| read(&folder.join("Subject"), name));
             }

@@ -19,7 +19,7 @@ use crate::builder::Builder;
 use crate::compile::Patience;
 use crate::completion::Completion;
 use crate::line::{Purpose, Typed};
-use crate::memory::{Kind, Memory};
+use crate::memory::Kind;
 use crate::reply::{Reply, Status};
 
 const STD_NAMES: &str = "Box Default Err None Ok Option Result Some String Vec bool char drop f32 f64 i32 i64 std str u8 u32 u64 usize";
@@ -105,9 +105,7 @@ impl Completer<'_, '_> {
             return Some(Rc::default());
         }
         let Builder { blueprint, workshop, .. } = self.builder;
-        let memory =
-            if path == library::PRELUDES { &Memory::default() } else { &*self.typed.memory };
-        self.library.page(path, memory, blueprint, workshop, self.patience)
+        self.library.page(path, &self.typed.memory, blueprint, workshop, self.patience)
     }
 
     fn members(&mut self, finished: &[String]) -> Option<Vec<Completion>> {

@@ -97,13 +97,18 @@ fn split(text: &str) -> Vec<(usize, String)> {
 
 /// Each command by itself, and the Rust between two of them as one line.
 pub fn commands_apart(text: &str) -> Vec<String> {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let text = plain(text);
     let lines: Vec<String> = split(&text).into_iter().map(|(_, line)| line).collect();
     let is_rust = |line: &String| commands::split(line).is_none();
     if lines.iter().all(is_rust) {
         return vec![text];
     }
     lines.chunk_by(|one, next| is_rust(one) && is_rust(next)).map(|rows| rows.join("\n")).collect()
+}
+
+/// Without the BOM and the CRs that an editor may have saved.
+fn plain(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
 
 fn takes_rust(line: &str) -> bool {
@@ -132,7 +137,7 @@ pub fn read_script(file: &Path) -> Result<Vec<(usize, String)>, String> {
             Err(format!("{} is over the limit of 4 MiB; split it", file.display()))
         }
         Ok(_) => {
-            let lines = split(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+            let lines = split(&plain(&text));
             Ok(lines.into_iter().map(|(row, line)| (row, as_meant(line, file))).collect())
         }
         Err(error) if error.kind() == io::ErrorKind::InvalidData => {
