@@ -70,13 +70,14 @@ mod tests {
     #[test]
     fn only_abandoned_folders_are_swept() {
         let parent = tempfile::tempdir().unwrap();
-        let (abandoned, foreign) = (parent.path().join("run-dead"), parent.path().join("run-2026"));
-        for (folder, file) in [(&abandoned, LOCK), (&foreign, "lock")] {
+        let [abandoned, foreign, unmarked] =
+            ["run-dead", "notes", "run-2026"].map(|name| parent.path().join(name));
+        for (folder, file) in [(&abandoned, LOCK), (&foreign, LOCK), (&unmarked, "lock")] {
             fs::create_dir(folder).unwrap();
             fs::write(folder.join(file), "").unwrap();
         }
         let first = Scratch::create(parent.path()).unwrap();
         let _second = Scratch::create(parent.path()).unwrap();
-        assert!(first.exists() && foreign.exists() && !abandoned.exists());
+        assert!(first.exists() && foreign.exists() && unmarked.exists() && !abandoned.exists());
     }
 }

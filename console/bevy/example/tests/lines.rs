@@ -53,8 +53,7 @@ fn a_session() {
     let lift = folder.path().join("scripts/lift.rs");
     fs::create_dir(lift.parent().unwrap()).unwrap();
     let options = Options::default().cache_dir(folder.path().join("cache")).data_dir(folder.path());
-    let console = sideline_bevy::plugin!(sideline_bevy_example)
-        .options(options.scripts_dir(lift.parent().unwrap()));
+    let console = sideline_bevy::plugin!().options(options.scripts_dir(lift.parent().unwrap()));
     let app = &mut App::new();
     app.add_plugins((
         MinimalPlugins,

@@ -26,6 +26,8 @@ fn a_first_hour(flags: &[&str]) {
     assert_eq!(user.eval("Game::default().score"), "0");
     let file = user.pipe(&["eval", "-"], ":reset\r\nlet it = &score;\r\nit + 2\r\n:nope\r\n7");
     assert_eq!((file.status.code(), &*file.stdout), (Some(1), &b"43\n"[..]));
+    assert_fails(&user, &["eval", ":reset score"], 1, "write `:reset` alone");
+    assert_fails(&user, &["eval", ":exec none.txt"], 1, "my game");
     assert_fails(&user, &["eval", "scroe"], 1, "scroe");
     assert_fails(&user, &["eval", "None::<u8>.unwrap()"], 1, "panicked");
     let piped = user.pipe(&["attach"], "let a = [\r\n1u32];\n\nnope\na[0] + score");
