@@ -14,10 +14,14 @@ macro_rules! __sideline_check {
 macro_rules! __sideline_round {
     ($is_long:ident, $rounds:ident) => {
         if !{{is_optimised}} {
-            $rounds += 1;
-        }
-        if $is_long || !{{is_optimised}} && $rounds & 15 == 0 {
-            __sideline_check!();
+            // A bit for each round until the next check: a shift, unlike `-`, has no overflow check.
+            $rounds >>= 1;
+            if $rounds == 0 {
+                $rounds = if $is_long { 1 } else { 1 << 15 };
+                crate::__sideline_runtime::watch::check_round();
+            }
+        } else if $is_long {
+            crate::__sideline_runtime::watch::check_round();
         }
     };
 }

@@ -83,6 +83,15 @@ pub fn check(line: u64) {
     }
 }
 
+/// [`check`] for a round of a script's `for`, whose start has looked at the stack already.
+#[inline(never)]
+#[track_caller]
+pub fn check_round() {
+    if OVERDUE.load(Ordering::Relaxed) != 0 {
+        check(0);
+    }
+}
+
 /// Whether a typed `fmt` should return an error, because [`check`] would stop it but cannot.
 #[inline(never)]
 pub fn must_give_up() -> bool {
