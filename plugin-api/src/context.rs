@@ -20,10 +20,16 @@ pub struct Context<'a, Game> {
 }
 
 impl<'a, Game: 'static> Context<'a, Game> {
-    pub(crate) fn new(Call { game, services, member }: Call<'a>) -> Self {
+    #[doc(hidden)]
+    pub fn new(Call { game, resources, draw, events, desk, member }: Call<'a>) -> Self {
         let Some(game) = game.downcast_mut() else { wrong_type("the game", type_name::<Game>()) };
-        let (resources, draw) = (&mut services.resources, &mut services.draw);
-        Self { game, resources, draw, events: &services.events, desk: &mut services.desk, member }
+        Self { game, resources, draw, events, desk, member }
+    }
+
+    /// The same again, with the game's type erased.
+    pub(crate) fn call(&mut self) -> Call<'_> {
+        let Self { game, resources, draw, events, desk, member } = self;
+        Call { game: &mut **game, resources, draw, events, desk, member: *member }
     }
 
     /// The entity that this script is attached to. `None` where it runs for the whole game.
@@ -34,6 +40,16 @@ impl<'a, Game: 'static> Context<'a, Game> {
     /// Those of this plugin or script. All entities of a script share them.
     pub fn properties(&mut self) -> &mut Properties {
         self.desk.properties_of(self.member)
+    }
+
+    /// The properties of every plugin and script, to go into a save.
+    pub fn save_properties(&self) -> Vec<u8> {
+        self.desk.save_properties()
+    }
+
+    /// Replaces all properties with saved ones, or says why not and changes nothing.
+    pub fn load_properties(&mut self, saved: &[u8]) -> Result<(), String> {
+        self.desk.load_properties(saved)
     }
 
     /// As [`Events::on`], with the state of this script or plugin as the first argument. An

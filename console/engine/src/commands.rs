@@ -5,6 +5,7 @@ use std::fmt::{Display, Write};
 use std::path::PathBuf;
 
 use sideline_api::runtime::{Services, nearest, short_type_name};
+use sideline_api::{Context, Errand};
 
 use crate::blueprint::Blueprint;
 use crate::memory::Memory;
@@ -58,10 +59,18 @@ const BUILT_IN: [(&str, &str, &str); 32] = [
 pub const TAKE_RUST: [&str; 6] = ["doc", "each", "plot", "tweak", "type", "watch"];
 
 pub type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>;
+pub type Starter<State> = Box<dyn FnMut(&mut Context<'_, State>, &str) -> Result<Errand, String>>;
+
+/// A command of the game's.
+pub enum Added<State> {
+    Plain(Handler<State>),
+    Slow(Starter<State>),
+}
 
 /// What came of a command that did not fail.
 pub enum Done {
     Said(String),
+    Begun(Errand),
     /// It needs the disk or the compiler.
     Ordered(Order),
     /// The type of this text is wanted.
@@ -99,7 +108,7 @@ pub fn split(source: &str) -> Option<(&str, &str)> {
 }
 
 pub struct Commands<State> {
-    added: BTreeMap<String, (String, Handler<State>)>,
+    added: BTreeMap<String, (String, Added<State>)>,
     examples: Vec<String>,
 }
 
@@ -108,7 +117,7 @@ impl<State: 'static> Commands<State> {
         Self { added: BTreeMap::new(), examples: Vec::new() }
     }
 
-    pub fn add(&mut self, name: &str, help: &str, handler: Handler<State>) {
+    pub fn add(&mut self, name: &str, help: &str, handler: Added<State>) {
         self.added.insert(name.trim_start_matches(':').to_owned(), (help.to_owned(), handler));
     }
 
@@ -124,8 +133,13 @@ impl<State: 'static> Commands<State> {
         Reach { stage, runner, user, blueprint }: Reach<'_>,
     ) -> Result<Done, String> {
         // The game's come first, so that a new built-in command never takes a name away.
-        if let Some((_, handler)) = self.added.get_mut(name) {
-            return handler(state, arguments).map(Done::Said);
+        match self.added.get_mut(name) {
+            Some((_, Added::Plain(run))) => return run(state, arguments).map(Done::Said),
+            Some((_, Added::Slow(start))) => {
+                let cx = &mut stage.services.call(state, None, Context::new);
+                return start(cx, arguments).map(Done::Begun);
+            }
+            None => {}
         }
         if let Some(answer) = stage.run_added(name, arguments, state) {
             return answer.map(Done::Said);

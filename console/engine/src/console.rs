@@ -1,5 +1,5 @@
 use sideline_api::runtime::output::{self, Output};
-use sideline_api::{DebugDraw, Definition, Entities, EntityId, Events, Resources};
+use sideline_api::{Context, DebugDraw, Definition, Entities, EntityId, Errand, Events, Resources};
 
 use crate::description::Description;
 use crate::options::Options;
@@ -101,6 +101,17 @@ impl<State: 'static> Console<State> {
         self.prompt.add_command(name, help, Box::new(run));
     }
 
+    /// As [`add_command`](Self::add_command), for work that the game must not wait for. The command
+    /// is answered when its errand has ended.
+    pub fn add_errand(
+        &mut self,
+        name: &str,
+        help: &str,
+        start: impl FnMut(&mut Context<'_, State>, &str) -> Result<Errand, String> + 'static,
+    ) {
+        self.prompt.add_errand(name, help, Box::new(start));
+    }
+
     /// Gives completion the live names for the strings that go to `name`, as in `name["…"]` and
     /// `name.get("…")`. A string that goes anywhere else is offered those of every source.
     pub fn add_names(&mut self, name: &str, source: impl Fn(&State) -> Vec<String> + 'static) {
@@ -132,6 +143,11 @@ impl<State: 'static> Console<State> {
     /// A handle to what lines know as `events`.
     pub fn events(&self) -> Events {
         self.stage.services.events.clone()
+    }
+
+    /// All that an event's handler can reach, for the game's own code.
+    pub fn context<'a>(&'a mut self, state: &'a mut State) -> Context<'a, State> {
+        self.stage.services.call(state, None, Context::new)
     }
 
     /// Lets `:attach` find entities by name, and detaches scripts from those that are gone.

@@ -128,8 +128,8 @@ pub use shipped::{is_unfinished, serve_stdio};
 pub use sideline_api::runtime::Expose;
 pub use sideline_api::runtime::output::{Output, OutputKind};
 pub use sideline_api::{
-    Color, Context, DebugDraw, Definition, Drawing, Entities, EntityId, Event, Events, Figure,
-    Point, ResourceError, Resources, Subscription, glam,
+    Color, Context, DebugDraw, Definition, Drawing, Entities, EntityId, Errand, Event, Events,
+    Figure, Point, ResourceError, Resources, Subscription, glam,
 };
 pub use sideline_macros::Expose;
 pub use syntax::{Syntax, scan};

@@ -8,7 +8,7 @@ use sideline_api::runtime::watch;
 
 use crate::description::Description;
 use crate::stage::Stage;
-use crate::{Console, Options, Pending, Pin, Reply, Request, Status};
+use crate::{Console, Context, Errand, Options, Pending, Pin, Reply, Request, Status};
 
 const ABSENT: &str = "this build has no console; turn on the `console` feature of `sideline`";
 
@@ -24,11 +24,12 @@ macro_rules! __recipe {
 }
 
 type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>;
+type Starter<State> = Box<dyn FnMut(&mut Context<'_, State>, &str) -> Result<Errand, String>>;
 type NameSource<State> = Box<dyn Fn(&State) -> Vec<String>>;
 
 pub struct Prompt<State>(PhantomData<State>);
 
-impl<State> Prompt<State> {
+impl<State: 'static> Prompt<State> {
     pub fn new(_: Description, _: Options, stage: &Stage) -> Self {
         // A script that panics is paused here too. The game's panic hook tells where.
         let _ = stage.services.hub().supervisor.guard.set(Box::new(|body| {
@@ -47,11 +48,15 @@ impl<State> Prompt<State> {
         Pending(reply)
     }
 
-    pub fn poll(&mut self, _: &mut State, _: &mut Stage) {}
+    pub fn poll(&mut self, state: &mut State, stage: &mut Stage) {
+        stage.announce_ready(state);
+    }
 
     pub fn set_waker(&mut self, _: Box<dyn Fn() + Send>) {}
 
     pub fn add_command(&mut self, _: &str, _: &str, _: Handler<State>) {}
+
+    pub fn add_errand(&mut self, _: &str, _: &str, _: Starter<State>) {}
 
     pub fn add_names(&mut self, _: &str, _: NameSource<State>) {}
 

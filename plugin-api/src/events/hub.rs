@@ -28,6 +28,17 @@ struct Queued {
     publisher: Option<Rc<Member>>,
 }
 
+/// What came of calling one subscriber.
+#[derive(Clone, Copy, PartialEq)]
+enum Hearing {
+    Heard,
+    Failed,
+    /// It is cancelled or paused.
+    Absent,
+    /// It, or its script or plugin, is running already.
+    Busy,
+}
+
 type World<'a> = (&'a mut dyn Any, &'a mut Services);
 
 /// What [`Events`](super::Events) is a handle to.
@@ -182,6 +193,7 @@ impl Hub {
         }
     }
 
+    /// Tells of the first subscriber that should have heard it to the end, and did not.
     pub(super) fn dispatch(
         &self,
         name: &str,
@@ -189,19 +201,29 @@ impl Hub {
         kind: Kind,
         payload: &mut dyn Payload,
         mut world: Option<World<'_>>,
-    ) {
+    ) -> Option<String> {
         let subscribers = self.subscribers.borrow().of_name(name, entity);
         if self.names.borrow().len() < MOST_NAMES && !self.names.borrow().contains(name) {
             self.names.borrow_mut().insert(name.to_owned());
         }
-        let mut heard = 0;
+        let (mut heard, mut mishap) = (0, None);
         for subscriber in subscribers {
             if !subscriber.kind.fits(kind) {
                 report_misfit(&subscriber, name, kind);
                 continue;
             }
             let world = world.as_mut().map(|(game, services)| (&mut **game, &mut **services));
-            heard += usize::from(self.call(&subscriber, name, entity, payload, world).is_some());
+            let hearing = self.call(&subscriber, name, entity, payload, world);
+            heard += usize::from(matches!(hearing, Hearing::Heard | Hearing::Failed));
+            let who = || subscriber.owner_name();
+            mishap = mishap.or_else(|| match hearing {
+                Hearing::Heard | Hearing::Absent => None,
+                Hearing::Failed => Some(format!("{} failed in its handler of `{name}`", who())),
+                Hearing::Busy => Some(format!(
+                    "{} must hear `{name}`, and cannot while it is running; do this from a task or another script",
+                    who()
+                )),
+            });
             if subscriber.is_cancelled.get() {
                 self.discard(&subscriber);
             }
@@ -214,9 +236,9 @@ impl Hub {
                 output::write_row(OutputKind::Debug, row);
             });
         }
+        mishap
     }
 
-    /// `None` if it is cancelled, paused or running already.
     fn call(
         &self,
         subscriber: &Subscriber,
@@ -224,14 +246,17 @@ impl Hub {
         entity: Option<EntityId>,
         payload: &mut dyn Any,
         world: Option<World<'_>>,
-    ) -> Option<()> {
+    ) -> Hearing {
         let owner = subscriber.owner.as_ref();
         if subscriber.is_cancelled.get() || owner.is_some_and(|owner| owner.is_paused()) {
-            return None;
+            return Hearing::Absent;
         }
-        let mut handler = subscriber.handler.try_borrow_mut().ok()?;
-        let handler = handler.as_mut()?;
-        let mut instance = owner.map(|owner| owner.instance.try_borrow_mut()).transpose().ok()?;
+        let instance = owner.map(|owner| owner.instance.try_borrow_mut()).transpose();
+        let (Ok(mut handler), Ok(mut instance)) = (subscriber.handler.try_borrow_mut(), instance)
+        else {
+            return Hearing::Busy;
+        };
+        let Some(handler) = handler.as_mut() else { return Hearing::Absent };
         let state = instance.as_mut().and_then(|slot| Some(slot.as_mut()?.state()));
         let ended = self.supervisor.run(owner, || {
             let delivery = Delivery { name, entity, payload, state, call: None };
@@ -246,7 +271,7 @@ impl Hub {
             let row = format_args!("  Its subscription to `{}` is cancelled.", subscriber.pattern);
             output::write_row(OutputKind::Error, row);
         }
-        Some(())
+        if ended.is_some() { Hearing::Heard } else { Hearing::Failed }
     }
 }
 

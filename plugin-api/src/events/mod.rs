@@ -53,6 +53,12 @@ impl Events {
         self.0.dispatch(name, None, Kind::hook::<T>(), context, None);
     }
 
+    /// As [`hook`](Self::hook), for a caller that must not go on with half an answer. The error
+    /// names a subscriber that failed, or that was left out because it is running.
+    pub fn try_hook<T: Any + Debug>(&self, name: &str, context: &mut T) -> Result<(), String> {
+        self.0.dispatch(name, None, Kind::hook::<T>(), context, None).map_or(Ok(()), Err)
+    }
+
     /// Calls a hook about one entity.
     pub fn hook_on<T: Any + Debug>(&self, entity: EntityId, name: &str, context: &mut T) {
         self.0.dispatch(name, Some(entity), Kind::hook::<T>(), context, None);

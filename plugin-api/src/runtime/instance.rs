@@ -4,13 +4,16 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::rc::Rc;
 
-use super::{Lasting, Member, Services, Visitor};
-use crate::{Context, Plugin, Script};
+use super::{Desk, Lasting, Member, Visitor};
+use crate::{Context, DebugDraw, Events, Plugin, Resources, Script};
 
 /// What a [`Context`] is made from.
 pub struct Call<'a> {
     pub(crate) game: &'a mut dyn Any,
-    pub(crate) services: &'a mut Services,
+    pub(crate) resources: &'a mut Resources,
+    pub(crate) draw: &'a mut DebugDraw,
+    pub(crate) events: &'a Events,
+    pub(crate) desk: &'a mut Desk,
     pub(crate) member: Option<&'a Rc<Member>>,
 }
 

@@ -43,6 +43,7 @@ pub fn whereabouts() -> *const std::ffi::c_void {
 }
 
 pub use crate::Definition;
+pub use crate::errand::Ending;
 pub use crate::events::Hub;
 pub use crate::expose::{Expose, Exposed};
 pub use crate::names::{nearest, short_type_name};

@@ -71,7 +71,8 @@ impl Services {
         body: impl FnOnce(Call<'a>) -> T,
     ) -> T {
         self.draw.set_artist(member.map_or(0, |member| member.id));
-        body(Call { game, services: self, member })
+        let Self { resources, draw, events, desk, .. } = self;
+        body(Call { game, resources, draw, events, desk, member })
     }
 
     /// Call before the game or a line can draw again.

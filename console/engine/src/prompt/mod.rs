@@ -12,7 +12,7 @@ use self::queue::{Asker, Queued};
 use self::work::Work;
 use crate::attach::Server;
 use crate::blueprint::Blueprint;
-use crate::commands::{self, Commands, Handler};
+use crate::commands::{self, Added, Commands, Handler, Starter};
 use crate::complete::{LiveNames, NameSource};
 use crate::description::Description;
 use crate::guard::{self, NO_LINE};
@@ -120,7 +120,11 @@ impl<State: 'static> Prompt<State> {
     }
 
     pub fn add_command(&mut self, name: &str, help: &str, handler: Handler<State>) {
-        self.commands.add(name, help, handler);
+        self.commands.add(name, help, Added::Plain(handler));
+    }
+
+    pub fn add_errand(&mut self, name: &str, help: &str, starter: Starter<State>) {
+        self.commands.add(name, help, Added::Slow(starter));
     }
 
     pub fn add_names(&mut self, root: &str, source: NameSource<State>) {
@@ -154,6 +158,9 @@ impl<State: 'static> Prompt<State> {
             self.reloader.begin(true);
         }
         self.reloader.poll(state, stage);
+        if !self.reloader.is_starting() {
+            stage.announce_ready(state);
+        }
         self.answer(state, stage);
         self.serve_clients(state, stage);
     }

@@ -9,7 +9,7 @@ use super::Prompt;
 use super::work::{Lines, Work};
 use crate::builder::Built;
 use crate::commands::{self, Done, Reach};
-use crate::guard::NO_LINE;
+use crate::guard::{Mishap, NO_LINE};
 use crate::line::Purpose;
 use crate::pin::PinKind;
 use crate::reply::{Build, Reply, Status};
@@ -158,13 +158,20 @@ impl<State: 'static> Prompt<State> {
             Work::Command(source) => return Some(self.run_command(source, state, stage)),
             Work::Type(building) => as_command(building.try_recv().ok()?.reply),
             Work::Text(reply) => as_command(reply.try_recv().ok()?),
+            Work::Errand(ending) => {
+                let ending = ending.try_recv().ok()?;
+                let end = || stage.services.call(state, None, ending);
+                answer_of(self.runner.guard.run(NO_LINE, end)).map_or_else(|failed| *failed, said)
+            }
             Work::Reading(lines) => match lines.try_recv().ok()? {
                 Ok(lines) => return Some(Step::Enter(lines)),
                 Err(reason) => Reply::failed(Status::Error, reason),
             },
             Work::Reload(order) => {
                 order.take().into_iter().for_each(|order| self.reloader.ask(order));
-                self.reloader.take_reply()?
+                let reply = self.reloader.take_reply()?;
+                stage.services.events.publish("console/reloaded", ());
+                reply
             }
         }))
     }
@@ -208,24 +215,18 @@ impl<State: 'static> Prompt<State> {
         });
         guard.timeout.set(self.runner.settings.timeout);
         self.user.save_if_changed();
-        let done = match ended {
-            Ok(Ok(done)) => done,
-            Ok(Err(reason)) => return Step::Done(Reply::failed(Status::Error, reason)),
-            Err(mishap) => {
-                return Step::Done(Reply::failed(
-                    mishap.status,
-                    format!("the command {}: {}", mishap.verb(), mishap.reason),
-                ));
-            }
+        let done = match answer_of(ended) {
+            Ok(done) => done,
+            Err(failed) => return Step::Done(*failed),
         };
         Step::Then(match done {
             Done::Said(text) => {
                 if self.commands.is_replayed(command, &stage.services) {
                     self.user.journal.note(source);
                 }
-                let value = Some(text.trim_end().to_owned()).filter(|text| !text.is_empty());
-                return Step::Done(as_command(Reply { value, ..Reply::default() }));
+                return Step::Done(said(text));
             }
+            Done::Begun(errand) => Work::of_errand(errand, &self.waker),
             Done::Means(line) => return Step::Enter(vec![(format!("`:{}`", command.0), line)]),
             Done::Ordered(order) => Work::Reload(Some(order)),
             Done::Asked(source) => {
@@ -244,6 +245,20 @@ impl<State: 'static> Prompt<State> {
             }
         })
     }
+}
+
+fn answer_of<T>(ended: Result<Result<T, String>, Mishap>) -> Result<T, Box<Reply>> {
+    let (status, reason) = match ended {
+        Ok(Ok(answer)) => return Ok(answer),
+        Ok(Err(reason)) => (Status::Error, reason),
+        Err(mishap) => (mishap.status, format!("the command {}: {}", mishap.verb(), mishap.reason)),
+    };
+    Err(Reply::failed(status, reason).into())
+}
+
+fn said(text: String) -> Reply {
+    let value = Some(text.trim_end().to_owned()).filter(|text| !text.is_empty());
+    as_command(Reply { value, ..Reply::default() })
 }
 
 /// A command's text is output.

@@ -4,6 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 
+use sideline_api::Errand;
+use sideline_api::runtime::Ending;
+
 use crate::builder::Built;
 use crate::code::Line;
 use crate::commands;
@@ -26,6 +29,7 @@ pub enum Work {
     Type(Receiver<Built>),
     /// A reply whose value is a command's text.
     Text(Receiver<Reply>),
+    Errand(Receiver<Ending>),
     Reading(Receiver<Result<Lines, String>>),
     /// The order is taken out when it is given.
     Reload(Option<Order>),
@@ -49,6 +53,10 @@ impl Work {
             let lines = read_script(&file)?.into_iter();
             Ok(lines.map(|(row, line)| (format!("{}:{row}", file.display()), line)).collect())
         }))
+    }
+
+    pub fn of_errand(errand: Errand, waker: &Waker) -> Self {
+        Self::Errand(aside(waker, || errand.wait()))
     }
 
     pub fn say(

@@ -36,6 +36,7 @@ pub struct Stage {
     added: Vec<Vec<Offer>>,
     /// Something may have to be started or stopped.
     is_unsettled: bool,
+    is_ready: bool,
 }
 
 impl Stage {
@@ -76,6 +77,14 @@ impl Stage {
             self.services.deliver(game);
         }
         self.services.end_calls();
+    }
+
+    /// Call when what was there at the start has been loaded. Only the first call counts.
+    pub fn announce_ready(&mut self, game: &mut dyn Any) {
+        if !std::mem::replace(&mut self.is_ready, true) {
+            self.services.events.publish("console/ready", ());
+            self.settle(game);
+        }
     }
 
     pub fn update(&mut self, game: &mut dyn Any, dt: f32) {
