@@ -6,6 +6,7 @@ mod hud;
 mod paint;
 mod screen;
 mod setup;
+mod story_panel;
 
 pub use screen::Screen;
 pub use setup::{furnish, play_frame};

@@ -2,15 +2,17 @@
 
 mod logger;
 mod replay;
+#[cfg(feature = "console")]
+mod tables;
 mod terminal;
 
 use std::path::PathBuf;
 
 use clap::Parser;
 use eframe::egui::{FontId, TextStyle, Theme, ViewportBuilder};
-use sideline::{Console, Options};
+use sideline::Options;
 use sideline_demo::{Screen, furnish, play_frame};
-use sideline_demo_game::Input;
+use sideline_demo_game::{Input, saves_in};
 
 /// The length of a frame when there is no display to set it.
 const FRAME_SECONDS: f32 = 1.0 / 60.0;
@@ -40,12 +42,16 @@ struct Arguments {
     /// Where builds are kept [default: `sideline` in your cache folder]
     #[arg(long, value_name = "DIR")]
     cache_dir: Option<PathBuf>,
-    /// Where history and settings are kept [default: `sideline/sideline-demo` in your data folder]
+    /// Where history, settings and saves are kept [default: `sideline/sideline-demo` in your data folder]
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
     /// Where scripts are loaded from [default: host/scripts]
     #[arg(long, value_name = "DIR")]
     scripts: Option<PathBuf>,
+    /// Where the story's data tables are read from [default: host/game/tables]
+    #[cfg(feature = "console")]
+    #[arg(long, value_name = "DIR")]
+    tables: Option<PathBuf>,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -57,13 +63,16 @@ fn main() -> anyhow::Result<()> {
         .map_or_else(Options::default, |folder| Options::default().cache_dir(folder))
         .scripts_dir(scripts.unwrap_or("../scripts".into()))
         .plugins_dir("../plugins");
+    let saves = saves_in(arguments.data_dir.clone());
     let options = arguments.data_dir.into_iter().fold(options, Options::data_dir);
     let mut console = sideline::console!(
         sideline_demo_game::Game,
         prelude = sideline_demo_game::prelude,
         options = options
     );
-    furnish(&mut console);
+    let mut game = furnish(&mut console, &saves);
+    #[cfg(feature = "console")]
+    let _watcher = tables::follow(&game, arguments.tables, &console.events(), !arguments.json);
     if arguments.allow_attaching {
         console.allow_attaching()?;
     }
@@ -73,20 +82,21 @@ fn main() -> anyhow::Result<()> {
     arguments.exec.iter().for_each(|line| console.run(line));
 
     if let Some(frames) = arguments.frames {
-        Ok(replay::run(console, frames)?)
+        Ok(replay::run(console, game, frames)?)
     } else if arguments.json {
         let frame = |console: &mut _, game: &mut _| {
             play_frame(console, game, FRAME_SECONDS, Input::default())
         };
-        Ok(sideline::serve_stdio(&mut console, &mut Default::default(), frame)?)
+        Ok(sideline::serve_stdio(&mut console, &mut game, frame)?)
     } else if arguments.headless {
-        Ok(terminal::run(console)?)
+        Ok(terminal::run(console, game)?)
     } else {
-        run_window(console, if arguments.light { Theme::Light } else { Theme::Dark })
+        let theme = if arguments.light { Theme::Light } else { Theme::Dark };
+        run_window(Screen::new(console, game, saves), theme)
     }
 }
 
-fn run_window(console: Console<sideline_demo_game::Game>, theme: Theme) -> anyhow::Result<()> {
+fn run_window(screen: Screen, theme: Theme) -> anyhow::Result<()> {
     let viewport = ViewportBuilder::default()
         .with_inner_size([1280.0, 840.0])
         .with_min_inner_size([480.0, 320.0]);
@@ -96,7 +106,7 @@ fn run_window(console: Console<sideline_demo_game::Game>, theme: Theme) -> anyho
         creation.egui_ctx.all_styles_mut(|style| {
             style.text_styles.insert(TextStyle::Monospace, FontId::monospace(14.0));
         });
-        Ok(Box::new(Screen::new(console)))
+        Ok(Box::new(screen))
     });
     eframe::run_native("Sideline", options, create)
         .map_err(|error| anyhow::anyhow!("cannot open a window ({error}); `--headless` needs none"))

@@ -10,8 +10,7 @@ use sideline_demo_game::{Game, Input};
 use crate::FRAME_SECONDS;
 use sideline_terminal::{print_output, print_reply};
 
-pub fn run(mut console: Console<Game>, frames: u32) -> io::Result<()> {
-    let mut game = Game::default();
+pub fn run(mut console: Console<Game>, mut game: Game, frames: u32) -> io::Result<()> {
     let loading = console.submit(Request::Reload);
     loop {
         console.poll(&mut game);

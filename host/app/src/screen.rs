@@ -4,8 +4,10 @@ use eframe::egui::{Sense, Shape, Ui};
 use sideline::Console;
 use sideline_demo_game::{Game, Input};
 use sideline_egui::ConsoleView;
+use sideline_story::Saves;
 
 use crate::camera::Camera;
+use crate::story_panel::StoryPanel;
 use crate::{controls, hud, paint, play_frame};
 
 /// The game with the console over it.
@@ -16,6 +18,7 @@ pub struct Screen {
     pub console: Console<Game>,
     /// The console's panel.
     pub view: ConsoleView,
+    story: StoryPanel,
     input: Input,
     /// The last click began while the console had the keyboard, so it picks and does not fire.
     is_pointing: bool,
@@ -23,10 +26,11 @@ pub struct Screen {
 
 impl Screen {
     /// Starts with the console open.
-    pub fn new(console: Console<Game>) -> Self {
+    pub fn new(console: Console<Game>, game: Game, saves: Saves) -> Self {
         let mut view = ConsoleView::default();
         view.set_open(true);
-        Self { game: Game::default(), console, view, input: Input::default(), is_pointing: false }
+        let story = StoryPanel::new(saves);
+        Self { game, console, view, story, input: Input::default(), is_pointing: false }
     }
 
     /// Plays and paints one frame.
@@ -41,6 +45,7 @@ impl Screen {
         // As before this frame: a click on the yard takes the focus away.
         let was_typing = self.view.has_focus();
         self.view.show(ui, &mut self.console);
+        self.story.show(ui, &mut self.console.context(&mut self.game));
         let area = ui.available_rect_before_wrap();
         let camera = Camera::new(&self.game, area);
         let shapes =

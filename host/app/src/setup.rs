@@ -1,9 +1,10 @@
 //! What every front end of the demo does with its console.
 
-use sideline::Console;
+use sideline::{Console, Context, Event};
 use sideline_demo_game::{CHANNELS, Game, Input};
+use sideline_story::Saves;
 
-const EXAMPLES: [&str; 16] = [
+const EXAMPLES: [&str; 18] = [
     r#"scene["Bomb37"].translate(Vec2::X * 2.0).rotate(0.6);"#,
     r#"scene[Id(2)].name"#,
     r#"scene.of_kind(Kind::Bomb).map(|bomb| &bomb.name).collect::<Vec<_>>()"#,
@@ -19,14 +20,18 @@ const EXAMPLES: [&str; 16] = [
     "time.scale = 0.2;",
     "time.paused ^= true;",
     r#"events.on_hook("weapon/fire", |volley: &mut Event<Volley>| volley.shots[0].speed = 9.0);"#,
+    r#"story.add_scene(Scene::new("well", "The well"))?; story.connect("square", "well")?;"#,
+    r#"story.set(GOLD, 500); story.get(GOLD)?"#,
     "perf",
 ];
 
-/// Adds the demo's own command, examples and scripts, and switches its debug channels off.
-pub fn furnish(console: &mut Console<Game>) {
+/// Adds the demo's own commands, examples and scripts, switches its debug channels off, and gives
+/// the game for it.
+pub fn furnish(console: &mut Console<Game>, saves: &Saves) -> Game {
+    let game = Game::new(&console.events());
+    add_story_commands(console, saves);
     console.add_command("restart", "Puts the yard back as it was at the start.", |game, _| {
-        game.restart();
-        Ok(String::new())
+        game.restart().map(|()| String::new()).map_err(|error| error.to_string())
     });
     for line in EXAMPLES {
         console.add_example(line);
@@ -37,12 +42,41 @@ pub fn furnish(console: &mut Console<Game>) {
     console
         .add_names("scene", |game| game.scene.iter().map(|object| object.name.clone()).collect());
     console.use_entities();
-    console.attach("sentry", Game::default().scene["turret"].id.into());
+    console.attach("sentry", game.scene["turret"].id.into());
+    console.events().on("*/loaded", |cx: &mut Context<Game>, _: &Event<()>| {
+        if let Some(turret) = cx.game.scene.get("turret") {
+            cx.attach("sentry", turret.id.into());
+        }
+    });
     #[cfg(feature = "ship")]
     {
         console.add_plugin("radar", sideline_demo_radar::DEFINITION);
+        console.add_plugin("smithy", sideline_demo_smithy::DEFINITION);
+        console.add_plugin("visitor", sideline_demo_visitor::DEFINITION);
         console.add_scripts(sideline_demo_scripts::SCRIPTS);
     }
+    game
+}
+
+fn add_story_commands(console: &mut Console<Game>, saves: &Saves) {
+    let [to, from, all] = [saves; 3].map(Saves::clone);
+    console.add_errand("save", "Saves the game under a NAME.", move |cx, name| to.save(cx, name));
+    console
+        .add_errand("load", "Loads the save of that NAME.", move |_, name| from.load::<Game>(name));
+    console.add_errand("saves", "Lists the saves.", move |_, _| Ok(all.list::<Game>()));
+    console.add_command(
+        "map",
+        "Shows the story's scenes, or those after a SCENE.",
+        |game, scene| match scene {
+            "" => Ok(game.story.map()),
+            scene => game.story.map_from(scene).map_err(|error| error.to_string()),
+        },
+    );
+    console.add_names("story", |Game { story, .. }| {
+        let actions = story.viewpoint().actions().map(|action| action.id.clone()).collect();
+        let names = [actions, story.flags(), story.scenes()].concat();
+        std::collections::BTreeSet::from_iter(names).into_iter().collect()
+    });
 }
 
 /// Advances the game, then lets the console run what is ready.

@@ -10,8 +10,8 @@ use sideline_terminal::{Terminal, print_output};
 
 use crate::FRAME_SECONDS;
 
-pub fn run(mut console: Console<Game>) -> io::Result<()> {
-    let (mut terminal, mut game) = (Terminal::default(), Game::default());
+pub fn run(mut console: Console<Game>, mut game: Game) -> io::Result<()> {
+    let mut terminal = Terminal::default();
     console.set_waker(terminal.waker());
     terminal.start(console.history())?;
     let mut next_frame = Instant::now();

@@ -38,10 +38,13 @@ fn a_session_in_the_window() {
     let folder = tempfile::tempdir().unwrap();
     let options = Options::default().cache_dir(folder.path().join("cache")).data_dir(folder.path());
     let mut console = sideline::console!(sideline_demo_game::Game, options = options);
-    furnish(&mut console);
+    let saves = sideline_story::Saves::new(folder.path().join("saves"));
+    let game = furnish(&mut console, &saves);
     let builder = Harness::builder().allow_missing_glyphs().with_size([1000.0, 800.0]);
-    let window = &mut builder
-        .build_ui_state(|ui, screen: &mut Screen| screen.frame(ui), Screen::new(console));
+    let window = &mut builder.build_ui_state(
+        |ui, screen: &mut Screen| screen.frame(ui),
+        Screen::new(console, game, saves),
+    );
 
     a_line_changes_the_game(window);
     keys_of_one_frame_keep_their_order(window);

@@ -1,5 +1,5 @@
 /// What the player carries.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Inventory {
     /// The rocket launcher.
     pub launcher: Launcher,
@@ -8,7 +8,7 @@ pub struct Inventory {
 }
 
 /// Fires rockets.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Launcher {
     /// Rockets left.
     pub ammo: u32,

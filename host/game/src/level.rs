@@ -1,14 +1,39 @@
-//! The yard as the game starts.
+//! The levels, as they are when they are loaded.
 
+use sideline_api::Events;
 use sideline_api::glam::{Vec2, vec2};
 
-use crate::{Kind, Scene};
+use crate::{Game, Kind, Scene};
 
 /// The top right corner of the yard, whose middle is the origin.
 pub const YARD: Vec2 = vec2(9.0, 3.5);
 
-pub fn yard() -> Scene {
-    let mut scene = Scene::default();
+/// Replaces the scene, and has the ground generated anew. Then it publishes `level/loaded`.
+pub fn load(game: &mut Game, name: &str, events: &Events) {
+    let mut empty = Scene::default();
+    empty.last_id = game.scene.last_id;
+    (game.scene, game.tiles.seed) = match name {
+        "yard" => (yard(empty), 0),
+        "arena" => (arena(empty), 4),
+        _ => return log::error!("there is no level `{name}`, only `yard` and `arena`"),
+    };
+    game.tiles.clear();
+    game.blasts.clear();
+    game.host.level = name.into();
+    events.publish("level/loaded", ());
+}
+
+fn arena(mut scene: Scene) -> Scene {
+    scene.spawn("player", Kind::Player, vec2(-3.5, -0.3));
+    scene.spawn("ogre", Kind::Ogre, vec2(3.5, -0.3)).rotate(std::f32::consts::PI);
+    scene.spawn("gate", Kind::Gate, vec2(-8.6, -0.75));
+    for (x, y) in [(-6.0, 2.4), (-6.0, -2.6), (6.0, 2.4), (6.0, -2.6)] {
+        scene.add(Kind::Crate, vec2(x, y)).rotate(x * y);
+    }
+    scene
+}
+
+pub fn yard(mut scene: Scene) -> Scene {
     scene.spawn("player", Kind::Player, vec2(-4.0, -1.0));
     scene.spawn("jane", Kind::Villager, vec2(-6.5, 1.5)).rotate(-0.6);
     scene.spawn("guard", Kind::Guard, vec2(-2.0, 2.0)).path =

@@ -2,11 +2,14 @@
 //!
 //! It knows no window. Given the same input, it always plays the same.
 
+mod host;
 mod inventory;
 mod level;
 mod object;
 mod overlay;
+pub mod quest;
 mod rules;
+mod saved;
 mod scene;
 mod settings;
 mod tiles;
@@ -14,12 +17,15 @@ mod turret;
 
 use sideline_api::glam::Vec2;
 use sideline_api::{DebugDraw, Entities, EntityId, Events, Expose};
+use sideline_story::{Story, StoryError};
 
+pub use host::Host;
 pub use inventory::{Inventory, Launcher};
 pub use level::YARD;
 pub use object::{Id, Kind, Object};
 pub use overlay::CHANNELS;
 pub use rules::{BLAST_SECONDS, Blast, Input};
+pub use saved::{Saved, saves_in};
 pub use scene::Scene;
 pub use settings::{Perf, Render, Time};
 pub use tiles::{Tile, TileCache};
@@ -27,6 +33,12 @@ pub use turret::{Hit, Shot, Volley};
 
 /// What every line imports, and what scripts and plugins do.
 pub mod prelude {
+    pub use sideline_story::{
+        Action, FieldKind, Form, Group, HostRequest, Input, Key, Module, Params, Scene, StoryError,
+        Turn, Update, Visit,
+    };
+
+    pub use crate::quest::{DAY, GOLD, HEALTH, PACK};
     pub use crate::{Game, Hit, Id, Kind, Object, Shot, Volley};
 }
 
@@ -47,29 +59,50 @@ pub struct Game {
     pub perf: Perf,
     /// The ground, generated a few tiles a frame and then cached.
     pub tiles: TileCache,
+    /// Dialogue, shops and the quest: story.take("forge").
+    pub story: Story,
+    /// Items, enemies and shops, from the files in host/game/tables.
+    pub tables: quest::Tables,
+    /// The level, the panel's template and the controls that the story has asked for.
+    pub host: Host,
     /// Explosions that are still fading.
     #[expose(skip)]
     pub blasts: Vec<Blast>,
     chance: fastrand::Rng,
 }
 
+/// One that no console hears of, and whose story therefore never starts.
 impl Default for Game {
     fn default() -> Self {
+        Self::new(&Events::default())
+    }
+}
+
+impl Game {
+    /// Its story starts when the console of `events` has loaded the plugins.
+    pub fn new(events: &Events) -> Self {
+        let tables = quest::Tables::built_in();
+        host::listen(events);
+        Self::around(quest::story(events, &tables), tables)
+    }
+
+    fn around(story: Story, tables: quest::Tables) -> Self {
         Self {
-            scene: level::yard(),
+            story,
+            tables,
+            host: Host::default(),
+            scene: level::yard(Scene::default()),
             render: Render::default(),
             score: 0,
             time: Time::default(),
             inventory: Inventory::default(),
             perf: Perf::default(),
-            tiles: TileCache::full(),
+            tiles: TileCache::full(0),
             blasts: Vec::new(),
             chance: fastrand::Rng::with_seed(37),
         }
     }
-}
 
-impl Game {
     /// Plays one frame that took `real_dt` seconds, and gives the game time that passed.
     pub fn update(
         &mut self,
@@ -80,21 +113,26 @@ impl Game {
     ) -> f32 {
         let dt = self.time.advance(real_dt);
         self.perf.collision_checks = 0;
+        host::honour_requests(self, events);
+        let input = if self.host.lets_the_player_walk() { input } else { Input::default() };
         if dt > 0.0 {
             rules::play(self, input, dt, events);
         }
-        self.perf.tiles_built = self.tiles.refill();
+        self.perf.tiles_built = self.tiles.refill(self.host.is_loading);
         overlay::draw(&self.scene, draw);
         self.perf.frames += 1;
         self.perf.objects = self.scene.len();
         dt
     }
 
-    /// Puts all back as it was at the start. No new object gets the id of an old one.
-    pub fn restart(&mut self) {
+    /// Puts the yard back as it was at the start, and the story in its starting scene. No new
+    /// object gets the id of an old one.
+    pub fn restart(&mut self) -> Result<(), StoryError> {
+        self.story.start()?;
         let last_id = self.scene.last_id;
-        *self = Self::default();
+        *self = Self::around(self.story.clone(), self.tables.clone());
         self.scene.last_id = self.scene.last_id.max(last_id);
+        Ok(())
     }
 
     /// Sets off an explosion, as a bomb does.

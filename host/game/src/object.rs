@@ -34,6 +34,8 @@ pub enum Kind {
     Villager,
     /// Walks a path.
     Guard,
+    /// Waits in the arena.
+    Ogre,
     /// You.
     Player,
     /// Flies about. Ten points.
@@ -49,7 +51,10 @@ pub enum Kind {
 impl Kind {
     /// Whether people and drones bump into it.
     pub fn is_solid(self) -> bool {
-        matches!(self, Self::Crate | Self::Bomb | Self::Villager | Self::Guard | Self::Turret)
+        matches!(
+            self,
+            Self::Crate | Self::Bomb | Self::Villager | Self::Guard | Self::Ogre | Self::Turret
+        )
     }
 
     fn radius_and_color(self) -> (f32, u32) {
@@ -60,6 +65,7 @@ impl Kind {
             Self::Bomb => (0.3, 0x2b303b),
             Self::Villager => (0.32, 0xf08bb4),
             Self::Guard => (0.34, 0xe5533d),
+            Self::Ogre => (0.7, 0x7a9a3c),
             Self::Player => (0.32, 0x4fb3ff),
             Self::Drone => (0.26, 0xb99cff),
             Self::Rocket => (0.12, 0xfff1d0),
@@ -70,7 +76,7 @@ impl Kind {
 }
 
 /// A thing in the yard. Lengths are in metres, and `y` points up.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Object {
     /// Given by the scene.
     pub id: Id,

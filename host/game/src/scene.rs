@@ -6,7 +6,7 @@ use sideline_api::glam::Vec2;
 use crate::{Id, Kind, Object};
 
 /// Every object in the yard. Index it by name or by [`Id`].
-#[derive(Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Scene {
     objects: Vec<Object>,
     pub(crate) last_id: u32,

@@ -3,7 +3,7 @@
 use sideline_api::Color;
 
 /// How the yard is drawn.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Render {
     /// Multiplies the light.
     pub exposure: f32,
@@ -25,7 +25,7 @@ impl Default for Render {
 }
 
 /// The game's clock.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Time {
     /// Stops the game. The console goes on.
     pub paused: bool,

@@ -10,6 +10,7 @@ const ROWS: usize = (YARD.y * 2.0 / Tile::SIZE) as usize;
 
 /// Few, so that a cleared cache can be seen to fill again.
 const BUILT_EACH_FRAME: usize = 4;
+const BUILT_WHILE_LOADING: usize = 16;
 
 /// A square of ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,11 +53,18 @@ pub struct TileCache {
 }
 
 impl TileCache {
-    pub(crate) fn full() -> Self {
-        Self {
-            seed: 0,
-            tiles: (0..COLUMNS * ROWS).map(|number| Tile::generate(number, 0)).collect(),
-        }
+    pub(crate) fn full(seed: u64) -> Self {
+        Self::up_to(COLUMNS * ROWS, seed)
+    }
+
+    pub(crate) fn up_to(count: usize, seed: u64) -> Self {
+        let numbers = 0..count.min(COLUMNS * ROWS);
+        Self { seed, tiles: numbers.map(|number| Tile::generate(number, seed)).collect() }
+    }
+
+    /// How many of the tiles are there, from 0 to 1.
+    pub fn progress(&self) -> f32 {
+        self.tiles.len() as f32 / (COLUMNS * ROWS) as f32
     }
 
     /// Forgets every tile. They are generated again over the next frames.
@@ -70,8 +78,9 @@ impl TileCache {
     }
 
     /// Generates some of the missing tiles, and tells how many.
-    pub(crate) fn refill(&mut self) -> usize {
-        let missing = self.tiles.len()..(self.tiles.len() + BUILT_EACH_FRAME).min(COLUMNS * ROWS);
+    pub(crate) fn refill(&mut self, is_loading: bool) -> usize {
+        let count = if is_loading { BUILT_WHILE_LOADING } else { BUILT_EACH_FRAME };
+        let missing = self.tiles.len()..(self.tiles.len() + count).min(COLUMNS * ROWS);
         self.tiles.extend(missing.clone().map(|number| Tile::generate(number, self.seed)));
         missing.len()
     }

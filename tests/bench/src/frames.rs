@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use eframe::egui::{Context, Pos2, RawInput, Rect, Ui, vec2};
 use sideline::{Pending, Request};
 use sideline_demo::{Screen, furnish};
+use sideline_demo_game::saves_in;
 
 use crate::lines::distinct;
 use crate::subject::small_console;
@@ -74,8 +75,9 @@ impl Window {
 pub fn report() -> anyhow::Result<()> {
     let cache = tempfile::tempdir()?;
     let mut console = small_console(cache.path());
-    furnish(&mut console);
-    let mut window = Window { egui: Context::default(), screen: Screen::new(console) };
+    let saves = saves_in(Some(cache.path().into()));
+    let game = furnish(&mut console, &saves);
+    let mut window = Window { egui: Context::default(), screen: Screen::new(console, game, saves) };
     window.play(60);
 
     println!(

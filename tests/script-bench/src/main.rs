@@ -1,8 +1,9 @@
 //! Measures hot scripts, at the opt-level that it is built with, and prints Markdown.
-//! docs/performance.md explains each figure. The arguments `saves`, `updates` and `reloads` choose parts.
+//! docs/performance.md explains each figure. The arguments `saves`, `updates`, `reloads` and `story` choose parts.
 
 mod dylib;
 mod fountain;
+mod realms;
 #[cfg(feature = "rivals")]
 mod rivals;
 mod session;
@@ -27,6 +28,9 @@ fn main() -> anyhow::Result<()> {
     }
     if wants("updates") {
         updates(&mut session)?;
+    }
+    if wants("story") {
+        realms::report(&mut session)?;
     }
     Ok(())
 }

@@ -55,7 +55,7 @@ pub fn paint(brush: &mut Brush<'_>, object: &Object, seconds: f32) {
                 brush.disc(at(0.25, 1.6), size * 0.3, FLAME);
             }
         }
-        Kind::Player | Kind::Guard | Kind::Villager => {
+        Kind::Player | Kind::Guard | Kind::Villager | Kind::Ogre => {
             brush.disc(center + shadow_offset, size, SHADOW);
             if object.kind == Kind::Guard {
                 brush.polygon(

@@ -1,0 +1,46 @@
+//! A module of the story: a forge off the square, which sells through a form.
+
+use sideline_demo_game::prelude::*;
+use sideline_demo_game::quest::Tables;
+use sideline_prelude::*;
+
+const MOST_AT_ONCE: i64 = 9;
+
+#[derive(Default, PluginState)]
+struct Smithy;
+
+impl Plugin<Game> for Smithy {
+    fn init(&mut self, cx: &mut Context<Game>) {
+        let forge = Scene::new("forge", "The forge")
+            .description("The smith looks up from her anvil. “What will it be?”")
+            .template("smithy");
+        Module::default().scene(forge).entrance("square", "forge").install(cx);
+
+        let tables = cx.game.tables.clone();
+        cx.events.on_hook("scene/enter/smithy", move |visit: &mut Event<Visit>| {
+            show_wares(visit, &tables).unwrap_or_else(|error| visit.fail(error));
+        });
+    }
+
+    fn on_unregister(&mut self, cx: &mut Context<Game>) {
+        Module::uninstall(cx);
+    }
+}
+
+/// The context `shop` does the selling.
+fn show_wares(visit: &mut Visit, tables: &Tables) -> Result<(), StoryError> {
+    let mut wares = Vec::new();
+    for id in &tables.shops.get("smithy")?.wares {
+        let item = tables.items.get(id)?;
+        wares.push((id.clone(), format!("{}, {} gold", item.name, item.price)));
+    }
+    let form = Form::new("buy").field("item", "What", FieldKind::Choice(wares)).field(
+        "count",
+        "How many",
+        FieldKind::Number(1..=MOST_AT_ONCE),
+    );
+    visit.enter("shop");
+    visit.viewpoint.offer_in("Trade", Action::new("buy", "Buy").hotkey('b'));
+    visit.viewpoint.attach_form(form);
+    Ok(())
+}

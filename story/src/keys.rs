@@ -1,0 +1,123 @@
+//! Flags, and values of any type.
+
+use std::marker::PhantomData;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sideline_api::runtime::{decode, encode, short_type_name};
+
+use crate::error::unknown;
+use crate::{Story, StoryError};
+
+/// The name and type of a value in the story: `const GOLD: Key<u32> = Key::new("gold");`.
+#[derive(Debug)]
+pub struct Key<T>(&'static str, PhantomData<fn() -> T>);
+
+impl<T> Key<T> {
+    /// A module's keys should start with its name, as in `smithy/sales`.
+    pub const fn new(name: &'static str) -> Self {
+        Self(name, PhantomData)
+    }
+}
+
+impl<T> Copy for Key<T> {}
+
+impl<T> Clone for Key<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Story {
+    /// False if it has never been set.
+    pub fn flag(&self, name: &str) -> bool {
+        self.state().flags.all().contains_key(name)
+    }
+
+    /// Sets or clears a flag.
+    pub fn set_flag(&self, name: &str, is_set: bool) {
+        self.state_mut().flags.put(name, is_set.then_some(()));
+    }
+
+    /// The names of those that are set, in order.
+    pub fn flags(&self) -> Vec<String> {
+        sorted(self.state().flags.all().keys())
+    }
+
+    /// The names of the keys that have a value, in order.
+    pub fn keys(&self) -> Vec<String> {
+        sorted(self.state().keys.all().keys())
+    }
+
+    /// Gives a key its first value. One that it has already, as from a save, stays.
+    #[track_caller]
+    pub fn add_key<T: Serialize>(&self, key: Key<T>, value: T) {
+        if !self.state().keys.all().contains_key(key.0) {
+            self.set(key, value);
+        }
+    }
+
+    /// Takes a key and its value out of the story.
+    pub fn remove_key<T>(&self, key: Key<T>) {
+        self.state_mut().keys.put(key.0, None);
+    }
+
+    /// A copy of its value.
+    pub fn get<T: DeserializeOwned>(&self, key: Key<T>) -> Result<T, StoryError> {
+        let mut value = None;
+        let read = decode(&self.encoded(key.0)?, &mut |from| {
+            T::deserialize(from).map(|read| value = Some(read))
+        });
+        value.ok_or_else(|| misfit(key.0, std::any::type_name::<T>(), read))
+    }
+
+    /// Replaces its value.
+    ///
+    /// # Panics
+    /// If its `Serialize` fails.
+    #[track_caller]
+    pub fn set<T: Serialize>(&self, key: Key<T>, value: T) {
+        self.set_encoded(key.0, encode(&value));
+    }
+
+    /// Lets `change` alter its value.
+    #[track_caller]
+    pub fn change<T: Serialize + DeserializeOwned, R>(
+        &self,
+        key: Key<T>,
+        change: impl FnOnce(&mut T) -> R,
+    ) -> Result<R, StoryError> {
+        let mut value = self.get(key)?;
+        let result = change(&mut value);
+        self.set(key, value);
+        Ok(result)
+    }
+
+    fn encoded(&self, name: &str) -> Result<Vec<u8>, StoryError> {
+        let state = self.state();
+        let missing = || unknown("key", name, state.keys.all().keys(), "`add_key` adds one");
+        state.keys.all().get(name).cloned().ok_or_else(missing)
+    }
+
+    #[track_caller]
+    fn set_encoded(&self, name: &str, encoded: Result<Vec<u8>, String>) {
+        match encoded {
+            Ok(bytes) => self.state_mut().keys.put(name, Some(bytes)),
+            Err(error) => panic!("the key `{name}` cannot be stored: {error}"),
+        }
+    }
+}
+
+fn misfit(name: &str, wanted: &str, read: Result<(), String>) -> StoryError {
+    let (wanted, reason) = (short_type_name(wanted), read.err().unwrap_or_default());
+    format!(
+        "the key `{name}` holds no `{wanted}` ({reason}); read it as its own type, or set it anew"
+    )
+    .into()
+}
+
+pub fn sorted<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let mut names: Vec<String> = names.cloned().collect();
+    names.sort();
+    names
+}

@@ -1,0 +1,162 @@
+//! Scenes, and how they are connected.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::unknown;
+use crate::keys::sorted;
+use crate::{Action, Story, StoryError};
+
+/// A place or a moment in the story.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Scene {
+    /// What it is found by.
+    pub id: String,
+    /// Its heading.
+    pub title: String,
+    /// What the player reads there.
+    pub description: String,
+    /// A visit calls the hook `scene/enter/TEMPLATE`. It is `plain` unless it is set.
+    pub template: String,
+    /// One whose scene is missing is not offered, until there is such a scene again.
+    pub connections: Vec<Connection>,
+}
+
+/// A way from one scene to another.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Connection {
+    /// The other scene's id.
+    pub to: String,
+    /// `None` shows the other scene's title.
+    pub label: Option<String>,
+}
+
+impl Scene {
+    /// Without a description or connections so far.
+    pub fn new(id: &str, title: &str) -> Self {
+        let (description, connections) = Default::default();
+        Self {
+            id: id.into(),
+            title: title.into(),
+            description,
+            template: "plain".into(),
+            connections,
+        }
+    }
+
+    /// Sets the description.
+    pub fn description(self, text: &str) -> Self {
+        Self { description: text.into(), ..self }
+    }
+
+    /// Sets the template.
+    pub fn template(self, name: &str) -> Self {
+        Self { template: name.into(), ..self }
+    }
+
+    /// Adds a connection.
+    pub fn connect(mut self, to: &str) -> Self {
+        self.link(to, None);
+        self
+    }
+
+    /// Adds a connection with a label of its own.
+    pub fn connect_as(mut self, to: &str, label: &str) -> Self {
+        self.link(to, Some(label));
+        self
+    }
+
+    pub(crate) fn link(&mut self, to: &str, label: Option<&str>) {
+        let label = label.map(str::to_owned);
+        match self.connections.iter_mut().find(|known| known.to == to) {
+            Some(known) => known.label = label.or(known.label.take()),
+            None => self.connections.push(Connection { to: to.into(), label }),
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), StoryError> {
+        let Self { id, template, .. } = self;
+        if id.trim().is_empty() || id == Action::BACK {
+            return Err(format!("a scene cannot have the id `{id}`; choose another").into());
+        } else if template.is_empty() || template.contains(['/', '*']) {
+            let rule = "it is one part of a hook's name, so give it a word without `/` and `*`";
+            return Err(format!("`{id}` cannot have the template `{template}`: {rule}").into());
+        }
+        Ok(())
+    }
+}
+
+/// A change shows at the next visit of a scene.
+impl Story {
+    /// A copy of the scene with that id.
+    pub fn scene(&self, id: &str) -> Result<Scene, StoryError> {
+        self.shared_scene(id).map(|scene| Scene::clone(&scene))
+    }
+
+    /// The ids of all, in order.
+    pub fn scenes(&self) -> Vec<String> {
+        sorted(self.state().scenes.all().keys())
+    }
+
+    /// Adds a scene whose id is free.
+    pub fn add_scene(&self, scene: Scene) -> Result<(), StoryError> {
+        if self.has_scene(&scene.id) {
+            let cure = "choose another id, or change that one with `edit_scene`";
+            return Err(format!("there is a scene `{}` already; {cure}", scene.id).into());
+        }
+        self.put_scene(scene)
+    }
+
+    /// Adds a copy of a scene under a new id.
+    pub fn copy_scene(&self, id: &str, new_id: &str) -> Result<(), StoryError> {
+        self.add_scene(Scene { id: new_id.into(), ..self.scene(id)? })
+    }
+
+    /// Lets `edit` change all of a scene but its id.
+    pub fn edit_scene(&self, id: &str, edit: impl FnOnce(&mut Scene)) -> Result<(), StoryError> {
+        let mut scene = self.scene(id)?;
+        edit(&mut scene);
+        if scene.id != id {
+            return Err("a scene's id cannot change; copy it, and remove the old one".into());
+        }
+        self.put_scene(scene)
+    }
+
+    /// Takes a scene out. A visit that is under way there goes on.
+    pub fn remove_scene(&self, id: &str) -> Result<(), StoryError> {
+        self.shared_scene(id).map(|_| self.state_mut().scenes.put(id, None))
+    }
+
+    /// Adds a way from one scene to another. The way back is offered by itself.
+    pub fn connect(&self, from: &str, to: &str) -> Result<(), StoryError> {
+        self.shared_scene(to)?;
+        self.edit_scene(from, |scene| scene.link(to, None))
+    }
+
+    /// Removes such a way.
+    pub fn disconnect(&self, from: &str, to: &str) -> Result<(), StoryError> {
+        if self.shared_scene(from)?.connections.iter().all(|connection| connection.to != to) {
+            return Err(format!("`{from}` does not lead to `{to}`; the map shows what does").into());
+        }
+        self.edit_scene(from, |scene| scene.connections.retain(|connection| connection.to != to))
+    }
+
+    pub(crate) fn has_scene(&self, id: &str) -> bool {
+        self.state().scenes.all().contains_key(id)
+    }
+
+    pub(crate) fn shared_scene(&self, id: &str) -> Result<Arc<Scene>, StoryError> {
+        let state = self.state();
+        let missing = || unknown("scene", id, state.scenes.all().keys(), "`scenes` lists them");
+        state.scenes.all().get(id).cloned().ok_or_else(missing)
+    }
+
+    pub(crate) fn put_scene(&self, scene: Scene) -> Result<(), StoryError> {
+        scene.check()?;
+        self.state_mut().scenes.put(&scene.id.clone(), Some(scene.into()));
+        Ok(())
+    }
+}

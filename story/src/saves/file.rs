@@ -1,0 +1,150 @@
+//! One save on disk: an SQLite database that is rewritten in one transaction.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::backup::Backup;
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+
+use super::checksum;
+use super::rows::{self, Contents, Parts};
+use crate::story::State;
+
+/// `Sidl`, which tells a save from any other database.
+const APPLICATION_ID: i32 = 0x5369_646c;
+
+/// Each makes the next format from the one before it. Never change one that has been released.
+const MIGRATIONS: [&str; 1] = ["
+    CREATE TABLE scenes (
+        id TEXT NOT NULL, title TEXT NOT NULL, description TEXT NOT NULL, template TEXT NOT NULL
+    ) STRICT;
+    CREATE TABLE connections (scene TEXT NOT NULL, target TEXT NOT NULL, label TEXT) STRICT;
+    CREATE TABLE flags (name TEXT NOT NULL) STRICT;
+    CREATE TABLE keys (name TEXT NOT NULL, value BLOB NOT NULL) STRICT;
+    CREATE TABLE state (
+        saved_at TEXT NOT NULL, place TEXT NOT NULL, properties BLOB NOT NULL, game BLOB NOT NULL
+    ) STRICT;
+    CREATE TABLE checksum (value INTEGER NOT NULL) STRICT;
+"];
+
+pub enum Fault {
+    Database(rusqlite::Error),
+    Damaged(String),
+    Newer(usize),
+}
+
+impl From<rusqlite::Error> for Fault {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Database(error)
+    }
+}
+
+impl Fault {
+    fn explain(self, path: &Path) -> String {
+        let file = path.display();
+        let reason = match self {
+            Self::Newer(format) => {
+                let known = MIGRATIONS.len();
+                return format!(
+                    "{file} is from a newer version of the game (format {format}, and this reads up to {known}); update the game, or choose another save"
+                );
+            }
+            Self::Database(error) if is_of_the_system(&error) => return format!("{file}: {error}"),
+            Self::Database(error) => error.to_string(),
+            Self::Damaged(reason) => reason,
+        };
+        format!("{file} is damaged ({reason}); choose another save, or delete that file")
+    }
+}
+
+fn is_of_the_system(error: &rusqlite::Error) -> bool {
+    use ErrorCode::{
+        CannotOpen, DatabaseBusy, DiskFull, PermissionDenied, ReadOnly, SystemIoFailure, TooBig,
+    };
+    matches!(
+        error.sqlite_error_code(),
+        Some(
+            CannotOpen
+                | DatabaseBusy
+                | DiskFull
+                | PermissionDenied
+                | ReadOnly
+                | SystemIoFailure
+                | TooBig
+        )
+    )
+}
+
+pub fn write(path: &Path, contents: &Contents, parts: &Parts) -> Result<(), String> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
+    }
+    let rewrite = || {
+        let mut database = open(path, OpenFlags::SQLITE_OPEN_CREATE)?;
+        let database = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        format_of(&database)?;
+        for table in checksum::tables(&database)? {
+            database.execute_batch(&format!("DROP TABLE {table}"))?;
+        }
+        migrate(&database, 0)?;
+        rows::write(&database, contents, parts)?;
+        checksum::write(&database)?;
+        Ok(database.commit()?)
+    };
+    rewrite().map_err(|fault: Fault| fault.explain(path))
+}
+
+/// It is migrated in memory, so the file stays as it is.
+pub fn read(path: &Path) -> Result<Option<(State, Parts)>, String> {
+    inspect(path, |file| {
+        let mut database = Connection::open_in_memory()?;
+        Backup::new(file, &mut database)?.run_to_completion(i32::MAX, Duration::ZERO, None)?;
+        if !checksum::matches(&database)? {
+            return Err(Fault::Damaged("its checksum does not match".into()));
+        }
+        migrate(&database, format_of(&database)?)?;
+        rows::read(&database)
+    })
+}
+
+pub fn summary(path: &Path) -> Result<Option<String>, String> {
+    inspect(path, |file| Ok(rows::summary(file)?))
+}
+
+/// `None` if there is no such save. A first save that was cut off leaves an empty file.
+fn inspect<T>(
+    path: &Path,
+    look: impl FnOnce(&Connection) -> Result<T, Fault>,
+) -> Result<Option<T>, String> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let found = open(path, OpenFlags::empty()).and_then(|file| match format_of(&file)? {
+        0 => Ok(None),
+        _ => look(&file).map(Some),
+    });
+    found.map_err(|fault| fault.explain(path))
+}
+
+/// For writing if that is allowed, since SQLite may have to take back a save that was cut off.
+fn open(path: &Path, flags: OpenFlags) -> Result<Connection, Fault> {
+    Ok(Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_READ_WRITE)?)
+}
+
+/// 0 for an empty database.
+fn format_of(database: &Connection) -> Result<usize, Fault> {
+    let number = |name| database.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+    match (number("application_id")?, number("user_version")?.try_into().unwrap_or(0)) {
+        (0, 0) if checksum::tables(database)?.is_empty() => Ok(0),
+        (APPLICATION_ID, format) if format > MIGRATIONS.len() => Err(Fault::Newer(format)),
+        (APPLICATION_ID, format @ 1..) => Ok(format),
+        _ => Err(Fault::Damaged("it is a database, but no save".into())),
+    }
+}
+
+fn migrate(database: &Connection, from: usize) -> rusqlite::Result<()> {
+    MIGRATIONS[from..].iter().try_for_each(|migration| database.execute_batch(migration))?;
+    database.pragma_update(None, "application_id", APPLICATION_ID)?;
+    database.pragma_update(None, "user_version", MIGRATIONS.len() as i64)
+}

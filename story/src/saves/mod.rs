@@ -1,0 +1,168 @@
+//! Saves, as the game sees them. Only copying and swapping happen on its thread.
+
+mod checksum;
+mod file;
+mod rows;
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sideline_api::runtime::nearest;
+use sideline_api::{Context, Errand};
+
+use self::rows::{Contents, Parts};
+use crate::story::State;
+use crate::{Story, StoryError};
+
+const ENDING: &str = "save";
+const LONGEST_NAME: usize = 100;
+
+/// A game that has a story.
+pub trait StoryGame: 'static {
+    /// What a save holds of the rest of the game. Its fields are stored by name, so one that is
+    /// added later needs `#[serde(default)]`.
+    type Saved: Serialize + DeserializeOwned + Send;
+
+    /// The story.
+    fn story(&self) -> &Story;
+
+    /// Copies the rest.
+    fn to_saved(&self) -> Self::Saved;
+
+    /// Replaces the rest.
+    fn restore(&mut self, saved: Self::Saved);
+}
+
+/// A folder of saves. Each method starts an [`Errand`], as `Console::add_errand` wants one.
+#[derive(Clone, Debug)]
+pub struct Saves {
+    folder: PathBuf,
+}
+
+impl Saves {
+    /// The folder is made by the first save.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        // The game may change its working folder later.
+        let folder = folder.into();
+        Self { folder: std::path::absolute(&folder).unwrap_or(folder) }
+    }
+
+    /// Saves the game as it is now: all of it, or nothing.
+    pub fn save<Game: StoryGame>(
+        &self,
+        cx: &mut Context<'_, Game>,
+        name: &str,
+    ) -> Result<Errand, String> {
+        let (path, name) = (self.path_of(name)?, name.to_owned());
+        let (story, game) = (cx.game.story(), cx.game.to_saved());
+        check_idle(story)?;
+        let mut contents = Contents::of(&story.state());
+        let properties = cx.save_properties();
+        let write = move || {
+            let game = rmp_serde::to_vec_named(&game)
+                .map_err(|error| format!("the game's state cannot be written: {error}"))?;
+            contents.sort();
+            file::write(&path, &contents, &Parts { properties, game })
+        };
+        Ok(Errand::start(write, move |_: &mut Context<'_, Game>, written| match written {
+            Ok(()) => Ok(format!("Saved `{name}`.")),
+            Err(reason) => Err(format!("`{name}` was not saved: {reason}")),
+        }))
+    }
+
+    /// Replaces the game with a save, and publishes the event `story/loaded`. Or it changes nothing.
+    pub fn load<Game: StoryGame>(&self, name: &str) -> Result<Errand, String> {
+        let (path, name, this) = (self.path_of(name)?, name.to_owned(), self.clone());
+        let wanted = name.clone();
+        let read = move || {
+            let (state, parts) = file::read(&path)?.ok_or_else(|| this.explain_missing(&wanted))?;
+            let game = rmp_serde::from_slice(&parts.game).map_err(|error| {
+                format!("its state does not fit this game ({error}); load it with the game that saved it")
+            })?;
+            Ok((state, parts, game))
+        };
+        Ok(Errand::start(read, move |cx: &mut Context<'_, Game>, read: Result<_, String>| {
+            read.and_then(|(state, parts, game)| put_in(cx, state, &parts, game))
+                .map(|()| format!("Loaded `{name}`."))
+                .map_err(|reason| format!("`{name}` was not loaded: {reason}"))
+        }))
+    }
+
+    /// Lists the saves by name, each with its time and its scene.
+    pub fn list<Game: 'static>(&self) -> Errand {
+        let this = self.clone();
+        let describe = move || {
+            let names = this.names()?;
+            let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+            let rows = names.iter().filter_map(|name| {
+                let summary = file::summary(&this.path_of(name).ok()?).unwrap_or_else(Some)?;
+                Some(format!("  {name:width$}  {summary}\n"))
+            });
+            Ok(Some(rows.collect::<String>())
+                .filter(|rows| !rows.is_empty())
+                .unwrap_or_else(|| format!("There are no saves in {}.", this.folder.display())))
+        };
+        Errand::start(describe, |_: &mut Context<'_, Game>, text| text)
+    }
+
+    /// The names of the saves, in order. This reads the folder on the calling thread.
+    pub fn names(&self) -> Result<Vec<String>, String> {
+        let entries = match fs::read_dir(&self.folder) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.map_err(|error| format!("{}: {error}", self.folder.display()))?,
+        };
+        let files = entries.filter_map(|entry| Some(entry.ok()?.path()));
+        let saves = files.filter(|file| file.extension().is_some_and(|ending| ending == ENDING));
+        let mut names: Vec<String> =
+            saves.filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned())).collect();
+        names.sort();
+        Ok(names)
+    }
+
+    fn explain_missing(&self, name: &str) -> String {
+        let names = self.names().unwrap_or_default();
+        match nearest(name, names.iter().map(String::as_str).filter(|other| *other != name)) {
+            Some(near) => format!("there is no such save; did you mean `{near}`?"),
+            None => format!("there is no such save in {}", self.folder.display()),
+        }
+    }
+
+    /// The rules are those of the strictest file system, so that saves can be taken anywhere.
+    fn path_of(&self, name: &str) -> Result<PathBuf, String> {
+        let is_forbidden = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
+        if name.trim().is_empty() {
+            Err("give the save a name".into())
+        } else if name.len() > LONGEST_NAME {
+            Err(format!("a save's name has at most {LONGEST_NAME} bytes; choose a shorter one"))
+        } else if name.starts_with('.') || name.contains(is_forbidden) {
+            Err(format!(
+                r#"`{name}` cannot be a save's name, which is no path: leave out a first dot, and / \ : * ? " < > |"#
+            ))
+        } else {
+            Ok(self.folder.join(format!("{name}.{ENDING}")))
+        }
+    }
+}
+
+fn check_idle(story: &Story) -> Result<(), String> {
+    if story.0.is_busy.get() { Err(StoryError::Busy.to_string()) } else { Ok(()) }
+}
+
+fn put_in<Game: StoryGame>(
+    cx: &mut Context<'_, Game>,
+    state: State,
+    parts: &Parts,
+    game: Game::Saved,
+) -> Result<(), String> {
+    let story = cx.game.story().clone();
+    check_idle(&story)?;
+    story.meaning_of(&state.place.context).map_err(|error| error.to_string())?;
+    cx.load_properties(&parts.properties)?;
+    *story.state_mut() = state;
+    cx.game.restore(game);
+    cx.events.publish("story/loaded", ());
+    Ok(())
+}

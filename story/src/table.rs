@@ -1,0 +1,124 @@
+//! Data that people edit.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, PoisonError, RwLock};
+use std::{fmt, fs, io};
+
+use serde::de::DeserializeOwned;
+
+use crate::StoryError;
+use crate::error::unknown;
+
+const MOST_MEBIBYTES: u64 = 16;
+
+/// The rows of a TOML file, one `[id]` each. A clone is another handle to them.
+pub struct Table<T> {
+    file: &'static str,
+    rows: Arc<RwLock<Rows<T>>>,
+}
+
+type Rows<T> = Arc<BTreeMap<String, Arc<T>>>;
+
+impl<T> Table<T> {
+    /// Without rows so far. `file` is its name in a [`TableFolder`].
+    pub fn new(file: &'static str) -> Self {
+        Self { file, rows: Arc::default() }
+    }
+
+    /// A row, shared and read-only. It stays as it is when the file is read again.
+    pub fn get(&self, id: &str) -> Result<Arc<T>, StoryError> {
+        let rows = self.rows();
+        let missing =
+            || unknown(&format!("row in {} named", self.file), id, rows.keys(), "add one");
+        rows.get(id).cloned().ok_or_else(missing)
+    }
+
+    /// A fresh copy of a row, to change.
+    pub fn copy(&self, id: &str) -> Result<T, StoryError>
+    where
+        T: Clone,
+    {
+        self.get(id).map(|row| T::clone(&row))
+    }
+
+    /// Those of all rows, in order.
+    pub fn ids(&self) -> Vec<String> {
+        self.rows().keys().cloned().collect()
+    }
+
+    /// Replaces all rows with those of a text, such as one from `include_str!`, or changes nothing.
+    pub fn parse(&self, text: &str) -> Result<(), StoryError>
+    where
+        T: DeserializeOwned,
+    {
+        self.parse_as(Path::new(self.file), text)
+    }
+
+    fn parse_as(&self, file: &Path, text: &str) -> Result<(), StoryError>
+    where
+        T: DeserializeOwned,
+    {
+        let rows = toml::from_str(text).map_err(|error| {
+            let before = &text[..text.floor_char_boundary(error.span().unwrap_or_default().start)];
+            let line = before.matches('\n').count() + 1;
+            format!("{}:{line}: {}", file.display(), error.message().trim_end())
+        })?;
+        *self.rows.write().unwrap_or_else(PoisonError::into_inner) = rows;
+        Ok(())
+    }
+
+    fn rows(&self) -> Rows<T> {
+        self.rows.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+impl<T> Clone for Table<T> {
+    fn clone(&self) -> Self {
+        Self { file: self.file, rows: self.rows.clone() }
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Table<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.rows().fmt(f)
+    }
+}
+
+type Parser = Arc<dyn Fn(&Path, &str) -> Result<(), StoryError> + Send + Sync>;
+
+/// Fills tables from the files of one folder.
+#[derive(Clone)]
+pub struct TableFolder {
+    pub(crate) folder: PathBuf,
+    pub(crate) tables: Vec<(&'static str, Parser)>,
+}
+
+impl TableFolder {
+    /// Without tables so far.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into(), tables: Vec::new() }
+    }
+
+    /// Adds one.
+    pub fn with<T: DeserializeOwned + Send + Sync + 'static>(mut self, table: &Table<T>) -> Self {
+        let table = table.clone();
+        self.tables.push((table.file, Arc::new(move |file, text| table.parse_as(file, text))));
+        self
+    }
+
+    /// Reads every file, and gives the errors. A table whose file is wrong keeps its rows.
+    #[must_use]
+    pub fn read(&self) -> Vec<StoryError> {
+        self.tables.iter().filter_map(|(name, parse)| self.read_one(name, parse).err()).collect()
+    }
+
+    pub(crate) fn read_one(&self, name: &str, parse: &Parser) -> Result<(), StoryError> {
+        let file = self.folder.join(name);
+        let text = fs::metadata(&file).and_then(|facts| match facts.len() > MOST_MEBIBYTES << 20 {
+            true => Err(io::Error::other(format!("it is over {MOST_MEBIBYTES} MiB; split it"))),
+            false => fs::read_to_string(&file),
+        });
+        parse(&file, &text.map_err(|error| format!("{}: {error}", file.display()))?)
+    }
+}
