@@ -1,9 +1,15 @@
 use std::any::{Any, type_name};
+use std::fmt::Display;
 use std::rc::Rc;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use crate::events::{Delivery, Kind};
-use crate::runtime::{Call, Desk, Member};
-use crate::{DebugDraw, EntityId, Event, Events, Properties, Resources, Subscription};
+use crate::runtime::output::{self, OutputKind};
+use crate::runtime::{Call, Desk, Member, Scheduler, Variables};
+use crate::tasks::{Fired, routine_of};
+use crate::{DebugDraw, EntityId, Event, Events, Properties, Resources, Subscription, Tasks};
 
 /// All that a script, a plugin or an event's handler can reach.
 pub struct Context<'a, Game> {
@@ -15,21 +21,26 @@ pub struct Context<'a, Game> {
     pub draw: &'a mut DebugDraw,
     /// For publishing. Its handlers do not get the state of a script; those of [`on`](Self::on) do.
     pub events: &'a Events,
+    /// To start and end tasks.
+    pub tasks: &'a Tasks,
+    variables: &'a mut Variables,
     desk: &'a mut Desk,
     member: Option<&'a Rc<Member>>,
 }
 
 impl<'a, Game: 'static> Context<'a, Game> {
     #[doc(hidden)]
-    pub fn new(Call { game, resources, draw, events, desk, member }: Call<'a>) -> Self {
+    pub fn new(
+        Call { game, resources, draw, events, tasks, variables, desk, member }: Call<'a>,
+    ) -> Self {
         let Some(game) = game.downcast_mut() else { wrong_type("the game", type_name::<Game>()) };
-        Self { game, resources, draw, events, desk, member }
+        Self { game, resources, draw, events, tasks, variables, desk, member }
     }
 
     /// The same again, with the game's type erased.
     pub(crate) fn call(&mut self) -> Call<'_> {
-        let Self { game, resources, draw, events, desk, member } = self;
-        Call { game: &mut **game, resources, draw, events, desk, member: *member }
+        let Self { game, resources, draw, events, tasks, variables, desk, member } = self;
+        Call { game: &mut **game, resources, draw, events, tasks, variables, desk, member: *member }
     }
 
     /// The entity that this script is attached to. `None` where it runs for the whole game.
@@ -100,6 +111,61 @@ impl<'a, Game: 'static> Context<'a, Game> {
         self.desk.add_command(self.member, name, help, Box::new(run));
     }
 
+    /// Names an async function, for [`start_task`](Self::start_task) and as `SCRIPT/NAME` for
+    /// [`Tasks::run`]. Call it in `init`.
+    #[track_caller]
+    pub fn add_task<Argument: DeserializeOwned + 'static, Body: Future<Output = ()> + 'static>(
+        &mut self,
+        name: &str,
+        task: fn(Argument) -> Body,
+    ) {
+        self.tasks.0.add_routine(self.member, name, routine_of(task));
+    }
+
+    /// Starts a task that this script or plugin has added, and gives its number. Like a script's
+    /// `run`, it is saved, and a reload restarts it.
+    #[track_caller]
+    pub fn start_task(&mut self, name: &str, argument: impl Serialize) -> u64 {
+        self.tasks.0.start_own(self.member, name, crate::tasks::to_bytes(&argument))
+    }
+
+    /// Names a function for [triggers](crate::tasks::Triggers) to call.
+    #[track_caller]
+    pub fn add_function<State: 'static>(
+        &mut self,
+        name: &str,
+        mut function: impl FnMut(&mut State, &mut Context<'_, Game>, &Fired) + 'static,
+    ) {
+        let handler =
+            move |state: &mut State, cx: &mut Context<'_, Game>, fired: &Event<'_, Fired>| {
+                function(state, cx, fired);
+            };
+        self.on(&format!("function/{name}"), handler);
+    }
+
+    /// The place of each script's task, to go into a save, and sentences on what is not in it.
+    pub fn save_tasks(&self) -> Result<(Vec<u8>, Vec<String>), String> {
+        self.tasks.0.save()
+    }
+
+    /// Ends the tasks, lets `restore` put the saved game in, and has the saved tasks go on from there.
+    /// Gives sentences on what has ended for good. After an error, nothing has changed.
+    pub fn load_tasks(
+        &mut self,
+        saved: &[u8],
+        restore: impl FnOnce(&mut Self),
+    ) -> Result<Vec<String>, String> {
+        let (saved, tasks) = (Scheduler::read(saved)?, self.tasks);
+        let remarks = tasks.0.load(self.call(), saved);
+        restore(self);
+        Ok(remarks.into_iter().collect())
+    }
+
+    /// Prints a row to the console, as `println!` does in a line or a script.
+    pub fn print(&self, row: impl Display) {
+        output::write_row(OutputKind::Print, format_args!("{row}"));
+    }
+
     /// Starts a script on an entity before the next update of scripts.
     pub fn attach(&mut self, script: &str, entity: EntityId) {
         self.desk.ask(script, entity, true);
@@ -111,7 +177,7 @@ impl<'a, Game: 'static> Context<'a, Game> {
     }
 }
 
-fn own<State: 'static>(state: Option<&mut dyn Any>) -> &mut State {
+pub fn own<State: 'static>(state: Option<&mut dyn Any>) -> &mut State {
     let Some(state) = state else { wrong_type("the subscriber's state", type_name::<State>()) };
     let Some(state) = state.downcast_mut() else {
         wrong_type("the subscriber's state", type_name::<State>())

@@ -1,5 +1,5 @@
-//! What a game and the code loaded into it share: [`Resources`], [`DebugDraw`] and [`Events`],
-//! and the traits [`Script`] and [`Plugin`].
+//! What a game and the code loaded into it share: [`Resources`], [`DebugDraw`], [`Events`] and
+//! [`tasks`], and the traits [`Script`] and [`Plugin`].
 //!
 //! This crate knows neither the compiler nor any UI. A library that only holds a game's state can
 //! depend on it in place of `sideline`, which keeps that library's build, and every line's, short.
@@ -27,6 +27,7 @@ mod life_cycle;
 mod names;
 mod properties;
 mod resources;
+pub mod tasks;
 
 #[doc(hidden)]
 pub mod runtime;
@@ -43,3 +44,4 @@ pub use life_cycle::{Definition, Plugin, Script};
 pub use properties::Properties;
 pub use resources::{ResourceError, Resources};
 pub use sideline_macros::{ExposeThroughApi as Expose, PluginState, ScriptState};
+pub use tasks::Tasks;

@@ -5,7 +5,7 @@
 use std::any::{TypeId, type_name};
 
 use crate::Context;
-use crate::runtime::{AsPlugin, AsScript, Instance, Lasting};
+use crate::runtime::{AsPlugin, AsScript, BoxFuture, Instance, Lasting, NoRun};
 
 /// Behaviour in one file. The type is its state, and derives `Default` and `ScriptState`.
 ///
@@ -23,6 +23,11 @@ pub trait Script<Game> {
 
     /// It stops. Its entity may be gone already.
     fn destroy(&mut self, cx: &mut Context<'_, Game>) {}
+
+    /// Becomes a [task](crate::tasks) each time that it is asked for. Write it as `async fn run()`.
+    fn run() -> impl Future<Output = ()> + 'static {
+        std::future::ready(())
+    }
 }
 
 /// Behaviour in a cargo package. The type is its state, and derives `Default` and `PluginState`.
@@ -56,12 +61,16 @@ pub struct Definition {
     pub is_plugin: bool,
     #[doc(hidden)]
     pub is_global: bool,
+    /// `None` if it has no `run`.
+    #[doc(hidden)]
+    pub run: fn() -> Option<fn() -> BoxFuture>,
 }
 
 impl Definition {
     #[doc(hidden)]
     pub const fn of_script<State: Script<Game> + Lasting, Game: 'static>() -> Self {
-        Self::new::<Game>(AsScript::<State, Game>::create, false, State::GLOBAL)
+        let plain = Self::new::<Game>(AsScript::<State, Game>::create, false, State::GLOBAL);
+        Self { run: || is_written(State::run).then_some(|| Box::pin(State::run())), ..plain }
     }
 
     #[doc(hidden)]
@@ -80,6 +89,11 @@ impl Definition {
             game_name: type_name::<Game>,
             is_plugin,
             is_global,
+            run: || None,
         }
     }
+}
+
+fn is_written<Run: 'static>(_: fn() -> Run) -> bool {
+    TypeId::of::<Run>() != TypeId::of::<NoRun>()
 }

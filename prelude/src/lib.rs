@@ -19,7 +19,10 @@ macro_rules! export {
 
 export! {
     sideline_api: glam Color Context DebugDraw Definition EntityId Event Events Plugin PluginState
-        Resources Script ScriptState Subscription;
+        Resources Script ScriptState Subscription Tasks;
+    sideline_api::tasks: Actor ActorLock Cause Fired GameAction Join Race Sequence Triggers actor easing
+        forever game_time lock_all next_event next_event_with next_frame random repeat_while this_actor
+        timeout tween until wait with_context with_game with_state;
     sideline_api::glam: Affine2 Affine3A EulerRot FloatExt IVec2 IVec3 Mat2 Mat3 Mat4 Quat UVec2
         UVec3 Vec2 Vec2Swizzles Vec3 Vec3Swizzles Vec4 Vec4Swizzles ivec2 ivec3 uvec2 uvec3 vec2 vec3
         vec4;

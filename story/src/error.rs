@@ -23,7 +23,7 @@ fn choices(offered: &[String]) -> String {
     const MOST_NAMED: usize = 20;
     match offered.len() {
         0 => "nothing is".into(),
-        ..=MOST_NAMED => format!("take one of `{}`", offered.join("`, `")),
+        1..=MOST_NAMED => format!("take one of `{}`", offered.join("`, `")),
         count => format!(
             "take one of `{}` and {} more",
             offered[..MOST_NAMED].join("`, `"),

@@ -3,6 +3,7 @@ macro_rules! __sideline_check {
     () => { crate::__sideline_runtime::watch::check({{id}}) };
 }
 
+{{leases}}
 // Named by a hash of its content, so that types of the same name in two lines are two types.
 mod __sideline_{{hash}} {
     use ::sideline_prelude::*;

@@ -9,6 +9,9 @@ pub const CRATE_ROOT: &str = include_str!("../files/crate_root.rs");
 /// The file that holds one line.
 pub const LINE: &str = include_str!("../files/line.rs");
 
+/// What a line needs to use the game's names between awaits.
+pub const LEASES: &str = include_str!("../files/leases.rs");
+
 /// Holds text that syn could not parse, to get rustc's word on it.
 pub const SYNTAX_CHECK: &str = include_str!("../files/syntax_check.rs");
 

@@ -3,7 +3,7 @@
 use std::any::type_name;
 
 use sideline_api::runtime::Exposed;
-use sideline_api::{DebugDraw, Events, Resources};
+use sideline_api::{DebugDraw, Events, Resources, Tasks};
 
 use crate::description::Description;
 use crate::key::Key;
@@ -12,10 +12,11 @@ use crate::obstacle::Obstacle;
 use crate::recipe::{Recipe, StampedCrate};
 
 /// The names that every game gets, unless it has a field of the same name.
-const BUILT_IN: [Exposed; 3] = [
+const BUILT_IN: [Exposed; 4] = [
     Exposed::of::<Resources>("resources", "Values of any type, kept by name."),
     Exposed::of::<DebugDraw>("draw", "Lines, arrows, circles, boxes and text over the game."),
     Exposed::of::<Events>("events", "Events and hooks, to publish or subscribe to."),
+    Exposed::of::<Tasks>("tasks", "Starts and ends tasks. A line that awaits is one."),
 ];
 
 const WHOLE: &str = "let mut __sideline_whole = __sideline_runtime::Whole { world: &mut *self };";

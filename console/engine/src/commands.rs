@@ -16,7 +16,7 @@ use crate::stage::Stage;
 use crate::user::User;
 
 /// Each with its arguments and what it does.
-const BUILT_IN: [(&str, &str, &str); 32] = [
+const BUILT_IN: [(&str, &str, &str); 36] = [
     ("help", "", "Shows this page."),
     ("vars", "", "Lists the variables and items that have lasted."),
     ("type", "EXPRESSION", "Tells its type, and runs nothing."),
@@ -51,6 +51,10 @@ const BUILT_IN: [(&str, &str, &str); 32] = [
         "[trace [PATTERN|off] | cancel N]",
         "Lists subscribers, prints traffic, or unsubscribes.",
     ),
+    ("run", "SCRIPT [ENTITY]", "Starts a script's `run` as a task."),
+    ("tasks", "", "Lists the tasks, and what each waits for."),
+    ("kill", "NUMBER|NAME|all", "Ends tasks."),
+    ("sequence", "[NAME [jump STEP | abort]]", "Shows or steers the sequences."),
     ("timeout", "[SECONDS | off]", "Sets how long a line may run."),
     ("unsafe", "[on|off]", "Allows `unsafe`, leaks and ending the process."),
 ];
@@ -153,7 +157,9 @@ impl<State: 'static> Commands<State> {
         // Messages name it in full, since an attached user may be in another folder than the game.
         let file = || std::path::absolute(path_of(arguments)).map_err(|error| error.to_string());
         let said = match name {
-            "plugins" | "reset" | "resources" | "scripts" | "vars" if !arguments.is_empty() => {
+            "plugins" | "reset" | "resources" | "scripts" | "tasks" | "vars"
+                if !arguments.is_empty() =>
+            {
                 Err(format!("write `:{name}` alone"))
             }
             "help" => Ok(self.help(blueprint, services)),
@@ -162,6 +168,10 @@ impl<State: 'static> Commands<State> {
             "enable" | "disable" => stage.enable_command(arguments, name == "enable"),
             "reload" => return Ok(Done::Ordered(Order::Scan { is_command: true })),
             "new" => return Order::new_from(arguments).map(Done::Ordered),
+            "run" => stage.run_command(arguments, state),
+            "tasks" => Ok(stage.list_tasks()),
+            "kill" => stage.kill_command(arguments),
+            "sequence" => stage.sequence_command(arguments),
             "events" => events(arguments, services),
             "watch" | "plot" | "each" | "tweak" if arguments.is_empty() => Ok(user.pins.list()),
             "watch" => return pin(PinKind::Watch),
@@ -208,7 +218,7 @@ impl<State: 'static> Commands<State> {
     /// Whether `:export` needs it to get the game to where it is.
     pub fn is_replayed(&self, (name, arguments): (&str, &str), services: &Services) -> bool {
         let changes =
-            ["attach", "detach", "disable", "draw", "enable", "forget", "timeout", "unsafe"];
+            ["attach", "detach", "disable", "draw", "enable", "forget", "run", "timeout", "unsafe"];
         let is_added = self.added.contains_key(name)
             || services.desk.commands.iter().any(|added| added.name == name);
         is_added || name == "reset" || changes.contains(&name) && !arguments.is_empty()

@@ -1,5 +1,8 @@
+use sideline_api::runtime::Lookup;
 use sideline_api::runtime::output::{self, Output};
-use sideline_api::{Context, DebugDraw, Definition, Entities, EntityId, Errand, Events, Resources};
+use sideline_api::{
+    Context, DebugDraw, Definition, Entities, EntityId, Errand, Events, Resources, Tasks,
+};
 
 use crate::description::Description;
 use crate::options::Options;
@@ -9,7 +12,7 @@ use crate::prompt::Prompt;
 use crate::reply::{Pending, Request};
 #[cfg(not(feature = "console"))]
 use crate::shipped::Prompt;
-use crate::stage::{Lookup, Stage};
+use crate::stage::Stage;
 
 /// A console for a game whose state is a `State`. Make one with [`console!`](crate::console).
 ///
@@ -29,11 +32,11 @@ impl<State: 'static> Console<State> {
     /// As [`use_entities`](Self::use_entities), for a state that is another crate's type.
     #[doc(hidden)]
     pub fn __use_lookup(&mut self, lookup: Lookup) {
-        self.stage.lookup = lookup;
+        self.stage.services.scheduler().lookup.set(lookup);
     }
 
     /// Call once a frame. It does what [`poll`](Self::poll) does, then updates the plugins, the
-    /// scripts and what is pinned. `dt` is the game time since the last call, in seconds.
+    /// scripts, the tasks and what is pinned. `dt` is the game time since the last call, in seconds.
     pub fn update(&mut self, state: &mut State, dt: f32) {
         self.stage.services.advance(dt);
         self.poll(state);
@@ -145,17 +148,22 @@ impl<State: 'static> Console<State> {
         self.stage.services.events.clone()
     }
 
+    /// A handle to what lines know as `tasks`.
+    pub fn tasks(&self) -> Tasks {
+        self.stage.services.tasks.clone()
+    }
+
     /// All that an event's handler can reach, for the game's own code.
     pub fn context<'a>(&'a mut self, state: &'a mut State) -> Context<'a, State> {
         self.stage.services.call(state, None, Context::new)
     }
 
-    /// Lets `:attach` find entities by name, and detaches scripts from those that are gone.
+    /// Lets `:attach` and `actor` find entities by name, and detaches scripts from those that are gone.
     pub fn use_entities(&mut self)
     where
         State: Entities,
     {
-        self.stage.lookup = Lookup::of::<State>();
+        self.__use_lookup(Lookup::of::<State>());
     }
 
     /// Starts a script on an entity, as soon as that script is loaded.
@@ -193,7 +201,7 @@ impl<State: 'static> Console<State> {
         self.stage.services.desk.load_properties(saved)
     }
 
-    /// Calls `destroy` on each script and plugin. Merely dropping the console cannot.
+    /// Calls `destroy` on each script and plugin, and ends the tasks. Merely dropping the console cannot.
     pub fn shut_down(&mut self, state: &mut State) {
         self.stage.shut_down(state);
     }

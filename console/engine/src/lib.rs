@@ -129,7 +129,7 @@ pub use sideline_api::runtime::Expose;
 pub use sideline_api::runtime::output::{Output, OutputKind};
 pub use sideline_api::{
     Color, Context, DebugDraw, Definition, Drawing, Entities, EntityId, Errand, Event, Events,
-    Figure, Point, ResourceError, Resources, Subscription, glam,
+    Figure, Point, ResourceError, Resources, Subscription, Tasks, glam, tasks,
 };
 pub use sideline_macros::Expose;
 pub use syntax::{Syntax, scan};
@@ -179,7 +179,7 @@ macro_rules! __recipe {
 
 #[doc(hidden)]
 pub mod __private {
-    pub use sideline_api::runtime::{Expose, Exposed, nearest, short_type_name};
+    pub use sideline_api::runtime::{Expose, Exposed, Lookup, nearest, short_type_name};
     pub use sideline_macros::recipe;
 
     #[cfg(feature = "console")]
@@ -189,7 +189,6 @@ pub mod __private {
     pub use crate::recipe::{Recipe, StampedCrate};
     #[cfg(not(feature = "console"))]
     pub use crate::shipped::Recipe;
-    pub use crate::stage::Lookup;
     #[cfg(feature = "console")]
     pub use crate::user::commands_apart;
 }

@@ -47,6 +47,14 @@ impl Origin {
         }
     }
 
+    /// For a list that names the task beside it.
+    pub fn describe_briefly(location: &'static Location<'static>) -> String {
+        match Self::of(location) {
+            Self::Typed(line, span) => format!("line:{}", Position::of(&line.typed, span.start)),
+            elsewhere => elsewhere.describe_row(),
+        }
+    }
+
     pub fn of(location: &Location<'_>) -> Self {
         let loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(generated) = loaded.get(location.file()) else {

@@ -83,6 +83,11 @@ impl Runner {
         services: &mut Services,
         runs_once: bool,
     ) -> Reply {
+        let scheduler = services.scheduler();
+        scheduler.refresh_handles(state);
+        if line.generated.is_task {
+            scheduler.typed_text.replace(name_of_task(&line.generated.typed));
+        }
         services.hub().supervisor.on_behalf_of(Some(self.member.clone()), || {
             services.begin_line(&line.literals, runs_once);
             let reply = crate::run::run(line, state, services, &self.guard);
@@ -91,4 +96,11 @@ impl Runner {
             reply
         })
     }
+}
+
+fn name_of_task(typed: &str) -> String {
+    const LONGEST: usize = 34;
+    let words = typed.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let name: String = words.clone().take(LONGEST).collect();
+    if words.clone().nth(LONGEST).is_some() { name + "…" } else { name }
 }

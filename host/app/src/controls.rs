@@ -4,7 +4,7 @@ use sideline_demo_game::Input;
 
 use crate::camera::Camera;
 
-pub const HINT: &str = "WASD walks · the mouse aims · click or Space fires";
+pub const HINT: &str = "WASD walks · the mouse aims · click or Space fires · E acts · Q looks";
 
 /// `yard` is the part of the window that the console leaves free.
 pub fn read(yard: &Response, camera: &Camera) -> Input {
@@ -25,6 +25,8 @@ pub fn read(yard: &Response, camera: &Camera) -> Input {
         Input {
             walk,
             aim,
+            act: input.key_pressed(Key::E),
+            look: input.key_pressed(Key::Q),
             fire: is_clicking || input.key_down(Key::Space) || input.key_pressed(Key::Space),
         }
     })

@@ -23,6 +23,7 @@ pub fn run(mut console: Console<Game>, mut game: Game, frames: u32) -> io::Resul
     for _ in 0..frames {
         play_frame(&mut console, &mut game, FRAME_SECONDS, Input::default());
         drawings = console.draw().drain();
+        print_output(&console.take_output())?;
     }
     console.shut_down(&mut game);
     print_output(&console.take_output())?;

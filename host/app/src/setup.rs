@@ -4,7 +4,7 @@ use sideline::{Console, Context, Event};
 use sideline_demo_game::{CHANNELS, Game, Input};
 use sideline_story::Saves;
 
-const EXAMPLES: [&str; 18] = [
+const EXAMPLES: [&str; 20] = [
     r#"scene["Bomb37"].translate(Vec2::X * 2.0).rotate(0.6);"#,
     r#"scene[Id(2)].name"#,
     r#"scene.of_kind(Kind::Bomb).map(|bomb| &bomb.name).collect::<Vec<_>>()"#,
@@ -22,16 +22,19 @@ const EXAMPLES: [&str; 18] = [
     r#"events.on_hook("weapon/fire", |volley: &mut Event<Volley>| volley.shots[0].speed = 9.0);"#,
     r#"story.add_scene(Scene::new("well", "The well"))?; story.connect("square", "well")?;"#,
     r#"story.set(GOLD, 500); story.get(GOLD)?"#,
+    r#"actor("jane").walk_to("gate").await; actor("jane").say("made it").await;"#,
+    "tween(|game: &mut Game| &mut game.render.zoom, 2.0, 1.0).reflect().await;",
     "perf",
 ];
 
 /// Adds the demo's own commands, examples and scripts, switches its debug channels off, and gives
 /// the game for it.
 pub fn furnish(console: &mut Console<Game>, saves: &Saves) -> Game {
-    let game = Game::new(&console.events());
+    let game = Game::new(&console.events(), console.tasks());
     add_story_commands(console, saves);
-    console.add_command("restart", "Puts the yard back as it was at the start.", |game, _| {
-        game.restart().map(|()| String::new()).map_err(|error| error.to_string())
+    let events = console.events();
+    console.add_command("restart", "Puts the yard back as it was at the start.", move |game, _| {
+        game.restart(&events).map(|()| String::new()).map_err(|error| error.to_string())
     });
     for line in EXAMPLES {
         console.add_example(line);
@@ -42,6 +45,7 @@ pub fn furnish(console: &mut Console<Game>, saves: &Saves) -> Game {
     console
         .add_names("scene", |game| game.scene.iter().map(|object| object.name.clone()).collect());
     console.use_entities();
+    console.add_scripts(sideline_demo_game::SCRIPTS);
     console.attach("sentry", game.scene["turret"].id.into());
     console.events().on("*/loaded", |cx: &mut Context<Game>, _: &Event<()>| {
         if let Some(turret) = cx.game.scene.get("turret") {

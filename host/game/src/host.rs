@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use sideline_api::{Context, Event, Events};
 use sideline_story::{HostRequest, Update};
 
-use crate::{Game, level};
+use crate::{Game, Level, level};
 
 /// What the story has asked for so far.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -51,6 +51,10 @@ impl Host {
 }
 
 pub fn listen(events: &Events) {
+    events.on("console/ready", |cx: &mut Context<'_, Game>, _: &Event<'_, ()>| {
+        let (spawns, triggers) = (std::mem::take(&mut cx.game.scene), cx.game.triggers.clone());
+        level::open(cx.game, Level { spawns, triggers }, cx.events);
+    });
     events.on("story/update", |cx: &mut Context<'_, Game>, update: &Event<'_, Update>| {
         cx.game.host.waiting.extend(update.requests.iter().cloned());
         honour_requests(cx.game, cx.events);

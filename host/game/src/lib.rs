@@ -2,11 +2,13 @@
 //!
 //! It knows no window. Given the same input, it always plays the same.
 
+mod acting;
 mod host;
 mod inventory;
 mod level;
 mod object;
 mod overlay;
+mod patrol;
 pub mod quest;
 mod rules;
 mod saved;
@@ -16,12 +18,14 @@ mod tiles;
 mod turret;
 
 use sideline_api::glam::Vec2;
-use sideline_api::{DebugDraw, Entities, EntityId, Events, Expose};
+use sideline_api::tasks::Triggers;
+use sideline_api::{DebugDraw, Definition, Entities, EntityId, Events, Expose, Tasks};
 use sideline_story::{Story, StoryError};
 
+pub use acting::{Acting, Goal, Passing};
 pub use host::Host;
 pub use inventory::{Inventory, Launcher};
-pub use level::YARD;
+pub use level::{Level, YARD};
 pub use object::{Id, Kind, Object};
 pub use overlay::CHANNELS;
 pub use rules::{BLAST_SECONDS, Blast, Input};
@@ -39,8 +43,11 @@ pub mod prelude {
     };
 
     pub use crate::quest::{DAY, GOLD, HEALTH, PACK};
-    pub use crate::{Game, Hit, Id, Kind, Object, Shot, Volley};
+    pub use crate::{Acting, Game, Hit, Id, Kind, Level, Object, Shot, Volley};
 }
+
+/// The scripts that are part of the game itself.
+pub const SCRIPTS: &[(&str, Definition)] = &[("patrol", patrol::DEFINITION)];
 
 /// The whole game. Each public field is a name at the prompt.
 #[derive(Debug, Expose)]
@@ -65,33 +72,39 @@ pub struct Game {
     pub tables: quest::Tables,
     /// The level, the panel's template and the controls that the story has asked for.
     pub host: Host,
+    /// The level's: triggers.switch("snoring", false).
+    pub triggers: Triggers,
     /// Explosions that are still fading.
     #[expose(skip)]
     pub blasts: Vec<Blast>,
     chance: fastrand::Rng,
+    tasks: Tasks,
 }
 
 /// One that no console hears of, and whose story therefore never starts.
 impl Default for Game {
     fn default() -> Self {
-        Self::new(&Events::default())
+        Self::new(&Events::default(), Tasks::default())
     }
 }
 
 impl Game {
-    /// Its story starts when the console of `events` has loaded the plugins.
-    pub fn new(events: &Events) -> Self {
+    /// Its level and its story start when the console of `events` has loaded the scripts and plugins.
+    pub fn new(events: &Events, tasks: Tasks) -> Self {
         let tables = quest::Tables::built_in();
         host::listen(events);
-        Self::around(quest::story(events, &tables), tables)
+        Self::around(quest::story(events, &tables), tables, tasks)
     }
 
-    fn around(story: Story, tables: quest::Tables) -> Self {
+    fn around(story: Story, tables: quest::Tables, tasks: Tasks) -> Self {
+        let Level { spawns: scene, triggers } = level::yard(Scene::default());
         Self {
             story,
             tables,
             host: Host::default(),
-            scene: level::yard(Scene::default()),
+            scene,
+            triggers,
+            tasks,
             render: Render::default(),
             score: 0,
             time: Time::default(),
@@ -127,11 +140,12 @@ impl Game {
 
     /// Puts the yard back as it was at the start, and the story in its starting scene. No new
     /// object gets the id of an old one.
-    pub fn restart(&mut self) -> Result<(), StoryError> {
+    pub fn restart(&mut self, events: &Events) -> Result<(), StoryError> {
         self.story.start()?;
         let last_id = self.scene.last_id;
-        *self = Self::around(self.story.clone(), self.tables.clone());
-        self.scene.last_id = self.scene.last_id.max(last_id);
+        *self = Self::around(self.story.clone(), self.tables.clone(), self.tasks.clone());
+        self.scene.last_id = last_id;
+        level::load(self, "yard", events);
         Ok(())
     }
 

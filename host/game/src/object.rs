@@ -2,6 +2,8 @@ use serde::{Deserialize, Serialize};
 use sideline_api::glam::Vec2;
 use sideline_api::{Color, EntityId};
 
+use crate::Passing;
+
 /// An object's number. No two objects of one game ever get the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Id(pub u32);
@@ -32,7 +34,7 @@ pub enum Kind {
     Bomb,
     /// Someone who lives here.
     Villager,
-    /// Walks a path.
+    /// Walks a round.
     Guard,
     /// Waits in the arena.
     Ogre,
@@ -102,6 +104,12 @@ pub struct Object {
     pub cooldown: f32,
     /// The turret that fired a bolt.
     pub owner: Option<Id>,
+    /// The script or task that a level starts on it.
+    pub script: Option<String>,
+    /// Where a task has it walking.
+    pub heading: Option<Passing<Vec2>>,
+    /// What a task has it saying.
+    pub speech: Option<Passing<String>>,
 }
 
 impl Object {
@@ -120,6 +128,9 @@ impl Object {
             fuse: None,
             cooldown: 0.0,
             owner: None,
+            script: None,
+            heading: None,
+            speech: None,
         }
     }
 

@@ -23,6 +23,9 @@ pub fn draw(scene: &Scene, draw: &mut DebugDraw) {
             draw.arrow(at, at + object.velocity).color(Color::CYAN).channel(VELOCITIES);
         }
         if paths {
+            if let Some(heading) = &object.heading {
+                draw.arrow(at, heading.value).color(Color::ORANGE).channel(PATHS);
+            }
             for (&from, &to) in object.path.iter().zip(object.path.iter().cycle().skip(1)) {
                 draw.line(from, to).color(Color::ORANGE).channel(PATHS);
                 draw.circle(from, 0.08).color(Color::ORANGE).channel(PATHS);

@@ -2,13 +2,15 @@
 
 use sideline_api::Events;
 use sideline_api::glam::{Vec2, vec2};
+use sideline_api::tasks::Cause;
 
-use crate::{Game, Kind, Object, YARD, turret};
+use crate::{Game, Kind, Object, Passing, YARD, turret};
 
 /// How long a [`Blast`] can be seen.
 pub const BLAST_SECONDS: f32 = 0.45;
 
 const PLAYER_SPEED: f32 = 4.0;
+const REACH: f32 = 1.5;
 const WALKING_SPEED: f32 = 1.3;
 const DRONE_SPEED: f32 = 1.2;
 const BOMB_BLAST_RADIUS: f32 = 1.6;
@@ -22,6 +24,10 @@ pub struct Input {
     pub aim: Option<Vec2>,
     /// Whether the trigger is held.
     pub fire: bool,
+    /// Talks to, or uses, what is within reach.
+    pub act: bool,
+    /// Looks at it.
+    pub look: bool,
 }
 
 /// An explosion that is fading.
@@ -37,8 +43,11 @@ pub struct Blast {
 
 pub fn play(game: &mut Game, input: Input, dt: f32, events: &Events) {
     control_player(game, input, dt);
+    set_off_triggers(game, input);
     turret::fire(game, dt, events);
     for object in &mut game.scene {
+        Passing::age(&mut object.heading);
+        Passing::age(&mut object.speech);
         follow_path(object, dt);
         travel(object, dt);
     }
@@ -69,6 +78,21 @@ fn control_player(game: &mut Game, input: Input, dt: f32) {
             .push(direction * launcher.speed)
             .light(3.0);
     }
+}
+
+fn set_off_triggers(Game { scene, triggers, tasks, .. }: &mut Game, input: Input) {
+    let Some(player) = scene.iter().find(|object| object.kind == Kind::Player) else { return };
+    triggers.observe(player.id.into(), player.position, tasks);
+    let near =
+        scene.iter().filter(|object| object.distance_to(player.position) < object.radius + REACH);
+    let mut causes = near.map(|object| object.id.into()).flat_map(|id| {
+        [
+            (input.act, Cause::TalkedTo(id)),
+            (input.act, Cause::Used(id)),
+            (input.look, Cause::LookedAt(id)),
+        ]
+    });
+    causes.any(|(is_wanted, cause)| is_wanted && triggers.fire(cause, player.id.into(), tasks));
 }
 
 fn follow_path(object: &mut Object, dt: f32) {
@@ -201,8 +225,9 @@ mod tests {
     }
 
     #[test]
-    fn left_alone_the_bomb_rests_and_the_guard_walks() {
+    fn left_alone_the_bomb_rests_and_a_path_is_walked() {
         let mut game = Game::default();
+        game.scene["guard"].path = vec![Vec2::X, Vec2::Y];
         let guard = game.scene["guard"].position;
         run(&mut game, Input::default(), 3600);
         assert_eq!((game.scene["Bomb37"].position, game.score), (vec2(3.5, 0.75), 0));
@@ -233,7 +258,7 @@ mod tests {
                     _ => object.radius = odd,
                 }
             }
-            run(&mut game, Input { walk: Vec2::X, aim: None, fire: true }, 60);
+            run(&mut game, Input { walk: Vec2::X, fire: true, act: true, ..Input::default() }, 60);
             game.time.scale = odd;
             game.scene.retain(|_| false);
             run(&mut game, Input::default(), 2);

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use etcetera::BaseStrategy;
 use etcetera::base_strategy::choose_native_strategy;
 use serde::{Deserialize, Serialize};
+use sideline_api::tasks::Triggers;
 use sideline_story::{Saves, Story, StoryGame};
 
 use crate::{Game, Host, Inventory, Render, Scene, TileCache, Time};
@@ -18,6 +19,8 @@ pub struct Saved {
     time: Time,
     inventory: Inventory,
     host: Host,
+    #[serde(default)]
+    triggers: Triggers,
     tile_seed: u64,
     tile_count: usize,
     chance: u64,
@@ -44,6 +47,7 @@ impl StoryGame for Game {
             time: self.time.clone(),
             inventory: self.inventory.clone(),
             host: self.host.clone(),
+            triggers: self.triggers.clone(),
             tile_seed: self.tiles.seed,
             tile_count: self.tiles.cached().len(),
             chance: self.chance.get_seed(),
@@ -51,12 +55,11 @@ impl StoryGame for Game {
     }
 
     fn restore(&mut self, saved: Saved) {
-        let Saved { scene, render, score, time, inventory, host, tile_seed, tile_count, chance } =
-            saved;
-        (self.scene, self.render, self.score, self.time) = (scene, render, score, time);
-        (self.inventory, self.host) = (inventory, host);
-        self.tiles = TileCache::up_to(tile_count, tile_seed);
-        self.chance.seed(chance);
+        (self.scene, self.render, self.score) = (saved.scene, saved.render, saved.score);
+        (self.time, self.inventory) = (saved.time, saved.inventory);
+        (self.host, self.triggers) = (saved.host, saved.triggers);
+        self.tiles = TileCache::up_to(saved.tile_count, saved.tile_seed);
+        self.chance.seed(saved.chance);
         self.blasts.clear();
     }
 }

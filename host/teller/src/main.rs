@@ -1,4 +1,4 @@
-//! The demo's story in a terminal, with its modules compiled in. It shares the window's saves.
+//! The demo's story in a terminal, with its modules and scripts compiled in. It shares the window's saves.
 
 mod page;
 
@@ -15,6 +15,7 @@ const HELP: &str =
 `save NAME`, `load NAME`, `saves`, `map`, `look` and `quit` work anywhere.";
 
 const FRAME_SECONDS: f32 = 1.0 / 60.0;
+const LONGEST_CUTSCENE_FRAMES: u32 = 3600;
 
 /// The story of Sideline's demo, played in a terminal.
 #[derive(Parser)]
@@ -37,7 +38,11 @@ fn main() -> io::Result<()> {
     let mut console = sideline::console!(Game, options = options);
     console.add_plugin("smithy", sideline_demo_smithy::DEFINITION);
     console.add_plugin("visitor", sideline_demo_visitor::DEFINITION);
-    let game = Game::new(&console.events());
+    console.add_scripts(sideline_demo_game::SCRIPTS);
+    console.add_scripts(sideline_demo_scripts::SCRIPTS);
+    console.set_enabled("pulse", false);
+    console.use_entities();
+    let game = Game::new(&console.events(), console.tasks());
     let (mut teller, mut out) = (Teller { console, game, saves: saves_in(data_dir) }, io::stdout());
 
     write!(out, "{HELP}\n{}» ", teller.play_on())?;
@@ -87,7 +92,7 @@ impl Teller {
         })
     }
 
-    /// Plays until the host has done all that it was asked, and gives what there is to read.
+    /// Plays until the host has done all that it was asked and any cutscene is over, and gives what there is to read.
     fn play_on(&mut self) -> String {
         let mut text = String::new();
         self.console.poll(&mut self.game);
@@ -97,7 +102,15 @@ impl Teller {
         while !self.game.host.is_idle() {
             self.frame();
         }
-        text + &page::of(&self.game.story.update(), &self.game.host.template)
+        let update = self.game.story.update();
+        text += &page::of(&update, &self.game.host.template);
+        for _ in 0..LONGEST_CUTSCENE_FRAMES {
+            if self.game.story.context() == "cutscene" {
+                self.frame();
+            }
+        }
+        text.extend(self.console.take_output().into_iter().map(|said| said.text));
+        if self.game.story.update() == update { text } else { text + &self.play_on() }
     }
 
     fn frame(&mut self) {

@@ -1,7 +1,7 @@
 //! Takes each event to its subscribers. No borrow of the hub is held while a handler runs.
 
 use std::any::Any;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt::Debug;
 use std::rc::Rc;
@@ -119,6 +119,11 @@ impl Hub {
         }
     }
 
+    /// Whether one has that very name for its pattern.
+    pub(crate) fn has_subscriber(&self, name: &str) -> bool {
+        self.subscribers.borrow().of_name(name, None).iter().any(|one| one.pattern == name)
+    }
+
     pub(crate) fn cancel_all_of(&self, owner: &Member) {
         let own = self.subscribers.borrow().of_owner(owner.id);
         own.iter().for_each(|subscriber| self.discard(subscriber));
@@ -133,6 +138,7 @@ impl Hub {
             entity: Cell::new(None),
             priority: Cell::new(0),
             owner: self.supervisor.current(),
+            alias: OnceCell::new(),
             handler: RefCell::new(Some(handler)),
             is_cancelled: Cell::new(false),
             was_told_of_misfit: Cell::new(false),

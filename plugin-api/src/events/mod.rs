@@ -96,15 +96,20 @@ impl Events {
 
     #[track_caller]
     pub(crate) fn subscribe(&self, pattern: &str, kind: Kind, handler: Handler) -> Subscription {
-        if let Err(reason) = pattern::check(pattern) {
-            panic!("{reason}");
-        }
+        assert_is_pattern(pattern);
         let subscriber = self.0.subscribe(pattern, kind, handler);
         Subscription {
             hub: Rc::downgrade(&self.0),
             id: subscriber.id,
             subscriber: Rc::downgrade(&subscriber),
         }
+    }
+}
+
+#[track_caller]
+pub fn assert_is_pattern(pattern: &str) {
+    if let Err(reason) = pattern::check(pattern) {
+        panic!("{reason}");
     }
 }
 
@@ -134,6 +139,14 @@ impl Subscription {
         if let (Some(hub), Some(subscriber)) = (self.hub.upgrade(), self.subscriber.upgrade()) {
             hub.narrow(&subscriber, entity);
         }
+        self
+    }
+
+    /// For lists and reports.
+    pub(crate) fn in_the_name_of(self, listener: impl fmt::Display) -> Self {
+        self.subscriber
+            .upgrade()
+            .inspect(|subscriber| _ = subscriber.alias.set(listener.to_string()));
         self
     }
 

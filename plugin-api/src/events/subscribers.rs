@@ -1,6 +1,6 @@
 //! Who listens to what, indexed so that ten thousand entities can each have a subscription.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -19,6 +19,8 @@ pub struct Subscriber {
     pub priority: Cell<i32>,
     /// `None` for the game.
     pub owner: Option<Rc<Member>>,
+    /// What to call it in the place of its owner.
+    pub alias: OnceCell<String>,
     pub handler: RefCell<Option<Handler>>,
     pub is_cancelled: Cell<bool>,
     pub was_told_of_misfit: Cell<bool>,
@@ -26,7 +28,8 @@ pub struct Subscriber {
 
 impl Subscriber {
     pub fn owner_name(&self) -> String {
-        self.owner.as_ref().map_or("the game".into(), |owner| owner.to_string())
+        let owner = || self.owner.as_ref().map_or("the game".into(), |owner| owner.to_string());
+        self.alias.get().cloned().unwrap_or_else(owner)
     }
 
     fn owner_id(&self) -> u64 {

@@ -4,17 +4,28 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::rc::Rc;
 
-use super::{Desk, Lasting, Member, Visitor};
-use crate::{Context, DebugDraw, Events, Plugin, Resources, Script};
+use super::{Desk, Lasting, Member, Variables, Visitor};
+use crate::{Context, DebugDraw, Events, Plugin, Resources, Script, Tasks};
 
 /// What a [`Context`] is made from.
+#[expect(missing_docs, reason = "they are those of a `Context`")]
 pub struct Call<'a> {
-    pub(crate) game: &'a mut dyn Any,
-    pub(crate) resources: &'a mut Resources,
-    pub(crate) draw: &'a mut DebugDraw,
-    pub(crate) events: &'a Events,
+    pub game: &'a mut dyn Any,
+    pub resources: &'a mut Resources,
+    pub draw: &'a mut DebugDraw,
+    pub events: &'a Events,
+    pub tasks: &'a Tasks,
+    pub variables: &'a mut Variables,
     pub(crate) desk: &'a mut Desk,
     pub(crate) member: Option<&'a Rc<Member>>,
+}
+
+impl Call<'_> {
+    /// The same, for a shorter time.
+    pub(crate) fn again(&mut self) -> Call<'_> {
+        let Self { game, resources, draw, events, tasks, variables, desk, member } = self;
+        Call { game: &mut **game, resources, draw, events, tasks, variables, desk, member: *member }
+    }
 }
 
 /// A method of [`Script`] or [`Plugin`].

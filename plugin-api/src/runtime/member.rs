@@ -33,7 +33,7 @@ pub struct Member {
     pub id: u64,
     /// `None` for the prompt.
     pub unit: Option<Rc<Unit>>,
-    attached_to: Option<(EntityId, String)>,
+    pub(crate) attached_to: Option<(EntityId, String)>,
     /// Borrowed while it runs.
     pub instance: RefCell<Option<Box<dyn Instance>>>,
 }
@@ -96,17 +96,27 @@ impl Supervisor {
         body()
     }
 
+    /// Within [`on_behalf_of`](Self::on_behalf_of), goes on for another.
+    pub(crate) fn switch_to(&self, member: Option<&Rc<Member>>) {
+        let mut current = self.current.borrow_mut();
+        if current.as_ref().map(Rc::as_ptr) != member.map(Rc::as_ptr) {
+            *current = member.cloned();
+        }
+    }
+
+    pub(crate) fn guarded(&self, body: &mut dyn FnMut()) -> Result<(), String> {
+        let Some(guard) = self.guard.get() else {
+            body();
+            return Ok(());
+        };
+        guard(body)
+    }
+
     /// Runs a member's code. The error is a report that names it.
     pub fn attempt<T>(&self, member: &Rc<Member>, body: impl FnOnce() -> T) -> Result<T, String> {
         let (mut body, mut value) = (Some(body), None);
         let mut once = || value = body.take().map(|body| body());
-        let ended = self.on_behalf_of(Some(member.clone()), || match self.guard.get() {
-            Some(guard) => guard(&mut once),
-            None => {
-                once();
-                Ok(())
-            }
-        });
+        let ended = self.on_behalf_of(Some(member.clone()), || self.guarded(&mut once));
         ended.map(|()| value.expect("it ran to its end")).map_err(|mishap| {
             let file = member.unit.as_ref().map(|unit| unit.file.borrow().clone());
             match file.filter(|file| !mishap.contains(file)) {

@@ -27,7 +27,7 @@ pub use outcome::{
     catch, resume, take_outcome,
 };
 pub use services::{API_STAMP, Body, Entry, Services};
-pub use variables::{Variables, share};
+pub use variables::{ByCloning, ByMoving, Inherited, Variables, lent_as, share};
 
 /// Gives the name `world` to a state whose fields have none.
 pub struct Whole<'a, State> {
@@ -43,7 +43,9 @@ pub fn whereabouts() -> *const std::ffi::c_void {
 }
 
 pub use crate::Definition;
+pub use crate::entity::Lookup;
 pub use crate::errand::Ending;
 pub use crate::events::Hub;
 pub use crate::expose::{Expose, Exposed};
 pub use crate::names::{nearest, short_type_name};
+pub use crate::tasks::internal::*;

@@ -1,5 +1,6 @@
 //! What lines print and the game logs, from any thread, until the console collects it.
 
+use std::cell::Cell;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -122,9 +123,19 @@ pub fn write_labelled(label: &str, value: &dyn fmt::Debug) {
     write_row(OutputKind::ErrorPrint, format_args!("{label} = {value:#?}"));
 }
 
+thread_local!(static IS_MUTED: Cell<bool> = const { Cell::new(false) });
+
+/// Drops what this thread writes during `body`, which must not unwind.
+pub(crate) fn muted<T>(body: impl FnOnce() -> T) -> T {
+    let was_muted = IS_MUTED.replace(true);
+    let result = body();
+    IS_MUTED.set(was_muted);
+    result
+}
+
 // Takes finished text: a `fmt` that prints or panics must not run under the lock.
 fn push(kind: OutputKind, text: String) {
-    if !text.is_empty() {
+    if !text.is_empty() && !IS_MUTED.get() {
         let mut pending = lock(&PENDING);
         for tap in lock(&TAPS).iter().filter_map(Weak::upgrade) {
             lock(&tap).push(kind, text.clone());

@@ -3,11 +3,11 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::literal::{Value, Width};
-use super::{Call, Desk, Flow, Hub, Member, Variables};
-use crate::{DebugDraw, Events, Resources};
+use super::{Call, Desk, Flow, Hub, Member, Scheduler, Variables};
+use crate::{DebugDraw, Events, Resources, Tasks};
 
 /// Raised whenever [`Entry`], [`Body`] or the templates change what they expect of each other.
-pub const API_STAMP: u64 = u64::from_be_bytes(*b"sidelin\x01");
+pub const API_STAMP: u64 = u64::from_be_bytes(*b"sidelin\x02");
 
 /// How long a typed line's drawings stay: one frame would be too short to see.
 const TYPED_DRAWING_SECONDS: f32 = 10.0;
@@ -25,7 +25,6 @@ pub struct Entry {
 pub type Body<State> = fn(&mut State, &mut Services) -> Flow;
 
 /// What loaded code reaches besides the game's state.
-#[derive(Default)]
 pub struct Services {
     /// `resources` at the prompt.
     pub resources: Resources,
@@ -33,6 +32,8 @@ pub struct Services {
     pub draw: DebugDraw,
     /// `events` at the prompt.
     pub events: Events,
+    /// `tasks` at the prompt.
+    pub tasks: Tasks,
     /// What scripts and plugins have left for the engine.
     pub desk: Desk,
     /// Those that last from line to line.
@@ -45,6 +46,15 @@ pub struct Services {
     pub widths: Vec<Width>,
 }
 
+impl Default for Services {
+    fn default() -> Self {
+        let (resources, draw, events, desk, variables, statement, literals, widths) =
+            Default::default();
+        let tasks = Tasks::new(&events);
+        Self { resources, draw, events, tasks, desk, variables, statement, literals, widths }
+    }
+}
+
 impl Services {
     /// Lets a frame's time pass.
     pub fn advance(&mut self, dt: f32) {
@@ -54,6 +64,11 @@ impl Services {
     /// What is behind [`Self::events`].
     pub fn hub(&self) -> Rc<Hub> {
         self.events.0.clone()
+    }
+
+    /// What is behind [`Self::tasks`].
+    pub fn scheduler(&self) -> Rc<Scheduler> {
+        self.tasks.0.clone()
     }
 
     /// Runs the handlers of the events that have been published.
@@ -71,8 +86,8 @@ impl Services {
         body: impl FnOnce(Call<'a>) -> T,
     ) -> T {
         self.draw.set_artist(member.map_or(0, |member| member.id));
-        let Self { resources, draw, events, desk, .. } = self;
-        body(Call { game, resources, draw, events, desk, member })
+        let Self { resources, draw, events, tasks, variables, desk, .. } = self;
+        body(Call { game, resources, draw, events, tasks, variables, desk, member })
     }
 
     /// Call before the game or a line can draw again.
@@ -80,9 +95,10 @@ impl Services {
         self.draw.set_artist(0);
     }
 
-    /// Removes the members' subscriptions, commands and drawings.
+    /// Removes the members' tasks, subscriptions, commands and drawings.
     pub fn retire(&mut self, members: &[Rc<Member>]) {
         let ids: HashSet<u64> = members.iter().map(|member| member.id).collect();
+        self.tasks.0.unseat(members, |id| ids.contains(&id));
         let hub = &self.events.0;
         members.iter().for_each(|member| hub.cancel_all_of(member));
         for command in self.desk.commands.extract_if(.., |command| ids.contains(&command.owner.id))

@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
 
 struct Slot {
     /// `None` while a line has it, and for good if that line moves it.
@@ -25,6 +26,13 @@ impl Variables {
             Ok(value) => *value,
             Err(_) => unreachable!(),
         }
+    }
+
+    /// Those that a task shares with the prompt, between two of its awaits.
+    pub fn lend<const N: usize>(&mut self, names: [&str; N]) -> [Option<&mut dyn Any>; N] {
+        let mut lent = [const { None }; N];
+        self.lend_into(&names, &mut lent);
+        lent
     }
 
     /// Ends a [`take`](Self::take).
@@ -74,6 +82,14 @@ impl Variables {
         })
     }
 
+    fn lend_into<'a>(&'a mut self, names: &[&str], lent: &mut [Option<&'a mut dyn Any>]) {
+        for (name, slot) in &mut self.slots {
+            if let Some(at) = names.iter().position(|wanted| wanted == name) {
+                lent[at] = slot.value.as_deref_mut();
+            }
+        }
+    }
+
     fn put_boxed(&mut self, name: &str, value: Box<dyn Any>) {
         if let Some(slot) = self.slots.get_mut(name) {
             slot.value = Some(value);
@@ -88,4 +104,45 @@ impl Variables {
 /// A closure that is `Copy` stays so behind a reference. It has no `Drop` to miss.
 pub fn share<Closure: Copy>(closure: Closure) -> &'static Closure {
     Box::leak(Box::new(closure))
+}
+
+/// One that [`Variables::lend`] has given.
+///
+/// # Panics
+/// If it is no longer a `T`.
+#[track_caller]
+pub fn lent_as<'a, T: 'static>(lent: Option<&'a mut dyn Any>, name: &str) -> &'a mut T {
+    match lent.and_then(<dyn Any>::downcast_mut) {
+        Some(value) => value,
+        None => panic!("`{name}` is gone, or has another type, since this task began"),
+    }
+}
+
+/// An earlier variable that cannot change, on its way into a task. Method look-up tries
+/// [`ByCloning`] first, then [`ByMoving`].
+pub struct Inherited<T>(pub PhantomData<T>);
+
+/// Leaves the variable to the prompt too.
+pub trait ByCloning<T> {
+    /// The task's own.
+    fn __sideline_inherit(self, variables: &mut Variables, name: &str) -> T;
+}
+
+impl<T: Clone + 'static> ByCloning<T> for Inherited<T> {
+    fn __sideline_inherit(self, variables: &mut Variables, name: &str) -> T {
+        let [lent] = variables.lend([name]);
+        lent_as::<T>(lent, name).clone()
+    }
+}
+
+/// Takes it away from the prompt.
+pub trait ByMoving<T> {
+    /// The task's own.
+    fn __sideline_inherit(self, variables: &mut Variables, name: &str) -> T;
+}
+
+impl<T: 'static> ByMoving<T> for &Inherited<T> {
+    fn __sideline_inherit(self, variables: &mut Variables, name: &str) -> T {
+        variables.take(name)
+    }
 }

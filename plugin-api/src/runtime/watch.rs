@@ -64,6 +64,11 @@ pub fn end(outer: Outer) -> Option<Interrupt> {
     replace_interrupt(outer.interrupt)
 }
 
+/// Whether the alarm has been raised.
+pub(crate) fn is_overdue() -> bool {
+    OVERDUE.load(Ordering::Relaxed) != 0
+}
+
 /// Whether this thread is between [`begin`] and [`end`].
 pub fn is_watched() -> bool {
     IS_WATCHED.get()

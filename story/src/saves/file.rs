@@ -15,7 +15,8 @@ use crate::story::State;
 const APPLICATION_ID: i32 = 0x5369_646c;
 
 /// Each makes the next format from the one before it. Never change one that has been released.
-const MIGRATIONS: [&str; 1] = ["
+const MIGRATIONS: [&str; 2] = [
+    "
     CREATE TABLE scenes (
         id TEXT NOT NULL, title TEXT NOT NULL, description TEXT NOT NULL, template TEXT NOT NULL
     ) STRICT;
@@ -26,7 +27,9 @@ const MIGRATIONS: [&str; 1] = ["
         saved_at TEXT NOT NULL, place TEXT NOT NULL, properties BLOB NOT NULL, game BLOB NOT NULL
     ) STRICT;
     CREATE TABLE checksum (value INTEGER NOT NULL) STRICT;
-"];
+",
+    "ALTER TABLE state ADD COLUMN tasks BLOB NOT NULL DEFAULT x''",
+];
 
 pub enum Fault {
     Database(rusqlite::Error),

@@ -60,15 +60,15 @@ impl Saves {
         let (story, game) = (cx.game.story(), cx.game.to_saved());
         check_idle(story)?;
         let mut contents = Contents::of(&story.state());
-        let properties = cx.save_properties();
+        let (properties, (tasks, remarks)) = (cx.save_properties(), cx.save_tasks()?);
         let write = move || {
             let game = rmp_serde::to_vec_named(&game)
                 .map_err(|error| format!("the game's state cannot be written: {error}"))?;
             contents.sort();
-            file::write(&path, &contents, &Parts { properties, game })
+            file::write(&path, &contents, &Parts { properties, game, tasks })
         };
         Ok(Errand::start(write, move |_: &mut Context<'_, Game>, written| match written {
-            Ok(()) => Ok(format!("Saved `{name}`.")),
+            Ok(()) => Ok(with_remarks(format!("Saved `{name}`."), remarks)),
             Err(reason) => Err(format!("`{name}` was not saved: {reason}")),
         }))
     }
@@ -86,7 +86,7 @@ impl Saves {
         };
         Ok(Errand::start(read, move |cx: &mut Context<'_, Game>, read: Result<_, String>| {
             read.and_then(|(state, parts, game)| put_in(cx, state, &parts, game))
-                .map(|()| format!("Loaded `{name}`."))
+                .map(|remarks| with_remarks(format!("Loaded `{name}`."), remarks))
                 .map_err(|reason| format!("`{name}` was not loaded: {reason}"))
         }))
     }
@@ -156,13 +156,20 @@ fn put_in<Game: StoryGame>(
     state: State,
     parts: &Parts,
     game: Game::Saved,
-) -> Result<(), String> {
+) -> Result<Vec<String>, String> {
     let story = cx.game.story().clone();
     check_idle(&story)?;
     story.meaning_of(&state.place.context).map_err(|error| error.to_string())?;
+    let properties = cx.save_properties();
     cx.load_properties(&parts.properties)?;
-    *story.state_mut() = state;
-    cx.game.restore(game);
-    cx.events.publish("story/loaded", ());
-    Ok(())
+    let loaded = cx.load_tasks(&parts.tasks, |cx| {
+        *story.state_mut() = state;
+        cx.game.restore(game);
+        cx.events.publish("story/loaded", ());
+    });
+    loaded.or_else(|reason| cx.load_properties(&properties).and(Err(reason)))
+}
+
+fn with_remarks(text: String, remarks: Vec<String>) -> String {
+    remarks.iter().fold(text, |text, remark| format!("{text}\n{remark}"))
 }

@@ -21,6 +21,7 @@ pub struct Contents {
 pub struct Parts {
     pub properties: Vec<u8>,
     pub game: Vec<u8>,
+    pub tasks: Vec<u8>,
 }
 
 impl Contents {
@@ -58,8 +59,8 @@ pub fn write(database: &Database, contents: &Contents, parts: &Parts) -> rusqlit
         .iter()
         .try_for_each(|(name, value)| keys.execute(params![name, value]).map(drop))?;
     let place = serde_json::to_string(&contents.place).expect("it has only text for keys");
-    let state = params![place, parts.properties, parts.game];
-    database.execute("INSERT INTO state VALUES (datetime('now'), ?, ?, ?)", state).map(drop)
+    let state = params![place, parts.properties, parts.game, parts.tasks];
+    database.execute("INSERT INTO state VALUES (datetime('now'), ?, ?, ?, ?)", state).map(drop)
 }
 
 pub fn read(database: &Database) -> Result<(State, Parts), Fault> {
@@ -80,7 +81,11 @@ pub fn read(database: &Database) -> Result<(State, Parts), Fault> {
     let (place, parts): (String, _) = database.query_row("SELECT * FROM state", [], |row| {
         Ok((
             row.get("place")?,
-            Parts { properties: row.get("properties")?, game: row.get("game")? },
+            Parts {
+                properties: row.get("properties")?,
+                game: row.get("game")?,
+                tasks: row.get("tasks")?,
+            },
         ))
     })?;
     let place = serde_json::from_str(&place).map_err(|error| Fault::Damaged(error.to_string()))?;

@@ -1,6 +1,6 @@
 //! The completions that only the game's thread knows: commands, and names inside strings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::offer;
 use super::place::{Place, place_at_end};
@@ -66,7 +66,7 @@ impl<State: 'static> LiveNames<'_, State> {
             Place::Text { root: "draw" } | Place::Argument { command: "draw" } => {
                 services.draw.channels().into_iter().map(|(name, _)| name).collect()
             }
-            Place::Text { root } => of_game(root),
+            Place::Text { root } if root != "tasks" => of_game(root),
             Place::Argument { command: "forget" } => {
                 let items = self
                     .memory
@@ -76,14 +76,17 @@ impl<State: 'static> LiveNames<'_, State> {
                     .filter(|key| !key.contains(' '));
                 self.memory.variables.keys().chain(items).cloned().collect()
             }
-            Place::Argument { command: "attach" | "detach" }
+            Place::Argument { command: "kill" } => {
+                let names = services.scheduler().names().into_iter().map(|(_, name)| name);
+                Vec::from_iter(BTreeSet::from_iter(names))
+            }
+            Place::Argument { command: "attach" | "detach" | "run" }
                 if text[..begun.start].split_whitespace().count() > 1 =>
             {
                 of_game("")
             }
-            Place::Argument { command: "attach" | "detach" | "enable" | "disable" } => {
-                self.stage.names()
-            }
+            Place::Argument { command: "attach" | "detach" | "enable" | "disable" | "run" }
+            | Place::Text { .. } => self.stage.names(),
             Place::Argument { .. } | Place::Nowhere => Vec::new(),
             Place::Member { .. } | Place::Path(_) | Place::Name { .. } => return None,
         };

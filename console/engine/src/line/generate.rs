@@ -28,6 +28,8 @@ pub struct Generated {
     pub statements: Vec<Range<usize>>,
     /// Whether some exposed name is a variable for the length of the line.
     pub lends: bool,
+    /// It awaits.
+    pub is_task: bool,
     /// False if the compiler reads more than the text, so that a build may be stale next time.
     pub is_reusable: bool,
     /// `None` if its build can serve no other text.
@@ -157,7 +159,10 @@ impl Plan<'_> {
             let space = if is_glued { " " } else { "" };
             edits.replace(literal.range.clone(), &format!("{space}__sideline_{at}"));
         }
-        let (before, after) = lending(&rewritten.lent, &surround, blueprint);
+        let (before, after) = match rewritten.is_task {
+            true => super::leases::around_task(&surround.takes),
+            false => lending(&rewritten.lent, &surround, blueprint),
+        };
         let (hash, id) = (key.to_string(), key.short().to_string());
         let slots = [
             ("hash", &hash),
@@ -165,6 +170,7 @@ impl Plan<'_> {
             ("state", &blueprint.state_path),
             ("prelude", &blueprint.prelude),
             ("whole", &blueprint.whole),
+            ("leases", &surround.leases),
             ("imports", &surround.imports),
             ("parameters", &parameters),
             ("before", &before),
@@ -199,6 +205,7 @@ impl Plan<'_> {
             map,
             statements: rewritten.statements.clone(),
             lends: !rewritten.lent.is_empty(),
+            is_task: rewritten.is_task,
             is_reusable,
             shape,
             regions,
@@ -211,7 +218,7 @@ impl Plan<'_> {
 }
 
 /// In one pass, since what is filled in may hold typed text.
-fn fill(template: &str, slots: &[(&str, &String)]) -> String {
+pub(super) fn fill(template: &str, slots: &[(&str, &String)]) -> String {
     let mut pieces = template.split("{{");
     let start = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(start, |all, piece| {

@@ -124,3 +124,12 @@ pub fn take(name: &str, is_mut: bool, spelling: &str) -> String {
 pub fn put_back(name: &str) -> String {
     format!("__sideline.variables.put_back({name:?}, r#{name});\n")
 }
+
+/// A copy for a task, or else the value itself.
+pub fn inherit(name: &str, spelling: &str) -> String {
+    format!(
+        "let r#{name} = {{ use __sideline_runtime::{{ByCloning as _, ByMoving as _}}; \
+         __sideline_runtime::Inherited::<{spelling}>(::core::marker::PhantomData)\
+         .__sideline_inherit(&mut __sideline.variables, {name:?}) }};\n"
+    )
+}

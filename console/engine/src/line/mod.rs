@@ -9,6 +9,7 @@ mod fuzz;
 mod generate;
 mod items;
 mod keep;
+mod leases;
 mod lessons;
 mod limits;
 mod literal;

@@ -132,6 +132,10 @@ fn attempts(
     let (mut edits, mut guesses) = (Edits::default(), Edits::default());
     let earlier = earlier(&typed.memory, mentions);
     let rewritten = rewrite(source, statements, &blueprint.names, &earlier, macros, &mut edits);
+    if rewritten.is_task && typed.purpose == Purpose::Pin {
+        let reason = "what is pinned runs in every frame, so it cannot await; enter it as a line, with a loop";
+        return Prepared::Refused(Refusal { reason: reason.into(), range: None });
+    }
     checks::insert(statements, macros, None, &mut edits, &mut guesses);
     let used: Vec<&str> = rewritten.used.iter().map(|&at| earlier.variables[at]).collect();
     if let Some(name) =
@@ -147,8 +151,17 @@ fn attempts(
     let has_shape = is_reusable && typed.purpose != Purpose::Type && shape::has_one(source, tokens);
     let parameters =
         has_shape.then(|| parameters::find(statements, &blueprint.names, macros)).flatten();
-    let parts =
-        Parts { typed, tokens, statements, mentions, used: &used, lessons, spellings, blueprint };
+    let parts = Parts {
+        typed,
+        tokens,
+        statements,
+        mentions,
+        used: &used,
+        rewritten: &rewritten,
+        lessons,
+        spellings,
+        blueprint,
+    };
     let plan = Plan { source, blueprint, rewritten: &rewritten, is_reusable };
     let generate = |name: &str, mut edits: Edits, parameters: Option<Vec<_>>, lasts: bool| {
         let surround = parts.surround(&mut edits, lasts);
@@ -210,6 +223,11 @@ fn earlier<'a>(memory: &'a Memory, mentions: &'a Mentions) -> Earlier<'a> {
             .iter()
             .copied()
             .filter(|name| memory.variables.contains_key(*name))
+            .collect(),
+        mutable: all
+            .iter()
+            .copied()
+            .filter(|name| memory.variables.get(*name).is_some_and(|it| it.is_mut))
             .collect(),
         items: all.iter().copied().filter(is_value).collect(),
         in_macros: in_macros.into_iter().collect(),

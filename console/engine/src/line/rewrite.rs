@@ -2,8 +2,11 @@
 //!
 //! An exposed name becomes the field itself: `score` is `self.score`. Where only a variable will
 //! do, the name is left alone in the whole line and the field is lent to a variable of that name.
+//! In a task it becomes a place in that future's lease.
 
-use std::collections::BTreeSet;
+mod in_tasks;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use proc_macro2::{Ident, TokenStream};
@@ -14,6 +17,7 @@ use syn::{Expr, Item, Lit, Stmt, UseTree};
 
 use super::edits::{Edits, Layer};
 use super::extent;
+use super::leases::{self, Frame};
 use super::macros::{KnownCall, KnownMacros, captured_names};
 use super::tokens::{Token, flatten};
 use crate::blueprint::{Blueprint, Name};
@@ -27,6 +31,14 @@ pub struct Rewritten {
     pub used: Vec<usize>,
     /// The top-level statements, by the number that each stores when it starts.
     pub statements: Vec<Range<usize>>,
+    /// It awaits.
+    pub is_task: bool,
+    /// The line itself needs a lease.
+    pub is_leased: bool,
+    /// It or a future in it does.
+    pub has_leases: bool,
+    /// Those of the used variables that a task shares with the prompt, in the lease's order.
+    pub shared: Vec<String>,
 }
 
 /// What earlier lines have left that bears on the names.
@@ -34,6 +46,8 @@ pub struct Rewritten {
 pub struct Earlier<'a> {
     /// They hide exposed names, and are lent like them.
     pub variables: Vec<&'a str>,
+    /// Those of them that are `mut`.
+    pub mutable: Vec<&'a str>,
     /// The names of items, which hide exposed names too.
     pub items: Vec<&'a str>,
     /// The words of the macros that the line calls.
@@ -56,14 +70,20 @@ pub fn rewrite(
     macros: &KnownMacros,
     edits: &mut Edits,
 ) -> Rewritten {
-    let ranges = mark_statements(statements, edits);
+    let is_task = leases::awaits(statements, macros);
+    let ranges = mark_statements(statements, is_task, edits);
     let mut rewriter = Rewriter {
         source,
         names,
         variables: &earlier.variables,
         macros,
         edits,
-        within: Within::default(),
+        within: Within { has_frames: is_task, frame: is_task.then_some(0), ..Within::default() },
+        mutable: if is_task { &earlier.mutable } else { &[] },
+        frames: vec![Frame::default()],
+        has_leases: false,
+        copies: BTreeMap::new(),
+        shared: Vec::new(),
         shadowed: (0..names.len()).filter(|&at| earlier.items.contains(&names[at].name)).collect(),
         uses: Vec::new(),
         lent: BTreeSet::new(),
@@ -71,7 +91,9 @@ pub fn rewrite(
     rewriter.lent = earlier.in_macros.iter().filter_map(|word| rewriter.visible(word)).collect();
     rewriter.visit_statements(statements);
 
-    let Rewriter { uses, mut lent, .. } = rewriter;
+    let Rewriter { uses, mut lent, mut frames, has_leases, shared, .. } = rewriter;
+    let is_leased = frames[0].uses_game;
+    frames.remove(0).end_line(edits);
     let is_field = |name_use: &NameUse| !lent.contains(&name_use.name);
     for name_use in uses.into_iter().filter(is_field) {
         let typed = &source[name_use.range.clone()];
@@ -80,11 +102,14 @@ pub fn rewrite(
         edits.replace(name_use.range, &text);
     }
     let used = lent.split_off(&names.len()).into_iter().map(|at| at - names.len()).collect();
-    Rewritten { lent, used, statements: ranges }
+    // Only a macro of an earlier line has asked for those, and a task cannot have them.
+    lent.retain(|_| !is_task);
+    Rewritten { lent, used, statements: ranges, is_task, is_leased, has_leases, shared }
 }
 
-fn mark_statements(statements: &[Stmt], edits: &mut Edits) -> Vec<Range<usize>> {
-    let mut ranges = Vec::new();
+/// A task has only one, since it cannot always reach the count.
+fn mark_statements(statements: &[Stmt], is_task: bool, edits: &mut Edits) -> Vec<Range<usize>> {
+    let mut ranges: Vec<Range<usize>> = Vec::new();
     for (at, statement) in statements.iter().enumerate() {
         if matches!(statement, Stmt::Item(_)) {
             continue;
@@ -93,7 +118,7 @@ fn mark_statements(statements: &[Stmt], edits: &mut Edits) -> Vec<Range<usize>> 
             Stmt::Expr(value, None) => extent::start(value)..extent::end(value),
             _ => statement.span().byte_range(),
         };
-        if !ranges.is_empty() {
+        if !ranges.is_empty() && !is_task {
             let mark = format!("__sideline.statement = {}; ", ranges.len());
             edits.wrap(range.clone(), Layer::Statement, &mark, "");
         }
@@ -105,7 +130,10 @@ fn mark_statements(statements: &[Stmt], edits: &mut Edits) -> Vec<Range<usize>> 
             _ => ("", ""),
         };
         edits.wrap(range.clone(), Layer::Value, before, after);
-        ranges.push(range);
+        match ranges.first_mut().filter(|_| is_task) {
+            Some(whole) => whole.end = range.end,
+            None => ranges.push(range),
+        }
     }
     ranges
 }
@@ -119,6 +147,10 @@ struct Within {
     own_body: bool,
     /// A `move` would capture all of `self` where it should copy one field.
     move_body: bool,
+    /// A future that is written here is part of a task.
+    has_frames: bool,
+    /// The innermost such future.
+    frame: Option<usize>,
 }
 
 struct NameUse {
@@ -140,6 +172,14 @@ struct Rewriter<'a> {
     shadowed: Vec<usize>,
     uses: Vec<NameUse>,
     lent: BTreeSet<usize>,
+    /// The earlier variables that are reached like the game's names.
+    mutable: &'a [&'a str],
+    /// Those that are open. The first is the line's.
+    frames: Vec<Frame>,
+    has_leases: bool,
+    /// What the outermost `move` closure of the frame is to be given, by name.
+    copies: BTreeMap<String, String>,
+    shared: Vec<String>,
 }
 
 impl Rewriter<'_> {
@@ -167,32 +207,60 @@ impl Rewriter<'_> {
 
     fn use_name(&mut self, path: &syn::ExprPath, is_shorthand: bool) {
         let Some(ident) = path.path.get_ident().filter(|_| path.qself.is_none()) else { return };
-        let Some(name) = self.visible(&ident.unraw().to_string()) else { return };
+        let word = ident.unraw().to_string();
+        if let Some(place) = self.leased_place(&word) {
+            let text = if is_shorthand { format!("{ident}: {place}") } else { place };
+            return self.edits.replace(ident.span().byte_range(), &text);
+        }
+        let Some(name) = self.visible(&word).filter(|_| !self.copies.contains_key(&word)) else {
+            return;
+        };
         if self.within.move_body || name >= self.names.len() {
             self.lent.insert(name);
         }
         self.uses.push(NameUse { name, range: ident.span().byte_range(), is_shorthand });
     }
 
-    fn lend_captures(&mut self, literal: &Lit) {
+    fn lend(&mut self, word: &str) {
+        self.lent.extend(self.visible(word).filter(|_| !self.copies.contains_key(word)));
+    }
+
+    /// `captured` gets the places of those that are leased.
+    fn lend_captures(&mut self, literal: &Lit, captured: &mut BTreeMap<String, String>) {
         if let Lit::Str(text) = literal {
             for word in captured_names(&text.value()) {
-                self.lent.extend(self.visible(word));
+                match self.leased_place(word) {
+                    Some(place) => _ = captured.insert(word.into(), format!("&{place}")),
+                    None => self.lend(word),
+                }
             }
         }
     }
 
-    fn lend_every_mention(&mut self, tokens: TokenStream) {
-        let mut dots = 0;
-        for placed in flatten(tokens) {
+    fn lend_every_mention(&mut self, tokens: TokenStream, captured: &mut BTreeMap<String, String>) {
+        let (tokens, mut dots) = (flatten(tokens), 0);
+        for (at, placed) in tokens.iter().enumerate() {
             // After one dot it is a field, and after two the end of a range.
-            self.lent
-                .extend(placed.word().filter(|_| dots != 1).and_then(|word| self.visible(word)));
+            if let Some(word) = placed.word().filter(|_| dots != 1) {
+                let is_label = tokens.get(at + 1).is_some_and(|next| next.is_punct(':'));
+                match (!is_label).then(|| self.leased_place(word)).flatten() {
+                    Some(place) => self.edits.replace(placed.range.clone(), &place),
+                    None => self.lend(word),
+                }
+            }
             dots = if placed.is_punct('.') { dots + 1 } else { 0 };
-            if let Token::Literal(literal) = placed.token {
-                self.lend_captures(&Lit::new(literal));
+            if let Token::Literal(literal) = &placed.token {
+                self.lend_captures(&Lit::new(literal.clone()), captured);
             }
         }
+    }
+
+    fn in_body(&mut self, is_move: bool, visit: impl FnOnce(&mut Self)) {
+        self.scoped(|this| {
+            this.within.own_body = true;
+            this.within.move_body |= is_move;
+            visit(this);
+        });
     }
 
     fn visit_statements(&mut self, statements: &[Stmt]) {
@@ -304,12 +372,15 @@ impl Visit<'_> for Rewriter<'_> {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
+        let mut captured = BTreeMap::new();
         let Some(known) = self.macros.parse(call) else {
-            return self.lend_every_mention(call.tokens.clone());
+            self.lend_every_mention(call.tokens.clone(), &mut captured);
+            return self.bind_around(call, &captured);
         };
         self.keep_as_typed(call, &known);
         if let Some(Expr::Lit(format)) = known.format_at.and_then(|at| known.values.get(at)) {
-            self.lend_captures(&format.lit);
+            self.lend_captures(&format.lit, &mut captured);
+            self.bind_around(call, &captured);
         }
         known.values.iter().for_each(|value| self.visit_expr(value));
         if let Some((pattern, guard)) = &known.pattern {
@@ -337,7 +408,7 @@ impl Visit<'_> for Rewriter<'_> {
         self.scoped(|this| {
             // The body of a `macro_rules!` does see the variables around it.
             this.within.item |= !matches!(item, Item::Macro(_));
-            this.within.own_body = true;
+            (this.within.own_body, this.within.has_frames, this.within.frame) = (true, false, None);
             visit::visit_item(this, item);
         });
     }
@@ -377,18 +448,36 @@ impl Visit<'_> for Rewriter<'_> {
     }
 
     fn visit_expr_closure(&mut self, closure: &syn::ExprClosure) {
-        self.scoped(|this| {
-            this.within.own_body = true;
-            this.within.move_body |= closure.capture.is_some();
-            visit::visit_expr_closure(this, closure);
-        });
+        let visit = |this: &mut Self| visit::visit_expr_closure(this, closure);
+        if closure.asyncness.is_some() && self.within.has_frames {
+            return self.in_frame(visit).end_closure(&closure.body, self.edits);
+        }
+        let is_outermost_move = closure.capture.is_some() && !self.within.move_body;
+        self.in_body(closure.capture.is_some(), visit);
+        if is_outermost_move {
+            let copies = std::mem::take(&mut self.copies);
+            self.bind_around(closure, &copies);
+        }
     }
 
     fn visit_expr_async(&mut self, block: &syn::ExprAsync) {
-        self.scoped(|this| {
-            this.within.own_body = true;
-            this.within.move_body |= block.capture.is_some();
-            visit::visit_expr_async(this, block);
-        });
+        let visit = |this: &mut Self| visit::visit_expr_async(this, block);
+        match self.within.has_frames {
+            true => self.in_frame(visit).end_block(block, self.edits),
+            false => self.in_body(block.capture.is_some(), visit),
+        }
+    }
+
+    fn visit_expr_await(&mut self, point: &syn::ExprAwait) {
+        self.within.frame.inspect(|&frame| self.frames[frame].note(point));
+        self.visit_expr(&point.base);
+    }
+
+    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+        let is_of_tasks = matches!(&*call.receiver, Expr::Path(it) if it.path.is_ident("tasks"));
+        let outer = self.within.has_frames;
+        self.within.has_frames |= is_of_tasks && call.method == "spawn" && !self.within.item;
+        visit::visit_expr_method_call(self, call);
+        self.within.has_frames = outer;
     }
 }

@@ -10,19 +10,23 @@ use super::generate::Region;
 use super::items::{self, Extracted};
 use super::keep::{self, Hold};
 use super::reach::{Modules, Reach};
+use super::rewrite::Rewritten;
 use super::tokens::Placed;
-use super::{Lessons, Typed};
+use super::{Lessons, Typed, leases};
 use crate::blueprint::Blueprint;
 use crate::key::Key;
 use crate::memory::{Definitions, Effects, Item, Kind, Mentions, Spellings, homes_in};
 
 const BORROWS: &str = "it borrowed from the game or from its line, so it ended with that line; keep a clone, or make a closure `move`";
 
+const OF_A_TASK: &str = "its line awaited, so it belongs to that task";
+
 const FLEETING_STATIC: &str = "this line's items end with it, since a `static` cannot last in a game that is linked as a shared library; keep the value in a variable or in `resources`";
 
 /// The text for each slot of the template.
 #[derive(Default)]
 pub struct Surround {
+    pub leases: String,
     pub imports: String,
     pub takes: String,
     pub opening: String,
@@ -40,8 +44,9 @@ pub struct Surround {
 }
 
 impl Surround {
-    pub fn slots(&self) -> [&str; 7] {
+    pub fn slots(&self) -> [&str; 8] {
         [
+            &self.leases,
             &self.imports,
             &self.takes,
             &self.opening,
@@ -65,6 +70,7 @@ pub struct Parts<'a> {
     pub mentions: &'a Mentions,
     /// The earlier variables that it uses, or would if they were there.
     pub used: &'a [&'a str],
+    pub rewritten: &'a Rewritten,
     pub lessons: &'a Lessons,
     pub spellings: &'a Spellings,
     pub blueprint: &'a Blueprint,
@@ -140,7 +146,13 @@ impl Parts<'_> {
             .filter_map(|key| definitions.get(key))
             .for_each(|item| _ = reach.home_of(item));
         surround.imports = scope.imports;
-        self.take_variables(&definitions, &mut reach, &mut surround);
+        let shared = self.take_variables(&definitions, &mut reach, &mut surround);
+        if self.rewritten.has_leases {
+            surround.leases = leases::template(&self.blueprint.state_path, &shared);
+        }
+        if self.rewritten.is_leased {
+            surround.opening.insert_str(0, leases::OPENING);
+        }
         surround.opening.extend(scope.macros.iter().flat_map(|item| [&*item.text, "\n"]));
         surround.modules = reach.write(&self.blueprint.prelude);
         for item in definitions.iter().filter(|item| {
@@ -185,13 +197,14 @@ impl Parts<'_> {
         has_changed.then(|| Arc::new(definitions))
     }
 
+    /// Gives those that a task shares, each with its type or the reason that it cannot be had.
     fn take_variables<'a>(
         &self,
         definitions: &'a Definitions,
         reach: &mut Reach<'a>,
         surround: &mut Surround,
-    ) {
-        let memory = &self.typed.memory;
+    ) -> Vec<(&str, Result<&str, &str>)> {
+        let (memory, mut kinds) = (&self.typed.memory, BTreeMap::new());
         for name in self.mentions.names.iter().chain(&self.mentions.labels) {
             surround
                 .missing
@@ -216,8 +229,19 @@ impl Parts<'_> {
                     }
                 };
                 surround.missing.insert(name.into(), reason.into());
+                kinds.insert(name, Err(reason));
                 continue;
             };
+            kinds.insert(name, Ok(&**spelling));
+            surround.effects.taken.push(name.into());
+            if self.rewritten.is_task {
+                if !self.rewritten.shared.iter().any(|shared| shared == name) {
+                    let inherit =
+                        surround.mark(keep::inherit(name, spelling), Region::Take(name.into()));
+                    surround.takes += &inherit;
+                }
+                continue;
+            }
             let take = surround
                 .mark(keep::take(name, variable.is_mut, spelling), Region::Take(name.into()));
             let hold = Hold::of(name, self.tokens, self.lessons);
@@ -231,14 +255,19 @@ impl Parts<'_> {
             };
             *start += &take;
             *end += &put_back;
-            surround.effects.taken.push(name.into());
         }
+        self.rewritten.shared.iter().map(|name| (&**name, kinds[&**name])).collect()
     }
 
     fn keep_variables(&self, surround: &mut Surround) {
         let exposed: BTreeSet<&str> = self.blueprint.names.iter().map(|name| name.name).collect();
         for (name, binding) in keep::bindings(&self.typed.source, self.statements) {
             match binding.ways.get(self.lessons.ways.get(&name).copied().unwrap_or(0)) {
+                _ if self.rewritten.is_task => {
+                    if !self.typed.memory.variables.contains_key(&name) {
+                        surround.effects.lost.insert(name, OF_A_TASK);
+                    }
+                }
                 _ if self.lessons.moved.contains(&name) => {
                     _ = surround
                         .effects

@@ -18,6 +18,7 @@ use crate::description::Description;
 use crate::guard::{self, NO_LINE};
 use crate::line::Purpose;
 use crate::options::Options;
+use crate::origin::Origin;
 use crate::pin::Pin;
 use crate::reload::{Order, Reloader};
 use crate::reply::{Pending, Reply, Request, Status};
@@ -59,6 +60,7 @@ impl<State: 'static> Prompt<State> {
             stage.services.hub().supervisor.guard.set(Box::new(move |body| {
                 guard.run(NO_LINE, body).map_err(|mishap| mishap.report())
             }));
+        let _ = stage.services.scheduler().describe_place.set(Origin::describe_briefly);
         let mut user = User::load(options.data_folder(blueprint.recipe.package).as_deref());
         let startup = user
             .startup_file

@@ -63,7 +63,7 @@ impl Stage {
             });
         };
         let (unit, name) = (entry.unit.clone(), name.trim().trim_matches('"'));
-        let entity = (self.lookup.find)(game, name)
+        let entity = (self.lookup().find)(game, name)
             .ok_or_else(|| format!("the game has no entity `{name}`"))?;
         if entry.seats.contains_key(&Some(entity)) == attaches {
             return Err(format!(
@@ -125,7 +125,7 @@ impl Stage {
         Some(Err(format!("{owner} is paused; save a fix, or `:enable` it")))
     }
 
-    fn unknown(&self, name: &str, what: &str) -> String {
+    pub(super) fn unknown(&self, name: &str, what: &str) -> String {
         match nearest(name, self.entries.iter().map(|entry| &*entry.unit.name))
             .filter(|near| *near != name)
         {

@@ -28,6 +28,12 @@ impl World<'_> {
         ended
     }
 
+    fn init(&mut self, member: &Rc<Member>, code: Code) -> Result<(), String> {
+        self.services
+            .scheduler()
+            .seat(member, (code.definition.run)(), || self.step(member, Step::Init))
+    }
+
     /// Drops their state, whose `Drop` is loaded code too.
     pub fn dispose(&mut self, members: impl IntoIterator<Item = Rc<Member>>) {
         let hub = self.services.hub();
@@ -105,7 +111,7 @@ impl Entry {
                 if self.is_registered { Ok(()) } else { world.step(&member, Step::Register) };
             self.is_registered = registered.is_ok();
             registered
-                .and_then(|()| world.step(&member, Step::Init))
+                .and_then(|()| world.init(&member, code))
                 .inspect_err(|_| world.services.retire(&[member]))?;
             seat.is_started = true;
         }

@@ -4,19 +4,22 @@ mod carry;
 #[cfg(feature = "console")]
 mod commands;
 mod entry;
-mod lookup;
 mod round;
 mod swap;
+#[cfg(feature = "console")]
+mod tasks;
 
 use std::any::Any;
 use std::collections::BTreeSet;
 
 use sideline_api::Definition;
-use sideline_api::runtime::{Member, Services, pause};
+use sideline_api::runtime::{Lookup, Member, Services, pause};
 
 use self::entry::{Entry, World};
-pub use self::lookup::Lookup;
 pub use self::swap::Offer;
+
+/// Tasks can start tasks without end. What is left after so many rounds waits for the next call.
+const MOST_ROUNDS: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Code {
@@ -28,7 +31,6 @@ pub struct Code {
 #[derive(Default)]
 pub struct Stage {
     pub services: Services,
-    pub lookup: Lookup,
     /// In running order: plugins, each after those that it needs, and then scripts.
     entries: Vec<Entry>,
     disabled: BTreeSet<String>,
@@ -69,12 +71,18 @@ impl Stage {
             let added = std::mem::take(&mut self.added);
             self.take(added, game, false);
         }
-        self.services.deliver(game);
-        if self.is_unsettled || !self.services.desk.attachments.is_empty() {
-            self.is_unsettled = false;
-            self.seat_attachments(game);
-            self.start_and_stop(game);
+        let scheduler = self.services.scheduler();
+        for _ in 0..MOST_ROUNDS {
             self.services.deliver(game);
+            if self.is_unsettled || !self.services.desk.attachments.is_empty() {
+                self.is_unsettled = false;
+                self.seat_attachments(game);
+                self.start_and_stop(game);
+                self.services.deliver(game);
+            }
+            if !self.services.call(game, None, |call| scheduler.settle(call)) {
+                break;
+            }
         }
         self.services.end_calls();
     }
@@ -82,31 +90,36 @@ impl Stage {
     /// Call when what was there at the start has been loaded. Only the first call counts.
     pub fn announce_ready(&mut self, game: &mut dyn Any) {
         if !std::mem::replace(&mut self.is_ready, true) {
+            self.services.scheduler().expect_no_more_scripts();
             self.services.events.publish("console/ready", ());
             self.settle(game);
         }
     }
 
     pub fn update(&mut self, game: &mut dyn Any, dt: f32) {
-        if self.entries.iter().all(|entry| entry.code.is_none()) {
-            return;
-        }
+        let (has, scheduler) = (self.lookup().has, self.services.scheduler());
         for entry in &mut self.entries {
             let attached = entry.seats.keys().flatten().copied();
-            let gone: Vec<_> =
-                attached.filter(|&entity| !(self.lookup.has)(game, entity)).collect();
+            let gone: Vec<_> = attached.filter(|&entity| !has(game, entity)).collect();
             let world = &mut World { game, services: &mut self.services };
             if !gone.is_empty() {
                 entry.vacate(&gone, world);
             }
             entry.update(world, dt);
         }
+        self.services.call(game, None, |call| scheduler.advance(call, dt));
         self.settle(game);
     }
 
     pub fn shut_down(&mut self, game: &mut dyn Any) {
         let world = &mut World { game, services: &mut self.services };
         self.entries.iter_mut().rev().for_each(|entry| entry.stop(world));
+        let scheduler = self.services.scheduler();
+        self.services.call(game, None, |call| scheduler.close(Some(call)));
+    }
+
+    pub fn lookup(&self) -> Lookup {
+        self.services.scheduler().lookup.get()
     }
 
     fn place_of(&mut self, name: &str, is_plugin: bool) -> usize {
@@ -120,7 +133,7 @@ impl Stage {
     fn seat_attachments(&mut self, game: &mut dyn Any) {
         for (script, entity, attaches) in std::mem::take(&mut self.services.desk.attachments) {
             let at = self.place_of(&script, false);
-            match (self.lookup.name)(game, entity).filter(|_| attaches) {
+            match (self.lookup().name)(game, entity).filter(|_| attaches) {
                 Some(name) => {
                     self.entries[at].seats.entry(Some(entity)).or_default().entity_name = name
                 }
@@ -175,6 +188,7 @@ impl Drop for Stage {
             self.services.retire(&members);
             World { game: &mut (), services: &mut self.services }.dispose(members);
         }
+        self.services.scheduler().close(None);
         for (name, _) in self.services.resources.list() {
             let _ = hub.supervisor.attempt(&prompt, || self.services.resources.remove(&name));
         }

@@ -107,6 +107,8 @@ impl Stage {
         game: &mut dyn Any,
     ) -> Vec<String> {
         let places: Vec<usize> = changes.iter().map(|&(at, ..)| at).collect();
+        let is_swapped = |name: &str| places.iter().any(|&at| self.entries[at].unit.name == name);
+        self.services.scheduler().restart_tasks_of(is_swapped);
         self.stop_all(&places, game);
         let replaced: Vec<(Previous, Vec<String>)> = changes
             .into_iter()

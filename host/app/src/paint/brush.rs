@@ -100,6 +100,14 @@ impl<'a> Brush<'a> {
         self.shapes.extend(self.points(&[from, to]).map(|points| Shape::line(points, stroke)));
     }
 
+    pub fn bubble(&mut self, center: Vec2, text: &str) {
+        let (text, font) = (text.chars().take(80).collect(), FontId::proportional(13.0));
+        let galley = self.painter.layout_no_wrap(text, font, Color32::BLACK);
+        let area = Rect::from_center_size(self.camera.screen_from_world(center), galley.size());
+        self.shapes.push(Shape::rect_filled(area.expand2(vec2(6.0, 3.0)), 6.0, Color32::WHITE));
+        self.shapes.push(Shape::galley(area.min, galley, Color32::BLACK));
+    }
+
     pub fn text(&mut self, center: Vec2, text: &str, color: Color) {
         const LONGEST: usize = 400;
         let text = text[..text.floor_char_boundary(LONGEST)].to_owned();

@@ -39,6 +39,10 @@ pub fn world(
     }
 
     brush.stop_lighting();
+    for object in &objects {
+        let above = object.position + Vec2::Y * (object.radius + 0.35);
+        object.speech.iter().for_each(|speech| brush.bubble(above, &speech.value));
+    }
     drawings.iter().for_each(|one| drawing(&mut brush, one));
     brush.finish()
 }

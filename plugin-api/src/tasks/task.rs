@@ -1,0 +1,216 @@
+//! One task: its future, what it waits for, and its record.
+
+use std::cell::{Cell, RefCell};
+use std::panic::{self, Location};
+use std::pin::Pin;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::task::{Context, Poll, Wake, Waker};
+use std::{fmt, thread};
+
+use super::locks::Hold;
+use super::record::{Fingerprint, Log, Mode, NOWHERE, Record};
+use super::routines::Start;
+use super::scheduler::Scheduler;
+use super::wait::Slot;
+use crate::runtime::Member;
+
+/// The body of a task.
+pub type BoxFuture = Pin<Box<dyn Future<Output = ()>>>;
+
+pub type Place = &'static Location<'static>;
+
+thread_local!(static CURRENT: RefCell<Option<Rc<Task>>> = const { RefCell::new(None) });
+
+pub struct Task {
+    pub id: u64,
+    pub name: String,
+    /// `None` for the game.
+    pub owner: Option<Rc<Member>>,
+    /// `None` for one that cannot be saved.
+    pub start: Option<Box<Start>>,
+    pub scheduler: Rc<Scheduler>,
+    pub is_ended: Cell<bool>,
+    pub future: RefCell<Option<BoxFuture>>,
+    pub waker: Waker,
+    /// No borrow of it is held while the task's code runs.
+    pub state: RefCell<State>,
+    signal: Arc<Signal>,
+}
+
+pub struct State {
+    pub slots: Vec<Slot>,
+    pub holds: Vec<Hold>,
+    pub record: Record,
+    /// The call that the record did not have.
+    pub diverged_at: Option<Place>,
+    last_serial: u64,
+}
+
+impl State {
+    /// For a slot or a hold. It is never 0.
+    pub fn next_serial(&mut self) -> u64 {
+        self.last_serial += 1;
+        self.last_serial
+    }
+
+    pub fn slot(&mut self, serial: u64) -> Option<&mut Slot> {
+        self.slot_index(serial).map(|at| &mut self.slots[at])
+    }
+
+    pub fn slot_index(&self, serial: u64) -> Option<usize> {
+        self.slots.binary_search_by_key(&serial, |slot| slot.serial).ok()
+    }
+}
+
+/// Lets a future of another crate, such as a channel's, have its task polled in the next frame.
+struct Signal {
+    task: u64,
+    is_sent: AtomicBool,
+    woken: mpsc::Sender<u64>,
+}
+
+impl Wake for Signal {
+    fn wake(self: Arc<Self>) {
+        if !self.is_sent.swap(true, Ordering::AcqRel) {
+            let _ = self.woken.send(self.task);
+        }
+    }
+}
+
+impl Task {
+    pub fn new(
+        scheduler: &Rc<Scheduler>,
+        (id, name): (u64, String),
+        owner: Option<Rc<Member>>,
+        start: Option<Start>,
+        future: BoxFuture,
+    ) -> Rc<Self> {
+        let woken = scheduler.woken.0.clone();
+        let signal = Arc::new(Signal { task: id, is_sent: AtomicBool::new(false), woken });
+        let record =
+            Record::new(if start.is_some() { Mode::Live } else { Mode::Off }, Log::default());
+        let (slots, holds) = (Vec::with_capacity(1), Vec::new());
+        Rc::new(Self {
+            id,
+            name,
+            owner,
+            start: start.map(Box::new),
+            scheduler: scheduler.clone(),
+            is_ended: Cell::new(false),
+            future: RefCell::new(Some(future)),
+            waker: signal.clone().into(),
+            state: RefCell::new(State { slots, holds, record, diverged_at: None, last_serial: 0 }),
+            signal,
+        })
+    }
+
+    /// Ends one of its waits with a value, or none if `serial` is 0, and polls it.
+    pub fn resume(&self, serial: u64, value: Vec<u8>) -> Poll<()> {
+        let combinator = {
+            let state = &mut *self.state.borrow_mut();
+            let slot = state.slot_index(serial).map(|at| &mut state.slots[at]);
+            state.record.note_wake(slot.as_ref().map_or(NOWHERE, |slot| slot.place), &value);
+            slot.and_then(|slot| {
+                slot.result = Some(value);
+                slot.waker.take()
+            })
+        };
+        if combinator.is_some() || serial == 0 {
+            // It passes the wake on to the task, which is about to be polled anyway.
+            self.signal.is_sent.store(true, Ordering::Release);
+            combinator.into_iter().for_each(Waker::wake);
+            self.signal.is_sent.swap(false, Ordering::AcqRel);
+        }
+        match &mut *self.future.borrow_mut() {
+            Some(future) => future.as_mut().poll(&mut Context::from_waker(&self.waker)),
+            None => Poll::Ready(()),
+        }
+    }
+
+    /// In a replay, what this call returned before. A replay that has no such call is unwound.
+    pub fn replayed(&self, call: Fingerprint, at: Place) -> Option<Vec<u8>> {
+        let replayed = {
+            let record = &mut self.state.borrow_mut().record;
+            record.is_muted().then(|| record.replay_call(call))?
+        };
+        Some(replayed.unwrap_or_else(|| {
+            self.diverge(at);
+            Vec::new()
+        }))
+    }
+
+    /// It returns only to a `Drop` of a task that is being unwound already.
+    pub fn diverge(&self, at: Place) {
+        let mut state = self.state.borrow_mut();
+        state.record.mode = Mode::Diverged;
+        state.diverged_at.get_or_insert(at);
+        drop(state);
+        if !thread::panicking() {
+            panic::resume_unwind(Box::new("its calls differ from the record"));
+        }
+    }
+
+    /// What a recorded call does inside is not recorded, since a replay does not do it.
+    pub fn unrecorded<T>(&self, body: impl FnOnce() -> T) -> T {
+        struct Restore<'a>(&'a Task, Mode);
+        impl Drop for Restore<'_> {
+            fn drop(&mut self) {
+                self.0.state.borrow_mut().record.mode = self.1;
+            }
+        }
+        let mode = std::mem::replace(&mut self.state.borrow_mut().record.mode, Mode::Off);
+        let _restore = Restore(self, mode);
+        body()
+    }
+
+    pub fn is_holding_anything(&self) -> bool {
+        let state = self.state.borrow();
+        self.future.borrow().is_some() || !state.slots.is_empty() || !state.holds.is_empty()
+    }
+
+    pub fn is_typed(&self) -> bool {
+        self.owner.as_ref().is_some_and(|owner| owner.unit.is_none())
+    }
+
+    /// Its code runs from here to the end of the [`Outer`].
+    pub fn enter(self: &Rc<Self>) {
+        CURRENT.set(Some(self.clone()));
+        self.scheduler.events.0.supervisor.switch_to(self.owner.as_ref());
+    }
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "task {} `{}`", self.id, self.name)
+    }
+}
+
+/// Makes the task that was current so again.
+pub struct Outer(pub Option<Rc<Task>>);
+
+impl Drop for Outer {
+    fn drop(&mut self) {
+        CURRENT.set(self.0.take());
+    }
+}
+
+pub fn current() -> Option<Rc<Task>> {
+    CURRENT.with_borrow(Option::clone)
+}
+
+#[track_caller]
+#[inline(never)]
+pub fn require() -> Rc<Task> {
+    let Some(task) = current() else {
+        panic!("this works only in a task: in a line that awaits, or in a script's `run`")
+    };
+    task
+}
+
+/// Ends the current task for a reason that lies at `at`, which a panic could not name.
+pub fn give_up(at: Place, reason: impl fmt::Display) -> ! {
+    let place = require().scheduler.describe(at);
+    panic::resume_unwind(Box::new(format!("{reason} (at {place})")))
+}

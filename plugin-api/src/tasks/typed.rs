@@ -1,0 +1,61 @@
+//! A line that awaits.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::rc::Rc;
+
+use super::lease::{self, Leasing};
+use super::task::{self, Outer};
+use crate::runtime::output::{self, OutputKind};
+use crate::runtime::{Flow, Outcome, Services, take_outcome};
+
+/// Makes it a task, and runs it up to its first wait as any line is run.
+#[inline(never)]
+pub fn start_line(
+    game: &mut dyn Any,
+    services: &mut Services,
+    body: Leasing<'static, Flow>,
+) -> Flow {
+    let (scheduler, for_the_line) = (services.scheduler(), Rc::new(Cell::new(Ok(()))));
+    let line = Rc::downgrade(&for_the_line);
+    let future = Box::pin(async move {
+        let flow = body.await;
+        match line.upgrade() {
+            Some(line) => line.set(flow),
+            None => print_outcome(),
+        }
+    });
+    let (name, owner) = (scheduler.typed_text.take(), scheduler.events.0.supervisor.current());
+    let task = scheduler.add((scheduler.next_id(), name), owner, None, future);
+    // A task can draw anew in each frame.
+    services.end_line();
+    let _outer = Outer(task::current());
+    task.enter();
+    let first_poll = || {
+        services
+            .call(game, None, |call| lease::offer(call, || scheduler.resume(&task, 0, Vec::new())))
+    };
+    if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(first_poll)) {
+        scheduler.kill(&task);
+        panic::resume_unwind(payload);
+    }
+    for_the_line.replace(Ok(()))
+}
+
+fn print_outcome() {
+    let task = task::require();
+    match take_outcome() {
+        Some(Outcome::Value(value)) => {
+            output::write_row(OutputKind::Print, format_args!("{task} gave {value}"))
+        }
+        Some(Outcome::Error { message, at }) => {
+            let place = task.scheduler.describe(at);
+            output::write_row(
+                OutputKind::Error,
+                format_args!("{task} failed at {place}: {message}"),
+            );
+        }
+        None => {}
+    }
+}

@@ -1,0 +1,153 @@
+//! The one future that the scheduler knows. All waiting comes down to it.
+
+use std::panic::Location;
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use serde::de::DeserializeOwned;
+
+use super::action::Job;
+use super::locks::Request;
+use super::record::{Fingerprint, Mode, from_bytes};
+use super::sequence::Board;
+use super::task::{self, Place, Task};
+use super::waits::Ear;
+
+pub enum Kind {
+    Frame,
+    /// It is over at `until` on the scheduler's clock.
+    Time {
+        seconds: f32,
+        until: f64,
+    },
+    Work(Rc<Job>),
+    Event(Rc<Ear>),
+    Lock(Rc<Request>),
+    /// For a sequence to be jumped or aborted.
+    Order(Rc<Board>),
+}
+
+impl Kind {
+    fn fingerprint(&self) -> Fingerprint {
+        match self {
+            Self::Frame => const { Fingerprint::of("frame") },
+            Self::Time { seconds, .. } => Fingerprint::of("time").and(&seconds.to_le_bytes()),
+            Self::Work(job) => job.fingerprint(),
+            Self::Event(ear) => Fingerprint::of("event").and(ear.pattern.as_bytes()),
+            Self::Lock(_) => Fingerprint::of("lock"),
+            Self::Order(board) => Fingerprint::of("step").and(board.step().as_bytes()),
+        }
+    }
+}
+
+/// A wait that has begun.
+pub struct Slot {
+    pub serial: u64,
+    /// That of its beginning in the record.
+    pub place: u32,
+    pub at: Place,
+    pub kind: Kind,
+    /// `None` if it is the task's own.
+    pub waker: Option<Waker>,
+    pub result: Option<Vec<u8>>,
+}
+
+/// What [`wait`](super::wait()) and [`next_frame`](super::next_frame) give.
+#[must_use = "it does nothing unless it is awaited"]
+pub struct Wait {
+    progress: Progress,
+    at: Place,
+}
+
+enum Progress {
+    New(Kind),
+    Begun(Rc<Task>, u64),
+    Over,
+}
+
+impl Wait {
+    pub(super) fn new(kind: Kind, at: &'static Location<'static>) -> Self {
+        Self { progress: Progress::New(kind), at }
+    }
+
+    pub(super) async fn value<T: DeserializeOwned>(mut self) -> T {
+        let bytes = std::future::poll_fn(|cx| self.poll_bytes(cx)).await;
+        from_bytes(&bytes).unwrap_or_else(|error| {
+            task::give_up(self.at, format_args!("what was waited for cannot be read: {error}"))
+        })
+    }
+
+    #[inline(never)]
+    fn poll_bytes(&mut self, cx: &mut Context<'_>) -> Poll<Vec<u8>> {
+        match std::mem::replace(&mut self.progress, Progress::Over) {
+            Progress::New(kind) => self.begin(kind, cx.waker()),
+            Progress::Begun(task, serial) => {
+                let mut state = task.state.borrow_mut();
+                let Some(at) = state.slot_index(serial) else { return Poll::Pending };
+                if let Some(result) = state.slots[at].result.take() {
+                    let slot = state.slots.remove(at);
+                    drop(state);
+                    task.scheduler.disarm(&task, slot);
+                    return Poll::Ready(result);
+                }
+                drop(state);
+                let waker = foreign(cx.waker(), &task);
+                let _replaced =
+                    std::mem::replace(&mut task.state.borrow_mut().slots[at].waker, waker);
+                self.progress = Progress::Begun(task, serial);
+            }
+            Progress::Over => {}
+        }
+        Poll::Pending
+    }
+
+    fn begin(&mut self, mut kind: Kind, waker: &Waker) {
+        let (task, at) = (task::require(), self.at);
+        match &mut kind {
+            Kind::Time { seconds, until } => {
+                *until = task.scheduler.clock.get() + f64::from(*seconds)
+            }
+            Kind::Work(job) => job.actor.iter().for_each(|actor| _ = actor.found(at)),
+            _ => {}
+        }
+        let (place, mode) = {
+            let record = &task.state.borrow().record;
+            (record.place(), record.mode)
+        };
+        let call = (mode != Mode::Off).then(|| kind.fingerprint());
+        let is_live = mode == Mode::Live || call.and_then(|call| task.replayed(call, at)).is_none();
+        let waker = foreign(waker, &task);
+        let mut state = task.state.borrow_mut();
+        let slot = Slot { serial: state.next_serial(), place, at, kind, waker, result: None };
+        if is_live {
+            call.inspect(|&call| state.record.note_call(call, &[]));
+            task.scheduler.arm(&task, &slot);
+        }
+        let serial = state.slots.push_mut(slot).serial;
+        drop(state);
+        self.progress = Progress::Begun(task, serial);
+    }
+}
+
+fn foreign(waker: &Waker, task: &Task) -> Option<Waker> {
+    (!waker.will_wake(&task.waker)).then(|| waker.clone())
+}
+
+impl Future for Wait {
+    type Output = ();
+
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        self.poll_bytes(cx).map(drop)
+    }
+}
+
+impl Drop for Wait {
+    fn drop(&mut self) {
+        if let Progress::Begun(task, serial) = &self.progress {
+            let at = task.state.borrow().slot_index(*serial);
+            let slot = at.map(|at| task.state.borrow_mut().slots.remove(at));
+            slot.into_iter().for_each(|slot| task.scheduler.disarm(task, slot));
+        }
+    }
+}
