@@ -48,10 +48,12 @@ impl From<&str> for StoryError {
 pub fn unknown<'a>(
     what: &str,
     wanted: &str,
-    known: impl IntoIterator<Item = &'a String>,
+    known: impl ExactSizeIterator<Item = &'a String>,
     cure: &str,
 ) -> StoryError {
-    match nearest(wanted, known.into_iter().map(String::as_str)) {
+    const MOST_COMPARED: usize = 10_000;
+    let known = Some(known).filter(|known| known.len() <= MOST_COMPARED);
+    match nearest(wanted, known.into_iter().flatten().map(String::as_str)) {
         Some(near) => format!("there is no {what} `{wanted}`; did you mean `{near}`?").into(),
         None => format!("there is no {what} `{wanted}`; {cure}").into(),
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 
 use sideline_api::runtime::watch::describe;
 
@@ -142,7 +143,7 @@ impl Story {
                 self.choose_way_back(&mut turn)?;
                 continue;
             }
-            let (scene, trail) = (self.shared_scene(&id)?, self.trail_to(&id));
+            let (scene, trail) = (self.scene_to_visit(&id)?, self.trail_to(&id));
             let referrer =
                 Some(self.state().place.viewpoint.scene.clone()).filter(|id| !id.is_empty());
             let viewpoint = self.first_view(&scene, &params, &trail);
@@ -160,8 +161,20 @@ impl Story {
         Ok(())
     }
 
+    fn scene_to_visit(&self, id: &str) -> Result<Arc<Scene>, StoryError> {
+        if let Some(scene) = self.open_scene(id) {
+            return Ok(scene);
+        }
+        let module = self.shared_scene(id)?.module.clone().unwrap_or_default();
+        Err(format!(
+            "`{id}` is of the module `{module}`, which is not running; enable or mend that"
+        )
+        .into())
+    }
+
     fn choose_way_back(&self, turn: &mut Turn) -> Result<(), StoryError> {
-        let nearest = self.state().place.trail.iter().rfind(|id| self.has_scene(id)).cloned();
+        let nearest =
+            self.state().place.trail.iter().rfind(|id| self.open_scene(id).is_some()).cloned();
         match nearest {
             Some(scene) => turn.visit(&scene),
             None => self.0.events.try_hook("story/start", turn)?,
@@ -178,19 +191,19 @@ impl Story {
     fn trail_to(&self, scene: &str) -> Vec<String> {
         let Place { trail, viewpoint, .. } = &self.state().place;
         let so_far = trail.iter().chain([&viewpoint.scene]).take_while(|id| *id != scene);
-        let mut trail: Vec<String> = so_far.filter(|id| self.has_scene(id)).cloned().collect();
+        let mut trail: Vec<String> =
+            so_far.filter(|id| self.open_scene(id).is_some()).cloned().collect();
         trail.drain(..trail.len().saturating_sub(LONGEST_TRAIL));
         trail
     }
 
     fn first_view(&self, scene: &Scene, params: &Params, trail: &[String]) -> Viewpoint {
-        let state = self.state();
-        let (scenes, mut seen) = (state.scenes.all(), HashSet::new());
+        let mut seen = HashSet::new();
         let ways = scene.connections.iter().filter(|way| seen.insert(&way.to)).filter_map(|way| {
-            let title = &scenes.get(&way.to)?.title;
+            let title = &self.open_scene(&way.to)?.title;
             Some(Action::new(&way.to, way.label.as_ref().unwrap_or(title)).leads_to(&way.to))
         });
-        let back = trail.last().and_then(|id| scenes.get(id)).map(|before| {
+        let back = trail.last().and_then(|id| self.open_scene(id)).map(|before| {
             Action::new(Action::BACK, &format!("Back: {}", before.title)).hotkey('0')
         });
         Viewpoint {

@@ -8,6 +8,8 @@ use std::sync::Arc;
 use crate::{Scene, Story, StoryError};
 
 const MOST_SHOWN: usize = 100;
+/// In a larger realm, those that are not near are only counted.
+const MOST_SORTED: usize = 1000;
 /// Of those that are left out, and of one scene's other ways.
 const MOST_NAMED: usize = 8;
 
@@ -66,7 +68,8 @@ impl<'a> Forest<'a> {
     }
 
     fn left_out(&self) -> Vec<&'a str> {
-        let ids = self.scenes.keys().map(String::as_str);
+        let ids =
+            self.scenes.keys().map(String::as_str).take_while(|_| self.scenes.len() <= MOST_SORTED);
         let mut ids: Vec<&str> = ids.filter(|id| !self.parents.contains_key(id)).collect();
         ids.sort_unstable();
         ids
@@ -80,12 +83,16 @@ impl<'a> Forest<'a> {
     fn draw(&self, here: &str) -> String {
         let mut text = String::new();
         self.roots.iter().for_each(|root| self.draw_branch(root, here, "", &mut text));
-        let others = self.left_out();
-        match (others.is_empty(), text.is_empty()) {
-            (true, true) => "There are no scenes.".into(),
-            (true, false) => text,
-            (false, _) => format!("{text}Not shown: {}\n", some_of(&others)),
+        match (self.left_out(), self.scenes.len() - self.parents.len()) {
+            (_, 0) if text.is_empty() => text += "There are no scenes.\n",
+            (_, 0) => {}
+            (others, count) if others.is_empty() => text += &format!("Not shown: {count} more\n"),
+            (others, _) => text += &format!("Not shown: {}\n", some_of(&others)),
         }
+        if !here.is_empty() && !self.scenes.contains_key(here) {
+            text += &format!("● {here}, which has been removed  ◀ here\n");
+        }
+        text
     }
 
     fn draw_branch(&self, id: &str, here: &str, margin: &str, text: &mut String) {

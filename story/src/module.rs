@@ -1,4 +1,5 @@
 use serde::{Deserialize, Serialize};
+use sideline_api::runtime::output::{self, OutputKind};
 use sideline_api::{Context, Event, Properties};
 
 use crate::{Scene, Story, StoryError, StoryGame};
@@ -6,43 +7,50 @@ use crate::{Scene, Story, StoryError, StoryGame};
 /// The property in which a plugin remembers what it has installed.
 const INSTALLED: &str = "story/installed";
 
-/// The scenes that a plugin brings to the story, and the ways into them.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// The scenes that a plugin brings to the story, and the ways into them. They can be visited only
+/// while that plugin runs.
+#[derive(Clone, Debug)]
 pub struct Module {
+    name: String,
+    contents: Contents,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Contents {
     scenes: Vec<Scene>,
     entrances: Vec<(String, String)>,
 }
 
 impl Module {
+    /// Without scenes so far.
+    pub fn new(name: &str) -> Self {
+        Self { name: name.into(), contents: Contents::default() }
+    }
+
     /// Adds a scene.
     pub fn scene(mut self, scene: Scene) -> Self {
-        self.scenes.push(scene);
+        self.contents.scenes.push(Scene { module: Some(self.name.clone()), ..scene });
         self
     }
 
     /// Adds a connection from a scene that is not the module's own.
     pub fn entrance(mut self, from: &str, to: &str) -> Self {
-        self.entrances.push((from.into(), to.into()));
+        self.contents.entrances.push((from.into(), to.into()));
         self
     }
 
     /// For a plugin's `init`, which follows its registration and each reload. It is done again
     /// after a save is loaded, which may be from before the module.
     ///
-    /// A scene that is installed already keeps its edits, unless its definition has changed.
-    ///
-    /// # Panics
-    /// If a scene's id is another's, or an entrance starts nowhere. That pauses the plugin.
-    #[track_caller]
+    /// What is installed already keeps its edits, unless its definition has changed. A scene whose
+    /// id is another's, or an entrance that starts nowhere, is reported and left out.
     pub fn install<Game: StoryGame>(self, cx: &mut Context<'_, Game>) {
-        if let Err(error) = self.apply(&cx.game.story().clone(), cx.properties()) {
-            panic!("{error}");
-        }
-        cx.events.on("story/loaded", move |cx: &mut Context<'_, Game>, _: &Event<'_, ()>| {
-            if let Err(error) = self.apply(&cx.game.story().clone(), cx.properties()) {
-                panic!("{error}");
-            }
-        });
+        let (story, name) = (cx.game.story().clone(), self.name.clone());
+        self.apply(&story, cx.properties());
+        let again = move |cx: &mut Context<'_, Game>, _: &Event<'_, ()>| {
+            self.apply(&cx.game.story().clone(), cx.properties());
+        };
+        story.0.modules.borrow_mut().insert(name, cx.events.on("story/loaded", again));
     }
 
     /// For a plugin's `on_unregister`: removes the scenes and the entrances that it remembers.
@@ -51,42 +59,53 @@ impl Module {
     }
 
     fn remove(story: &Story, properties: &mut Properties) {
-        Self::default().take_over(&properties.get(INSTALLED).unwrap_or_default(), story);
+        Self::new("").apply(story, properties);
         properties.remove(INSTALLED);
     }
 
-    fn apply(&self, story: &Story, properties: &mut Properties) -> Result<(), StoryError> {
-        let earlier: Self = properties.get(INSTALLED).unwrap_or_default();
-        for scene in &self.scenes {
-            scene.check()?;
-            if story.has_scene(&scene.id) && !earlier.has(&scene.id) {
-                let cure = "give the module's another id, or remove that one";
-                return Err(format!("there is a scene `{}` already; {cure}", scene.id).into());
-            }
-        }
-        for (from, _) in self.entrances.iter().filter(|(from, _)| !self.has(from)) {
-            story.shared_scene(from)?;
-        }
-        self.take_over(&earlier, story);
-        let is_new =
-            |scene: &&Scene| !story.has_scene(&scene.id) || !earlier.scenes.contains(scene);
-        self.scenes.iter().filter(is_new).try_for_each(|scene| story.put_scene(scene.clone()))?;
-        properties.set(INSTALLED, self);
-        let mut new = self.entrances.iter().filter(|way| !earlier.entrances.contains(way));
-        new.try_for_each(|(from, to)| story.edit_scene(from, |scene| scene.link(to, None)))
+    fn apply(&self, story: &Story, properties: &mut Properties) {
+        let earlier: Contents = properties.get(INSTALLED).unwrap_or_default();
+        earlier.give_way_to(&self.contents, story);
+        let mut installed = self.contents.clone();
+        installed.scenes.retain(|scene| {
+            earlier.scenes.contains(scene) || self.succeeds(earlier.replace(scene, story))
+        });
+        installed.entrances.retain(|way @ (from, to)| {
+            earlier.entrances.contains(way)
+                || self.succeeds(story.edit_scene(from, |scene| scene.link(to, None)))
+        });
+        properties.set(INSTALLED, &installed);
     }
 
-    /// Removes what only the earlier one has. A designer may have removed it already.
-    fn take_over(&self, earlier: &Self, story: &Story) {
-        for (from, to) in earlier.entrances.iter().filter(|way| !self.entrances.contains(way)) {
-            let _ = story.disconnect(from, to);
-        }
-        for scene in earlier.scenes.iter().filter(|scene| !self.has(&scene.id)) {
-            story.state_mut().scenes.put(&scene.id, None);
-        }
+    fn succeeds(&self, result: Result<(), StoryError>) -> bool {
+        let report = |error: &StoryError| {
+            let row = format_args!("the module `{}` is not installed whole: {error}", self.name);
+            output::write_row(OutputKind::Warn, row);
+        };
+        result.inspect_err(report).is_ok()
     }
+}
 
+impl Contents {
     fn has(&self, id: &str) -> bool {
         self.scenes.iter().any(|scene| scene.id == id)
+    }
+
+    fn replace(&self, scene: &Scene, story: &Story) -> Result<(), StoryError> {
+        if self.has(&scene.id) {
+            story.put_scene(scene.clone())
+        } else {
+            story.add_scene(scene.clone())
+        }
+    }
+
+    /// Removes what the later one lacks. A designer may have removed it already.
+    fn give_way_to(&self, later: &Self, story: &Story) {
+        for (from, to) in self.entrances.iter().filter(|way| !later.entrances.contains(way)) {
+            let _ = story.disconnect(from, to);
+        }
+        for scene in self.scenes.iter().filter(|scene| !later.has(&scene.id)) {
+            story.state_mut().scenes.put(&scene.id, None);
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use sideline_api::Subscription;
 
 use crate::error::unknown;
 use crate::keys::sorted;
@@ -22,6 +23,8 @@ pub struct Scene {
     pub template: String,
     /// One whose scene is missing is not offered, until there is such a scene again.
     pub connections: Vec<Connection>,
+    /// The module that has installed it. While that is not running, it counts as missing.
+    pub module: Option<String>,
 }
 
 /// A way from one scene to another.
@@ -37,13 +40,14 @@ pub struct Connection {
 impl Scene {
     /// Without a description or connections so far.
     pub fn new(id: &str, title: &str) -> Self {
-        let (description, connections) = Default::default();
+        let (description, connections, module) = Default::default();
         Self {
             id: id.into(),
             title: title.into(),
             description,
             template: "plain".into(),
             connections,
+            module,
         }
     }
 
@@ -101,6 +105,11 @@ impl Story {
         sorted(self.state().scenes.all().keys())
     }
 
+    /// How many there are.
+    pub fn scene_count(&self) -> usize {
+        self.state().scenes.all().len()
+    }
+
     /// Adds a scene whose id is free.
     pub fn add_scene(&self, scene: Scene) -> Result<(), StoryError> {
         if self.has_scene(&scene.id) {
@@ -110,9 +119,9 @@ impl Story {
         self.put_scene(scene)
     }
 
-    /// Adds a copy of a scene under a new id.
+    /// Adds a copy of a scene under a new id. It belongs to no module.
     pub fn copy_scene(&self, id: &str, new_id: &str) -> Result<(), StoryError> {
-        self.add_scene(Scene { id: new_id.into(), ..self.scene(id)? })
+        self.add_scene(Scene { id: new_id.into(), module: None, ..self.scene(id)? })
     }
 
     /// Lets `edit` change all of a scene but its id.
@@ -146,6 +155,14 @@ impl Story {
 
     pub(crate) fn has_scene(&self, id: &str) -> bool {
         self.state().scenes.all().contains_key(id)
+    }
+
+    /// The scene, if it can be visited.
+    pub(crate) fn open_scene(&self, id: &str) -> Option<Arc<Scene>> {
+        let scene = self.state().scenes.all().get(id).cloned()?;
+        let is_running =
+            |module| self.0.modules.borrow().get(module).is_some_and(Subscription::is_active);
+        scene.module.as_ref().is_none_or(is_running).then_some(scene)
     }
 
     pub(crate) fn shared_scene(&self, id: &str) -> Result<Arc<Scene>, StoryError> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sideline_api::Events;
+use sideline_api::{Events, Subscription};
 
 use crate::undoable::Undoable;
 use crate::{Group, HostRequest, Scene, StoryError, Turn, Update, Viewpoint};
@@ -21,6 +21,8 @@ pub struct Shared {
     pub events: Events,
     pub first_context: String,
     contexts: RefCell<BTreeMap<String, Meaning>>,
+    /// For each module, a subscription that lasts as long as it runs.
+    pub modules: RefCell<BTreeMap<String, Subscription>>,
     pub is_busy: Cell<bool>,
     /// No borrow of it is held while code of the game's runs.
     state: RefCell<State>,
@@ -56,6 +58,7 @@ impl Story {
             events: events.clone(),
             first_context: context.into(),
             contexts: RefCell::default(),
+            modules: RefCell::default(),
             is_busy: Cell::new(false),
             state: RefCell::new(State { place, ..State::default() }),
         }));
@@ -99,7 +102,7 @@ impl Story {
         }
     }
 
-    /// Drops all input until [`unlock`](Self::unlock).
+    /// Drops all input until [`unlock`](Self::unlock). A save holds this too.
     pub fn lock(&self) {
         self.state_mut().place.is_locked = true;
     }

@@ -25,9 +25,19 @@ impl Turn {
         Self { story: story.clone(), input, leads_to, destination, failure, is_finished }
     }
 
-    /// What was sent.
-    pub fn input(&self) -> &Input {
-        &self.input
+    /// The id of the action that was taken, which was on offer. `None` for an event.
+    pub fn action(&self) -> Option<&str> {
+        self.input.is_action.then_some(&self.input.name)
+    }
+
+    /// The name of the event that was sent, which nothing has checked. `None` for an action.
+    pub fn event(&self) -> Option<&str> {
+        (!self.input.is_action).then_some(&self.input.name)
+    }
+
+    /// The input's.
+    pub fn params(&self) -> &Params {
+        &self.input.params
     }
 
     /// Makes another context the active one. The turn fails if the game has none of that name.
@@ -48,10 +58,13 @@ impl Turn {
         self.destination = Some((scene.into(), params));
     }
 
-    /// Has the current scene visited anew, for a viewpoint that shows what has changed.
+    /// Has the current scene visited anew, for a viewpoint that shows what has changed. If that
+    /// scene is gone, the visit goes on as it is.
     pub fn revisit(&mut self) {
         let viewpoint = self.story.state().place.viewpoint.clone();
-        self.visit_with(&viewpoint.scene, viewpoint.params.clone());
+        if self.open_scene(&viewpoint.scene).is_some() {
+            self.visit_with(&viewpoint.scene, viewpoint.params.clone());
+        }
     }
 
     /// Takes the way back. Where there is none, the story goes to its starting scene.
@@ -121,6 +134,14 @@ impl Visit {
     /// Has another scene visited in the place of this one.
     pub fn redirect(&mut self, scene: &str) {
         self.turn.visit(scene);
+    }
+
+    /// Redirects to the referrer.
+    pub fn go_back(&mut self) {
+        match self.referrer.as_ref().filter(|referrer| **referrer != self.scene.id) {
+            Some(referrer) => self.turn.visit(referrer),
+            None => self.turn.go_back(),
+        }
     }
 }
 

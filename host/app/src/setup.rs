@@ -4,6 +4,9 @@ use sideline::{Console, Context, Event};
 use sideline_demo_game::{CHANNELS, Game, Input};
 use sideline_story::Saves;
 
+/// Completion runs on the game's thread.
+const MOST_COMPLETED_SCENES: usize = 2000;
+
 const EXAMPLES: [&str; 20] = [
     r#"scene["Bomb37"].translate(Vec2::X * 2.0).rotate(0.6);"#,
     r#"scene[Id(2)].name"#,
@@ -20,7 +23,7 @@ const EXAMPLES: [&str; 20] = [
     "time.scale = 0.2;",
     "time.paused ^= true;",
     r#"events.on_hook("weapon/fire", |volley: &mut Event<Volley>| volley.shots[0].speed = 9.0);"#,
-    r#"story.add_scene(Scene::new("well", "The well"))?; story.connect("square", "well")?;"#,
+    r#"story.add_scene(Scene::new("well", "The well"))?; story.connect("square", "well")?; story.start()?;"#,
     r#"story.set(GOLD, 500); story.get(GOLD)?"#,
     r#"actor("jane").walk_to("gate").await; actor("jane").say("made it").await;"#,
     "tween(|game: &mut Game| &mut game.render.zoom, 2.0, 1.0).reflect().await;",
@@ -42,8 +45,10 @@ pub fn furnish(console: &mut Console<Game>, saves: &Saves) -> Game {
     for channel in CHANNELS {
         console.draw().show(channel, false);
     }
-    console
-        .add_names("scene", |game| game.scene.iter().map(|object| object.name.clone()).collect());
+    for root in ["scene", "actor"] {
+        console
+            .add_names(root, |game| game.scene.iter().map(|object| object.name.clone()).collect());
+    }
     console.use_entities();
     console.add_scripts(sideline_demo_game::SCRIPTS);
     console.attach("sentry", game.scene["turret"].id.into());
@@ -78,7 +83,8 @@ fn add_story_commands(console: &mut Console<Game>, saves: &Saves) {
     );
     console.add_names("story", |Game { story, .. }| {
         let actions = story.viewpoint().actions().map(|action| action.id.clone()).collect();
-        let names = [actions, story.flags(), story.scenes()].concat();
+        let scenes = (story.scene_count() <= MOST_COMPLETED_SCENES).then(|| story.scenes());
+        let names = [actions, story.flags(), scenes.unwrap_or_default()].concat();
         std::collections::BTreeSet::from_iter(names).into_iter().collect()
     });
 }

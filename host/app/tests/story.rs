@@ -39,14 +39,44 @@ fn a_module_takes_its_scenes_along_and_its_data_stays() {
     assert!(!game.eval(":map").output.contains("forge"));
     game.value(":save neither");
     game.value(":load both");
+    game.eval(r#"story.take("forge")?;"#).assert_fails("error", &["`smithy`", "not running"]);
+    game.value("story.start()?;");
+    assert_eq!(game.value(OFFERS), r#""jane guard inn lair""#);
     game.value(":save passed on");
 
     let mut game = start(folder.path());
     game.value(":load passed on");
+    game.value("story.start()?;");
     assert_eq!(game.value(r#"story.scene("forge")?.title"#), r#""Edited""#);
     assert!(game.value(r#"story.take("visitor")?.description"#).contains("You again"));
     game.value(":load neither");
     assert_eq!(game.value(r#"story.start()?; story.take("forge")?.title"#), r#""The forge""#);
+}
+
+#[test]
+fn a_save_that_a_module_does_not_fit_leaves_it_running() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = start(folder.path());
+    game.value(":save good");
+    game.value(":disable smithy");
+    game.value(r#"story.add_scene(Scene::new("forge", "Mine"))?; story.remove_scene("visitor")?;"#);
+    game.value(":save odd");
+    game.value(":enable smithy");
+    assert!(game.eval(":load odd").output.contains("`smithy` is not installed whole"));
+    assert_eq!(
+        game.value(r#"(story.scene("forge")?.title, story.scene("visitor").is_ok())"#),
+        r#"("Mine", false)"#
+    );
+    game.value(":load good");
+    assert_eq!(game.value(r#"story.take("forge")?.context"#), r#""shop""#);
+}
+
+#[test]
+fn an_event_is_no_action() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = start(folder.path());
+    game.value(r#"story.take("jane")?;"#);
+    game.eval(r#"story.send(Input::event("accept"))?;"#).assert_fails("error", &["means nothing"]);
 }
 
 #[test]
@@ -83,12 +113,15 @@ fn tables_are_read_on_reload() {
     let folder = tempfile::tempdir().unwrap();
     let (mut game, price) = (start(folder.path()), r#"tables.items.get("sword")?.price"#);
     assert_eq!(game.value(price), "20");
+    game.value(r#"story.take("forge")?;"#);
     let file = folder.path().join("tables/items.toml");
     fs::write(&file, "sword = { name = 'Sword', price = 3 }").unwrap();
     game.reload();
     fs::write(&file, "\nsword = { name = 'Sword', price = 'dear' }").unwrap();
     assert!(game.reload().output.contains("items.toml:2: invalid type"));
     assert_eq!(game.value(price), "3");
+    game.eval(r#"story.take_with("buy", &[("item", "sword")])?;"#)
+        .assert_fails("error", &["costs 20"]);
 }
 
 /// Each was saved in the second round of the fight.
@@ -97,7 +130,8 @@ fn a_save_of_every_format_loads_and_plays_on() {
     let folder = tempfile::tempdir().unwrap();
     let mut game = start(folder.path());
     fs::create_dir(folder.path().join("saves")).unwrap();
-    for name in ["format-1"] {
+    game.reload();
+    for name in ["format-1", "format-2"] {
         let (fixture, copy) =
             (format!("tests/saves/{name}.save"), folder.path().join(format!("saves/{name}.save")));
         fs::copy(&fixture, &copy).unwrap();
@@ -110,6 +144,8 @@ fn a_save_of_every_format_loads_and_plays_on() {
             r#"("battle", ["quest taken"], {"sword": 1}, "The well", 7, "arena")"#
         );
         assert_eq!(game.eval(":radar").output, "The radar reaches 4 m.\n");
+        let has_tasks = game.eval(":sequence").output.contains("▶ stalk");
+        assert_eq!(has_tasks, name != "format-1");
         game.step(60);
         assert_eq!(
             game.value(r#"story.take("attack")?; story.take("attack")?.context"#),

@@ -141,6 +141,7 @@ impl Game {
     /// Puts the yard back as it was at the start, and the story in its starting scene. No new
     /// object gets the id of an old one.
     pub fn restart(&mut self, events: &Events) -> Result<(), StoryError> {
+        self.story.unlock();
         self.story.start()?;
         let last_id = self.scene.last_id;
         *self = Self::around(self.story.clone(), self.tables.clone(), self.tasks.clone());

@@ -4,7 +4,7 @@ use sideline_api::{Color, EntityId};
 
 use crate::Passing;
 
-/// An object's number. No two objects of one game ever get the same.
+/// An object's number. No two objects get the same, unless a load has set the count back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Id(pub u32);
 

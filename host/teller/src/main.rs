@@ -2,7 +2,7 @@
 
 mod page;
 
-use std::io::{self, Write};
+use std::io::{self, BufRead, Write};
 use std::path::PathBuf;
 
 use clap::Parser;
@@ -47,8 +47,8 @@ fn main() -> io::Result<()> {
 
     write!(out, "{HELP}\n{}» ", teller.play_on())?;
     out.flush()?;
-    for line in io::stdin().lines() {
-        match line?.trim_start_matches('\u{feff}').trim() {
+    for line in io::stdin().lock().split(b'\n') {
+        match String::from_utf8_lossy(&line?).trim_start_matches('\u{feff}').trim() {
             "quit" => break,
             "" => {}
             line => match teller.answer(line) {

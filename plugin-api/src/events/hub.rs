@@ -254,7 +254,7 @@ impl Hub {
         world: Option<World<'_>>,
     ) -> Hearing {
         let owner = subscriber.owner.as_ref();
-        if subscriber.is_cancelled.get() || owner.is_some_and(|owner| owner.is_paused()) {
+        if !subscriber.is_active() {
             return Hearing::Absent;
         }
         let instance = owner.map(|owner| owner.instance.try_borrow_mut()).transpose();

@@ -142,6 +142,11 @@ impl Subscription {
         self
     }
 
+    /// Whether its handler would be called: it is not cancelled, and its script or plugin not paused.
+    pub fn is_active(&self) -> bool {
+        self.subscriber.upgrade().is_some_and(|subscriber| subscriber.is_active())
+    }
+
     /// For lists and reports.
     pub(crate) fn in_the_name_of(self, listener: impl fmt::Display) -> Self {
         self.subscriber

@@ -32,6 +32,10 @@ impl Subscriber {
         self.alias.get().cloned().unwrap_or_else(owner)
     }
 
+    pub fn is_active(&self) -> bool {
+        !self.is_cancelled.get() && !self.owner.as_ref().is_some_and(|owner| owner.is_paused())
+    }
+
     fn owner_id(&self) -> u64 {
         self.owner.as_ref().map_or(0, |owner| owner.id)
     }

@@ -22,6 +22,7 @@ pub use instance::{AsPlugin, AsScript, Call, Instance, Step};
 pub use lasting::{Field, Lasting, Probe, Visitor, WithSerde, WithoutSerde, decode, encode};
 pub use literal::Literal;
 pub use member::{Member, Supervisor, Unit, pause};
+pub(crate) use outcome::fail_at;
 pub use outcome::{
     Attempt, Caught, Failed, Failure, Flow, Outcome, Shown, WithDebug, WithDisplay, WithTypeOnly,
     catch, resume, take_outcome,

@@ -47,8 +47,11 @@ impl<E: Display> From<E> for Failed {
 
 #[track_caller]
 fn fail(error: fmt::Arguments<'_>) -> Failed {
-    let message = format_bounded(error, LONGEST_VALUE);
-    OUTCOME.set(Some(Outcome::Error { message, at: Location::caller() }));
+    fail_at(Location::caller(), format_bounded(error, LONGEST_VALUE))
+}
+
+pub(crate) fn fail_at(at: &'static Location<'static>, message: String) -> Failed {
+    OUTCOME.set(Some(Outcome::Error { message, at }));
     Failed(())
 }
 

@@ -93,7 +93,7 @@ impl Scheduler {
         }
         self.clock.update(|clock| clock + f64::from(dt));
         let due = self.take_due();
-        if !due.is_empty() {
+        if !due.is_empty() || self.locks.has_changed.get() {
             self.refresh_handles(call.game);
             lease::offer(call, || {
                 if self.locks.has_changed.take() {
@@ -298,8 +298,16 @@ impl Scheduler {
     }
 
     fn fail(&self, task: &Rc<Task>, mishap: &str) {
-        output::write_row(OutputKind::Error, format_args!("{task} {mishap}"));
+        match task.failure.take() {
+            Some((at, reason)) => self.report_error(task, at, &reason),
+            None => output::write_row(OutputKind::Error, format_args!("{task} {mishap}")),
+        }
         self.kill(task);
+    }
+
+    pub(super) fn report_error(&self, task: &Task, at: Place, reason: &str) {
+        let place = self.describe(at);
+        output::write_row(OutputKind::Error, format_args!("{task} failed at {place}: {reason}"));
     }
 
     /// It is not polled again. The rest is done when its own code is not running, and the game is at hand.

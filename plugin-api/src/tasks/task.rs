@@ -32,6 +32,8 @@ pub struct Task {
     pub start: Option<Box<Start>>,
     pub scheduler: Rc<Scheduler>,
     pub is_ended: Cell<bool>,
+    /// Why it is being unwound, unless that is a panic.
+    pub failure: Cell<Option<(Place, String)>>,
     pub future: RefCell<Option<BoxFuture>>,
     pub waker: Waker,
     /// No borrow of it is held while the task's code runs.
@@ -99,6 +101,7 @@ impl Task {
             start: start.map(Box::new),
             scheduler: scheduler.clone(),
             is_ended: Cell::new(false),
+            failure: Cell::new(None),
             future: RefCell::new(Some(future)),
             waker: signal.clone().into(),
             state: RefCell::new(State { slots, holds, record, diverged_at: None, last_serial: 0 }),
@@ -211,6 +214,6 @@ pub fn require() -> Rc<Task> {
 
 /// Ends the current task for a reason that lies at `at`, which a panic could not name.
 pub fn give_up(at: Place, reason: impl fmt::Display) -> ! {
-    let place = require().scheduler.describe(at);
-    panic::resume_unwind(Box::new(format!("{reason} (at {place})")))
+    require().failure.set(Some((at, reason.to_string())));
+    panic::resume_unwind(Box::new(reason.to_string()))
 }

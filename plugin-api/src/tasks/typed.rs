@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::lease::{self, Leasing};
 use super::task::{self, Outer};
 use crate::runtime::output::{self, OutputKind};
-use crate::runtime::{Flow, Outcome, Services, take_outcome};
+use crate::runtime::{Flow, Outcome, Services, fail_at, take_outcome};
 
 /// Makes it a task, and runs it up to its first wait as any line is run.
 #[inline(never)]
@@ -38,7 +38,8 @@ pub fn start_line(
     };
     if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(first_poll)) {
         scheduler.kill(&task);
-        panic::resume_unwind(payload);
+        let Some((at, message)) = task.failure.take() else { panic::resume_unwind(payload) };
+        return Err(fail_at(at, message));
     }
     for_the_line.replace(Ok(()))
 }
@@ -49,13 +50,7 @@ fn print_outcome() {
         Some(Outcome::Value(value)) => {
             output::write_row(OutputKind::Print, format_args!("{task} gave {value}"))
         }
-        Some(Outcome::Error { message, at }) => {
-            let place = task.scheduler.describe(at);
-            output::write_row(
-                OutputKind::Error,
-                format_args!("{task} failed at {place}: {message}"),
-            );
-        }
+        Some(Outcome::Error { message, at }) => task.scheduler.report_error(&task, at, &message),
         None => {}
     }
 }

@@ -28,7 +28,10 @@ const MIGRATIONS: [&str; 2] = [
     ) STRICT;
     CREATE TABLE checksum (value INTEGER NOT NULL) STRICT;
 ",
-    "ALTER TABLE state ADD COLUMN tasks BLOB NOT NULL DEFAULT x''",
+    "
+    ALTER TABLE scenes ADD COLUMN module TEXT;
+    ALTER TABLE state ADD COLUMN tasks BLOB NOT NULL DEFAULT x'';
+",
 ];
 
 pub enum Fault {
@@ -138,11 +141,15 @@ fn open(path: &Path, flags: OpenFlags) -> Result<Connection, Fault> {
 /// 0 for an empty database.
 fn format_of(database: &Connection) -> Result<usize, Fault> {
     let number = |name| database.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+    // SQLite takes a file of one byte for an empty one too.
+    let is_empty = || {
+        database.path().is_some_and(|file| fs::metadata(file).is_ok_and(|facts| facts.len() == 0))
+    };
     match (number("application_id")?, number("user_version")?.try_into().unwrap_or(0)) {
-        (0, 0) if checksum::tables(database)?.is_empty() => Ok(0),
+        (0, 0) if is_empty() => Ok(0),
         (APPLICATION_ID, format) if format > MIGRATIONS.len() => Err(Fault::Newer(format)),
         (APPLICATION_ID, format @ 1..) => Ok(format),
-        _ => Err(Fault::Damaged("it is a database, but no save".into())),
+        _ => Err(Fault::Damaged("it is no save".into())),
     }
 }
 

@@ -130,7 +130,7 @@ impl Saves {
         }
     }
 
-    /// The rules are those of the strictest file system, so that saves can be taken anywhere.
+    /// Without the characters that Windows forbids, so that saves can be taken there.
     fn path_of(&self, name: &str) -> Result<PathBuf, String> {
         let is_forbidden = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
         if name.trim().is_empty() {

@@ -43,10 +43,16 @@ impl Contents {
 }
 
 pub fn write(database: &Database, contents: &Contents, parts: &Parts) -> rusqlite::Result<()> {
-    let mut scenes = database.prepare("INSERT INTO scenes VALUES (?, ?, ?, ?)")?;
+    let mut scenes = database.prepare("INSERT INTO scenes VALUES (?, ?, ?, ?, ?)")?;
     let mut connections = database.prepare("INSERT INTO connections VALUES (?, ?, ?)")?;
     for scene in &contents.scenes {
-        scenes.execute([&scene.id, &scene.title, &scene.description, &scene.template])?;
+        scenes.execute(params![
+            scene.id,
+            scene.title,
+            scene.description,
+            scene.template,
+            scene.module
+        ])?;
         for way in &scene.connections {
             connections.execute(params![scene.id, way.to, way.label])?;
         }
@@ -73,8 +79,8 @@ pub fn read(database: &Database) -> Result<(State, Parts), Fault> {
     let scenes = all(database, "scenes", |row| {
         let id: String = row.get(0)?;
         let (title, description, template) = (row.get(1)?, row.get(2)?, row.get(3)?);
-        let connections = ways.remove(&id).unwrap_or_default();
-        Ok((id.clone(), Arc::new(Scene { id, title, description, template, connections })))
+        let (connections, module) = (ways.remove(&id).unwrap_or_default(), row.get("module")?);
+        Ok((id.clone(), Arc::new(Scene { id, title, description, template, connections, module })))
     })?;
     let flags = all(database, "flags", |row| Ok((row.get("name")?, ())))?;
     let keys = all(database, "keys", |row| Ok((row.get("name")?, row.get("value")?)))?;

@@ -39,7 +39,7 @@ fn an_update_is_json_without_the_hidden_actions() {
 fn only_an_offered_action_with_fitting_parameters_reaches_the_context() {
     let story = shop_with_a_form(&Events::default());
     story.define_context("shop", |turn| {
-        turn.say(format!("{:?}", turn.input().params));
+        turn.say(format!("{:?}", turn.params()));
         turn.follow().or(Ok(()))
     });
     story.take("forge").unwrap();
@@ -90,7 +90,7 @@ fn a_turn_that_fails_or_panics_leaves_all_as_it_was() {
     let story = village(&services.events);
     story.set(GOLD, 5);
     story.define_context("roam", |turn| {
-        let mut chance = fastrand::Rng::with_seed(turn.input().params.get("seed")?);
+        let mut chance = fastrand::Rng::with_seed(turn.params().get("seed")?);
         for _ in 0..30 {
             let id = chance.choice(["square", "forge", "well", "new"]).unwrap();
             match chance.u8(..9) {
@@ -133,8 +133,8 @@ fn a_hook_can_answer_in_the_place_of_the_context() {
         story.send(Input::event("wave")),
         Err("`wave` means nothing in the context `roam`".into())
     );
-    events.on_hook("story/input/*", |turn: &mut Event<Turn>| match &*turn.input().name {
-        "wave" => turn.finish(),
+    events.on_hook("story/input/*", |turn: &mut Event<Turn>| match turn.event() {
+        Some("wave") => turn.finish(),
         _ => turn.fail("not now"),
     });
     assert!(story.send(Input::event("wave")).is_ok());

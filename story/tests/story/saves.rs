@@ -4,8 +4,8 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use sideline_api::Context;
 use sideline_api::runtime::Services;
+use sideline_api::{Context, Event};
 use sideline_story::*;
 
 use crate::{picture, village};
@@ -75,6 +75,9 @@ fn all_comes_back_in_another_game() {
     story.add_scene(Scene::new(odd, odd).connect_as("gone", odd)).unwrap();
     story.set_flag(odd, true);
     story.set(Key::new("far"), f32::INFINITY);
+    first.services.events.on_hook("scene/enter/*", |visit: &mut Event<Visit>| {
+        visit.viewpoint.attach("exact", 0.212_918_907_267_134_58);
+    });
     story.take("forge").unwrap();
     story.edit_scene("forge", |scene| scene.title = "Edited since the visit".into()).unwrap();
     story.lock();
@@ -123,6 +126,8 @@ fn a_newer_or_foreign_file_is_neither_loaded_nor_overwritten() {
     rusqlite::Connection::open(&file).unwrap().pragma_update(None, "application_id", 1).unwrap();
     refuses("no save");
     fs::write(&file, "a letter to my aunt, which is long enough to be a header").unwrap();
+    refuses("damaged");
+    fs::write(&file, "S").unwrap();
     refuses("damaged");
 }
 

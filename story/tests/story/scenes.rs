@@ -99,3 +99,25 @@ fn the_map_marks_the_current_scene_and_stays_small() {
     let map = story.map();
     assert!(map.starts_with("● 500") && map.lines().count() == 101, "{map}");
 }
+
+#[test]
+fn a_hook_sends_a_visitor_back_to_the_referrer() {
+    let events = Events::default();
+    let story = village(&events);
+    events.on_hook("scene/enter/shop", |visit: &mut Event<Visit>| visit.go_back());
+    story.take("well").unwrap();
+    assert_eq!(story.jump_to("forge").unwrap().scene, "well");
+}
+
+#[test]
+fn a_visit_goes_on_when_its_scene_is_removed() {
+    let story = village(&Events::default());
+    story.take("forge").unwrap();
+    story.remove_scene("forge").unwrap();
+    story.define_context("roam", |turn| {
+        turn.revisit();
+        Ok(())
+    });
+    assert_eq!(story.send(Input::event("buy")).unwrap().scene, "forge");
+    assert!(story.map().ends_with("● forge, which has been removed  ◀ here\n"));
+}

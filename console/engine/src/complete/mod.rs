@@ -114,7 +114,11 @@ impl Completer<'_, '_> {
         let mut all: Vec<_> = fields
             .map(|(at, kind)| Completion::new(at.to_string(), "field", short_type_name(kind), ""))
             .collect();
-        for subject in receiver::subjects(&kind) {
+        let mut subjects = receiver::subjects(&kind);
+        if subjects.iter().any(|path| path.starts_with("sideline") && path.ends_with("::Actor")) {
+            subjects.splice(..0, self.actor_traits()?);
+        }
+        for subject in subjects {
             all.extend(
                 self.page(&subject)?
                     .members
@@ -124,6 +128,18 @@ impl Completer<'_, '_> {
             );
         }
         Some(all)
+    }
+
+    /// A type's page has no impl from a crate that depends on its own.
+    fn actor_traits(&mut self) -> Option<Vec<String>> {
+        let (blueprint, mut found) = (self.builder.blueprint.clone(), Vec::new());
+        let Some(glob) = blueprint.prelude_globs.first() else { return Some(found) };
+        let prelude = self.page(library::PRELUDES)?;
+        for item in prelude.members.iter().filter(|item| item.detail.starts_with("trait ")) {
+            let path = glob.replace(' ', "").trim_start_matches(':').replace('*', &item.label);
+            found.extend(self.page(&path)?.extends_actor.then_some(path));
+        }
+        Some(found)
     }
 
     fn receiver(&mut self, finished: &[String]) -> Option<Option<String>> {

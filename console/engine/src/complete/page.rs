@@ -14,11 +14,14 @@ pub struct Page {
     pub doc: String,
     /// Each with all of its docs.
     pub members: Vec<Completion>,
+    /// It is that of a trait which gives `Actor` its game's actions.
+    pub extends_actor: bool,
 }
 
 impl Page {
     pub fn read(html: &str) -> Self {
         let html = html.split_once("id=\"main-content\"").map_or(html, |(_, content)| content);
+        let extends_actor = html.contains("-for-Actor\"");
         let html = html.split("<h2 id=\"implementors\"").next().unwrap_or(html);
         let top = html
             .split_once("class=\"toggle top-doc\"")
@@ -34,7 +37,7 @@ impl Page {
         }
         let mut seen = HashSet::new();
         members.retain(|member| seen.insert((member.label.clone(), member.kind)));
-        Self { doc: top.map(docs).unwrap_or_default(), members }
+        Self { doc: top.map(docs).unwrap_or_default(), members, extends_actor }
     }
 }
 

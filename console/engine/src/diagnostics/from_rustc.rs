@@ -14,11 +14,26 @@ use crate::position::Position;
 /// How many alternatives of one suggestion are shown.
 const MOST_SUGGESTIONS: usize = 4;
 
+const HELD: &str = "a borrow of the game is held across an `.await`";
+const HELD_HELP: &str = "help: copy or clone what you need first, or look it up again afterwards. \
+                         An earlier `mut` variable counts as part of the game";
+const ESCAPES: &str = "a borrow of the game escapes the task";
+const ESCAPES_HELP: &str =
+    "help: keep a copy; a `move` closure makes one of each name that it uses";
+
 /// What to put in the place of each range of the typed text, in order.
 type Change = Vec<(Range<usize>, String)>;
 
 fn is_import(text: &str) -> bool {
     text.trim_start().starts_with("use ")
+}
+
+/// Its code, if it is about the template's hold on the game in a task.
+fn lease_error(diagnostic: &rustc::Diagnostic) -> Option<&str> {
+    let is_of_one = ["`__sideline_lease`", "`__sideline_held`"]
+        .iter()
+        .any(|name| diagnostic.message.contains(name));
+    Some(&*diagnostic.code.as_ref().filter(|_| is_of_one)?.code)
 }
 
 pub struct Translator<'a> {
@@ -63,8 +78,14 @@ impl<'a> Translator<'a> {
     }
 
     pub fn translate_all(&self, diagnostics: &[rustc::Diagnostic]) -> Vec<Diagnostic> {
+        // One borrow gives up to three errors about a lease. The first in this list says most.
+        let of_leases = |code: &&str| diagnostics.iter().any(|one| lease_error(one) == Some(code));
+        let telling = ["E0597", "E0505", "E0506"].into_iter().find(of_leases);
+        let is_told = |one: &&rustc::Diagnostic| {
+            lease_error(one).is_none_or(|code| telling.is_none_or(|telling| telling == code))
+        };
         let mut translated: Vec<_> =
-            diagnostics.iter().filter_map(|one| self.translate(one)).collect();
+            diagnostics.iter().filter(is_told).filter_map(|one| self.translate(one)).collect();
         translated.dedup();
         translated
     }
@@ -88,7 +109,7 @@ impl<'a> Translator<'a> {
             Some((self.typed(span)?, label.unwrap_or_default()))
         });
         let whole = if self.shown_name().is_some() { 0..0 } else { 0..self.generated.typed.len() };
-        let (span, label) = labels.next().unwrap_or((whole, String::new()));
+        let (mut span, mut label) = labels.next().unwrap_or((whole.clone(), String::new()));
         let code = diagnostic.code.as_ref().map(|code| code.code.clone());
         let mut notes: Vec<String> =
             diagnostic.children.iter().filter_map(|child| self.note(child)).collect();
@@ -100,6 +121,17 @@ impl<'a> Translator<'a> {
             && (message.starts_with("cannot find") || message.starts_with("no "))
         {
             (message, notes) = (format!("`{word}` is gone: {reason}"), Vec::new());
+        }
+        match lease_error(diagnostic) {
+            Some("E0597") => {
+                (span, label) = (whole, String::new());
+                (message, notes) = (ESCAPES.into(), vec![ESCAPES_HELP.into()]);
+            }
+            Some(_) => {
+                label = "the game plays on while this waits".into();
+                (message, notes) = (HELD.into(), vec![HELD_HELP.into()]);
+            }
+            None => {}
         }
         let report = Report {
             level: if is_error { Level::Error } else { Level::Warning },

@@ -70,6 +70,9 @@ impl<'a> Wording<'a> {
                 (format!("__sideline_{at}"), &self.generated.typed[literal.range.clone()]);
             text = text.replace(&name, typed);
         }
+        for (place, name) in &self.generated.leased {
+            text = text.replace(place, name);
+        }
         for name in &self.blueprint.names {
             let place = format!("{}.{}", name.owner, name.name);
             if !self.generated.typed.contains(&place) {

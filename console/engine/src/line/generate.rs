@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::edits::Edits;
+use super::leases;
 use super::rewrite::Rewritten;
 use super::shape::Shape;
 use super::span_map::SpanMap;
@@ -30,6 +31,8 @@ pub struct Generated {
     pub lends: bool,
     /// It awaits.
     pub is_task: bool,
+    /// The places in its leases as rustc writes them, each with the name that was typed.
+    pub leased: Vec<(String, String)>,
     /// False if the compiler reads more than the text, so that a build may be stale next time.
     pub is_reusable: bool,
     /// `None` if its build can serve no other text.
@@ -160,7 +163,7 @@ impl Plan<'_> {
             edits.replace(literal.range.clone(), &format!("{space}__sideline_{at}"));
         }
         let (before, after) = match rewritten.is_task {
-            true => super::leases::around_task(&surround.takes),
+            true => leases::around_task(&surround.takes),
             false => lending(&rewritten.lent, &surround, blueprint),
         };
         let (hash, id) = (key.to_string(), key.short().to_string());
@@ -206,6 +209,7 @@ impl Plan<'_> {
             statements: rewritten.statements.clone(),
             lends: !rewritten.lent.is_empty(),
             is_task: rewritten.is_task,
+            leased: leases::wordings(rewritten, &blueprint.names),
             is_reusable,
             shape,
             regions,

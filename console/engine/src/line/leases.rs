@@ -10,6 +10,7 @@ use super::edits::{Edits, Layer};
 use super::extent;
 use super::generate::fill;
 use super::macros::KnownMacros;
+use super::rewrite::Rewritten;
 use super::tokens::flatten;
 use crate::blueprint::Name;
 
@@ -32,6 +33,21 @@ pub fn place_of_name(name: &Name) -> String {
 
 pub fn place_of_variable(at: usize) -> String {
     format!("(*__sideline_held.{})", SERVICES.len() + 1 + at)
+}
+
+/// How to take the places out of rustc's words. A place comes before any that it starts with.
+pub fn wordings(rewritten: &Rewritten, names: &[Name]) -> Vec<(String, String)> {
+    let of_names = names.iter().map(|name| (place_of_name(name), name.name));
+    let of_variables =
+        rewritten.shared.iter().enumerate().map(|(at, name)| (place_of_variable(at), &**name));
+    let places = of_variables.rev().chain(of_names).filter(|(place, _)| !place.contains('#'));
+    let bare = places.flat_map(|(place, name)| {
+        let inner = place.trim_matches(['(', ')']);
+        [inner, inner.trim_start_matches('*')]
+            .map(|spelling| (spelling.to_owned(), name.to_owned()))
+    });
+    let of_fields = [(format!("{WHOLE_GAME}."), String::new()), (WHOLE_GAME.into(), "self".into())];
+    bare.chain(of_fields).filter(|_| rewritten.has_leases).collect()
 }
 
 /// `shared` are earlier variables, each with its type or the reason that it cannot be had.

@@ -40,9 +40,8 @@ fn face(visit: &mut Visit, tables: &Tables) -> Result<(), StoryError> {
 }
 
 fn round(turn: &mut Turn, tables: &Tables) -> Result<(), StoryError> {
-    let (input, mut foe, mut health) = (turn.input().clone(), turn.get(FOE)?, turn.get(HEALTH)?);
-    match &*input.name {
-        _ if !input.is_action => return turn.follow(),
+    let (mut foe, mut health) = (turn.get(FOE)?, turn.get(HEALTH)?);
+    match turn.action().unwrap_or_default() {
         "attack" => {
             let pack = turn.get(PACK)?;
             let weapons = pack.keys().filter_map(|id| tables.items.get(id).ok());
@@ -55,7 +54,7 @@ fn round(turn: &mut Turn, tables: &Tables) -> Result<(), StoryError> {
             return Ok(());
         }
         name if name.starts_with("use-") => {
-            let id: String = input.params.get("item")?;
+            let id: String = turn.params().get("item")?;
             health = health.saturating_add(tables.items.get(&id)?.heals).min(FULL_HEALTH);
             turn.change(PACK, |pack| {
                 pack.entry(id).and_modify(|count| *count = count.saturating_sub(1));

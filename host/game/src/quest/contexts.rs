@@ -16,9 +16,9 @@ pub fn define(story: &Story, tables: &Tables) {
 }
 
 fn roam(turn: &mut Turn) -> Result<(), StoryError> {
-    match &*turn.input().name {
-        "search" if turn.flag("searched") => turn.say("There is nothing left."),
-        "search" => {
+    match turn.action() {
+        Some("search") if turn.flag("searched") => turn.say("There is nothing left."),
+        Some("search") => {
             turn.set_flag("searched", true);
             earn(turn, 3)?;
             turn.revisit();
@@ -29,7 +29,7 @@ fn roam(turn: &mut Turn) -> Result<(), StoryError> {
 }
 
 fn dialogue(turn: &mut Turn) -> Result<(), StoryError> {
-    if turn.input().name != "accept" {
+    if turn.action() != Some("accept") {
         return turn.follow();
     }
     turn.set_flag(QUEST_TAKEN, true);
@@ -40,13 +40,13 @@ fn dialogue(turn: &mut Turn) -> Result<(), StoryError> {
 
 /// The shop's form has seen to it that the item is one of its wares.
 fn shop(turn: &mut Turn, tables: &Tables) -> Result<(), StoryError> {
-    if !turn.input().is_action || turn.input().name != "buy" {
+    if turn.action() != Some("buy") {
         return turn.follow();
     }
-    let params = &turn.input().params;
+    let params = turn.params();
     let (id, count): (String, u32) = (params.get("item")?, params.get("count")?);
     let (item, gold) = (tables.items.get(&id)?, turn.get(GOLD)?);
-    let cost = item.price.saturating_mul(count);
+    let cost = params.get::<u32>(&format!("price of {id}"))?.saturating_mul(count);
     let left =
         gold.checked_sub(cost).ok_or(format!("that costs {cost} gold, and you have {gold}"))?;
     turn.set(GOLD, left);
@@ -60,7 +60,7 @@ fn shop(turn: &mut Turn, tables: &Tables) -> Result<(), StoryError> {
 }
 
 fn calendar(turn: &mut Turn) -> Result<(), StoryError> {
-    if turn.input().name != "sleep" {
+    if turn.action() != Some("sleep") {
         return turn.follow();
     }
     let day = turn.get(DAY)?.saturating_add(1);
@@ -72,8 +72,8 @@ fn calendar(turn: &mut Turn) -> Result<(), StoryError> {
 }
 
 fn cutscene(turn: &mut Turn) -> Result<(), StoryError> {
-    match &*turn.input().name {
-        "skip" | "end" => turn.visit("square"),
+    match (turn.action(), turn.event()) {
+        (Some("skip"), _) | (_, Some("end")) => turn.visit("square"),
         _ => turn.follow()?,
     }
     Ok(())

@@ -14,7 +14,7 @@ impl Plugin<Game> for Smithy {
         let forge = Scene::new("forge", "The forge")
             .description("The smith looks up from her anvil. “What will it be?”")
             .template("smithy");
-        Module::default().scene(forge).entrance("square", "forge").install(cx);
+        Module::new("smithy").scene(forge).entrance("square", "forge").install(cx);
 
         let tables = cx.game.tables.clone();
         cx.events.on_hook("scene/enter/smithy", move |visit: &mut Event<Visit>| {
@@ -27,20 +27,24 @@ impl Plugin<Game> for Smithy {
     }
 }
 
-/// The context `shop` does the selling.
+/// The context `shop` does the selling, at the prices that were shown.
 fn show_wares(visit: &mut Visit, tables: &Tables) -> Result<(), StoryError> {
-    let mut wares = Vec::new();
+    let (mut wares, mut buy) = (Vec::new(), Action::new("buy", "Buy").hotkey('b'));
     for id in &tables.shops.get("smithy")?.wares {
         let item = tables.items.get(id)?;
         wares.push((id.clone(), format!("{}, {} gold", item.name, item.price)));
+        buy = buy.with(&format!("price of {id}"), item.price);
+    }
+    visit.enter("shop");
+    if wares.is_empty() {
+        return Ok(());
     }
     let form = Form::new("buy").field("item", "What", FieldKind::Choice(wares)).field(
         "count",
         "How many",
         FieldKind::Number(1..=MOST_AT_ONCE),
     );
-    visit.enter("shop");
-    visit.viewpoint.offer_in("Trade", Action::new("buy", "Buy").hotkey('b'));
+    visit.viewpoint.offer_in("Trade", buy);
     visit.viewpoint.attach_form(form);
     Ok(())
 }

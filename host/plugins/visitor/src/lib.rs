@@ -12,7 +12,7 @@ struct Visitor;
 impl Plugin<Game> for Visitor {
     fn init(&mut self, cx: &mut Context<Game>) {
         let stall = Scene::new("visitor", "The pedlar's cart").template("visitor");
-        Module::default().scene(stall).entrance("square", "visitor").install(cx);
+        Module::new("visitor").scene(stall).entrance("square", "visitor").install(cx);
 
         cx.events.on_hook("scene/enter/*", |visit: &mut Event<Visit>| {
             if !is_in_town(visit) {
@@ -50,6 +50,7 @@ fn greet(visit: &mut Visit, tables: &Tables) -> Result<(), StoryError> {
     if let Some(id) = tables.shops.get("visitor")?.wares.first() {
         let item = tables.items.get(id)?;
         let buy = Action::new("buy", &format!("{}, {} gold", item.name, item.price));
+        let buy = buy.with(&format!("price of {id}"), item.price);
         visit.viewpoint.offer_in("Trade", buy.with("item", id).with("count", 1));
     }
     Ok(())
