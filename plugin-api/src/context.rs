@@ -114,10 +114,10 @@ impl<'a, Game: 'static> Context<'a, Game> {
     /// Names an async function, for [`start_task`](Self::start_task) and as `SCRIPT/NAME` for
     /// [`Tasks::run`]. Call it in `init`.
     #[track_caller]
-    pub fn add_task<Argument: DeserializeOwned + 'static, Body: Future<Output = ()> + 'static>(
+    pub fn add_task<Argument: DeserializeOwned + 'static>(
         &mut self,
         name: &str,
-        task: fn(Argument) -> Body,
+        task: impl AsyncFn(Argument) + Copy + 'static,
     ) {
         self.tasks.0.add_routine(self.member, name, routine_of(task));
     }

@@ -1,7 +1,7 @@
 //! Tasks that have a name in a script or plugin, and so can be started again: by a reload or a load.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::rc::Rc;
 
@@ -26,8 +26,9 @@ pub type NoRun = std::future::Ready<()>;
 /// It runs none of the routine's code, which is left to the future.
 pub type Factory = Rc<dyn Fn(Vec<u8>) -> BoxFuture>;
 
-pub fn routine_of<Argument: DeserializeOwned + 'static, Body: Future<Output = ()> + 'static>(
-    body: fn(Argument) -> Body,
+/// What is `Copy` has no `Drop` that would need a guard.
+pub fn routine_of<Argument: DeserializeOwned + 'static>(
+    body: impl AsyncFn(Argument) + Copy + 'static,
 ) -> Factory {
     Rc::new(move |argument| {
         Box::pin(
@@ -63,7 +64,14 @@ impl Start {
             is_from_init: false,
         }
     }
+
+    pub(super) fn seat(&self) -> SeatKey {
+        (self.unit.clone(), self.entity)
+    }
 }
+
+/// A script or plugin, and the entity that it is attached to.
+pub type SeatKey = (String, Option<EntityId>);
 
 impl fmt::Display for Start {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -97,7 +105,10 @@ enum Patience {
 
 #[derive(Default)]
 pub struct Routines {
-    seats: RefCell<BTreeMap<(String, Option<EntityId>), Seat>>,
+    seats: RefCell<BTreeMap<SeatKey, Seat>>,
+    /// They ran in the save that was loaded, which has what became of the tasks of their `init`.
+    /// So that starts none when they are taken.
+    reserved: RefCell<BTreeSet<SeatKey>>,
     /// By the id that each task will have.
     pub pending: RefCell<BTreeMap<u64, Pending>>,
     pub has_news: Cell<bool>,
@@ -112,11 +123,13 @@ impl Routines {
         drop((self.seats.take(), self.pending.take()));
     }
 
-    pub fn running_units(&self) -> Vec<String> {
-        let mut units: Vec<String> =
-            self.seats.borrow().keys().map(|(unit, _)| unit.clone()).collect();
-        units.dedup();
-        units
+    pub fn taken_or_reserved(&self) -> BTreeSet<SeatKey> {
+        self.seats.borrow().keys().chain(&*self.reserved.borrow()).cloned().collect()
+    }
+
+    pub fn reserve_unless_taken(&self, mut seats: BTreeSet<SeatKey>) {
+        seats.retain(|key| !self.seats.borrow().contains_key(key));
+        self.reserved.replace(seats);
     }
 
     pub fn queue(&self, id: u64, start: Start, progress: Progress) {
@@ -127,12 +140,12 @@ impl Routines {
     /// `None` unless its script is running there.
     fn find(&self, start: &Start) -> Option<(Rc<Member>, Option<Factory>)> {
         let seats = self.seats.borrow();
-        let seat = seats.get(&(start.unit.clone(), start.entity))?;
+        let seat = seats.get(&start.seat())?;
         Some((seat.member.clone(), seat.factories.get(&start.routine).cloned()))
     }
 }
 
-fn key_of(member: &Member) -> Option<(String, Option<EntityId>)> {
+fn key_of(member: &Member) -> Option<SeatKey> {
     Some((member.unit.as_ref()?.name.clone(), member.entity()))
 }
 
@@ -154,6 +167,7 @@ impl Scheduler {
         self.routines.initialising.set(Some(member.id));
         let result = init();
         self.routines.initialising.set(None);
+        key_of(member).inspect(|key| _ = self.routines.reserved.borrow_mut().remove(key));
         result
     }
 
@@ -227,7 +241,9 @@ impl Scheduler {
         match self.routines.find(&start) {
             Some((member, Some(factory))) => {
                 let is_from_init = self.routines.initialising.get() == Some(member.id);
-                self.launch(id, Start { is_from_init, ..start }, member, &factory);
+                if !is_from_init || !self.routines.reserved.borrow().contains(&start.seat()) {
+                    self.launch(id, Start { is_from_init, ..start }, member, &factory);
+                }
             }
             _ => self.routines.queue(id, start, Progress::New),
         }

@@ -1,12 +1,13 @@
 //! The tasks as bytes, and the replay that brings one back to where it was.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::record::{Log, Mode, NOWHERE, Record};
-use super::routines::{Factory, Pending, Start, warn};
+use super::routines::{Factory, Pending, SeatKey, Start, warn};
 use super::scheduler::Scheduler;
 use super::task::{self, Task};
 use super::wait::{Kind, Slot};
@@ -27,7 +28,8 @@ pub struct Contents {
     game_time: f64,
     chance: u64,
     /// The scripts and plugins that were running.
-    units: Vec<String>,
+    #[serde(default)]
+    seats: BTreeSet<SeatKey>,
     /// Oldest first.
     tasks: Vec<(Start, Progress)>,
 }
@@ -58,7 +60,7 @@ impl Scheduler {
         let running = all
             .iter()
             .filter_map(|task| Some((task.id, (*task.start.clone()?, self.progress_of(task)))));
-        let mut tasks: std::collections::BTreeMap<_, _> = running.collect();
+        let mut tasks: BTreeMap<_, _> = running.collect();
         let pending = self.routines.pending.borrow();
         tasks.extend(
             pending.iter().map(|(&id, one)| (id, (one.start.clone(), one.progress.clone()))),
@@ -66,7 +68,7 @@ impl Scheduler {
         let contents = Contents {
             game_time: self.game_time(),
             chance: self.chance.borrow().get_seed(),
-            units: self.routines.running_units(),
+            seats: self.routines.taken_or_reserved(),
             tasks: tasks.into_values().collect(),
         };
         let bytes = rmp_serde::to_vec_named(&Saved { version: FORMAT, contents });
@@ -130,7 +132,7 @@ impl Scheduler {
         // What the `init` of a newer script has started is the only one of its kind.
         let stays = |task: &Task| match &task.start {
             _ if task.is_typed() || !task.state.borrow().holds.is_empty() => false,
-            Some(start) => start.is_from_init && !saved.units.contains(&start.unit),
+            Some(start) => start.is_from_init && !saved.seats.contains(&start.seat()),
             None => true,
         };
         self.kill_if(|task| !stays(task));
@@ -138,6 +140,7 @@ impl Scheduler {
         self.clock_offset.set(saved.game_time - self.clock.get());
         self.chance.borrow_mut().seed(saved.chance);
         self.routines.pending.take();
+        self.routines.reserve_unless_taken(saved.seats);
         for (start, progress) in saved.tasks {
             self.routines.queue(self.new_id(), start, progress);
         }

@@ -19,6 +19,7 @@ fn help_lists_names_commands_and_examples() {
             |   resources: Resources              Values of any type, kept by name.
             |   draw: DebugDraw                   Lines, arrows, circles, boxes and text over the game.
             |   events: Events                    Events and hooks, to publish or subscribe to.
+            |   tasks: Tasks                      Starts and ends tasks. A line that awaits is one.
             |
             | Commands
             |   :help                                     Shows this page.
@@ -51,6 +52,10 @@ fn help_lists_names_commands_and_examples() {
             |   :disable NAME                             Stops a script or plugin, and keeps its state.
             |   :new script|plugin NAME                   Writes a new one from a template.
             |   :events [trace [PATTERN|off] | cancel N]  Lists subscribers, prints traffic, or unsubscribes.
+            |   :run SCRIPT [ENTITY]                      Starts a script's `run` as a task.
+            |   :tasks                                    Lists the tasks, and what each waits for.
+            |   :kill NUMBER|NAME|all                     Ends tasks.
+            |   :sequence [NAME [jump STEP | abort]]      Shows or steers the sequences.
             |   :timeout [SECONDS | off]                  Sets how long a line may run.
             |   :unsafe [on|off]                          Allows `unsafe`, leaks and ending the process.
             |   :give                                     Adds to the score.

@@ -18,6 +18,7 @@ mod protocol;
 mod sharing;
 #[cfg(target_os = "linux")]
 mod surroundings;
+mod tasks;
 
 use std::path::Path;
 use std::process::Command;
