@@ -1,5 +1,6 @@
 //! Measures hot scripts, at the opt-level that it is built with, and prints Markdown.
-//! docs/performance.md explains each figure. The arguments `saves`, `updates`, `reloads` and `story` choose parts.
+//! docs/performance.md explains each figure. The arguments `saves`, `updates`, `reloads`, `tasks`
+//! and `story` choose parts.
 
 mod dylib;
 mod fountain;
@@ -7,6 +8,7 @@ mod realms;
 #[cfg(feature = "rivals")]
 mod rivals;
 mod session;
+mod tasks;
 
 use sideline_harness::processes::resident_kb;
 use sideline_harness::times::{Times, pause};
@@ -28,6 +30,9 @@ fn main() -> anyhow::Result<()> {
     }
     if wants("updates") {
         updates(&mut session)?;
+    }
+    if wants("tasks") {
+        tasks::report(&mut session)?;
     }
     if wants("story") {
         realms::report(&mut session)?;

@@ -1,4 +1,4 @@
-//! The script's loop over its particles, in Rhai and in Lua. Each keeps them in its own values.
+//! The script's loop over its particles, in Rhai and in Lua, each with its own values. And coroutines.
 
 use anyhow::anyhow;
 use sideline_harness::times::Times;
@@ -68,4 +68,19 @@ pub fn lua(count: u32, frames: usize) -> anyhow::Result<Times> {
         (0..frames).try_for_each(|_| times.time(|| update.call::<()>(DT)))
     });
     played.map(|()| times).map_err(|error| anyhow!("{error}"))
+}
+
+/// Resumes each once a frame, as the tasks that count are.
+pub fn coroutines(count: usize, frames: usize, times: &mut Times) -> anyhow::Result<()> {
+    let lua = mlua::Lua::new();
+    let body =
+        "local frames, yield = 0, coroutine.yield while true do frames = frames + 1 yield() end";
+    let played = lua.load(body).into_function().and_then(|body| {
+        let threads: Vec<_> =
+            (0..count).map(|_| lua.create_thread(body.clone())).collect::<Result<_, _>>()?;
+        let frame = || threads.iter().try_for_each(|thread| thread.resume::<()>(()));
+        frame()?;
+        (0..frames).try_for_each(|_| times.time(frame))
+    });
+    played.map_err(|error| anyhow!("{error}"))
 }

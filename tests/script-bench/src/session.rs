@@ -1,4 +1,4 @@
-//! A game that watches a folder with the one script in it.
+//! A game that watches a folder with the script `hot` in it.
 
 use std::fs;
 use std::time::{Duration, Instant};
@@ -40,14 +40,23 @@ impl Session {
     /// Saves another version, and plays until that runs. Gives its number.
     pub fn save(&mut self) -> anyhow::Result<u32> {
         self.version += 1;
-        fs::write(self.folder.path().join("scripts/hot.rs"), source(self.version))?;
+        self.write("hot", &source(self.version))?;
+        self.play_until(|session| session.game.inventory.coins == session.version)?;
+        Ok(self.version)
+    }
+
+    pub fn write(&self, script: &str, source: &str) -> std::io::Result<()> {
+        fs::write(self.folder.path().join(format!("scripts/{script}.rs")), source)
+    }
+
+    pub fn play_until(&mut self, is_loaded: impl Fn(&Self) -> bool) -> anyhow::Result<()> {
         let deadline = Instant::now() + Duration::from_secs(60);
-        while self.game.inventory.coins != self.version {
+        while !is_loaded(self) {
             ensure!(Instant::now() < deadline, "it did not load: {:?}", self.console.take_output());
             std::thread::sleep(Duration::from_millis(1));
             self.console.update(&mut self.game, DT);
         }
         self.console.take_output();
-        Ok(self.version)
+        Ok(())
     }
 }
