@@ -55,7 +55,9 @@ fn a_load_continues_exactly_from_any_frame() {
         assert_eq!(game.eval(&format!(":save {at}")).output, format!("Saved `{at}`.\n"));
         played.push(play(&mut game, frames));
     }
-    for sign_of_life in ["tick 4", "0.7 holds", "1.1 holds", "heard 6", "true", "false", "guard:"] {
+    for sign_of_life in
+        ["tick 4", "0.7 holds", "1.1 holds", "heard 6", "true", "false", "guard:", "blink 40"]
+    {
         assert!(played.concat().contains(sign_of_life), "{sign_of_life}: {played:#?}");
     }
 

@@ -8,6 +8,7 @@ use std::io;
 use glam::{IVec2, Quat, Vec2, Vec3};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use smallvec::SmallVec;
 
 use crate::{Color, EntityId};
 
@@ -35,7 +36,14 @@ impl<T: Serialize + DeserializeOwned> Field for T {
 
 /// As MessagePack, which unlike JSON has NaN, and maps with any key.
 pub fn encode(value: &dyn erased_serde::Serialize) -> Result<Vec<u8>, String> {
-    let mut bytes = Shallow { bytes: Vec::new(), start: (&raw const value).addr() };
+    encode_inline(value).map(Encoded::into_vec)
+}
+
+/// A number or a small struct needs no allocation.
+pub(crate) type Encoded = SmallVec<[u8; 16]>;
+
+pub(crate) fn encode_inline(value: &dyn erased_serde::Serialize) -> Result<Encoded, String> {
+    let mut bytes = Shallow { bytes: Encoded::new(), start: (&raw const value).addr() };
     let written = rmp_serde::encode::write_named(&mut bytes, value);
     match written {
         Err(_) if bytes.start == 0 => Err("it is nested too deeply".into()),
@@ -45,7 +53,7 @@ pub fn encode(value: &dyn erased_serde::Serialize) -> Result<Vec<u8>, String> {
 
 /// Fails before a long chain of boxes can overflow the stack. Each link writes something.
 struct Shallow {
-    bytes: Vec<u8>,
+    bytes: Encoded,
     /// An address on the stack where the writing began, or 0 once it has gone too far from there.
     start: usize,
 }
@@ -57,7 +65,8 @@ impl io::Write for Shallow {
             self.start = 0;
             return Err(io::ErrorKind::Other.into());
         }
-        self.bytes.write(more)
+        self.bytes.extend_from_slice(more);
+        Ok(more.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -97,6 +97,7 @@ impl Supervisor {
     }
 
     /// Within [`on_behalf_of`](Self::on_behalf_of), goes on for another.
+    #[inline]
     pub(crate) fn switch_to(&self, member: Option<&Rc<Member>>) {
         let mut current = self.current.borrow_mut();
         if current.as_ref().map(Rc::as_ptr) != member.map(Rc::as_ptr) {

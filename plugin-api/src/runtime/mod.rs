@@ -19,6 +19,7 @@ pub mod watch;
 pub use bounded::format_bounded;
 pub use desk::{Command, Desk, RESERVED_COMMANDS};
 pub use instance::{AsPlugin, AsScript, Call, Instance, Step};
+pub(crate) use lasting::{Encoded, encode_inline};
 pub use lasting::{Field, Lasting, Probe, Visitor, WithSerde, WithoutSerde, decode, encode};
 pub use literal::Literal;
 pub use member::{Member, Supervisor, Unit, pause};

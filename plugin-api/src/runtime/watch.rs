@@ -65,6 +65,7 @@ pub fn end(outer: Outer) -> Option<Interrupt> {
 }
 
 /// Whether the alarm has been raised.
+#[inline]
 pub(crate) fn is_overdue() -> bool {
     OVERDUE.load(Ordering::Relaxed) != 0
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::lease;
-use super::record::{Fingerprint, Mode, from_bytes, to_bytes};
+use super::record::{Fingerprint, Mode, from_bytes, to_inline_bytes};
 use super::task::{self, Place, Task};
 use crate::Context;
 use crate::context::own;
@@ -104,7 +104,7 @@ pub fn recorded<T: Serialize + DeserializeOwned>(
 #[inline(never)]
 fn note(task: &Task, call: Fingerprint, value: &dyn erased_serde::Serialize) {
     if task.state.borrow().record.mode == Mode::Live {
-        let bytes = to_bytes(value);
+        let bytes = to_inline_bytes(value);
         task.state.borrow_mut().record.note_call(call, &bytes);
     }
 }

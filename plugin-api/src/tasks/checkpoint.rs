@@ -8,7 +8,7 @@ use std::rc::Rc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::record::{Fingerprint, Mode, from_bytes, to_bytes};
+use super::record::{Fingerprint, Mode, from_bytes, to_inline_bytes};
 use super::task::{self, Place, Task};
 use crate::runtime::watch;
 
@@ -87,7 +87,7 @@ impl Mark {
         // The rounds of a loop that is compiled into the game have no other check.
         watch::check_round();
         let mode = self.task.state.borrow().record.mode;
-        let bytes = value.filter(|_| mode == Mode::Live).map(to_bytes).unwrap_or_default();
+        let bytes = value.filter(|_| mode == Mode::Live).map(to_inline_bytes).unwrap_or_default();
         let mut state = self.task.state.borrow_mut();
         let slots = state.slots.iter().map(|slot| slot.place);
         let has_left_nothing =

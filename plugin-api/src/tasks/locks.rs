@@ -44,10 +44,7 @@ fn lock(actors: Vec<Actor>, at: Place) -> Locking {
         let entities: Vec<EntityId> = actors.iter().map(|actor| actor.found(at)).collect();
         let call =
             entities.iter().fold(Fingerprint::of("free"), |call, id| call.and(&id.0.to_le_bytes()));
-        let (serial, place) = {
-            let mut state = task.state.borrow_mut();
-            (state.next_serial(), state.record.place())
-        };
+        let (serial, place) = (task.state.next_serial(), task.state.borrow().record.place());
         let request = Rc::new(Request { actors, entities, serial, place, ticket: Cell::new(None) });
         let guard = ActorLock { task, request: request.clone() };
         let is_free = recorded(call, at, |task| {

@@ -2,8 +2,9 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-use crate::runtime::decode;
+use crate::runtime::{Encoded, decode, encode_inline};
 
 const MOST_STEPS: usize = 1 << 18;
 const MOST_BYTES: usize = 4 << 20;
@@ -33,12 +34,13 @@ impl Fingerprint {
     }
 }
 
+/// That of a short round needs no allocation.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Log {
     /// Fingerprints of calls, and wakes.
-    steps: Vec<u32>,
+    steps: SmallVec<[u32; 8]>,
     /// By the place of their step, in order. `()` is left out.
-    values: Vec<(u32, Vec<u8>)>,
+    values: SmallVec<[(u32, Encoded); 1]>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,10 +84,12 @@ impl Record {
         self.place() as usize == self.log.steps.len()
     }
 
+    #[inline]
     pub fn note_call(&mut self, call: Fingerprint, value: &[u8]) {
         self.push(call.0 & !WAKE, value);
     }
 
+    #[inline]
     pub fn note_wake(&mut self, wait: u32, value: &[u8]) {
         self.push(wait | WAKE, value);
     }
@@ -108,23 +112,30 @@ impl Record {
 
     pub fn truncate(&mut self, place: u32) {
         self.log.steps.truncate(place as usize);
-        while let Some((_, value)) = self.log.values.pop_if(|(at, _)| *at >= place) {
+        while let Some((_, value)) = self.log.values.last().filter(|(at, _)| *at >= place) {
             self.bytes -= value.len();
+            self.log.values.pop();
         }
     }
 
+    #[inline]
     fn push(&mut self, step: u32, value: &[u8]) {
         if self.mode != Mode::Live {
             return;
         }
         if !value.is_empty() && value != NIL {
             self.bytes += value.len();
-            self.log.values.push((self.place(), value.to_vec()));
+            self.log.values.push((self.place(), Encoded::from_slice(value)));
         }
         self.log.steps.push(step);
         if self.log.steps.len() > MOST_STEPS || self.bytes > MOST_BYTES {
-            *self = Self::new(Mode::Lost, Log::default());
+            self.give_up();
         }
+    }
+
+    #[cold]
+    fn give_up(&mut self) {
+        *self = Self::new(Mode::Lost, Log::default());
     }
 
     fn pop(&mut self, fits: impl FnOnce(u32) -> bool) -> Option<(u32, Vec<u8>)> {
@@ -132,7 +143,7 @@ impl Record {
         let step = self.log.steps.get(place as usize).copied().filter(|&step| fits(step))?;
         self.mode = Mode::Replaying(place + 1);
         let found = self.log.values.binary_search_by_key(&place, |&(at, _)| at);
-        Some((step, found.map(|at| self.log.values[at].1.clone()).unwrap_or_default()))
+        Some((step, found.map(|at| self.log.values[at].1.to_vec()).unwrap_or_default()))
     }
 }
 
@@ -146,7 +157,12 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
 #[track_caller]
 #[inline(never)]
 pub fn to_bytes(value: &dyn erased_serde::Serialize) -> Vec<u8> {
-    match crate::runtime::encode(value) {
+    to_inline_bytes(value).into_vec()
+}
+
+#[track_caller]
+pub fn to_inline_bytes(value: &dyn erased_serde::Serialize) -> Encoded {
+    match encode_inline(value) {
         Ok(bytes) => bytes,
         Err(error) => panic!("a value of the task cannot be recorded: {error}"),
     }

@@ -11,7 +11,7 @@ use super::locks::Locks;
 use super::routines::{Routines, Start};
 use super::task::{self, BoxFuture, Outer, Place, Task};
 use super::wait::{Kind, Slot};
-use super::{actor, lease};
+use super::{actor, lease, prefetch};
 use crate::Events;
 use crate::entity::Lookup;
 use crate::runtime::output::{self, OutputKind};
@@ -29,6 +29,7 @@ pub struct Due {
 }
 
 impl Due {
+    #[inline]
     pub fn new(task: &Rc<Task>, serial: u64) -> Self {
         Self { id: task.id, serial, task: task.clone() }
     }
@@ -99,7 +100,7 @@ impl Scheduler {
                 if self.locks.has_changed.take() {
                     self.review_locks(&due);
                 }
-                self.run_all(&due, dt);
+                self.run_all(due, dt);
             });
         }
     }
@@ -115,7 +116,7 @@ impl Scheduler {
             lease::offer(call, || {
                 self.sweep();
                 self.start_pending();
-                self.run_all(&self.ready.take(), 0.0);
+                self.run_all(self.ready.take(), 0.0);
             });
         }
         has_chores
@@ -175,9 +176,15 @@ impl Scheduler {
         task
     }
 
+    #[inline]
+    pub(super) fn arm_for_frame(&self, task: &Rc<Task>, serial: u64) {
+        // Unlike `push`, this makes it in its place. The copy was a fifth of a resume.
+        self.each_frame.borrow_mut().extend(std::iter::once_with(|| Due::new(task, serial)));
+    }
+
     pub(super) fn arm(&self, task: &Rc<Task>, &Slot { serial, ref kind, .. }: &Slot) {
         match kind {
-            Kind::Frame => self.each_frame.borrow_mut().push(Due::new(task, serial)),
+            Kind::Frame => self.arm_for_frame(task, serial),
             Kind::Time { until, .. } => {
                 self.timers.borrow_mut().insert((until.to_bits(), task.id, serial), task.clone());
             }
@@ -185,7 +192,7 @@ impl Scheduler {
                 if job.entity().is_some_and(|entity| self.locks.holder(entity, task).is_some()) {
                     self.locks.has_changed.set(true);
                 }
-                self.each_frame.borrow_mut().push(Due::new(task, serial));
+                self.arm_for_frame(task, serial);
             }
             Kind::Event(ear) => ear.open(task, serial),
             Kind::Lock(request) => self.locks.join_queue(task, request, serial),
@@ -222,56 +229,73 @@ impl Scheduler {
         due
     }
 
-    fn run_all(&self, due: &[Due], dt: f32) {
+    fn run_all(&self, due: Vec<Due>, dt: f32) {
         self.sweep();
-        let (share, mut next) = (due.len().div_ceil(MOST_GUARDS), 0);
-        while next < due.len() {
-            let end = due.len().min(next + share);
+        let (share, mut due) = (due.len().div_ceil(MOST_GUARDS), due.into_iter());
+        while due.len() > 0 {
+            let mut running = None;
             let ended = self.guarded(&mut || {
-                for one in &due[next..end] {
-                    next += 1;
-                    self.visit(one, dt);
+                for _ in 0..share {
+                    prefetch::upcoming(due.as_slice());
+                    let Some(one) = due.next() else { break };
+                    self.visit(running.insert(one), dt);
                     if watch::is_overdue() {
                         break;
                     }
                 }
             });
-            if let Err(mishap) = ended {
-                self.fail(&due[next - 1].task, &mishap);
+            if let (Err(mishap), Some(Due { task, .. })) = (ended, running) {
+                self.fail(&task, &mishap);
             }
             self.sweep();
         }
     }
 
+    #[inline]
     fn visit(&self, Due { task, serial, .. }: &Due, dt: f32) {
         if task.is_ended.get() {
             return;
         }
         task.enter();
+        if !task.state.wake_nap(*serial) {
+            self.visit_slot(task, *serial, dt);
+        } else if task.poll().is_ready() {
+            self.finish(task);
+        }
+    }
+
+    #[inline(never)]
+    fn visit_slot(&self, task: &Rc<Task>, serial: u64, dt: f32) {
         let mut state = task.state.borrow_mut();
-        let value = match state.slot(*serial) {
-            None if *serial != 0 => return,
+        let value = match state.slot(serial) {
+            None if serial != 0 => return,
             Some(Slot { kind: Kind::Order(board), .. }) => board.given.take(),
             Some(Slot { kind: Kind::Work(job), at, .. }) => {
                 let (job, at) = (job.clone(), *at);
                 drop(state);
                 return match job.advance(task, at, dt) {
-                    Some(value) => self.resume(task, *serial, value),
-                    None => self.each_frame.borrow_mut().push(Due::new(task, *serial)),
+                    Some(value) => self.resume(task, serial, value),
+                    None => self.arm_for_frame(task, serial),
                 };
             }
             _ => Vec::new(),
         };
         drop(state);
-        self.resume(task, *serial, value);
+        self.resume(task, serial, value);
     }
 
     /// It must be the current task.
+    #[inline]
     pub(super) fn resume(&self, task: &Rc<Task>, serial: u64, value: Vec<u8>) {
         if task.resume(serial, value).is_ready() {
-            self.kill(task);
-            self.dispose(task);
+            self.finish(task);
         }
+    }
+
+    #[cold]
+    fn finish(&self, task: &Rc<Task>) {
+        self.kill(task);
+        self.dispose(task);
     }
 
     /// Runs some code of one task, outside a frame.

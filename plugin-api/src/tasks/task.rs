@@ -9,11 +9,10 @@ use std::sync::{Arc, mpsc};
 use std::task::{Context, Poll, Wake, Waker};
 use std::{fmt, thread};
 
-use super::locks::Hold;
-use super::record::{Fingerprint, Log, Mode, NOWHERE, Record};
+use super::record::{Fingerprint, Mode, NOWHERE};
 use super::routines::Start;
 use super::scheduler::Scheduler;
-use super::wait::Slot;
+use super::state::StateCell;
 use crate::runtime::Member;
 
 /// The body of a task.
@@ -23,47 +22,23 @@ pub type Place = &'static Location<'static>;
 
 thread_local!(static CURRENT: RefCell<Option<Rc<Task>>> = const { RefCell::new(None) });
 
+/// What each resume needs comes first.
+#[repr(C)]
 pub struct Task {
     pub id: u64,
-    pub name: String,
     /// `None` for the game.
     pub owner: Option<Rc<Member>>,
-    /// `None` for one that cannot be saved.
-    pub start: Option<Box<Start>>,
     pub scheduler: Rc<Scheduler>,
-    pub is_ended: Cell<bool>,
-    /// Why it is being unwound, unless that is a panic.
-    pub failure: Cell<Option<(Place, String)>>,
     pub future: RefCell<Option<BoxFuture>>,
     pub waker: Waker,
-    /// No borrow of it is held while the task's code runs.
-    pub state: RefCell<State>,
+    pub is_ended: Cell<bool>,
+    pub state: StateCell,
     signal: Arc<Signal>,
-}
-
-pub struct State {
-    pub slots: Vec<Slot>,
-    pub holds: Vec<Hold>,
-    pub record: Record,
-    /// The call that the record did not have.
-    pub diverged_at: Option<Place>,
-    last_serial: u64,
-}
-
-impl State {
-    /// For a slot or a hold. It is never 0.
-    pub fn next_serial(&mut self) -> u64 {
-        self.last_serial += 1;
-        self.last_serial
-    }
-
-    pub fn slot(&mut self, serial: u64) -> Option<&mut Slot> {
-        self.slot_index(serial).map(|at| &mut self.slots[at])
-    }
-
-    pub fn slot_index(&self, serial: u64) -> Option<usize> {
-        self.slots.binary_search_by_key(&serial, |slot| slot.serial).ok()
-    }
+    pub name: String,
+    /// `None` for one that cannot be saved.
+    pub start: Option<Box<Start>>,
+    /// Why it is being unwound, unless that is a panic.
+    pub failure: Cell<Option<(Place, String)>>,
 }
 
 /// Lets a future of another crate, such as a channel's, have its task polled in the next frame.
@@ -91,9 +66,7 @@ impl Task {
     ) -> Rc<Self> {
         let woken = scheduler.woken.0.clone();
         let signal = Arc::new(Signal { task: id, is_sent: AtomicBool::new(false), woken });
-        let record =
-            Record::new(if start.is_some() { Mode::Live } else { Mode::Off }, Log::default());
-        let (slots, holds) = (Vec::with_capacity(1), Vec::new());
+        let state = StateCell::new(if start.is_some() { Mode::Live } else { Mode::Off });
         Rc::new(Self {
             id,
             name,
@@ -104,12 +77,13 @@ impl Task {
             failure: Cell::new(None),
             future: RefCell::new(Some(future)),
             waker: signal.clone().into(),
-            state: RefCell::new(State { slots, holds, record, diverged_at: None, last_serial: 0 }),
+            state,
             signal,
         })
     }
 
     /// Ends one of its waits with a value, or none if `serial` is 0, and polls it.
+    #[inline]
     pub fn resume(&self, serial: u64, value: Vec<u8>) -> Poll<()> {
         let combinator = {
             let state = &mut *self.state.borrow_mut();
@@ -126,6 +100,11 @@ impl Task {
             combinator.into_iter().for_each(Waker::wake);
             self.signal.is_sent.swap(false, Ordering::AcqRel);
         }
+        self.poll()
+    }
+
+    #[inline]
+    pub fn poll(&self) -> Poll<()> {
         match &mut *self.future.borrow_mut() {
             Some(future) => future.as_mut().poll(&mut Context::from_waker(&self.waker)),
             None => Poll::Ready(()),
@@ -178,8 +157,9 @@ impl Task {
     }
 
     /// Its code runs from here to the end of the [`Outer`].
+    #[inline]
     pub fn enter(self: &Rc<Self>) {
-        CURRENT.set(Some(self.clone()));
+        drop(CURRENT.with(|current| current.replace(Some(self.clone()))));
         self.scheduler.events.0.supervisor.switch_to(self.owner.as_ref());
     }
 }
@@ -199,6 +179,7 @@ impl Drop for Outer {
     }
 }
 
+#[inline]
 pub fn current() -> Option<Rc<Task>> {
     CURRENT.with_borrow(Option::clone)
 }

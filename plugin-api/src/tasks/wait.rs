@@ -29,7 +29,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    fn fingerprint(&self) -> Fingerprint {
+    #[inline]
+    pub fn fingerprint(&self) -> Fingerprint {
         match self {
             Self::Frame => const { Fingerprint::of("frame") },
             Self::Time { seconds, .. } => Fingerprint::of("time").and(&seconds.to_le_bytes()),
@@ -102,6 +103,29 @@ impl Wait {
         Poll::Pending
     }
 
+    /// `None` unless it is a nap, for which a frame's wait must have no combinator around it.
+    #[inline]
+    fn poll_nap(&mut self, waker: &Waker) -> Option<Poll<()>> {
+        match &self.progress {
+            Progress::New(Kind::Frame) => {
+                let task = task::current().filter(|task| waker.will_wake(&task.waker))?;
+                let serial = task.state.begin_nap(self.at)?;
+                task.scheduler.arm_for_frame(&task, serial);
+                // A frame's wait has nothing to drop.
+                std::mem::forget(std::mem::replace(
+                    &mut self.progress,
+                    Progress::Begun(task, serial),
+                ));
+                Some(Poll::Pending)
+            }
+            Progress::Begun(task, serial) if task.state.end_nap(*serial) => {
+                self.progress = Progress::Over;
+                Some(Poll::Ready(()))
+            }
+            _ => None,
+        }
+    }
+
     fn begin(&mut self, mut kind: Kind, waker: &Waker) {
         let (task, at) = (task::require(), self.at);
         match &mut kind {
@@ -118,13 +142,14 @@ impl Wait {
         let call = (mode != Mode::Off).then(|| kind.fingerprint());
         let is_live = mode == Mode::Live || call.and_then(|call| task.replayed(call, at)).is_none();
         let waker = foreign(waker, &task);
+        let serial = task.state.next_serial();
         let mut state = task.state.borrow_mut();
-        let slot = Slot { serial: state.next_serial(), place, at, kind, waker, result: None };
+        let slot = Slot { serial, place, at, kind, waker, result: None };
         if is_live {
             call.inspect(|&call| state.record.note_call(call, &[]));
             task.scheduler.arm(&task, &slot);
         }
-        let serial = state.slots.push_mut(slot).serial;
+        state.slots.push(slot);
         drop(state);
         self.progress = Progress::Begun(task, serial);
     }
@@ -137,17 +162,24 @@ fn foreign(waker: &Waker, task: &Task) -> Option<Waker> {
 impl Future for Wait {
     type Output = ();
 
+    #[inline(never)]
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
-        self.poll_bytes(cx).map(drop)
+        self.poll_nap(cx.waker()).unwrap_or_else(|| self.poll_bytes(cx).map(drop))
     }
 }
 
 impl Drop for Wait {
+    #[inline]
     fn drop(&mut self) {
         if let Progress::Begun(task, serial) = &self.progress {
-            let at = task.state.borrow().slot_index(*serial);
-            let slot = at.map(|at| task.state.borrow_mut().slots.remove(at));
-            slot.into_iter().for_each(|slot| task.scheduler.disarm(task, slot));
+            abandon(task, *serial);
         }
     }
+}
+
+#[inline(never)]
+fn abandon(task: &Rc<Task>, serial: u64) {
+    let at = task.state.borrow().slot_index(serial);
+    let slot = at.map(|at| task.state.borrow_mut().slots.remove(at));
+    slot.into_iter().for_each(|slot| task.scheduler.disarm(task, slot));
 }

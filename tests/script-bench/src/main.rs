@@ -31,11 +31,12 @@ fn main() -> anyhow::Result<()> {
     if wants("updates") {
         updates(&mut session)?;
     }
-    if wants("tasks") {
-        tasks::report(&mut session)?;
-    }
+    // Before the demo's scripts are there to hear of its visits.
     if wants("story") {
         realms::report(&mut session)?;
+    }
+    if wants("tasks") {
+        tasks::report(&mut session)?;
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ const ACTIONS: usize = 1000;
 
 pub fn report(session: &mut Session) -> anyhow::Result<()> {
     let events = session.console.events();
-    events.on_hook("story/start", |turn: &mut Event<'_, Turn>| turn.visit("0"));
+    let start = events.on_hook("story/start", |turn: &mut Event<'_, Turn>| turn.visit("0"));
     let mut chance = fastrand::Rng::with_seed(1);
     let mut realms = Vec::new();
     for size in [1000, 100_000] {
@@ -26,6 +26,7 @@ pub fn report(session: &mut Session) -> anyhow::Result<()> {
         story.start()?;
         realms.push((story, Times::default()));
     }
+    start.cancel();
     for _ in 0..40 {
         for (story, times) in &mut realms {
             let mut update = story.update();

@@ -70,17 +70,23 @@ pub fn lua(count: u32, frames: usize) -> anyhow::Result<Times> {
     played.map(|()| times).map_err(|error| anyhow!("{error}"))
 }
 
-/// Resumes each once a frame, as the tasks that count are.
-pub fn coroutines(count: usize, frames: usize, times: &mut Times) -> anyhow::Result<()> {
-    let lua = mlua::Lua::new();
-    let body =
-        "local frames, yield = 0, coroutine.yield while true do frames = frames + 1 yield() end";
-    let played = lua.load(body).into_function().and_then(|body| {
-        let threads: Vec<_> =
-            (0..count).map(|_| lua.create_thread(body.clone())).collect::<Result<_, _>>()?;
-        let frame = || threads.iter().try_for_each(|thread| thread.resume::<()>(()));
-        frame()?;
-        (0..frames).try_for_each(|_| times.time(frame))
-    });
-    played.map_err(|error| anyhow!("{error}"))
+/// They count frames, as the tasks do.
+pub struct Coroutines {
+    threads: Vec<mlua::Thread>,
+    _lua: mlua::Lua,
+}
+
+impl Coroutines {
+    pub fn new(count: usize) -> anyhow::Result<Self> {
+        let lua = mlua::Lua::new();
+        let body = "local frames, yield = 0, coroutine.yield while true do frames = frames + 1 yield() end";
+        let threads = (lua.load(body).into_function())
+            .and_then(|body| (0..count).map(|_| lua.create_thread(body.clone())).collect());
+        Ok(Self { threads: threads.map_err(|error| anyhow!("{error}"))?, _lua: lua })
+    }
+
+    pub fn resume_each(&self) -> anyhow::Result<()> {
+        let resumed = self.threads.iter().try_for_each(|thread| thread.resume::<()>(()));
+        resumed.map_err(|error| anyhow!("{error}"))
+    }
 }

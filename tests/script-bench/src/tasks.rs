@@ -16,8 +16,8 @@ pub fn report(session: &mut Session) -> anyhow::Result<()> {
     session.console.set_enabled("hot", false);
     session.write("crowd", include_str!("crowd.rs"))?;
     session.play_until(|session| session.console.tasks().can_run("crowd/sleep"))?;
-    sleeping(session)?;
     resuming(session)?;
+    sleeping(session)?;
     saving(session)
 }
 
@@ -55,28 +55,29 @@ fn sleeping(session: &mut Session) -> anyhow::Result<()> {
 }
 
 fn resuming(session: &mut Session) -> anyhow::Result<()> {
-    const FRAMES: usize = 30;
-    let mut sides = ["count", "count_with_checkpoints"].map(|task| (task, Times::default()));
+    const FRAMES: usize = 15;
     #[cfg(feature = "rivals")]
-    let mut lua = Times::default();
-    for _ in 0..TURNS {
-        for (task, times) in &mut sides {
-            start(session, task, MANY);
-            (0..FRAMES).for_each(|_| times.time(|| play(session, 1)));
-            check_running(session, MANY)?;
-        }
+    let coroutines = crate::rivals::Coroutines::new(MANY)?;
+    for (task, row) in [
+        ("count", "a frame that resumes 10,000 tasks of a script"),
+        ("count_with_checkpoints", "the same with a checkpoint at each resume"),
+    ] {
+        start(session, task, MANY);
+        let mut ours = Times::default();
         #[cfg(feature = "rivals")]
-        crate::rivals::coroutines(MANY, FRAMES, &mut lua)?;
-    }
-    let [plain, checked] = sides.map(|(_, times)| times.median() * 1000.0);
-    println!("| a frame that resumes 10,000 tasks of a script | {plain:.0} µs |");
-    println!("| the same with a checkpoint at each resume | {checked:.0} µs |");
-    #[cfg(feature = "rivals")]
-    {
-        let lua = lua.median() * 1000.0;
-        let (to_plain, to_checked) = (lua / plain, lua / checked);
+        let mut lua = Times::default();
+        for _ in 0..TURNS {
+            (0..FRAMES).for_each(|_| ours.time(|| play(session, 1)));
+            #[cfg(feature = "rivals")]
+            (0..FRAMES).try_for_each(|_| lua.time(|| coroutines.resume_each()))?;
+        }
+        check_running(session, MANY)?;
+        println!("| {row} | {:.0} µs |", ours.median() * 1000.0);
+        #[cfg(feature = "rivals")]
         println!(
-            "| as many Lua 5.4 coroutines through mlua | {lua:.0} µs, {to_plain:.2} and {to_checked:.2} times as long |"
+            "| as many Lua 5.4 coroutines through mlua | {:.0} µs, {:.2} times as long |",
+            lua.median() * 1000.0,
+            lua.median() / ours.median()
         );
     }
     Ok(())

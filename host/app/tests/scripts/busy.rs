@@ -1,5 +1,7 @@
 //! A script with one of each thing that a save must continue.
 
+use std::task::Poll;
+
 use sideline_demo_game::prelude::*;
 use sideline_prelude::*;
 
@@ -12,6 +14,7 @@ impl Script<Game> for Busy {
     fn init(&mut self, cx: &mut Context<Game>) {
         cx.add_task("rival", rival);
         cx.add_task("listen", |()| listen());
+        cx.add_task("blink", |()| blink());
     }
 
     async fn run() {
@@ -19,6 +22,7 @@ impl Script<Game> for Busy {
         with_state(|this: &mut Self, cx: &mut Context<Game>| {
             this.starts += 1;
             cx.start_task("listen", ());
+            cx.start_task("blink", ());
             cx.start_task("rival", 0.7);
             cx.start_task("rival", 1.1);
         });
@@ -65,4 +69,20 @@ async fn listen() {
         true
     })
     .await;
+}
+
+/// Waits for frames in a row, and for two at once with the task's own waker.
+async fn blink() {
+    for blinks in 0.. {
+        for _ in 0..blinks % 50 {
+            next_frame().await;
+        }
+        let mut both = [Box::pin(next_frame()), Box::pin(next_frame())].map(Some);
+        std::future::poll_fn(|cx| {
+            both.iter_mut().for_each(|one| _ = one.take_if(|one| one.as_mut().poll(cx).is_ready()));
+            if both.iter().all(Option::is_none) { Poll::Ready(()) } else { Poll::Pending }
+        })
+        .await;
+        println!("blink {blinks}");
+    }
 }
