@@ -49,7 +49,7 @@ impl Script<Game> for Boss {
                 with_game(|game: &mut Game| game.explode(target, 1.2));
                 wait(0.5).await;
             })
-            .step("retreat", 1, &calm_down)
+            .step("retreat", 1, calm_down)
             .on_abort(async || {
                 calm_down().await;
                 ogre.mutter("Oh. Very well.").await;

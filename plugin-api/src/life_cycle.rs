@@ -5,7 +5,8 @@
 use std::any::{TypeId, type_name};
 
 use crate::Context;
-use crate::runtime::{AsPlugin, AsScript, BoxFuture, Instance, Lasting, NoRun};
+use crate::runtime::{AsPlugin, AsScript, Instance, Lasting, NoRun};
+use crate::tasks::Run;
 
 /// Behaviour in one file. The type is its state, and derives `Default` and `ScriptState`.
 ///
@@ -63,7 +64,7 @@ pub struct Definition {
     pub is_global: bool,
     /// `None` if it has no `run`.
     #[doc(hidden)]
-    pub run: fn() -> Option<fn() -> BoxFuture>,
+    pub run: fn() -> Option<Run>,
 }
 
 impl Definition {

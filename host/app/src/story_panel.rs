@@ -92,7 +92,6 @@ impl StoryPanel {
         }
         ui.separator();
         ui.label(&update.description);
-        update.messages.iter().for_each(|message| _ = ui.strong(message));
         let mut clicked = None;
         for group in &update.groups {
             ui.add_space(6.0);
@@ -108,6 +107,9 @@ impl StoryPanel {
                 }
             }
         }
+        // Below the buttons, so that those stay under the mouse.
+        ui.add_space(6.0);
+        update.messages.iter().for_each(|message| _ = ui.strong(message));
         clicked
     }
 

@@ -84,12 +84,14 @@ pub struct Request {
 /// A request that has been granted.
 pub type Hold = Rc<Request>;
 
+/// By ticket, and then by task and slot.
+type Queue = BTreeMap<(u64, u64, u64), (Rc<Task>, Rc<Request>)>;
+
 #[derive(Default)]
 pub struct Locks {
     /// By the entity, the task and the request.
     held: RefCell<BTreeMap<(EntityId, u64, u64), Rc<Task>>>,
-    /// By ticket, and then by task and slot.
-    pub queue: RefCell<BTreeMap<(u64, u64, u64), (Rc<Task>, Rc<Request>)>>,
+    pub queue: RefCell<Queue>,
     last_ticket: Cell<u64>,
     /// Somebody may have to be halted, or be in a cycle.
     pub has_changed: Cell<bool>,

@@ -36,7 +36,7 @@ pub use self::checkpoint::{forever, repeat_while};
 pub use self::handle::Tasks;
 pub use self::locks::{ActorLock, lock_all};
 pub(crate) use self::record::to_bytes;
-pub(crate) use self::routines::routine_of;
+pub(crate) use self::routines::{Run, routine_of};
 pub use self::sequence::Sequence;
 pub use self::triggers::{Cause, Fired, Triggers};
 pub use self::tween::{Tween, Tweenable, tween};

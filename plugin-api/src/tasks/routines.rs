@@ -20,6 +20,9 @@ use crate::runtime::output::{self, OutputKind};
 /// The routine that a script's own name stands for.
 const RUN: &str = "run";
 
+/// A script's `run`.
+pub type Run = fn() -> BoxFuture;
+
 /// The future of a script that has no `run`.
 pub type NoRun = std::future::Ready<()>;
 
@@ -151,13 +154,8 @@ fn key_of(member: &Member) -> Option<SeatKey> {
 
 impl Scheduler {
     /// Takes in a script or plugin, and has it `init`.
-    pub fn seat<T>(
-        &self,
-        member: &Rc<Member>,
-        run: Option<fn() -> BoxFuture>,
-        init: impl FnOnce() -> T,
-    ) -> T {
-        let factory = |run: fn() -> BoxFuture| -> (String, Factory) {
+    pub fn seat<T>(&self, member: &Rc<Member>, run: Option<Run>, init: impl FnOnce() -> T) -> T {
+        let factory = |run: Run| -> (String, Factory) {
             (RUN.into(), Rc::new(move |_| Box::pin(async move { run().await })))
         };
         let seat =

@@ -148,10 +148,13 @@ impl Board {
     }
 }
 
+/// A sequence, with its task and the serial of its wait for an order.
+type Posted = (Rc<Task>, u64, Rc<Board>);
+
 impl Scheduler {
     /// Each sequence that is running, with its steps.
     pub fn list_sequences(&self, name: Option<&str>) -> Result<String, String> {
-        let draw = |(task, _, board): &(Rc<Task>, u64, Rc<Board>)| {
+        let draw = |(task, _, board): &Posted| {
             format!("`{}`, in {task}\n{}", board.plan.name, board.draw())
         };
         Ok(self.boards(name)?.iter().map(draw).collect())
@@ -179,7 +182,7 @@ impl Scheduler {
         Ok(())
     }
 
-    fn boards(&self, name: Option<&str>) -> Result<Vec<(Rc<Task>, u64, Rc<Board>)>, String> {
+    fn boards(&self, name: Option<&str>) -> Result<Vec<Posted>, String> {
         let mut boards = Vec::new();
         for task in self.tasks.borrow().values() {
             boards.extend(task.state.borrow().slots.iter().filter_map(|slot| match &slot.kind {

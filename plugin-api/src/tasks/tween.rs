@@ -74,11 +74,13 @@ pub fn tween<Game: 'static, T: Tweenable>(
     Tween { place: Box::new(swap), from: None, to, timing, ease, actor: None, at }
 }
 
+/// Sets a place if there is a value, and reads it.
+type Access<T> = Box<dyn Fn(Call<'_>, Option<T>) -> T>;
+
 /// What [`tween`] gives.
 #[must_use = "it does nothing unless it is awaited"]
 pub struct Tween<T> {
-    /// Sets it if there is a value, and reads it.
-    place: Box<dyn Fn(Call<'_>, Option<T>) -> T>,
+    place: Access<T>,
     from: Option<T>,
     to: T,
     timing: Timing,
