@@ -26,7 +26,7 @@ impl Script<Game> for Yard {
         }
         let jane = actor("jane");
         wait(1.0).await;
-        if !jane.is_gone() {
+        if !jane.is_gone().await {
             jane.mutter("Over here! E talks, and Q looks.").await;
         }
     }

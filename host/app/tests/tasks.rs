@@ -234,3 +234,62 @@ fn a_load_that_attaches_a_script_does_not_start_the_tasks_of_its_init_again() {
     game.value(":attach sleeper guard");
     assert_eq!(game.step(70).output, "0.1\n1\n");
 }
+
+#[test]
+fn a_replay_gets_its_values_back_or_says_that_it_has_not() {
+    let (folder, mut game) = with_scripts(&[]);
+    let write = |name: &str, value: &str| {
+        let run = format!(
+            r#"async fn run() {{ let value = with_game(|_: &mut Game| {value}); wait(1.0).await; println!("{{value:?}}"); }}"#
+        );
+        write_script(&folder, name, &run);
+    };
+    write("hollow", "Some(())");
+    write("unordered", "std::collections::HashSet::<u32>::from_iter(0..100)");
+    game.reload();
+    game.value(":run hollow");
+    game.value(":save a");
+    assert_eq!(game.eval(":load a").output, "Loaded `a`.\n");
+    assert_eq!(game.step(70).output, "Some(())\n");
+    game.value(":run unordered");
+    game.value(":save a");
+    let said = game.eval(":load a").output;
+    assert!(
+        said.contains("`unordered` may go on differently") && said.contains("BTreeSet"),
+        "{said}"
+    );
+}
+
+#[test]
+fn a_sequence_whose_saved_step_has_been_removed_restarts() {
+    let (folder, mut game) = with_scripts(&[]);
+    let write = |rest: &str| {
+        let run = format!(
+            r#"async fn run() {{ Sequence::new("s").step("a", 1, async || wait(0.1).await){rest}.await; }}"#
+        );
+        write_script(&folder, "steps", &run);
+    };
+    write(r#".step("b", 1, async || wait(9.0).await)"#);
+    game.reload();
+    game.value(":run steps");
+    game.step(30);
+    game.value(":save a");
+    write("");
+    game.reload();
+    let said = game.eval(":load a").output;
+    assert!(said.contains("steps.rs:3") && said.contains("differs from the record"), "{said}");
+}
+
+#[test]
+fn an_entity_after_run_is_told_from_an_argument() {
+    let (folder, mut game) = with_scripts(&[]);
+    let init = r#"fn init(&mut self, cx: &mut Context<Game>) { cx.add_task("nap", async |seconds: f32| wait(seconds).await); }"#;
+    write_script(&folder, "sleeper", init);
+    game.reload();
+    let said = game.eval(":run sleeper/nap jane").output;
+    assert!(
+        said.contains("`:detach sleeper jane`") && said.contains("takes an argument"),
+        "{said}"
+    );
+    game.value(":detach sleeper jane");
+}

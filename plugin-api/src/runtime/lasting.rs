@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use smallvec::SmallVec;
 
+use super::hollow::{Hollow, NIL};
 use crate::{Color, EntityId};
 
 /// Gets each field's name, and the field unless serde cannot handle its type.
@@ -47,7 +48,11 @@ pub(crate) fn encode_inline(value: &dyn erased_serde::Serialize) -> Result<Encod
     let written = rmp_serde::encode::write_named(&mut bytes, value);
     match written {
         Err(_) if bytes.start == 0 => Err("it is nested too deeply".into()),
-        _ => written.map(|()| bytes.bytes).map_err(|error| error.to_string()),
+        Err(error) => Err(error.to_string()),
+        Ok(()) if size_of_val(value) > 0 && bytes.bytes[..] == NIL => {
+            Ok(Hollow::write(value).map_or(bytes.bytes, |hollow| Encoded::from_slice(&hollow)))
+        }
+        Ok(()) => Ok(bytes.bytes),
     }
 }
 
@@ -80,8 +85,11 @@ pub fn decode(
     read: &mut dyn FnMut(&mut dyn erased_serde::Deserializer<'_>) -> erased_serde::Result<()>,
 ) -> Result<(), String> {
     let mut from = rmp_serde::Deserializer::from_read_ref(bytes);
-    read(&mut <dyn erased_serde::Deserializer<'_>>::erase(&mut from))
-        .map_err(|error| error.to_string())
+    match Hollow::read(bytes) {
+        Some(hollow) => read(&mut <dyn erased_serde::Deserializer<'_>>::erase(hollow)),
+        None => read(&mut <dyn erased_serde::Deserializer<'_>>::erase(&mut from)),
+    }
+    .map_err(|error| error.to_string())
 }
 
 /// A type whose [`Field`] is compiled already.

@@ -5,6 +5,7 @@
 pub mod allocator;
 mod bounded;
 mod desk;
+mod hollow;
 mod instance;
 mod lasting;
 pub mod literal;
@@ -18,6 +19,7 @@ pub mod watch;
 
 pub use bounded::format_bounded;
 pub use desk::{Command, Desk, RESERVED_COMMANDS};
+pub(crate) use hollow::NIL;
 pub use instance::{AsPlugin, AsScript, Call, Instance, Step};
 pub(crate) use lasting::{Encoded, encode_inline};
 pub use lasting::{Field, Lasting, Probe, Visitor, WithSerde, WithoutSerde, decode, encode};

@@ -8,6 +8,7 @@ use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::panic::Location;
 use std::rc::{Rc, Weak};
+use std::task::Poll;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -75,20 +76,25 @@ impl Actor {
             Found::Entity(entity) | Found::Gone(entity) => entity,
             Found::Nothing => panic!("{}", self.never_there()),
             Found::NotYet => {
-                panic!("{self:?} is looked up at the line's next `.await`, or at its end")
+                panic!(
+                    "{self:?} is looked up at the line's next `.await`, or at its end; until then, ask the game for its id"
+                )
             }
         }
     }
 
-    /// Whether it has been removed from the game, or was never there.
+    /// Whether it has been removed from the game, or was never there. The answer comes at once; a
+    /// line must await it to let go of the game.
     #[track_caller]
-    pub fn is_gone(&self) -> bool {
-        match (self.0.found.get(), is_game_at_hand()) {
-            (Found::Entity(entity), true) => {
-                recorded(Fingerprint::of("is_gone"), Location::caller(), |_| !exists(entity))
-            }
-            (found, _) => matches!(found, Found::Nothing | Found::Gone(_)),
-        }
+    pub fn is_gone(&self) -> impl Future<Output = bool> + use<> {
+        let (actor, at) = (self.clone(), Location::caller());
+        std::future::poll_fn(move |_| Poll::Ready(!actor.is_there(at)))
+    }
+
+    #[inline(never)]
+    fn is_there(&self, at: Place) -> bool {
+        look_up_late_handles();
+        recorded(Fingerprint::of("is_there"), at, |_| self.known_entity().is_some_and(exists))
     }
 
     #[track_caller]
@@ -129,7 +135,10 @@ impl Actor {
     /// Ends the task unless it is in the game now.
     pub(super) fn present(&self, at: Place) -> EntityId {
         Some(self.found(at)).filter(|&entity| exists(entity)).unwrap_or_else(|| {
-            task::give_up(at, format_args!("`{}` is gone; `is_gone` can ask first", self.name()))
+            task::give_up(
+                at,
+                format_args!("`{}` is gone; `is_gone().await` can ask first", self.name()),
+            )
         })
     }
 

@@ -90,13 +90,25 @@ pub fn recorded<T: Serialize + DeserializeOwned>(
     live: impl FnOnce(&Rc<Task>) -> T,
 ) -> T {
     let task = task::require();
-    match task.replayed(call, at).map(|bytes| from_bytes(&bytes)) {
-        Some(Ok(value)) => return value,
-        Some(Err(_)) => task.diverge(at),
-        None => {}
+    if let Some(value) = task.replayed(call, at).and_then(|bytes| read_back(&task, &bytes, at)) {
+        return value;
     }
     let value = task.unrecorded(|| live(&task));
     note(&task, call, &value);
+    value
+}
+
+/// A replay whose value no longer fits is unwound.
+pub fn read_back<T: Serialize + DeserializeOwned>(
+    task: &Task,
+    bytes: &[u8],
+    at: Place,
+) -> Option<T> {
+    let value = from_bytes(bytes).ok();
+    match &value {
+        Some(value) => task.check_replayed(value, bytes, at),
+        None => task.diverge(at),
+    }
     value
 }
 

@@ -8,7 +8,8 @@ use std::rc::Rc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::record::{Fingerprint, Mode, from_bytes, to_inline_bytes};
+use super::calls::read_back;
+use super::record::{Fingerprint, Mode, to_inline_bytes};
 use super::task::{self, Place, Task};
 use crate::runtime::watch;
 
@@ -44,8 +45,9 @@ pub async fn rounds<State: Serialize + DeserializeOwned, T>(
     loop {
         let has_bytes = size_of::<State>() > 0;
         if let Some(saved) = mark.begin_round(has_bytes.then_some(&state), at).filter(|_| has_bytes)
+            && let Some(saved) = read_back(&mark.task, &saved, at)
         {
-            from_bytes(&saved).map_or_else(|_| mark.task.diverge(at), |saved| state = saved);
+            state = saved;
         }
         let result = {
             let mut body = pin!(round(&mut state));

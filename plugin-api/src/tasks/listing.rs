@@ -76,6 +76,7 @@ impl Scheduler {
                 }
             }
             Kind::Event(ear) => format!("the event `{}`", ear.pattern),
+            Kind::Lock(request) if request.ticket.get() == Some(0) => "the next frame".into(),
             Kind::Lock(request) => {
                 format!("a lock on {}{}", names_of(&request.actors), held_by(&request.actors))
             }

@@ -32,7 +32,8 @@ impl Actor {
     }
 }
 
-/// Locks all of them at once. It holds none while it waits, so it cannot be part of a deadlock.
+/// Locks all of them at once. It holds none of them while it waits, so it adds no deadlock, and
+/// later requests can overtake it.
 #[track_caller]
 pub fn lock_all<'a>(actors: impl IntoIterator<Item = &'a Actor>) -> Locking {
     lock(actors.into_iter().cloned().collect(), Location::caller())
@@ -47,12 +48,14 @@ fn lock(actors: Vec<Actor>, at: Place) -> Locking {
         let (serial, place) = (task.state.next_serial(), task.state.borrow().record.place());
         let request = Rc::new(Request { actors, entities, serial, place, ticket: Cell::new(None) });
         let guard = ActorLock { task, request: request.clone() };
+        let check_presence = || request.actors.iter().for_each(|actor| _ = actor.present(at));
         let is_free = recorded(call, at, |task| {
-            request.actors.iter().for_each(|actor| _ = actor.present(at));
+            check_presence();
             task.scheduler.locks.is_free(&request, task)
         });
         if !is_free {
             Wait::new(Kind::Lock(request.clone()), at).await;
+            recorded(Fingerprint::of("granted"), at, |_| check_presence());
         }
         guard.task.scheduler.locks.take(&guard.task, &request);
         guard

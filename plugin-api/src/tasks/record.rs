@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::runtime::{Encoded, decode, encode_inline};
+use crate::runtime::{Encoded, NIL, decode, encode_inline};
 
 const MOST_STEPS: usize = 1 << 18;
 const MOST_BYTES: usize = 4 << 20;
@@ -13,9 +13,6 @@ const MOST_BYTES: usize = 4 << 20;
 const WAKE: u32 = 1 << 31;
 /// The place of no wait.
 pub const NOWHERE: u32 = !WAKE;
-
-/// MessagePack's `()`.
-const NIL: [u8; 1] = [0xc0];
 
 /// Tells one call from another: FNV-1a, which unlike std's hashers is the same in every build.
 #[derive(Clone, Copy)]

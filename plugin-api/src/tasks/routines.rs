@@ -34,14 +34,17 @@ pub fn routine_of<Argument: DeserializeOwned + 'static>(
     body: impl AsyncFn(Argument) + Copy + 'static,
 ) -> Factory {
     Rc::new(move |argument| {
-        Box::pin(
-            async move { body(from_bytes(&argument).unwrap_or_else(|error| misfit(&error))).await },
-        )
+        Box::pin(async move {
+            body(from_bytes(&argument).unwrap_or_else(|error| misfit(&argument, &error))).await
+        })
     })
 }
 
-fn misfit(error: &str) -> ! {
-    std::panic::resume_unwind(Box::new(format!("its argument does not fit its function: {error}")))
+fn misfit(argument: &[u8], error: &str) -> ! {
+    std::panic::resume_unwind(Box::new(match argument {
+        [] => "it takes an argument, which only its script's `cx.start_task` can pass".to_owned(),
+        _ => format!("its argument does not fit its function: {error}"),
+    }))
 }
 
 /// How a task was started.

@@ -161,7 +161,9 @@ impl Scheduler {
             Progress::Lost => Some("it had run too long without a checkpoint".to_owned()),
             Progress::Recorded(log, waits) => {
                 let task = self.create(id, start.clone(), member.clone(), factory);
-                let Err(reason) = output::muted(|| self.replay(&task, log, waits)) else { return };
+                let Err(reason) = output::muted(|| self.replay(&task, log, waits)) else {
+                    return self.warn_of_altered_value(&task);
+                };
                 Some(reason)
             }
         };
@@ -169,6 +171,16 @@ impl Scheduler {
             warn(&format!("task {id} `{start}` restarts from its beginning: {reason}"));
         }
         self.launch(id, start, member, factory);
+    }
+
+    fn warn_of_altered_value(&self, task: &Task) {
+        if let Some(at) = task.state.borrow().altered_at {
+            warn(&format!(
+                "{task} may go on differently: its value at {} has come back changed, as the order \
+                 of a `HashMap` or `HashSet` does; use a `BTreeMap`, a `BTreeSet` or a `Vec`",
+                self.describe(at)
+            ));
+        }
     }
 
     fn replay(&self, task: &Rc<Task>, log: Log, waits: Vec<(u32, Waiting)>) -> Result<(), String> {

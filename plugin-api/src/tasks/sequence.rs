@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::checkpoint::rounds;
 use super::record::to_bytes;
 use super::scheduler::{Due, Scheduler};
-use super::task::{Place, Task};
+use super::task::{self, Place, Task};
 use super::wait::{Kind, Wait};
 use crate::runtime::nearest;
 
@@ -98,6 +98,10 @@ impl<'a> IntoFuture for Sequence<'a> {
         Box::pin(async move {
             let round = async |position: &mut Position| {
                 let Position::At(step, runs) = *position else { return false };
+                if step >= bodies.len() {
+                    // It is from a save, and an edit has removed steps.
+                    task::require().diverge(at);
+                }
                 let finished = async {
                     bodies[step].run().await;
                     let is_done = runs + 1 >= plan.steps[step].1;

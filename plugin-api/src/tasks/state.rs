@@ -19,6 +19,8 @@ pub struct State {
     pub record: Record,
     /// The call that the record did not have.
     pub diverged_at: Option<Place>,
+    /// The call whose value a replay has not got back as it was.
+    pub altered_at: Option<Place>,
 }
 
 impl State {
@@ -62,7 +64,13 @@ impl StateCell {
 
     pub fn new(mode: Mode) -> Self {
         let record = Record::new(mode, Log::default());
-        let state = State { slots: SmallVec::new(), holds: Vec::new(), record, diverged_at: None };
+        let state = State {
+            slots: SmallVec::new(),
+            holds: Vec::new(),
+            record,
+            diverged_at: None,
+            altered_at: None,
+        };
         Self {
             last_serial: Cell::new(0),
             napped_at: Cell::new(None),

@@ -13,7 +13,7 @@ use super::record::{Fingerprint, Mode, NOWHERE};
 use super::routines::Start;
 use super::scheduler::Scheduler;
 use super::state::StateCell;
-use crate::runtime::Member;
+use crate::runtime::{Member, encode_inline};
 
 /// The body of a task.
 pub type BoxFuture = Pin<Box<dyn Future<Output = ()>>>;
@@ -121,6 +121,18 @@ impl Task {
             self.diverge(at);
             Vec::new()
         }))
+    }
+
+    /// A `HashMap` is read back in another order, which only writing it again can show.
+    #[inline(never)]
+    pub fn check_replayed(&self, value: &dyn erased_serde::Serialize, bytes: &[u8], at: Place) {
+        let is_replay = self.state.borrow().record.is_muted();
+        if is_replay
+            && !bytes.is_empty()
+            && !encode_inline(value).is_ok_and(|again| *again == *bytes)
+        {
+            self.state.borrow_mut().altered_at.get_or_insert(at);
+        }
     }
 
     /// It returns only to a `Drop` of a task that is being unwound already.

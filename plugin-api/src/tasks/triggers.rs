@@ -119,7 +119,8 @@ impl Trigger {
             tasks.run(function);
         } else {
             warn(&format!(
-                "the trigger `{name}` calls `{function}`, which no running script has; see `add_function`"
+                "the trigger `{name}` calls `{function}`, which no running script has added with \
+                 `add_function`, and which is no global script with a `run`"
             ));
         }
     }

@@ -154,7 +154,7 @@ impl Timing {
         let plays = played / f64::from(self.seconds.max(f32::MIN_POSITIVE)) / legs;
         match self.times {
             _ if played < 0.0 => Phase::Delayed,
-            Some(times) if plays >= f64::from(times) => Phase::Over(!self.reflects && times > 0),
+            Some(times) if plays >= f64::from(times) => Phase::Over(!self.reflects),
             _ => Phase::At((1.0 - (1.0 - plays.fract() * legs).abs()) as f32),
         }
     }
@@ -167,6 +167,7 @@ impl<T: Tweenable> Work for Tween<T> {
         let mut from = || *self.from.get_or_insert_with(|| (self.place)(call.again(), None));
         let value = match phase {
             Phase::Delayed => return None,
+            _ if self.timing.times == Some(0) => return Some(Vec::new()),
             Phase::At(part) => T::between(from(), self.to, (self.ease)(part)),
             Phase::Over(true) => self.to,
             Phase::Over(false) => from(),

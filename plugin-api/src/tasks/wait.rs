@@ -5,6 +5,7 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::action::Job;
@@ -72,11 +73,13 @@ impl Wait {
         Self { progress: Progress::New(kind), at }
     }
 
-    pub(super) async fn value<T: DeserializeOwned>(mut self) -> T {
+    pub(super) async fn value<T: Serialize + DeserializeOwned>(mut self) -> T {
         let bytes = std::future::poll_fn(|cx| self.poll_bytes(cx)).await;
-        from_bytes(&bytes).unwrap_or_else(|error| {
+        let value = from_bytes(&bytes).unwrap_or_else(|error| {
             task::give_up(self.at, format_args!("what was waited for cannot be read: {error}"))
-        })
+        });
+        task::require().check_replayed(&value, &bytes, self.at);
+        value
     }
 
     #[inline(never)]

@@ -18,8 +18,8 @@ const HELD: &str = "a borrow of the game is held across an `.await`";
 const HELD_HELP: &str = "help: copy or clone what you need first, or look it up again afterwards. \
                          An earlier `mut` variable counts as part of the game";
 const ESCAPES: &str = "a borrow of the game escapes the task";
-const ESCAPES_HELP: &str =
-    "help: keep a copy; a `move` closure makes one of each name that it uses";
+const ESCAPES_HELP: &str = "help: keep a copy, as a `move` closure does of each name that it uses. \
+                            To see later changes, as in `until`, use the closure's parameter";
 
 /// What to put in the place of each range of the typed text, in order.
 type Change = Vec<(Range<usize>, String)>;

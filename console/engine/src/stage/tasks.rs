@@ -46,6 +46,8 @@ impl Stage {
                     .ok_or(format!("the game has no entity `{entity}`"))?,
             )],
         };
+        let before = self.services.scheduler().places_of(&name);
+        let is_another = before.contains(&None) && places.iter().any(|at| !before.contains(at));
         let numbers: Vec<u64> = match places[..] {
             [] if entry.is_started() => {
                 return Err(format!("{unit} has added no task `{}`", &routine[1..]));
@@ -55,6 +57,12 @@ impl Stage {
             _ => places.iter().flatten().map(|&entity| tasks.run_on(&name, entity)).collect(),
         };
         Ok(match numbers[..] {
+            [number] if is_another => format!(
+                "It is task {number}, of a second instance of {unit}, which stays attached until \
+                 `:detach {} {}`.",
+                unit.name,
+                entity.trim()
+            ),
             [number] => format!("It is task {number}."),
             _ => format!("It runs on {} entities.", numbers.len()),
         })

@@ -142,7 +142,7 @@ fn no_borrow_of_the_game_crosses_an_await() {
             1 │ next_frame().await; callbacks.push(Box::new(|| score += 1));
               │ ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
               │
-              = help: keep a copy; a `move` closure makes one of each name that it uses
+              = help: keep a copy, as a `move` closure does of each name that it uses. To see later changes, as in `until`, use the closure's parameter
             > next_frame().await; let taken = resources;
             compile_error: cannot move out of `resources` which is behind a mutable reference
             error[E0507]: cannot move out of `resources` which is behind a mutable reference
@@ -289,7 +289,7 @@ fn handles_are_equal_for_one_object_and_locks_report_a_cycle() {
             ":kill 2",
             "2",
             "names.pop();",
-            "bo.is_gone()",
+            "bo.is_gone().await",
             "bo.lock().await;",
         ],
         expect![[r#"
@@ -311,11 +311,11 @@ fn handles_are_equal_for_one_object_and_locks_report_a_cycle() {
             > 2
             | task 3 `let _both = lock_all([&bo, &actor(…` gave "both"
             > names.pop();
-            > bo.is_gone()
+            > bo.is_gone().await
             true
             > bo.lock().await;
-            error: `renamed` is gone; `is_gone` can ask first
-            error: `renamed` is gone; `is_gone` can ask first
+            error: `renamed` is gone; `is_gone().await` can ask first
+            error: `renamed` is gone; `is_gone().await` can ask first
               ┌─ line:1:4
               │
             1 │ bo.lock().await;
@@ -334,6 +334,29 @@ fn handles_are_equal_for_one_object_and_locks_report_a_cycle() {
 }
 
 #[test]
+fn a_line_that_holds_the_game_is_told_what_is_gone() {
+    check(
+        &[
+            r#"score += 1; (actor("eve").is_gone().await, actor("bo").is_gone().await)"#,
+            r#"let _lock = actor("bo").lock().await; wait(0.1).await;"#,
+            r#"let _lock = actor("bo").lock().await; "locked""#,
+            r#"let bo = actor("bo"); let before = bo.is_gone().await; names.pop(); (before, bo.is_gone().await)"#,
+            "10",
+        ],
+        expect![[r#"
+            > score += 1; (actor("eve").is_gone().await, actor("bo").is_gone().await)
+            (true, false)
+            > let _lock = actor("bo").lock().await; wait(0.1).await;
+            > let _lock = actor("bo").lock().await; "locked"
+            > let bo = actor("bo"); let before = bo.is_gone().await; names.pop(); (before, bo.is_gone().await)
+            (false, true)
+            > 10
+            | task 3 `let _lock = actor("bo").lock().awa…` failed at line:1:25: `bo` is gone; `is_gone().await` can ask first
+        "#]],
+    );
+}
+
+#[test]
 fn tweens_and_sequences() {
     check(
         &[
@@ -343,6 +366,8 @@ fn tweens_and_sequences() {
             "tween(|world: &mut World| &mut world.score, 40, 4.0 / 60.0).from(0).delay(2.0 / 60.0).reflect().repeat(2).await;",
             "20",
             "seen",
+            "tween(|world: &mut World| &mut world.score, 40, 1.0).from(9).repeat(0).await; score",
+            "1",
             ":kill all",
             r#"Sequence::new("s").step("a", 2, async || { print!("a"); next_frame().await }).loop_point().step("b", 1, async || { print!("b"); wait(1.0).await }).step("c", 0, async || print!("c")).on_abort(async || print!("bye")).await"#,
             "70",
@@ -360,13 +385,16 @@ fn tweens_and_sequences() {
             > 20
             > seen
             [0, 0, 0, 10, 20, 30, 40, 30, 20, 10, 0, 10, 20, 30, 40, 30, 20, 10, 0, 0]
+            > tween(|world: &mut World| &mut world.score, 40, 1.0).from(9).repeat(0).await; score
+            > 1
+            | task 3 `tween(|world: &mut World| &mut wor…` gave 0
             > :kill all
             > Sequence::new("s").step("a", 2, async || { print!("a"); next_frame().await }).loop_point().step("b", 1, async || { print!("b"); wait(1.0).await }).step("c", 0, async || print!("c")).on_abort(async || print!("bye")).await
             | a
             > 70
             | abb
             > :sequence
-            | `s`, in task 3 `Sequence::new("s").step("a", 2, as…`
+            | `s`, in task 4 `Sequence::new("s").step("a", 2, as…`
             |     a  × 2
             |   ▶ b  1 of 1  (loop point)
             |     c  × 0
@@ -375,7 +403,7 @@ fn tweens_and_sequences() {
             > :sequence s jump d
             error: `s` has no step `d`, only `a`, `b`, `c`
             > :sequence s abort
-            | byetask 3 `Sequence::new("s").step("a", 2, as…` gave false
+            | byetask 4 `Sequence::new("s").step("a", 2, as…` gave false
             > :sequence s
             error: no sequence `s` is running; `:sequence` lists them
         "#]],
