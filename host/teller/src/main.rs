@@ -65,7 +65,8 @@ impl Teller {
     fn answer(&mut self, line: &str) -> Result<String, String> {
         let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
         let (cx, rest) = (&mut self.console.context(&mut self.game), rest.trim());
-        match word {
+        // The console's commands have a colon, and a habit of that does no harm.
+        match word.trim_start_matches(':') {
             "help" => Ok(format!("{HELP}\n")),
             "map" => Ok(cx.game.story.map()),
             "saves" => Ok(self.saves.list::<Game>().finish(cx)?.trim_end().to_owned() + "\n"),

@@ -23,7 +23,7 @@ fn play(folder: &Path, input: &str) -> String {
 #[test]
 fn talk_buy_fight_save_and_load() {
     let folder = tempfile::tempdir().unwrap();
-    let first = "lair\n1\r\naccept\n\nforge\nbuy item=sword count=2\nb item=sword\n0\nlair\n1\nsave mid fight\n";
+    let first = "lair\n1\r\naccept\n\nforge\nbuy item=sword count=2\nb item=sword\n0\nlair\n1\n:save mid fight\n";
     let second = "load ../x\nload mid fight\nattack\nattack\nsearch\ninn\nsleep\nvisitor\nbuy count=9\nmap\nquit\n";
     let transcript = play(folder.path(), first) + &play(folder.path(), second);
     expect_file!["quest.txt"].assert_eq(&transcript.replace("> \n", ">\n"));
