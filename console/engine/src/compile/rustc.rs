@@ -49,7 +49,7 @@ pub const COMMON_OPTIONS: [&str; 5] = [
 
 /// At a low opt-level rustc lists the generic instances of every crate, to reuse them. From about
 /// this many crates on, that takes longer than making them anew.
-const LARGE_GRAPH: usize = 100;
+const LARGE_GRAPH: usize = 60;
 
 /// The one stable way to turn that off is a higher level, here without its optimisations.
 const LARGE_GRAPH_OPTIONS: [&str; 2] = ["-Copt-level=2", "-Cno-prepopulate-passes"];
