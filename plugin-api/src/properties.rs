@@ -4,7 +4,7 @@ use std::fmt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::runtime::{decode, encode};
+use crate::runtime::{decode_as, encode};
 
 /// Values that a plugin or script keeps by name. They belong to the game and not to any build, so
 /// they last through reloads, disabling and removal, and the game can put them in its saves.
@@ -16,10 +16,7 @@ pub struct Properties {
 impl Properties {
     /// The value of that name, if there is one and it can be read as a `T`.
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        let mut value = None;
-        let bytes = self.encoded.get(name)?;
-        decode(bytes, &mut |from| T::deserialize(from).map(|read| value = Some(read))).ok()?;
-        value
+        decode_as(self.encoded.get(name)?).ok()
     }
 
     /// Stores a copy of `value`.

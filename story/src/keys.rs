@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sideline_api::runtime::{decode, encode, short_type_name};
+use sideline_api::runtime::{decode_as, encode, short_type_name};
 
 use crate::error::unknown;
 use crate::{Story, StoryError};
@@ -64,11 +64,8 @@ impl Story {
 
     /// A copy of its value.
     pub fn get<T: DeserializeOwned>(&self, key: Key<T>) -> Result<T, StoryError> {
-        let mut value = None;
-        let read = decode(&self.encoded(key.0)?, &mut |from| {
-            T::deserialize(from).map(|read| value = Some(read))
-        });
-        value.ok_or_else(|| misfit(key.0, std::any::type_name::<T>(), read))
+        decode_as(&self.encoded(key.0)?)
+            .map_err(|reason| misfit(key.0, std::any::type_name::<T>(), &reason))
     }
 
     /// Replaces its value.
@@ -108,8 +105,8 @@ impl Story {
     }
 }
 
-fn misfit(name: &str, wanted: &str, read: Result<(), String>) -> StoryError {
-    let (wanted, reason) = (short_type_name(wanted), read.err().unwrap_or_default());
+fn misfit(name: &str, wanted: &str, reason: &str) -> StoryError {
+    let wanted = short_type_name(wanted);
     format!(
         "the key `{name}` holds no `{wanted}` ({reason}); read it as its own type, or set it anew"
     )

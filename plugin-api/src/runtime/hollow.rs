@@ -121,19 +121,12 @@ impl<'de> Deserializer<'de> for Hollow {
 
 #[cfg(test)]
 mod tests {
-    use serde::Deserialize;
-
-    use crate::runtime::{decode, encode};
+    use crate::runtime::{decode_as, encode};
 
     #[test]
     fn each_depth_comes_back() {
         for value in [None, Some(None), Some(Some(None)), Some(Some(Some(())))] {
-            let mut read = None;
-            decode(&encode(&value).unwrap(), &mut |from| {
-                Deserialize::deserialize(from).map(|it| read = Some(it))
-            })
-            .unwrap();
-            assert_eq!(read, Some(value));
+            assert_eq!(decode_as(&encode(&value).unwrap()), Ok(value));
         }
     }
 }

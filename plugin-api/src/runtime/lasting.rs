@@ -92,6 +92,13 @@ pub fn decode(
     .map_err(|error| error.to_string())
 }
 
+/// What [`encode`] wrote, as a `T`.
+pub fn decode_as<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    let mut value = None;
+    decode(bytes, &mut |from| T::deserialize(from).map(|read| value = Some(read)))?;
+    Ok(value.expect("it was read"))
+}
+
 /// A type whose [`Field`] is compiled already.
 pub trait Usual {
     /// Itself.

@@ -22,7 +22,9 @@ pub use desk::{Command, Desk, RESERVED_COMMANDS};
 pub(crate) use hollow::NIL;
 pub use instance::{AsPlugin, AsScript, Call, Instance, Step};
 pub(crate) use lasting::{Encoded, encode_inline};
-pub use lasting::{Field, Lasting, Probe, Visitor, WithSerde, WithoutSerde, decode, encode};
+pub use lasting::{
+    Field, Lasting, Probe, Visitor, WithSerde, WithoutSerde, decode, decode_as, encode,
+};
 pub use literal::Literal;
 pub use member::{Member, Supervisor, Unit, pause};
 pub(crate) use outcome::fail_at;

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::runtime::{Encoded, NIL, decode, encode_inline};
+use crate::runtime::{Encoded, NIL, decode_as, encode_inline};
 
 const MOST_STEPS: usize = 1 << 18;
 const MOST_BYTES: usize = 4 << 20;
@@ -146,9 +146,7 @@ impl Record {
 
 /// No bytes stand for `()`.
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
-    let (mut value, bytes) = (None, if bytes.is_empty() { &NIL } else { bytes });
-    decode(bytes, &mut |from| T::deserialize(from).map(|read| value = Some(read)))?;
-    Ok(value.expect("it was read"))
+    decode_as(if bytes.is_empty() { &NIL } else { bytes })
 }
 
 #[track_caller]
