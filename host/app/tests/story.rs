@@ -72,6 +72,19 @@ fn a_save_that_a_module_does_not_fit_leaves_it_running() {
 }
 
 #[test]
+fn the_visitor_is_there_only_on_even_days() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = start(folder.path());
+    for day in 1..=4 {
+        let is_even = day % 2 == 0;
+        assert_eq!(game.value(OFFERS).contains("visitor"), is_even, "day {day}");
+        let reached = game.value(r#"story.jump_to("visitor")?.scene"#);
+        assert_eq!(reached, if is_even { r#""visitor""# } else { r#""square""# });
+        game.value(r#"story.jump_to("square")?; story.take("inn")?; story.take("sleep")?;"#);
+    }
+}
+
+#[test]
 fn an_event_is_no_action() {
     let folder = tempfile::tempdir().unwrap();
     let mut game = start(folder.path());

@@ -293,3 +293,32 @@ fn an_entity_after_run_is_told_from_an_argument() {
     );
     game.value(":detach sleeper jane");
 }
+
+#[test]
+fn triggers_call_their_functions_and_the_level_script_arranges_them() {
+    let (_folder, mut game) = with_scripts(&["../scripts/yard.rs"]);
+    let fire = |game: &mut Game, cause: &str, object: &str| {
+        game.value(&format!(
+            r#"triggers.fire(Cause::{cause}(scene["{object}"].id.into()), scene["player"].id.into(), &tasks)"#
+        ))
+    };
+    game.value(":restart");
+    assert_eq!(fire(&mut game, "Used", "turret"), "false");
+    game.value(r#"triggers.switch("turret", false);"#);
+    assert_eq!(fire(&mut game, "LookedAt", "turret"), "false");
+    game.value(r#"triggers.switch("turret", true);"#);
+    assert_eq!(fire(&mut game, "LookedAt", "turret"), "true");
+    game.step(2);
+    assert!(game.value(r#"scene["player"].speech"#).contains("like me"));
+    game.eval(r#"triggers.switch("turet", true);"#).assert_fails("panic", &["mean `turret`"]);
+
+    game.value(r#"story.set_flag("quest taken", true);"#);
+    assert_eq!(fire(&mut game, "Used", "gate"), "true");
+    assert_eq!(game.value("story.context()"), r#""battle""#);
+    game.step(60);
+    game.value(r#"story.set_flag("ogre slain", true); story.take("flee")?;"#);
+    game.step(60);
+    assert_eq!(game.value(r#"scene["player"].position"#), "Vec2(7.0, -0.2)");
+    assert_eq!(game.value(r#"scene["player"].speech"#), "None");
+    assert_eq!(fire(&mut game, "Used", "gate"), "false");
+}
