@@ -130,7 +130,7 @@ impl Saves {
         }
     }
 
-    /// Without the characters that Windows forbids, so that saves can be taken there.
+    /// Without the characters and names that Windows forbids, so that saves can be taken there.
     fn path_of(&self, name: &str) -> Result<PathBuf, String> {
         let is_forbidden = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
         if name.trim().is_empty() {
@@ -141,10 +141,19 @@ impl Saves {
             Err(format!(
                 r#"`{name}` cannot be a save's name, which is no path: leave out a first dot, and / \ : * ? " < > |"#
             ))
+        } else if is_device(name) {
+            Err(format!("`{name}` is the name of a device on Windows; choose another"))
         } else {
             Ok(self.folder.join(format!("{name}.{ENDING}")))
         }
     }
+}
+
+/// Windows takes these for devices, whatever ending follows.
+fn is_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
+    let port = stem.strip_suffix(|c: char| c.is_ascii_digit() || "¹²³".contains(c));
+    matches!(&*stem, "CON" | "PRN" | "AUX" | "NUL") || matches!(port, Some("COM" | "LPT"))
 }
 
 fn check_idle(story: &Story) -> Result<(), String> {

@@ -102,11 +102,13 @@ fn all_comes_back_in_another_game() {
 fn a_name_that_is_a_path_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let mut player = Player::new(&folder.path().join("saves"));
-    for name in ["", " ", "..", "../up", "a/b", r"a\b", "C:x", "/tmp/x", "a\0b", &"n".repeat(101)] {
+    let paths = ["..", "../up", "a/b", r"a\b", "C:x", "/tmp/x", "nul", "Com1.old"];
+    for name in paths.into_iter().chain(["", " ", "a\0b", &"n".repeat(101)]) {
         assert!(player.save(name).unwrap_err().contains("name"), "{name}");
         assert!(player.load(name).unwrap_err().contains("name"), "{name}");
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    player.save("console").unwrap();
 }
 
 #[test]
