@@ -65,9 +65,11 @@ impl Builder {
         }
     }
 
-    pub fn get_ready(&mut self, patience: &mut Patience<'_>) {
-        self.workshop.get_ready(patience);
+    /// `false` if it is to be called again soon.
+    pub fn get_ready(&mut self, patience: &mut Patience<'_>) -> bool {
+        let is_ready = self.workshop.get_ready(patience);
         self.store.mappings.count_if_due();
+        is_ready
     }
 
     /// Builds a line to be run. `None` if it was cancelled.

@@ -5,6 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use crate::blueprint::Blueprint;
 use crate::builder::{Builder, Built};
@@ -17,6 +18,9 @@ use crate::reply::{Reply, Status};
 
 /// The parser recurses. This is address space: only what a deep line touches is ever memory.
 pub const STACK_SIZE: usize = 256 << 20;
+
+/// How long it rests before it looks whether another tool can be started.
+const UNTIL_NEXT_TOOL: Duration = Duration::from_millis(10);
 
 type Wake = Box<dyn Fn() + Send>;
 
@@ -135,20 +139,22 @@ fn work(mut builder: Builder, shared: &Shared, mut keeps_ready: bool) {
     let mut library = Library::default();
     let mut is_closing = || shared.inbox().is_closing;
     loop {
-        if std::mem::replace(&mut keeps_ready, true) {
-            builder.get_ready(&mut Patience::new(&mut is_closing));
-        }
+        let is_ready = !std::mem::replace(&mut keeps_ready, true)
+            || builder.get_ready(&mut Patience::new(&mut is_closing));
         let is_idle = |inbox: &mut Inbox| {
             inbox.lines.is_empty()
                 && inbox.questions.is_empty()
                 && inbox.draft.is_none()
                 && !inbox.is_closing
         };
-        let mut inbox = shared
+        let rest = if is_ready { Duration::MAX } else { UNTIL_NEXT_TOOL };
+        let (mut inbox, waited) = shared
             .filled
-            .wait_while(shared.inbox(), is_idle)
+            .wait_timeout_while(shared.inbox(), rest, is_idle)
             .unwrap_or_else(PoisonError::into_inner);
-        if inbox.is_closing {
+        if waited.timed_out() {
+            continue;
+        } else if inbox.is_closing {
             return;
         } else if let Some(job) = inbox.lines.pop_front() {
             drop(inbox);
@@ -175,6 +181,8 @@ fn work(mut builder: Builder, shared: &Shared, mut keeps_ready: bool) {
         } else if let Some(job) = inbox.draft.take() {
             drop(inbox);
             draft(&mut builder, job, shared);
+            // A line that has joined it is not to wait for the start of tools.
+            keeps_ready = shared.inbox().lines.is_empty();
         }
         shared.waker.wake();
     }

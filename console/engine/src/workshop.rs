@@ -64,10 +64,9 @@ impl Workshop {
     }
 
     /// Starts the tools for the next line. If that fails, the next line finds out why.
-    pub fn get_ready(&mut self, patience: &mut Patience<'_>) {
-        if let Ok(compiler) = self.compiler(patience) {
-            let _ = compiler.get_ready();
-        }
+    /// `false` if it has more to start soon.
+    pub fn get_ready(&mut self, patience: &mut Patience<'_>) -> bool {
+        self.compiler(patience).map_or(true, |compiler| compiler.get_ready().unwrap_or(true))
     }
 
     pub fn compile(

@@ -23,7 +23,12 @@ pub fn children_named(parent: u32, program: &str) -> Vec<u32> {
 
 /// False once it has ended, even if nobody has reaped it.
 pub fn is_running(id: u32) -> bool {
-    status(id, "State").is_some_and(|state| !state.starts_with(['Z', 'X']))
+    state(id).is_some_and(|state| !['Z', 'X'].contains(&state))
+}
+
+/// That of its main thread: `S` if it sleeps, `T` if it is paused.
+pub fn state(id: u32) -> Option<char> {
+    status(id, "State")?.chars().next()
 }
 
 /// The memory that it has in use, in kB.

@@ -108,14 +108,15 @@ impl Compiler {
         Ok(Self { awaited, background: Pool::new(Urgency::Background, 0), tools, shared })
     }
 
-    /// Clears away used tools and starts their replacements. Call it when no line is waiting.
-    pub fn get_ready(&mut self) -> Result<(), Obstacle> {
+    /// Clears away used tools and starts their replacements. Call it when no line is waiting,
+    /// and again soon if it gives `false`.
+    pub fn get_ready(&mut self) -> Result<bool, Obstacle> {
         if self.shared.is_none() {
             self.awaited.fill(&mut self.tools)?;
             self.background.fill(&mut self.tools)?;
         }
         self.tools.reap();
-        Ok(())
+        Ok(self.background.is_full())
     }
 
     pub fn compile(
@@ -178,7 +179,8 @@ impl Compiler {
             if urgency == Urgency::Awaited { &mut self.awaited } else { &mut self.background };
         let tools = &mut self.tools;
         let library = tools.spawner.folder().join(format!("{stem}.so"));
-        let (mut rustc, object) = pool.take_compiler(tools)?;
+        let (mut rustc, object) = pool.take_compiler(tools, patience)?;
+        pool.set_paused(true);
         rustc.send(stem);
         let built = rustc::await_code(&rustc, patience).and_then(|warnings| {
             let mut linker = pool.take_linker(tools)?;
@@ -187,6 +189,7 @@ impl Compiler {
             Ok(Artifact { library: linked?, warnings, ..Artifact::default() })
         });
         tools.retire(rustc);
+        pool.set_paused(false);
         for file in [object, library] {
             // Which of them exist depends on how far it got.
             let _ = fs::remove_file(file);

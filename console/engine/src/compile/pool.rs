@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::process::Command;
+use std::thread;
 
-use super::Urgency;
 use super::linker::Linker;
-use super::process::{Process, Spawner};
+use super::process::{POLL, Process, Spawner};
 use super::rustc::Rustc;
+use super::{Failure, Patience, Urgency};
 use crate::obstacle::Obstacle;
 use crate::platform;
 
@@ -46,6 +47,9 @@ impl Tools {
     }
 }
 
+/// A key often comes before the last draft's compiler has been replaced, so drafts have a spare.
+const DRAFTS_COMPILERS: usize = 2;
+
 pub struct Pool {
     urgency: Urgency,
     /// How many compilers are kept waiting.
@@ -64,14 +68,15 @@ impl Pool {
         *self = Self::new(self.urgency, self.size);
     }
 
+    /// In the background it starts one compiler at a time, since they share a core.
     pub fn fill(&mut self, tools: &mut Tools) -> Result<(), Obstacle> {
         self.compilers.retain_mut(|(process, _)| process.is_running());
-        if self.compilers.len() < self.size
+        if !self.is_full()
             && let Some((waiting, _)) = self.compilers.front()
         {
             tools.rustc.learn_from(waiting);
         }
-        while self.compilers.len() < self.size {
+        while !self.is_full() && !self.is_warming_up() {
             self.compilers.push_back(self.start_compiler(tools)?);
         }
         if self.size > 0 || self.urgency == Urgency::Awaited {
@@ -80,10 +85,41 @@ impl Pool {
         Ok(())
     }
 
-    pub fn take_compiler(&mut self, tools: &mut Tools) -> Result<(Process, PathBuf), Obstacle> {
-        self.size = self.size.max(1);
+    pub fn is_full(&self) -> bool {
+        self.compilers.len() >= self.size
+    }
+
+    fn is_warming_up(&self) -> bool {
+        let is_busy = |(process, _): &(Process, _)| !platform::is_at_rest(process.id());
+        self.urgency == Urgency::Background && self.compilers.back().is_some_and(is_busy)
+    }
+
+    /// A draft that is cancelled while its compiler warms up leaves that to the next.
+    pub fn take_compiler(
+        &mut self,
+        tools: &mut Tools,
+        patience: &mut Patience<'_>,
+    ) -> Result<(Process, PathBuf), Failure> {
+        let least = if self.urgency == Urgency::Background { DRAFTS_COMPILERS } else { 1 };
+        self.size = self.size.max(least);
         self.compilers.retain_mut(|(process, _)| process.is_running());
-        self.compilers.pop_front().map_or_else(|| self.start_compiler(tools), Ok)
+        if self.compilers.is_empty() {
+            self.compilers.push_back(self.start_compiler(tools)?);
+        }
+        while self.compilers.len() == 1 && self.is_warming_up() {
+            patience.check()?;
+            thread::sleep(POLL);
+        }
+        Ok(self.compilers.pop_front().expect("one was just started"))
+    }
+
+    /// Leaves the core to the compiler that has been taken, or gives it back to the others.
+    pub fn set_paused(&self, is_paused: bool) {
+        if self.urgency == Urgency::Background {
+            for (process, _) in &self.compilers {
+                platform::set_paused(process.id(), is_paused);
+            }
+        }
     }
 
     pub fn take_linker(&mut self, tools: &mut Tools) -> Result<Process, Obstacle> {

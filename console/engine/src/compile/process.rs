@@ -13,7 +13,7 @@ use crate::platform::Lifeline;
 use crate::recipe::Recipe;
 
 /// How soon a cancellation is noticed.
-const POLL: Duration = Duration::from_millis(2);
+pub const POLL: Duration = Duration::from_millis(2);
 
 /// A diagnostic quotes its source rows once for each of its spans.
 const LONGEST_ROW: u64 = 32 << 20;

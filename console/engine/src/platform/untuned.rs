@@ -16,6 +16,12 @@ pub fn bring_along(_process: u32) {}
 
 pub fn lower_priority(_process: u32) {}
 
+pub fn is_at_rest(_process: u32) -> bool {
+    true
+}
+
+pub fn set_paused(_process: u32, _is_paused: bool) {}
+
 pub fn make_expendable(_process: u32) {}
 
 pub fn mappings() -> Option<(usize, usize)> {

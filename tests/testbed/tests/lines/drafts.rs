@@ -1,7 +1,9 @@
 //! Building while the person types.
 
 use serde_json::json;
-use sideline_harness::processes::{children_named, niceness, wait_for};
+use sideline_harness::processes::{
+    children, children_named, is_running, niceness, state, wait_for,
+};
 
 use crate::start;
 
@@ -48,6 +50,33 @@ fn a_newer_draft_cancels_one_that_builds_at_low_priority() {
     let newer = game.send("draft", json!({ "source": "score" }));
     assert_eq!(game.answer_to(older).status, "interrupted");
     assert_eq!(game.answer_to(newer).status, "ok");
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
+fn a_spare_compiler_is_paused_during_a_draft_and_ends_with_the_game() {
+    let (_folder, mut game) = start();
+    let (id, own) = (game.id(), niceness(game.id()));
+    let background =
+        || children_named(id, "rustc").into_iter().filter(move |&it| niceness(it) > own);
+    let states = || {
+        let mut states: Vec<char> = background().filter_map(state).collect();
+        states.sort();
+        String::from_iter(states)
+    };
+    let wait_until = |wanted: &str| wait_for(|| (states() == wanted).then_some(()));
+    game.draft("score");
+    wait_until("SS");
+    game.send("draft", json!({ "source": ENDLESS_BUILD }));
+    wait_until("ST");
+    assert_eq!(game.draft("score + 1").status, "ok");
+    wait_until("SS");
+
+    game.send("draft", json!({ "source": ENDLESS_BUILD }));
+    wait_until("ST");
+    let tools = children(id);
+    drop(game);
+    wait_for(|| tools.iter().all(|&tool| !is_running(tool)).then_some(()));
 }
 
 #[test]

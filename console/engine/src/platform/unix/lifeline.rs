@@ -18,7 +18,8 @@ impl Lifeline {
             Some(shell) => shell,
             absent => absent.insert(
                 Command::new("/bin/sh")
-                    .args(["-c", "read _; kill -s KILL 0", "sideline-lifeline"])
+                    // The system hangs up on a group that is orphaned while a member is paused.
+                    .args(["-c", "trap '' HUP; read _; kill -s KILL 0", "sideline-lifeline"])
                     .env_clear()
                     .current_dir("/")
                     .process_group(0)

@@ -17,6 +17,23 @@ pub fn lower_priority(process: u32) {
     }
 }
 
+/// Whether all of its threads wait for something other than a core or the disk.
+pub fn is_at_rest(process: u32) -> bool {
+    threads_of(process).all(|thread| {
+        let facts = fs::read_to_string(format!("/proc/{process}/task/{thread}/stat"));
+        // The state follows the name, which may have brackets of its own.
+        let state = facts.as_deref().ok().and_then(|facts| facts.rsplit_once(") "));
+        state.is_none_or(|(_, state)| !state.starts_with(['R', 'D']))
+    })
+}
+
+/// Stops a child that has not been reaped, or lets it go on.
+pub fn set_paused(process: u32, is_paused: bool) {
+    let signal = if is_paused { libc::SIGSTOP } else { libc::SIGCONT };
+    // SAFETY: it takes no pointer.
+    unsafe { libc::kill(process.cast_signed(), signal) };
+}
+
 /// Keeps a thread off the core that the game's thread is on. A low priority is not enough: the
 /// system would still take that core away in the middle of a frame, for a whole tick.
 pub struct Cores {
