@@ -111,12 +111,10 @@ impl Compiler {
     /// Clears away used tools and starts their replacements. Call it when no line is waiting,
     /// and again soon if it gives `false`.
     pub fn get_ready(&mut self) -> Result<bool, Obstacle> {
-        if self.shared.is_none() {
-            self.awaited.fill(&mut self.tools)?;
-            self.background.fill(&mut self.tools)?;
-        }
+        let is_ready = self.shared.is_some()
+            || self.awaited.fill(&mut self.tools)? & self.background.fill(&mut self.tools)?;
         self.tools.reap();
-        Ok(self.background.is_full())
+        Ok(is_ready)
     }
 
     pub fn compile(

@@ -68,9 +68,13 @@ impl Pool {
         *self = Self::new(self.urgency, self.size);
     }
 
-    /// In the background it starts one compiler at a time, since they share a core.
-    pub fn fill(&mut self, tools: &mut Tools) -> Result<(), Obstacle> {
+    /// In the background it starts one compiler at a time, since they share a core. Gives `false`
+    /// if it is to be called again soon.
+    pub fn fill(&mut self, tools: &mut Tools) -> Result<bool, Obstacle> {
+        let started = self.compilers.len();
         self.compilers.retain_mut(|(process, _)| process.is_running());
+        // Its replacement may die too, and so on without end.
+        let has_one_died = self.compilers.len() < started;
         if !self.is_full()
             && let Some((waiting, _)) = self.compilers.front()
         {
@@ -82,10 +86,10 @@ impl Pool {
         if self.size > 0 || self.urgency == Urgency::Awaited {
             self.linker = Some(self.take_linker(tools)?);
         }
-        Ok(())
+        Ok(self.is_full() || has_one_died)
     }
 
-    pub fn is_full(&self) -> bool {
+    fn is_full(&self) -> bool {
         self.compilers.len() >= self.size
     }
 

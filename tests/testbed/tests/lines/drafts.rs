@@ -9,6 +9,10 @@ use crate::start;
 
 const ENDLESS_BUILD: &str = "#[allow(long_running_const_eval)] const N: u8 = loop {}; N";
 
+fn background_compilers(game: u32) -> Vec<u32> {
+    children_named(game, "rustc").into_iter().filter(|&id| niceness(id) > niceness(game)).collect()
+}
+
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
 fn a_draft_is_built_but_neither_run_nor_loaded_nor_saved() {
@@ -42,9 +46,8 @@ fn a_draft_reports_errors_and_a_command_is_not_run() {
 #[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
 fn a_newer_draft_cancels_one_that_builds_at_low_priority() {
     let (_folder, mut game) = start();
-    let own = niceness(game.id());
     let older = game.send("draft", json!({ "source": ENDLESS_BUILD }));
-    wait_for(|| children_named(game.id(), "rustc").into_iter().find(|&id| niceness(id) > own));
+    wait_for(|| background_compilers(game.id()).pop());
     // Lines are not held up meanwhile.
     assert_eq!(game.value("1 + 1"), "2");
     let newer = game.send("draft", json!({ "source": "score" }));
@@ -56,11 +59,10 @@ fn a_newer_draft_cancels_one_that_builds_at_low_priority() {
 #[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
 fn a_spare_compiler_is_paused_during_a_draft_and_ends_with_the_game() {
     let (_folder, mut game) = start();
-    let (id, own) = (game.id(), niceness(game.id()));
-    let background =
-        || children_named(id, "rustc").into_iter().filter(move |&it| niceness(it) > own);
+    let id = game.id();
     let states = || {
-        let mut states: Vec<char> = background().filter_map(state).collect();
+        let mut states: Vec<char> =
+            background_compilers(id).into_iter().filter_map(state).collect();
         states.sort();
         String::from_iter(states)
     };
@@ -81,12 +83,29 @@ fn a_spare_compiler_is_paused_during_a_draft_and_ends_with_the_game() {
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
+fn compilers_that_die_as_they_start_are_not_replaced_without_end() {
+    let (folder, mut game) = start();
+    game.draft("score");
+    for run in std::fs::read_dir(folder.path().join("cache/scratch")).unwrap() {
+        let _ = std::fs::remove_file(run.unwrap().path().join("crate_root.rs"));
+    }
+    for line in ["names", "names.len()", "names.is_empty()"] {
+        game.draft(line);
+    }
+    let mut calm_polls = 0;
+    wait_for(|| {
+        calm_polls = if background_compilers(game.id()).is_empty() { calm_polls + 1 } else { 0 };
+        (calm_polls == 100).then_some(())
+    });
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
 fn enter_joins_the_build_that_is_under_way() {
     let (_folder, mut game) = start();
     let slow = "const N: u32 = { let mut n = 0; while n < 200_000 { n += 1 } n }; N";
-    let own = niceness(game.id());
     game.send("draft", json!({ "source": slow }));
-    wait_for(|| children_named(game.id(), "rustc").into_iter().find(|&id| niceness(id) > own));
+    wait_for(|| background_compilers(game.id()).pop());
     let entered = game.eval(slow);
     assert_eq!((&*entered.build, entered.value.as_deref()), ("cached", Some("200000")));
 }
