@@ -139,7 +139,7 @@ impl Saves {
             Err(format!("a save's name has at most {LONGEST_NAME} bytes; choose a shorter one"))
         } else if name.starts_with('.') || name.contains(is_forbidden) {
             Err(format!(
-                r#"`{name}` cannot be a save's name, which is no path: leave out a first dot, and / \ : * ? " < > |"#
+                r#"`{name}` cannot be a save's name, which is no path: leave out a first dot, control characters, and / \ : * ? " < > |"#
             ))
         } else if is_device(name) {
             Err(format!("`{name}` is the name of a device on Windows; choose another"))
@@ -153,7 +153,8 @@ impl Saves {
 fn is_device(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
     let port = stem.strip_suffix(|c: char| c.is_ascii_digit() || "¹²³".contains(c));
-    matches!(&*stem, "CON" | "PRN" | "AUX" | "NUL") || matches!(port, Some("COM" | "LPT"))
+    matches!(&*stem, "CON" | "CONIN$" | "CONOUT$" | "PRN" | "AUX" | "NUL")
+        || matches!(port, Some("COM" | "LPT"))
 }
 
 fn check_idle(story: &Story) -> Result<(), String> {
