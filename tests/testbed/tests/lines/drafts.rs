@@ -56,7 +56,7 @@ fn a_newer_draft_cancels_one_that_builds_at_low_priority() {
 }
 
 #[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
+#[cfg_attr(portable, ignore = "no tool waits")]
 fn a_spare_compiler_is_paused_during_a_draft_and_ends_with_the_game() {
     let (_folder, mut game) = start();
     let id = game.id();
@@ -82,7 +82,7 @@ fn a_spare_compiler_is_paused_during_a_draft_and_ends_with_the_game() {
 }
 
 #[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
+#[cfg_attr(portable, ignore = "no tool waits")]
 fn compilers_that_die_as_they_start_are_not_replaced_without_end() {
     let (folder, mut game) = start();
     game.draft("score");
