@@ -59,6 +59,10 @@ fn one_of_several_games_is_chosen_and_a_dead_one_is_not_listed() {
         id
     );
     drop(second);
+    // A tool that it was just starting holds its lock a moment longer.
+    sideline_harness::processes::wait_for(|| {
+        (succeeds(&mut user.sideline(&["games"])).lines().count() == 1).then_some(())
+    });
     assert_eq!(user.eval("std::process::id()"), first.0.id().to_string());
 
     succeeds(user.sideline(&["new", "other"]).current_dir(user.home()));
