@@ -191,6 +191,12 @@ fn a_hundred_kills_in_mid_save_lose_nothing() {
         let mut saver = Command::new(env::current_exe().unwrap());
         saver.args(["a_hundred_kills", "--nocapture"]).env(SAVER_FOLDER, folder.path());
         let mut saver = saver.stdout(Stdio::piped()).spawn().unwrap();
+        let said = BufReader::new(saver.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let mut finished = said.filter_map(|row| row.rsplit_once("saved ")?.1.parse().ok());
+        // On a slow disk every save would be cut short, and there would be none to lose.
+        if kills >= 10 && newest == 0 {
+            newest = finished.next().unwrap();
+        }
         let deadline = Instant::now() + Duration::from_secs(60);
         while !journal.exists() {
             assert!(Instant::now() < deadline, "it does not save");
@@ -200,9 +206,7 @@ fn a_hundred_kills_in_mid_save_lose_nothing() {
         saver.kill().unwrap();
         saver.wait().unwrap();
         kills += usize::from(journal.exists());
-        let said = BufReader::new(saver.stdout.take().unwrap()).lines().map(Result::unwrap);
-        newest =
-            said.filter_map(|row| row.rsplit_once("saved ")?.1.parse().ok()).fold(newest, u32::max);
+        newest = finished.fold(newest, u32::max);
 
         let mut player = Player::new(folder.path());
         match player.load("a") {
