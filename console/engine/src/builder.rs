@@ -3,13 +3,13 @@
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
-use cargo_metadata::diagnostic as rustc;
 use sideline_api::runtime::literal::Value;
 use sideline_api::runtime::short_type_name;
 
 use crate::blueprint::Blueprint;
 use crate::cache::{Artifact, Cache};
 use crate::code::Line;
+use crate::compile::messages as rustc;
 use crate::compile::{Failure, Patience, Urgency};
 use crate::diagnostics::{Diagnostic, Level, Report, Translator};
 use crate::key::Key;

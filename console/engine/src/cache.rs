@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use cargo_metadata::diagnostic::Diagnostic;
-
+use crate::compile::messages::Diagnostic;
 use crate::key::Key;
 
 /// Starts each file. A file of another version is not read, and ages out like any other.

@@ -47,7 +47,7 @@ fn it_plays_the_same_and_holds_no_compiler_or_loader() {
     assert_eq!(play(&shipped, &folder.path().join("unused")), hot);
     assert!(!folder.path().join("unused").exists());
     for part in
-        ["rust-lld", "sideline-loaded-", "cargo_metadata", "inotify_add_watch", "proc_macro2"]
+        ["rust-lld", "sideline-loaded-", "codespan_reporting", "inotify_add_watch", "proc_macro2"]
     {
         assert!(mentions(with_console, part) && !mentions(&shipped, part), "{part}");
     }

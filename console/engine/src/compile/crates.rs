@@ -1,8 +1,8 @@
 //! Compiles a script or a plugin: a crate of its own, with the options that cargo would give it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use super::rustc::{self, COMMON_OPTIONS, HOT};
 use super::{Compiler, Failure, Patience, Pinned, Urgency, inherited_options, linker};
@@ -14,6 +14,10 @@ use crate::recipe::StampedCrate;
 
 /// Within the compiler's folder. It is emptied for each crate.
 const OUTPUT: &str = "crate";
+
+/// How the names of cargo's variables that describe a package begin.
+const PACKAGE_VARIABLES: [&str; 6] =
+    ["CARGO_PKG_", "CARGO_MANIFEST_", "CARGO_BIN_", "CARGO_CRATE_", "CARGO_PRIMARY_", "OUT_DIR"];
 
 /// rustc links against a `dylib` only if the crate names it. The derive of a script's or plugin's
 /// state does, when it is told this name.
@@ -27,7 +31,7 @@ pub struct CrateJob {
     /// Files to write, by relative path.
     pub generated: Vec<(String, String)>,
     /// `None` for the game's.
-    pub edition: Option<&'static str>,
+    pub edition: Option<String>,
     pub features: Vec<String>,
     /// Other crates are to be compiled against it.
     pub is_library: bool,
@@ -87,7 +91,7 @@ impl Compiler {
         let artifact = built?;
         let inputs =
             fs::read(folder.join(OUTPUT).join("inputs")).map_err(Obstacle::disk(&folder))?;
-        Ok(with_inputs(artifact, &String::from_utf8_lossy(&inputs)))
+        Ok(with_inputs(artifact, job, &String::from_utf8_lossy(&inputs)))
     }
 
     fn link_thin(
@@ -133,7 +137,7 @@ impl Compiler {
                 || job.edition.is_some() && option.starts_with("--edition")
         };
         command.args(inherited_options(recipe).iter().filter(|option| !is_its_own(option)));
-        command.args(job.edition.map(|edition| format!("--edition={edition}")));
+        command.args(job.edition.iter().map(|edition| format!("--edition={edition}")));
         command.args(job.features.iter().map(|feature| format!("--cfg=feature={feature:?}")));
         // As the game has them, so that it plays the same, and as fast, once it is compiled in.
         for option in ["opt-level", "overflow-checks"] {
@@ -154,6 +158,12 @@ impl Compiler {
             command.args(
                 dependency.known_as.map(|name| format!("--extern={name}={}", dependency.file(at))),
             );
+        }
+        // `cargo run` gives the game the variables of the game's own package.
+        for (name, _) in env::vars_os() {
+            if PACKAGE_VARIABLES.iter().any(|start| name.to_string_lossy().starts_with(start)) {
+                command.env_remove(name);
+            }
         }
         command
             .envs(job.environment.iter().cloned())
@@ -200,16 +210,19 @@ fn write_inputs(
 }
 
 /// rustc's dep-info has a row `FILE:` for each file, and `# env-dep:NAME=…` for each variable.
-fn with_inputs(artifact: Artifact, dep_info: &str) -> CompiledCrate {
+fn with_inputs(artifact: Artifact, job: &CrateJob, dep_info: &str) -> CompiledCrate {
     let files = dep_info
         .lines()
         .filter(|row| !row.starts_with('#'))
         .filter_map(|row| row.strip_suffix(':'));
     let files = files.map(|file| PathBuf::from(file.replace("\\ ", " ")));
     let mut variables = dep_info.lines().filter_map(|row| row.strip_prefix("# env-dep:"));
+    // The job's own variables are part of the build's key.
+    let is_of_job =
+        |row: &str| job.environment.iter().any(|(name, _)| row.split('=').next() == Some(name));
     CompiledCrate {
         artifact,
         files_read: files.filter(|file| file.is_absolute()).collect(),
-        reads_environment: variables.any(|variable| !variable.starts_with("CARGO_")),
+        reads_environment: variables.any(|variable| !is_of_job(variable)),
     }
 }

@@ -3,6 +3,7 @@
 
 mod crates;
 mod linker;
+pub mod messages;
 mod pin;
 mod pool;
 mod process;
@@ -14,10 +15,9 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use cargo_metadata::diagnostic::Diagnostic;
-
 pub use self::crates::{CompiledCrate, CrateJob, Dependency, SHARED_CRATE};
 use self::linker::Linker;
+use self::messages::Diagnostic;
 pub use self::pin::Pinned;
 use self::pool::{Pool, Tools};
 use self::process::Spawner;

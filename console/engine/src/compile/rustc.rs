@@ -5,9 +5,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
-
 use super::linker::{ALLOCATOR_OBJECT, SHARED_SYMBOLS};
+use super::messages::{Diagnostic, DiagnosticLevel};
 use super::process::{Process, Spawner, append_briefly};
 use super::{Failure, Patience, Pinned};
 use crate::blueprint::Blueprint;

@@ -5,8 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use cargo_metadata::diagnostic::Diagnostic;
-
+use super::messages::Diagnostic;
 use super::process::append_briefly;
 use super::{Compiler, Failure, Patience, Urgency, rustc};
 use crate::cache::Artifact;

@@ -1,6 +1,6 @@
 //! From rustc's words for a type to the pages that list its members.
 
-use cargo_metadata::diagnostic::Diagnostic;
+use crate::compile::messages::Diagnostic;
 
 use super::place::MARKER;
 

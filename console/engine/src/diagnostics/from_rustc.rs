@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use cargo_metadata::diagnostic::{self as rustc, DiagnosticLevel, DiagnosticSpan};
 use sideline_api::runtime::nearest;
 
 use super::wording::Wording;
 use super::{Diagnostic, Level, Report};
 use crate::blueprint::Blueprint;
+use crate::compile::messages::{self as rustc, DiagnosticLevel, DiagnosticSpan};
 use crate::line::Generated;
 use crate::position::Position;
 

@@ -4,10 +4,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use serde::{Deserialize, Serialize};
 
 use super::generate::{Generated, Region};
+use crate::compile::messages::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use crate::memory::{Definitions, Kind};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -3,9 +3,8 @@
 use std::any::TypeId;
 use std::collections::{BTreeSet, HashMap};
 
-use cargo_metadata::diagnostic::Diagnostic;
-
 use super::Variable;
+use crate::compile::messages::Diagnostic;
 use crate::line::Generated;
 
 /// `None` for a type that cannot be written.
@@ -84,7 +83,7 @@ pub fn with_full_paths(file: String, kind: &str) -> Generated {
 pub fn told_type(errors: &[Diagnostic]) -> Option<String> {
     let told = errors
         .iter()
-        .filter(|error| error.level == cargo_metadata::diagnostic::DiagnosticLevel::Error);
+        .filter(|error| error.level == crate::compile::messages::DiagnosticLevel::Error);
     let told = told
         .filter(|error| error.code.as_ref().is_some_and(|code| code.code == "dropping_references"));
     let mut labels = told.flat_map(|error| &error.spans).filter_map(|span| span.label.as_deref());

@@ -1,11 +1,11 @@
-//! What cargo says of the plugins' packages. It is asked again only when a manifest has changed.
+//! What cargo says of the plugins and scripts. It is asked again only when a manifest has changed.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use cargo_metadata::{Metadata, MetadataCommand, Package};
-
+use super::package::{Metadata, Package};
 use crate::key::Key;
 use crate::recipe::Recipe;
 
@@ -19,6 +19,8 @@ pub struct Manifests {
     pub library_names: BTreeMap<String, String>,
     workspaces: Vec<PathBuf>,
     key: Option<Key>,
+    /// The scripts' package, with its workspace's manifest and the fingerprint of both manifests.
+    scripts: Option<(Package, PathBuf, Key)>,
 }
 
 impl Manifests {
@@ -29,6 +31,7 @@ impl Manifests {
             library_names: BTreeMap::new(),
             workspaces: Vec::new(),
             key: None,
+            scripts: None,
         }
     }
 
@@ -50,18 +53,39 @@ impl Manifests {
         self.packages.clone()
     }
 
+    /// The variables that cargo sets for the scripts in `folder` when they are compiled in.
+    pub fn scripts_environment(&mut self, folder: &Path) -> Vec<(&'static str, String)> {
+        let manifest = folder.join("Cargo.toml");
+        self.scripts.take_if(|(_, workspace, key)| fingerprint([&manifest, workspace]) != *key);
+        if self.scripts.is_none()
+            && manifest.is_file()
+            && let Ok(metadata) = self.ask_cargo(&manifest)
+        {
+            let workspace = metadata.workspace_root.join("Cargo.toml");
+            let key = fingerprint([&manifest, &workspace]);
+            let package = metadata.packages.into_iter().find(|it| it.manifest_path == manifest);
+            self.scripts = package.map(|package| (package, workspace, key));
+        }
+        match &self.scripts {
+            Some((package, ..)) => package.environment(),
+            None => vec![("CARGO_MANIFEST_DIR", folder.display().to_string())],
+        }
+    }
+
     pub fn ask_cargo(&self, manifest: &Path) -> Result<Metadata, String> {
-        let mut command = MetadataCommand::new();
         let cargo = self.recipe.cargo.filter(|cargo| Path::new(cargo).exists());
-        command.cargo_path(cargo.unwrap_or("cargo")).manifest_path(manifest).no_deps();
-        command.other_options(["--offline".into(), "--color=never".into()]).exec().map_err(
-            |error| match error {
-                cargo_metadata::Error::CargoMetadata { stderr } => {
-                    stderr.trim().trim_start_matches("error: ").to_owned()
-                }
-                other => other.to_string(),
-            },
-        )
+        let mut command = Command::new(cargo.unwrap_or("cargo"));
+        command.args(["metadata", "--format-version=1", "--no-deps", "--offline", "--color=never"]);
+        let ended = command.arg("--manifest-path").arg(manifest).output();
+        let ended = ended.map_err(|error| format!("cargo cannot be started ({error})"))?;
+        if !ended.status.success() {
+            let said = String::from_utf8_lossy(&ended.stderr);
+            return Err(said.trim().trim_start_matches("error: ").to_owned());
+        }
+        // A wrapper around cargo may print rows of its own.
+        let printed = String::from_utf8_lossy(&ended.stdout);
+        serde_json::from_str(printed.lines().find(|row| row.starts_with('{')).unwrap_or_default())
+            .map_err(|error| format!("the output of `cargo metadata` cannot be read ({error})"))
     }
 
     fn key_of(&self, manifests: &BTreeMap<String, PathBuf>) -> Key {
@@ -76,7 +100,7 @@ impl Manifests {
             let asked = match known.iter().any(is_it) {
                 true => Ok(()),
                 false => self.ask_cargo(manifest).map(|metadata| {
-                    self.workspaces.push(metadata.workspace_root.join("Cargo.toml").into());
+                    self.workspaces.push(metadata.workspace_root.join("Cargo.toml"));
                     known.extend(metadata.packages);
                 }),
             };
@@ -94,17 +118,11 @@ impl Manifests {
         if !known.is_empty() && known.iter().all(|package| package.manifest_path != game) {
             known.extend(self.ask_cargo(&game).into_iter().flat_map(|metadata| metadata.packages));
         }
-        let names = known.iter().filter_map(|package| {
-            Some((package.name.to_string(), library_of(package)?.name.clone()))
-        });
+        let names = known
+            .iter()
+            .filter_map(|package| Some((package.name.clone(), package.library()?.name.clone())));
         self.library_names = names.collect();
     }
-}
-
-pub fn library_of(package: &Package) -> Option<&cargo_metadata::Target> {
-    package.targets.iter().find(|target| {
-        target.is_lib() || target.is_rlib() || target.is_dylib() || target.is_cdylib()
-    })
 }
 
 fn fingerprint<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> Key {

@@ -3,6 +3,7 @@
 
 mod crates;
 mod manifests;
+mod package;
 mod plugins;
 mod scaffold;
 mod scan;

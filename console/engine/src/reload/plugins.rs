@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
 
-use cargo_metadata::{Dependency, DependencyKind, Package};
-
 use super::crates::{Crates, Loaded, Plan, Stopped, read_sources};
-use super::manifests::{Manifests, Packages, library_of};
+use super::manifests::{Manifests, Packages};
+use super::package::{Dependency, Enabled, Package};
 use super::{Batch, Problem, shown};
 use crate::compile::CrateJob;
 use crate::line::{FileNames, Generated};
@@ -24,6 +23,7 @@ pub(super) fn scan(
     let mut scan = Scan {
         folder,
         packages: &packages,
+        enabled: &Enabled::in_all(packages.values().flatten()),
         manifests,
         crates,
         batch,
@@ -37,6 +37,8 @@ pub(super) fn scan(
 struct Scan<'a> {
     folder: &'a Path,
     packages: &'a Packages,
+    /// By the plugin's folder.
+    enabled: &'a BTreeMap<&'a Path, Enabled<'a>>,
     manifests: &'a Manifests,
     crates: &'a mut Crates,
     batch: &'a mut Batch,
@@ -58,7 +60,7 @@ impl<'a> Scan<'a> {
             return Some(());
         }
         let package = self.packages[name].as_ref();
-        let declared = package.iter().flat_map(|package| dependencies(package));
+        let declared = package.iter().flat_map(|it| self.enabled[it.folder()].dependencies());
         let needs: BTreeSet<&str> =
             declared.filter_map(|dependency| self.plugin_of(dependency)).collect();
         self.path.push(name);
@@ -101,35 +103,25 @@ impl<'a> Scan<'a> {
     }
 
     fn plugin_of(&self, dependency: &Dependency) -> Option<&'a str> {
-        let name =
-            dependency.path.as_ref()?.as_std_path().strip_prefix(self.folder).ok()?.to_str()?;
+        let name = dependency.path.as_ref()?.strip_prefix(self.folder).ok()?.to_str()?;
         self.packages.get_key_value(name).map(|(name, _)| &**name)
     }
 
     fn build(&mut self, package: &Package, manifest: &Path) -> Result<Rc<Loaded>, Stopped> {
         let wrong = |reason: &str| Problem::in_file(manifest, reason);
         let library =
-            library_of(package).ok_or_else(|| wrong("a plugin is a library; add `src/lib.rs`"))?;
-        if package.targets.iter().any(|target| target.is_custom_build()) {
+            package.library().ok_or_else(|| wrong("a plugin is a library; add `src/lib.rs`"))?;
+        if package.has_build_script() {
             return Err(wrong("a plugin with a build script cannot be reloaded; move that part to a crate that the game links").into());
         }
-        let root = library.src_path.as_std_path();
+        let root = &*library.src_path;
         let mut job = CrateJob {
             name: library.name.clone(),
             root: root.to_owned(),
-            edition: Some(library.edition.as_str()),
-            features: default_features(package)
-                .into_iter()
-                .filter(|name| package.features.contains_key(*name))
-                .map(str::to_owned)
-                .collect(),
+            edition: Some(library.edition.clone()),
+            features: self.enabled[package.folder()].features().cloned().collect(),
             is_library: true,
-            environment: vec![
-                ("CARGO_MANIFEST_DIR", manifest.parent().unwrap_or(manifest).display().to_string()),
-                ("CARGO_CRATE_NAME", library.name.clone()),
-                ("CARGO_PKG_NAME", package.name.to_string()),
-                ("CARGO_PKG_VERSION", package.version.to_string()),
-            ],
+            environment: package.environment(),
             ..CrateJob::default()
         };
         let plugins = self.resolve(package, &mut job).map_err(|reason| wrong(&reason))?;
@@ -159,7 +151,7 @@ impl<'a> Scan<'a> {
         job: &mut CrateJob,
     ) -> Result<Vec<(String, Rc<Loaded>)>, String> {
         let (blueprint, mut plugins) = (&self.crates.blueprint, Vec::new());
-        for dependency in dependencies(package) {
+        for dependency in self.enabled[package.folder()].dependencies() {
             let name = &dependency.name;
             let real_name =
                 self.manifests.library_names.get(name).unwrap_or(name).replace('-', "_");
@@ -191,26 +183,4 @@ impl<'a> Scan<'a> {
         }
         Ok(plugins)
     }
-}
-
-fn dependencies(package: &Package) -> impl Iterator<Item = &Dependency> {
-    let features = default_features(package);
-    package.dependencies.iter().filter(move |dependency| {
-        let name = dependency.rename.as_ref().unwrap_or(&dependency.name);
-        dependency.kind == DependencyKind::Normal
-            && (!dependency.optional || features.contains(&*format!("dep:{name}")))
-    })
-}
-
-/// All that `default` turns on: features, and `dep:NAME` for optional dependencies.
-fn default_features(package: &Package) -> BTreeSet<&str> {
-    let (mut all, mut unseen) = (BTreeSet::new(), vec!["default"]);
-    while let Some(feature) = unseen.pop() {
-        // `other/feature` turns on `other` too.
-        let feature = feature.split('/').next().unwrap_or(feature);
-        if all.insert(feature) {
-            unseen.extend(package.features.get(feature).into_iter().flatten().map(String::as_str));
-        }
-    }
-    all
 }

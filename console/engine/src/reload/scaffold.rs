@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use cargo_metadata::{Dependency, DependencyKind};
 use sideline_api::runtime::RESERVED_COMMANDS;
 
-use super::manifests::{Manifests, library_of};
+use super::manifests::Manifests;
+use super::package::Dependency;
 use super::{Order, shown};
 use crate::blueprint::Blueprint;
 
@@ -90,22 +90,16 @@ fn dependencies(
         .ask_cargo(&manifest)
         .map_err(|reason| format!("cargo cannot read the game's manifest: {reason}"))?;
     let game = metadata.packages.iter().find(|package| package.manifest_path == manifest);
-    let declared: Vec<&Dependency> = game
-        .iter()
-        .flat_map(|game| &game.dependencies)
-        .filter(|one| one.kind == DependencyKind::Normal)
-        .collect();
+    let declared: Vec<&Dependency> =
+        game.iter().flat_map(|game| &game.dependencies).filter(|one| one.is_normal()).collect();
     let by_path = |folder: &Path| {
         format!("{{ path = {:?} }}", relative(folder, plugin).display().to_string())
     };
     let source =
         |dependency: &Dependency, detour: &str| match (&dependency.path, &dependency.source) {
-            (Some(path), _) => {
-                by_path(&path.as_std_path().join(detour).canonicalize().unwrap_or_default())
-            }
-            (_, Some(source)) if source.repr.starts_with("git+") => {
-                let (url, query) =
-                    source.repr[4..].split_once('?').unwrap_or((&source.repr[4..], ""));
+            (Some(path), _) => by_path(&path.join(detour).canonicalize().unwrap_or_default()),
+            (_, Some(source)) if source.starts_with("git+") => {
+                let (url, query) = source[4..].split_once('?').unwrap_or((&source[4..], ""));
                 let revision =
                     query.split_once('=').map(|(kind, which)| format!(", {kind} = {which:?}"));
                 format!("{{ git = {url:?}{} }}", revision.unwrap_or_default())
@@ -116,10 +110,9 @@ fn dependencies(
     let member = metadata
         .packages
         .iter()
-        .find(|package| library_of(package).is_some_and(|library| library.name == state));
-    let of_member = member.and_then(|package| {
-        Some(format!("{} = {}", package.name, by_path(package.manifest_path.parent()?.as_ref())))
-    });
+        .find(|package| package.library().is_some_and(|library| library.name == state));
+    let of_member =
+        member.map(|package| format!("{} = {}", package.name, by_path(package.folder())));
     let outside = declared.iter().find(|one| one.name.replace('-', "_") == state);
     let state = of_member.or(outside.map(|one| format!("{} = {}", one.name, source(one, ""))));
     let engine = declared.iter().find(|one| matches!(&*one.name, "sideline" | "sideline-bevy"));

@@ -81,7 +81,7 @@ impl Scanner {
                     .remarks
                     .push(format!("The scripts' folder {} does not exist.", shown(folder)));
             }
-            scripts::scan(folder, &mut self.crates, &mut batch, is_cancelled)?;
+            scripts::scan(folder, &mut self.manifests, &mut self.crates, &mut batch, is_cancelled)?;
         }
         let built = batch.groups.iter().flatten().filter(|offer| offer.code.is_some());
         self.building = built.map(|offer| (offer.is_plugin, offer.name.clone())).collect();

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::crates::{Attempt, Crates, Loaded, Plan, Sources, Stopped, read_sources};
+use super::manifests::Manifests;
 use super::{Batch, Problem, shown};
 use crate::compile::{CrateJob, SCRIPT_ROOT, SHARED_CRATE};
 use crate::diagnostics::{Level, Report};
@@ -15,6 +16,7 @@ const SHARED: &str = "__sideline_shared";
 
 pub(super) fn scan(
     folder: &Path,
+    manifests: &mut Manifests,
     crates: &mut Crates,
     batch: &mut Batch,
     is_cancelled: &mut dyn FnMut() -> bool,
@@ -36,7 +38,7 @@ pub(super) fn scan(
         let job = CrateJob {
             name: SHARED.into(),
             is_library: true,
-            ..job(folder, crates, "pub mod shared;")
+            ..job(folder, manifests, crates, "pub mod shared;")
         };
         build(folder, &sources, job, None, crates, is_cancelled)
     });
@@ -55,7 +57,8 @@ pub(super) fn scan(
                 file.file_name().unwrap_or_default().to_string_lossy()
             );
             modules.extend(shared.as_ref().map(|_| format!("use ::{SHARED}::shared;\n")));
-            let job = CrateJob { name: "scripts".into(), ..job(folder, crates, &modules) };
+            let job =
+                CrateJob { name: "scripts".into(), ..job(folder, manifests, crates, &modules) };
             let built = read_sources(&file, None).map_err(Stopped::from).and_then(|sources| {
                 let loaded = build(folder, &sources, job, shared.clone(), crates, is_cancelled)?;
                 let no_state = "a script needs one struct with `#[derive(Default, ScriptState)]` and an `impl Script` for it; helpers go in `shared.rs`";
@@ -74,7 +77,7 @@ pub(super) fn scan(
     Some(())
 }
 
-fn job(folder: &Path, crates: &Crates, modules: &str) -> CrateJob {
+fn job(folder: &Path, manifests: &mut Manifests, crates: &Crates, modules: &str) -> CrateJob {
     let root =
         sideline_templates::SCRIPT_ROOT.replace("{{printing}}", sideline_templates::PRINTING);
     let is_optimised =
@@ -90,7 +93,7 @@ fn job(folder: &Path, crates: &Crates, modules: &str) -> CrateJob {
             .crates()
             .map(|stamped| (stamped.name.into(), stamped))
             .collect(),
-        environment: vec![("CARGO_MANIFEST_DIR", folder.display().to_string())],
+        environment: manifests.scripts_environment(folder),
         ..CrateJob::default()
     }
 }

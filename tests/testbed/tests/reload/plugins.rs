@@ -241,3 +241,45 @@ fn a_new_plugin_runs() {
         error: plugins/clock exists already; choose another name
     "#]]);
 }
+
+#[test]
+fn a_plugin_and_a_script_see_the_variables_of_their_own_package() {
+    let mut studio = Studio::new();
+    let init = r#"fn init(&mut self, _: &mut Cx) { println!("{:?}", (env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PRE"), env!("CARGO_PKG_AUTHORS"), env!("CARGO_PKG_LICENSE"), option_env!("OUT_DIR"))) }"#;
+    studio.plugin("one", "", init, "");
+    let more = "version = '1.22.3-rc-1+b', authors = ['Ann', 'Bo'], edition";
+    studio.edit("plugins/one/Cargo.toml", "edition", more);
+    studio.script("two", "", init, "");
+    let manifest = "package.name = 'mine'\nlib.path = 'lib.rs'\n[workspace]";
+    studio.write("scripts/Cargo.toml", manifest);
+    studio.reload();
+    studio.edit("scripts/Cargo.toml", "mine", "ours");
+    studio.reload();
+    studio.check(expect![[r#"
+        > reload
+        | ("one", "22", "rc-1", "Ann:Bo", "", None)
+        | ("mine", "0", "", "", "", None)
+        > reload
+        | ("ours", "0", "", "", "", None)
+    "#]]);
+}
+
+#[test]
+fn features_turn_on_dependencies_and_their_features_as_in_cargo() {
+    let mut studio = Studio::new();
+    let features = "[features]\nfast = ['wide']\nwide = []\nlisted = []\nweak = []\nunused = []";
+    let list = r#"pub const ON: [bool; 4] = [cfg!(feature = "wide"), cfg!(feature = "listed"), cfg!(feature = "weak"), cfg!(feature = "unused")];"#;
+    studio.plugin("helper", features, "", list);
+    let manifest = "helper = { path = '../helper', optional = true, features = ['listed'] }
+        rand = { version = '0.9', optional = true }
+        [features]
+        default = ['helper/fast', 'helper?/weak', 'rand?/std']
+        extra = ['dep:helper', 'dep:rand', 'helper/unused']";
+    let init = r#"fn init(&mut self, _: &mut Cx) { println!("{:?}", helper::ON) }"#;
+    studio.plugin("game", manifest, init, "");
+    studio.reload();
+    studio.check(expect![[r#"
+        > reload
+        | [true, true, true, false]
+    "#]]);
+}

@@ -1,0 +1,64 @@
+//! rustc's diagnostics, as `--error-format=json` prints them.
+//!
+//! The crate `cargo_metadata` has these types too, but it depends on `cargo-platform`, whose newest
+//! release needs a recent Rust. A game that resolves its own versions would then fail to build.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Diagnostic {
+    pub message: String,
+    pub code: Option<DiagnosticCode>,
+    pub level: DiagnosticLevel,
+    pub spans: Vec<DiagnosticSpan>,
+    pub children: Vec<Diagnostic>,
+    pub rendered: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct DiagnosticCode {
+    pub code: String,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DiagnosticLevel {
+    #[serde(rename = "error: internal compiler error")]
+    Ice,
+    Error,
+    Warning,
+    FailureNote,
+    Note,
+    Help,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct DiagnosticSpan {
+    pub file_name: String,
+    pub byte_start: u32,
+    pub byte_end: u32,
+    pub line_start: usize,
+    pub line_end: usize,
+    pub column_start: usize,
+    pub column_end: usize,
+    pub is_primary: bool,
+    pub text: Vec<SpanText>,
+    pub label: Option<String>,
+    pub suggested_replacement: Option<String>,
+    pub expansion: Option<Box<MacroExpansion>>,
+}
+
+/// One row of the source that a span covers. Its columns count characters, from 1.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct SpanText {
+    pub text: String,
+    pub highlight_start: usize,
+    pub highlight_end: usize,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct MacroExpansion {
+    /// Where the macro was called.
+    pub span: DiagnosticSpan,
+    pub macro_decl_name: String,
+}
