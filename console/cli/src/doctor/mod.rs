@@ -1,5 +1,7 @@
 //! `sideline doctor`. It reads the project and builds nothing.
 
+mod config;
+mod flags;
 mod packages;
 mod settings;
 mod sources;

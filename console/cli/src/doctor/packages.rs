@@ -6,7 +6,7 @@ use cargo_metadata::camino::Utf8Path;
 use cargo_metadata::{Dependency, DependencyKind, Metadata, Package, Target};
 
 use super::Finding;
-use super::sources::mentions;
+use super::sources::{mentions, states_with_lifetimes};
 
 const ENGINES: [&str; 2] = ["sideline", "sideline-bevy"];
 const MAKES_CONSOLE: [&str; 2] = ["console!", "plugin!"];
@@ -15,7 +15,9 @@ const MOVE_TO_LIBRARY: &str = "\
 A line is compiled against the game's libraries, and cannot name what is in its binary.
 1. Create src/lib.rs, and move the state and the `mod` rows of src/main.rs into it.
 2. Make `pub` what lines are to use.
-3. In src/main.rs, keep `fn main`, and write `use {crate}::*;`.";
+3. In src/main.rs, keep `fn main`, and write `use {crate}::*;`.
+4. `cargo test` now runs the examples in those modules' doc comments. If they are not meant to
+   compile, set `doctest = false` under `[lib]` in Cargo.toml.";
 
 const SHARE: &str = r#"The state's library must be a package of its own. Add a package `game-shared` with
     [lib]
@@ -83,6 +85,13 @@ impl Game<'_> {
                  console = [\"sideline/console\"]",
             ));
         }
+        let states = self.libraries().flat_map(|it| states_with_lifetimes(it, is_library));
+        findings.extend(states.map(|state| {
+            Finding::problem(
+                format!("the state `{state}` has a lifetime, which the console cannot work with"),
+                "Let each field own its data (`Rc`, `Arc`), or borrow it as `&'static` (`Box::leak`).",
+            )
+        }));
         let wrapper = game.dependencies.iter().find(|one| is_wrapper(one));
         let exports = depends_on(game, "sideline-build", true)
             && mentions(game, Target::is_custom_build, &["export_symbols"]);
@@ -101,6 +110,12 @@ impl Game<'_> {
                  fn main() { sideline_build::export_symbols(); }",
             ),
         });
+        if exports && !limits_reruns(game) {
+            findings.push(Finding::Note(format!(
+                "cargo builds {name} again whenever any file in its folder changes; unless build.rs \
+                 reads those, add `println!(\"cargo:rerun-if-changed=build.rs\");` to it"
+            )));
+        }
         if let Some(member) = self.libraries().find(|it| it.targets.iter().any(Target::is_dylib))
             && wrapper.is_some_and(|one| one.path.as_deref() == member.manifest_path.parent())
         {
@@ -184,6 +199,11 @@ fn is_wrapper(dependency: &Dependency) -> bool {
     let table: Option<toml::Table> = dependency.path.as_deref().and_then(read);
     let types = table.as_ref().and_then(|table| table.get("lib")?.get("crate-type")?.as_array());
     types.is_some_and(|types| types.contains(&"dylib".into()))
+}
+
+fn limits_reruns(package: &Package) -> bool {
+    let scripts = package.targets.iter().filter(|target| target.is_custom_build());
+    scripts.flat_map(|it| fs::read_to_string(&it.src_path)).any(|text| text.contains("rerun-if-"))
 }
 
 fn is_runnable(target: &Target) -> bool {

@@ -1,6 +1,6 @@
 //! What a package's source files mention.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,9 +10,34 @@ use walkdir::{DirEntry, WalkDir};
 
 /// Whether such a target's root, or a module that may be its, has one of the words in its code.
 pub fn mentions(package: &Package, is_meant: impl Fn(&Target) -> bool, words: &[&str]) -> bool {
+    let mut codes = files_of(package, is_meant).into_iter().map(|file| tokens_of(&file).concat());
+    codes.any(|code| words.iter().any(|word| code.contains(word)))
+}
+
+/// The name of each struct that derives `Expose` and has a lifetime parameter.
+pub fn states_with_lifetimes(package: &Package, is_meant: fn(&Target) -> bool) -> Vec<String> {
+    let mut states = Vec::new();
+    for tokens in files_of(package, is_meant).iter().map(|file| tokens_of(file)) {
+        let mut is_exposed = false;
+        for (at, token) in tokens.iter().enumerate() {
+            match (&**token, &tokens[at + 1..]) {
+                ("Expose", _) => is_exposed = true,
+                ("struct", [name, open, first, ..]) if is_exposed => {
+                    states.extend((open == "<" && first.starts_with('\'')).then(|| name.clone()));
+                }
+                // The word was in an import, or the struct's header is over.
+                (";" | "{", _) => is_exposed = false,
+                _ => {}
+            }
+        }
+    }
+    states
+}
+
+fn files_of(package: &Package, is_meant: impl Fn(&Target) -> bool) -> BTreeSet<PathBuf> {
     let roots: HashSet<&Path> = package.targets.iter().map(root_of).collect();
     let declared_by_any: HashSet<String> = roots.iter().flat_map(|it| modules_of(it)).collect();
-    let mut files = HashSet::new();
+    let mut files = BTreeSet::new();
     for target in package.targets.iter().filter(|target| is_meant(target)) {
         let (root, declared) = (root_of(target), modules_of(root_of(target)));
         // A file or folder beside a root is that target's, unless only another declares it.
@@ -25,8 +50,7 @@ pub fn mentions(package: &Package, is_meant: impl Fn(&Target) -> bool, words: &[
         let modules = beside.map(|entry| entry.path()).filter(may_own).flat_map(sources_in);
         files.extend(modules.filter(|file| !roots.contains(&**file)).chain([root.into()]));
     }
-    let mut codes = files.iter().map(|file| tokens_of(file).concat());
-    codes.any(|code| words.iter().any(|word| code.contains(word)))
+    files
 }
 
 fn root_of(target: &Target) -> &Path {

@@ -4,6 +4,7 @@ use std::env;
 use std::path::PathBuf;
 use std::process::Command;
 
+use cargo_metadata::MetadataCommand;
 use cargo_metadata::semver::Version;
 
 use super::Finding;
@@ -26,6 +27,7 @@ pub fn examine(is_portable: bool) -> Vec<Finding> {
             "Run `rustup update`.",
         ),
     }];
+    findings.extend(crates_for_newer_rust(release, fact("host: ")));
     if !is_portable && !sysroot.join("lib/rustlib").join(fact("host: ")).join("bin/gcc-ld").is_dir()
     {
         findings.push(Finding::problem(
@@ -41,7 +43,24 @@ pub fn examine(is_portable: bool) -> Vec<Finding> {
     findings
 }
 
-fn ask(arguments: &[&str]) -> Option<String> {
+/// With resolver 1 or 2, cargo picks the newest version of a crate even if this Rust cannot build
+/// it. Nothing is known of that until a first build has locked and fetched the crates.
+fn crates_for_newer_rust(release: &str, host: &str) -> Option<Finding> {
+    let options = ["--frozen", "--filter-platform", host].map(String::from);
+    let packages = MetadataCommand::new().other_options(options).exec().ok()?.packages;
+    let release = Version::parse(release.split('-').next()?).ok()?;
+    let too_new = packages.iter().filter_map(|package| {
+        let needed = package.rust_version.as_ref().filter(|&needed| *needed > release)?;
+        Some(format!("{} {} needs Rust {needed}", package.name, package.version))
+    });
+    let too_new: Vec<_> = too_new.collect();
+    let cure = "Run `rustup update`. Or have cargo pick versions that suit this Rust, with\n    \
+                cargo update --config 'resolver.incompatible-rust-versions=\"fallback\"' NAME";
+    (!too_new.is_empty()).then(|| Finding::problem(too_new.join(", "), cure))
+}
+
+/// What rustc prints.
+pub fn ask(arguments: &[&str]) -> Option<String> {
     let ended =
         Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).args(arguments).output();
     String::from_utf8(ended.ok().filter(|ended| ended.status.success())?.stdout).ok()

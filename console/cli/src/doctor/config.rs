@@ -1,0 +1,72 @@
+//! cargo's configuration files and the workspace's manifest, read in cargo's order.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::Context;
+use toml::{Table, Value};
+
+/// Each file with its content. The first that has a setting decides it.
+pub struct Config(Vec<(PathBuf, Table)>);
+
+impl Config {
+    pub fn read(workspace: &Path) -> anyhow::Result<Self> {
+        let here = env::current_dir()?;
+        let home = env::var_os("CARGO_HOME")
+            .map(PathBuf::from)
+            .or(env::home_dir().map(|home| home.join(".cargo")));
+        let mut config = Self(Vec::new());
+        for folder in here.ancestors().map(|folder| folder.join(".cargo")).chain(home) {
+            // If a folder has both, cargo reads only the one without an ending.
+            let files = ["config", "config.toml"].map(|name| folder.join(name));
+            if let Some(file) = files.iter().find(|file| file.is_file()) {
+                config.add(file)?;
+            }
+        }
+        // Of all these settings, a manifest can make only profiles.
+        let manifest = workspace.join("Cargo.toml");
+        let mut table = parse(&manifest)?;
+        table.retain(|key, _| key == "profile");
+        config.0.push((manifest, table));
+        Ok(config)
+    }
+
+    /// A file wins over those that it includes, and a later one of those over an earlier one.
+    fn add(&mut self, file: &Path) -> anyhow::Result<()> {
+        let is_same = |known: &Path| known.canonicalize().ok() == file.canonicalize().ok();
+        if self.0.iter().any(|(known, _)| is_same(known)) {
+            return Ok(());
+        }
+        let table = parse(file)?;
+        let includes = table.get("include").and_then(Value::as_array).cloned().unwrap_or_default();
+        self.0.push((file.into(), table));
+        let paths = includes.iter().filter_map(|entry| entry.get("path").unwrap_or(entry).as_str());
+        let files = paths.map(|path| file.with_file_name("").join(path));
+        // cargo has already reported a missing one, unless it is optional.
+        files.rev().filter(|file| file.is_file()).try_for_each(|file| self.add(&file))
+    }
+
+    /// Each file's value for the key, beginning with the one that decides.
+    pub fn all<'a>(&'a self, keys: &[&str]) -> Vec<(&'a Value, &'a Path)> {
+        let found = self.0.iter().filter_map(|(file, table)| {
+            let (first, rest) = keys.split_first()?;
+            Some((rest.iter().try_fold(table.get(*first)?, |value, key| value.get(key))?, &**file))
+        });
+        found.collect()
+    }
+
+    pub fn find(&self, keys: &[&str]) -> Option<(&Value, &Path)> {
+        self.all(keys).into_iter().next()
+    }
+}
+
+/// The value and the name of the environment variable that stands for a key.
+pub fn variable(keys: &[&str]) -> Option<(String, String)> {
+    let name = format!("CARGO_{}", keys.join("_").to_uppercase().replace(['-', '.'], "_"));
+    Some((env::var(&name).ok()?, name))
+}
+
+fn parse(file: &Path) -> anyhow::Result<Table> {
+    let read = || anyhow::Ok(fs::read_to_string(file)?.parse()?);
+    read().with_context(|| format!("cannot read {}", file.display()))
+}

@@ -1,0 +1,102 @@
+//! The flags that cargo gives rustc for the game.
+
+use std::collections::BTreeSet;
+use std::env;
+
+use cargo_platform::{Cfg, Platform};
+use toml::Value;
+
+use super::config::{Config, variable};
+use super::toolchain::ask;
+
+/// The `-C` and `-Z` options, in the order in which rustc gets them.
+pub struct Flags(Vec<Flag>);
+
+pub struct Flag {
+    pub name: String,
+    /// Empty if it was given bare.
+    pub value: String,
+    /// The file or the variable that has it.
+    pub place: String,
+}
+
+/// Each argument with its place.
+type Arguments = Vec<(String, String)>;
+
+impl Flags {
+    /// Only the first of cargo's four sources that has any counts.
+    pub fn read(config: &Config) -> Self {
+        let encoded = env::var("CARGO_ENCODED_RUSTFLAGS").map(|text| {
+            text.split('\x1f').map(|it| (it.into(), "CARGO_ENCODED_RUSTFLAGS".into())).collect()
+        });
+        let plain = env::var("RUSTFLAGS").map(|text| split(&text, "RUSTFLAGS"));
+        let arguments = (encoded.or(plain).ok())
+            .or_else(|| for_target(config).filter(|arguments| !arguments.is_empty()))
+            .unwrap_or_else(|| merged(config, &["build", "rustflags"]));
+        Self::parse(arguments)
+    }
+
+    /// The last one of a name, which is the one that counts.
+    pub fn last(&self, name: &str) -> Option<&Flag> {
+        self.0.iter().rfind(|flag| flag.name == name)
+    }
+
+    /// The place that turns a target feature on, unless a later one turns it off.
+    pub fn place_of_feature(&self, feature: &str) -> Option<&str> {
+        let lists = self.0.iter().filter(|flag| flag.name == "target-feature");
+        let mut all = lists.flat_map(|flag| flag.value.split(',').map(move |it| (it, flag)));
+        let (switch, flag) = all.rfind(|(switch, _)| switch.get(1..) == Some(feature))?;
+        switch.starts_with('+').then_some(&flag.place)
+    }
+
+    fn parse(arguments: Arguments) -> Self {
+        let (mut arguments, mut flags) = (arguments.into_iter(), Vec::new());
+        while let Some((argument, place)) = arguments.next() {
+            let option = ["-C", "-Z", "--codegen=", "--codegen"].into_iter();
+            let setting = match option.filter_map(|it| argument.strip_prefix(it)).next() {
+                Some("") => arguments.next().unwrap_or_default().0,
+                Some(attached) => attached.to_owned(),
+                None => continue,
+            };
+            let (name, value) = setting.split_once('=').unwrap_or((&setting, ""));
+            flags.push(Flag { name: name.replace('_', "-"), value: value.into(), place });
+        }
+        Self(flags)
+    }
+}
+
+/// Those of `[target.TRIPLE]`, and of each `[target.'cfg(…)']` that holds for the target.
+fn for_target(config: &Config) -> Option<Arguments> {
+    let configured = || Some(config.find(&["build", "target"])?.0.as_str()?.to_owned());
+    let target = variable(&["build", "target"]).map(|(target, _)| target).or_else(configured);
+    let target = (target.filter(|target| target != "host-tuple"))
+        .or_else(|| Some(ask(&["--print", "host-tuple"])?.trim().to_owned()))?;
+    let facts = ask(&["--print", "cfg", "--target", &target])?;
+    let facts: Vec<Cfg> = facts.lines().flat_map(str::parse).collect();
+    let tables = config.all(&["target"]).into_iter().filter_map(|(value, _)| value.as_table());
+    let keys: BTreeSet<&str> = tables.flat_map(|table| table.keys()).map(|key| &**key).collect();
+    let holds = |key: &&str| matches!(key.parse(), Ok(Platform::Cfg(cfg)) if cfg.matches(&facts));
+    let keys = [&*target].into_iter().chain(keys.into_iter().filter(holds));
+    Some(keys.flat_map(|key| merged(config, &["target", key, "rustflags"])).collect())
+}
+
+/// cargo joins the lists of all files and of the variable. A string replaces what is below it.
+fn merged(config: &Config, keys: &[&str]) -> Arguments {
+    let mut arguments = Arguments::new();
+    for (value, file) in config.all(keys).into_iter().rev() {
+        let place = file.display().to_string();
+        match value {
+            Value::String(text) => arguments = split(text, &place),
+            _ => {
+                let words = value.as_array().into_iter().flatten().filter_map(Value::as_str);
+                arguments.extend(words.map(|word| (word.into(), place.clone())));
+            }
+        }
+    }
+    arguments.extend(variable(keys).into_iter().flat_map(|(text, name)| split(&text, &name)));
+    arguments
+}
+
+fn split(text: &str, place: &str) -> Arguments {
+    text.split_whitespace().map(|word| (word.into(), place.into())).collect()
+}
