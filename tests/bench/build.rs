@@ -2,4 +2,5 @@
 
 fn main() {
     sideline_build::export_symbols();
+    println!("cargo:rerun-if-changed=build.rs");
 }

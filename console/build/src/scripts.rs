@@ -19,7 +19,8 @@ pub const NOT_SCRIPTS: [&str; 3] = ["build", "lib", "shared"];
 pub fn list_scripts() {
     let folder = |name| PathBuf::from(env::var_os(name).expect("cargo sets it for a build script"));
     let scripts = folder("CARGO_MANIFEST_DIR");
-    println!("cargo::rerun-if-changed={}", scripts.display());
+    // The folder is the whole package, so the rest of the build script runs as often as without it.
+    println!("cargo:rerun-if-changed={}", scripts.display());
     let (mut source, mut list) = (String::new(), String::new());
     if shared_in(&scripts).is_some() {
         // Unlike `#[path]` on the file itself, this lets `shared.rs` find `shared/more.rs`.

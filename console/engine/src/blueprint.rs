@@ -119,6 +119,8 @@ impl Blueprint {
             Err(Obstacle::NotBuiltByCargo)
         } else if recipe.codegen("panic").is_some_and(|strategy| strategy != "unwind") {
             Err(Obstacle::PanicAborts)
+        } else if recipe.unstable("codegen-backend").is_some_and(|it| it.contains("cranelift")) {
+            Err(Obstacle::Cranelift)
         } else if ["lto", "linker-plugin-lto"]
             .iter()
             .any(|lto| recipe.is_switched_on(lto) == Some(true))
@@ -164,4 +166,27 @@ impl Blueprint {
 
 fn crate_of(path: &str) -> &str {
     path.split("::").next().unwrap_or(path).trim()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::recipe::StampedFile;
+
+    fn check(options: &'static [(&'static str, &'static str)]) -> Result<(), Obstacle> {
+        const FILE: StampedFile = StampedFile { path: "", size: 0, modified_nanos: 0, checksum: 0 };
+        let externs = &[StampedCrate { name: "sideline_prelude", files: &[FILE] }];
+        let recipe = Recipe { rustc_version: "1", options, externs, ..Recipe::UNRECORDED };
+        Blueprint { recipe: Box::leak(recipe.into()), ..Blueprint::for_tests() }.check()
+    }
+
+    #[test]
+    fn cranelift_is_refused_unless_a_later_option_replaces_it() {
+        const BY_NAME: (&str, &str) = ("-Z", "codegen-backend=cranelift");
+        const BY_PATH: (&str, &str) = ("-Z", "codegen_backend=/librustc_codegen_cranelift.so");
+        assert!(matches!(check(&[BY_NAME]), Err(Obstacle::Cranelift)));
+        assert!(matches!(check(&[BY_PATH]), Err(Obstacle::Cranelift)));
+        let replaced = check(&[BY_NAME, ("-Z", "codegen-backend=llvm")]);
+        assert!(matches!(replaced, Err(Obstacle::StateOutOfReach { .. })));
+    }
 }

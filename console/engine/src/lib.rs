@@ -186,7 +186,7 @@ pub mod __private {
     pub use crate::attach::{Remote, RunningGame, running_games};
     pub use crate::description::Description;
     #[cfg(feature = "console")]
-    pub use crate::recipe::{Recipe, StampedCrate};
+    pub use crate::recipe::{Recipe, StampedCrate, StampedFile};
     #[cfg(not(feature = "console"))]
     pub use crate::shipped::Recipe;
     #[cfg(feature = "console")]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::platform;
-use crate::recipe::{Recipe, StampedCrate};
+use crate::recipe::{Recipe, StampedCrate, StampedFile};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Linking {
@@ -21,7 +21,16 @@ impl Linking {
             return Some(Self::Thin);
         }
         let home = platform::file_at(sideline_api::runtime::whereabouts())?;
-        let is_home = |one: &&StampedCrate| Path::new(one.file).file_name() == home.file_name();
-        recipe.externs.iter().find(is_home).map(Self::Shared)
+        let is_home = |file: &StampedFile| Path::new(file.path).file_name() == home.file_name();
+        recipe.externs.iter().find(|one| one.files.iter().any(is_home)).map(Self::Shared)
     }
+}
+
+/// The linker script of `sideline-build` puts this in place of each C symbol that only the game's
+/// unused code refers to and that no library defines. Only loaded code can reach it.
+#[expect(unsafe_code, reason = "the linker must find it by name")]
+// SAFETY: no other symbol has this name.
+#[unsafe(no_mangle)]
+extern "C-unwind" fn __sideline_missing_symbol() -> ! {
+    panic!("this code calls a C function that none of the game's libraries defines");
 }

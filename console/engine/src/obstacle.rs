@@ -37,6 +37,13 @@ pub enum Obstacle {
     PanicAborts,
 
     #[error(
+        "the game was built with Cranelift, which cannot unwind, so a panic in a line would end it; \
+         set `codegen-backend = \"llvm\"` in the profile that you use with the console, or remove \
+         `-Zcodegen-backend`, and build again"
+    )]
+    Cranelift,
+
+    #[error(
         "the game was built with LTO, which removes the functions that a line would call; set \
          `lto = false` in the profile that you use with the console, and build again"
     )]
@@ -108,6 +115,12 @@ pub enum Obstacle {
 
     #[error("{program} stopped unexpectedly and has been replaced; try the line again. {said}")]
     ToolFailed { program: &'static str, said: String },
+
+    #[error(
+        "rustdoc failed, so members and docs are missing; check that `cargo doc` works with the \
+         toolchain that built the game. {0}"
+    )]
+    RustdocFailed(String),
 
     #[error(
         "compiling took longer than the limit of {0} s and was stopped; look for a constant or \

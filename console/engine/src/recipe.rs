@@ -21,14 +21,23 @@ pub struct Recipe {
     pub bundled: &'static [(&'static str, &'static [u8])],
 }
 
-/// A crate's file as it was when the game was linked.
+/// A crate as it was when the game was linked.
 #[derive(Debug)]
 #[expect(missing_docs, reason = "only the macro and this crate see the fields")]
 pub struct StampedCrate {
     pub name: &'static str,
-    pub file: &'static str,
+    /// Never empty. A `dylib` may have its metadata in a second file.
+    pub files: &'static [StampedFile],
+}
+
+/// What a file is recognised by.
+#[derive(Debug)]
+#[expect(missing_docs, reason = "only the macro and this crate see the fields")]
+pub struct StampedFile {
+    pub path: &'static str,
     pub size: u64,
     pub modified_nanos: u128,
+    pub checksum: u128,
 }
 
 impl StampedCrate {
@@ -39,7 +48,7 @@ impl StampedCrate {
     }
 
     fn stem(&self) -> &str {
-        Path::new(self.file).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+        Path::new(self.files[0].path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
     }
 }
 
@@ -71,7 +80,16 @@ impl Recipe {
 
     /// The last value of a `-C` option, which is the one that counts. Empty if it was given bare.
     pub(crate) fn codegen(&self, wanted: &str) -> Option<&'static str> {
-        let settings = self.values("-C").map(|text| text.split_once('=').unwrap_or((text, "")));
+        self.setting("-C", wanted)
+    }
+
+    /// The same for a `-Z` option.
+    pub(crate) fn unstable(&self, wanted: &str) -> Option<&'static str> {
+        self.setting("-Z", wanted)
+    }
+
+    fn setting(&self, option: &'static str, wanted: &str) -> Option<&'static str> {
+        let settings = self.values(option).map(|text| text.split_once('=').unwrap_or((text, "")));
         settings.filter(|(name, _)| name.replace('_', "-") == wanted).map(|(_, value)| value).last()
     }
 

@@ -52,8 +52,8 @@ impl Workshop {
         }
         if self.scratch.take_if(|scratch| !scratch.exists()).is_some() {
             self.compiler = None;
-            // A bundle was unpacked beside it.
-            self.pinned.take_if(|_| !self.blueprint.recipe.bundled.is_empty());
+            // The crates may have been kept beside it.
+            self.pinned.take_if(|pinned| pinned.is_in(cache_folder));
         }
         let scratch = match self.scratch.take() {
             Some(scratch) => scratch,
@@ -97,7 +97,7 @@ impl Workshop {
         patience: &mut Patience<'_>,
     ) -> Result<TempDir, Failure> {
         let (compiler, pinned) = self.compiler_and_crates(patience)?;
-        compiler.document(file, pinned, patience)
+        compiler.document(file, pinned, patience).map_err(|failure| self.find_cause(failure))
     }
 
     fn compiler_and_crates(

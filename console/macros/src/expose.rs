@@ -17,6 +17,16 @@ fn implement(input: &DeriveInput, runtime: &TokenStream) -> syn::Result<TokenStr
         Data::Struct(data) if !matches!(data.fields, Fields::Unnamed(_)) => &data.fields,
         _ => return Err(Error::new_spanned(state, "`Expose` needs a struct with named fields")),
     };
+    if let Some(parameter) = input.generics.lifetimes().next() {
+        let lifetime = &parameter.lifetime;
+        let message = format!(
+            "the console's state cannot have a lifetime, since lines and scripts keep values from \
+             frame to frame; remove `{lifetime}` from `{state}`, and let each field own its data \
+             (`Rc`, `Arc`) or borrow it as `&'static` (`Box::leak`). Or derive `Expose` for the \
+             part of the game that borrows nothing"
+        );
+        return Err(Error::new_spanned(lifetime, message));
+    }
     let mut names = Vec::new();
     for field in fields {
         if let (false, Visibility::Public(_), Some(ident)) =

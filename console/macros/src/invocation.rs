@@ -1,6 +1,6 @@
 //! The command line of the rustc that is expanding a macro.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::{env, fs};
 
@@ -56,23 +56,23 @@ impl Invocation {
         self.values("--emit").flat_map(|kinds| kinds.split(',')).any(|kind| kind == "link")
     }
 
-    /// The direct dependencies, by the name that the crate knows them by.
-    pub fn externs(&self) -> BTreeMap<String, PathBuf> {
-        let named_files = self.values("--extern").filter_map(|value| value.split_once('='));
-        named_files
+    /// The direct dependencies, by the name that the crate knows them by. One has several files
+    /// if its metadata is not embedded in its library, or if it has several crate types.
+    pub fn externs(&self) -> BTreeMap<String, Vec<PathBuf>> {
+        let mut externs = BTreeMap::<_, Vec<_>>::new();
+        for (name, file) in self.values("--extern").filter_map(|value| value.split_once('=')) {
             // Modifiers come before the name, as in `priv:log`.
-            .map(|(name, file)| {
-                (name.rsplit(':').next().unwrap_or(name).to_owned(), absolute(file))
-            })
-            .collect()
+            let name = name.rsplit(':').next().unwrap_or(name);
+            externs.entry(name.to_owned()).or_default().push(absolute(file));
+        }
+        externs
     }
 
-    /// The folders that hold the indirect dependencies.
-    pub fn dependency_folders(&self) -> Vec<PathBuf> {
-        self.values("-L")
-            .filter_map(|value| value.strip_prefix("dependency="))
-            .map(absolute)
-            .collect()
+    /// The folders that hold the dependencies. Newer cargo gives no `-L` for a direct one.
+    pub fn dependency_folders(&self) -> BTreeSet<PathBuf> {
+        let searched = self.values("-L").filter_map(|value| value.strip_prefix("dependency="));
+        let direct = self.externs().into_values().flatten();
+        searched.map(absolute).chain(direct.filter_map(|it| Some(it.parent()?.into()))).collect()
     }
 }
 
@@ -107,8 +107,16 @@ mod tests {
         assert_eq!(invocation.values("-C").collect::<Vec<_>>(), ["lto", "panic=abort", "a", "b"]);
         assert_eq!(invocation.values("--edition").collect::<Vec<_>>(), ["2021"]);
         assert_eq!(invocation.values("--target").count(), 0);
-        assert_eq!(invocation.externs(), [("log".into(), "/d/liblog-1.rlib".into())].into());
-        assert_eq!(invocation.dependency_folders(), [PathBuf::from("/d")]);
+        assert_eq!(invocation.externs(), [("log".into(), vec!["/d/liblog-1.rlib".into()])].into());
+        assert_eq!(invocation.dependency_folders(), ["/d".into()].into());
         assert!(invocation.builds());
+    }
+
+    #[test]
+    fn a_crate_keeps_both_its_files_and_their_folder_is_searched() {
+        let line = "--extern a=/a/liba.so --extern a=/a/liba.rmeta -L dependency=/b";
+        let invocation = Invocation::parse(line.split_whitespace().map(str::to_owned));
+        assert_eq!(invocation.externs()["a"], ["/a/liba.so", "/a/liba.rmeta"].map(PathBuf::from));
+        assert_eq!(invocation.dependency_folders(), ["/a".into(), "/b".into()].into());
     }
 }

@@ -1,6 +1,5 @@
 //! The procedural macros of the Sideline console. Use them through `sideline` or `sideline-api`.
 
-mod bundle;
 mod expose;
 mod invocation;
 mod recipe;
@@ -51,6 +50,7 @@ pub fn recipe(engine: TokenStream) -> TokenStream {
 pub fn dependency_stem(name: TokenStream) -> TokenStream {
     let name = name.to_string();
     let externs = Invocation::current().externs();
-    let stem = externs.get(&name).and_then(|file| file.file_stem()?.to_str()).unwrap_or_default();
+    let stem =
+        externs.get(&name).and_then(|files| files[0].file_stem()?.to_str()).unwrap_or_default();
     quote!(#stem).into()
 }

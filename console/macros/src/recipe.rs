@@ -7,8 +7,8 @@ use std::{env, fs};
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
+use sideline_build::artifacts;
 
-use crate::bundle;
 use crate::invocation::Invocation;
 
 /// Loaded code names these, though they are seldom direct dependencies. The engine knows which of
@@ -25,17 +25,17 @@ pub fn record(invocation: &Invocation, engine: &TokenStream) -> TokenStream {
     let (rustc, version) = (rustc.to_string_lossy(), String::from_utf8_lossy(&version));
 
     let options = invocation.options.iter().map(|(option, value)| quote!((#option, #value)));
-    let folders = invocation.dependency_folders();
+    let folders = Vec::from_iter(invocation.dependency_folders());
     let indirect = INDIRECT.iter().flat_map(|name| {
         let builds = folders.iter().flat_map(|folder| builds_in(folder, name));
-        builds.map(|file| stamp(name, &file, engine))
+        builds.map(|file| stamp(name, &[file], engine))
     });
     let folder_names = folders.iter().map(|folder| folder.to_string_lossy());
     let externs = invocation.externs();
-    let stamps = externs.iter().map(|(name, file)| stamp(name, file, engine));
+    let stamps = externs.iter().map(|(name, files)| stamp(name, files, engine));
     let crates = externs.keys().map(|name| Ident::new_raw(name, Span::call_site()));
-    let direct: Vec<_> = externs.values().map(|file| metadata_of(file)).collect();
-    let bundled = bundle::is_wanted(&folders).then(|| bundle::files(&direct, &folders));
+    let direct: Vec<_> = externs.values().flatten().map(|file| metadata_of(file)).collect();
+    let bundled = needs_bundle(&folders).then(|| artifacts::needed_by(&direct, &folders));
     let bundled = bundled.iter().flatten().map(|file| {
         let (name, path) = (file.file_name().unwrap_or_default(), file.to_string_lossy());
         let name = name.to_string_lossy();
@@ -62,6 +62,15 @@ pub fn record(invocation: &Invocation, engine: &TokenStream) -> TokenStream {
     }}
 }
 
+/// `cargo install` builds in a temporary folder of this name, and deletes it afterwards.
+fn needs_bundle(folders: &[PathBuf]) -> bool {
+    let is_temporary =
+        |part: &str| part.strip_prefix("cargo-install").is_some_and(|rest| rest.len() == 6);
+    let mut parts =
+        folders.iter().flat_map(|folder| folder.iter()).filter_map(|part| part.to_str());
+    cfg!(feature = "bundle") || parts.any(is_temporary)
+}
+
 fn builds_in(folder: &Path, name: &str) -> Vec<PathBuf> {
     let start = format!("lib{name}-");
     let is_wanted = |file: &str| file.starts_with(&start) && file.ends_with(".rlib");
@@ -79,12 +88,20 @@ fn metadata_of(file: &Path) -> PathBuf {
     if is_static && alone.exists() { alone } else { file.to_owned() }
 }
 
-fn stamp(name: &str, file: &Path, engine: &TokenStream) -> TokenStream {
-    let file = metadata_of(file);
-    let facts = fs::metadata(&file).ok();
-    let size = facts.as_ref().map_or(0, fs::Metadata::len);
-    let modified = facts.and_then(|facts| facts.modified().ok()?.duration_since(UNIX_EPOCH).ok());
-    let modified_nanos = modified.unwrap_or_default().as_nanos();
-    let file = file.to_string_lossy();
-    quote!(#engine::StampedCrate { name: #name, file: #file, size: #size, modified_nanos: #modified_nanos })
+fn stamp(name: &str, files: &[PathBuf], engine: &TokenStream) -> TokenStream {
+    let mut files: Vec<_> = files.iter().map(|file| metadata_of(file)).collect();
+    files.dedup();
+    let files = files.iter().map(|file| {
+        let content = fs::read(file).unwrap_or_default();
+        let (size, checksum) = (content.len() as u64, artifacts::checksum(&content));
+        let modified = fs::metadata(file).and_then(|facts| facts.modified()).unwrap_or(UNIX_EPOCH);
+        let modified_nanos = modified.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+        let path = file.to_string_lossy();
+        quote! {
+            #engine::StampedFile {
+                path: #path, size: #size, modified_nanos: #modified_nanos, checksum: #checksum,
+            }
+        }
+    });
+    quote!(#engine::StampedCrate { name: #name, files: &[#(#files),*] })
 }

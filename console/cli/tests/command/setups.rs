@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
-use crate::user::{User, checkout};
+use crate::user::{User, all_of, checkout, succeeds};
 
 const MAIN: &str = r#"
 fn main() {
@@ -91,9 +91,7 @@ fn assert_lines_run(user: &User, game: &mut Command, setting: &str) {
 
 /// Builds, and gives the command that starts the result from another folder.
 fn built(user: &User, cargo: &mut Command) -> Command {
-    let messages = crate::user::succeeds(
-        cargo.args(["--offline", "--message-format=json-render-diagnostics"]),
-    );
+    let messages = succeeds(cargo.args(["--offline", "--message-format=json-render-diagnostics"]));
     let mut messages = messages.lines().rev().map(|row| row.parse::<serde_json::Value>().unwrap());
     let program = messages.find_map(|message| Some(message["executable"].as_str()?.to_owned()));
     let mut game = user.command(program.unwrap(), &[]);
@@ -142,7 +140,7 @@ fn release_with_gnu_ld_rustflags_and_a_wrapper() {
 #[ignore = "it builds the engine once more, and needs mold"]
 fn optimised_dependencies_with_mold_a_target_and_a_build_folder() {
     let user = workspace("2024", "profile.dev = { opt-level = 1, package.\"*\".opt-level = 3 }");
-    let host = crate::user::succeeds(&mut user.command("rustc", &["--print", "host-tuple"]));
+    let host = succeeds(&mut user.command("rustc", &["--print", "host-tuple"]));
     user.write(
         ".cargo/config.toml",
         &format!(
@@ -157,4 +155,32 @@ fn optimised_dependencies_with_mold_a_target_and_a_build_folder() {
         &mut built(&user, &mut user.cargo(&["build"])),
         "cfg!(debug_assertions)",
     );
+}
+
+/// Edition 2021 takes the newest version of each crate, whatever Rust that needs.
+#[test]
+#[ignore = "it builds the engine once more, and asks the registry"]
+fn a_game_that_resolves_its_own_versions_builds() {
+    let user = workspace("2021", "");
+    fs::remove_file(user.project.join("Cargo.lock")).unwrap();
+    succeeds(&mut user.cargo(&["fetch"]));
+    assert_lines_run(&user, &mut built(&user, &mut user.cargo(&["build"])), "true");
+
+    // The other crates that a game may add are only resolved. cargo names those that need more.
+    let mut manifest =
+        String::from("package = { name = 'all', edition = '2021' }\n[dependencies]\n");
+    for (name, folder, features) in [
+        ("sideline-bevy", "console/bevy", "[]"),
+        ("sideline-egui", "console/egui", "['egui-0-36']"),
+        ("sideline-story", "story", "[]"),
+        ("sideline-terminal", "console/terminal", "[]"),
+    ] {
+        let path = checkout().join(folder);
+        manifest += &format!("{name} = {{ path = {path:?}, features = {features} }}\n");
+    }
+    user.write("Cargo.toml", &manifest);
+    user.write("src/lib.rs", "");
+    let ended = user.cargo(&["generate-lockfile"]).output().unwrap();
+    let said = all_of(&ended);
+    assert!(ended.status.success() && !said.contains("requires Rust"), "{said}");
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::process::Process;
-use super::{Failure, Patience};
+use super::{Failure, Patience, symbol_versions};
 use crate::obstacle::Obstacle;
 use crate::recipe::Recipe;
 use crate::toolchain::Toolchain;
@@ -57,7 +57,10 @@ pub fn link(
     patience: &mut Patience<'_>,
 ) -> Result<Vec<u8>, Failure> {
     let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
-    linker.send(&format!("INPUT({ALLOCATOR_OBJECT} {}) OUTPUT({})", name(object), name(library)));
+    let mut inputs = format!("{ALLOCATOR_OBJECT} {}", name(object));
+    let system = symbol_versions::libraries_for(object);
+    inputs.extend(system.iter().map(|file| format!(" \"{}\"", file.display())));
+    linker.send(&format!("INPUT({inputs}) OUTPUT({})", name(library)));
     let said = linker.read_to_end(patience)?;
     // lld gives the file its name only when it is complete.
     fs::read(library).map_err(|_| Obstacle::ToolFailed { program: "the linker", said }.into())

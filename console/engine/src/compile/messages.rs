@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Diagnostic {
     pub message: String,
     pub code: Option<DiagnosticCode>,
@@ -15,7 +15,7 @@ pub struct Diagnostic {
     pub rendered: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct DiagnosticCode {
     pub code: String,
 }
@@ -32,7 +32,7 @@ pub enum DiagnosticLevel {
     Help,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct DiagnosticSpan {
     pub file_name: String,
     pub byte_start: u32,
@@ -49,14 +49,14 @@ pub struct DiagnosticSpan {
 }
 
 /// One row of the source that a span covers. Its columns count characters, from 1.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct SpanText {
     pub text: String,
     pub highlight_start: usize,
     pub highlight_end: usize,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct MacroExpansion {
     /// Where the macro was called.
     pub span: DiagnosticSpan,

@@ -2,6 +2,7 @@
 //! standard input. `shared` is the other way.
 
 mod crates;
+mod elf;
 mod linker;
 pub mod messages;
 mod pin;
@@ -10,6 +11,7 @@ mod process;
 mod rustc;
 mod rustdoc;
 mod shared;
+mod symbol_versions;
 
 use std::fs;
 use std::path::Path;
@@ -102,6 +104,7 @@ impl Compiler {
         if shared.is_none() {
             // Started first, so that they warm up while the allocator compiles.
             awaited.fill(&mut tools)?;
+            symbol_versions::prepare();
             tools.rustc.compile_allocator(&mut tools.spawner, patience)?;
         }
         // A game in which nobody types needs none in the background.

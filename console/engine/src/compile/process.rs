@@ -89,6 +89,11 @@ impl Process {
         matches!(self.child.try_wait(), Ok(None))
     }
 
+    /// Waits until it has ended.
+    pub fn succeeded(&mut self) -> bool {
+        self.child.wait().is_ok_and(|status| status.success())
+    }
+
     /// Gives the tool all of its input.
     pub fn send(&mut self, input: &str) {
         crate::platform::bring_along(self.id());

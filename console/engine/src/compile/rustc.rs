@@ -66,7 +66,10 @@ pub fn inherited_options(recipe: &Recipe) -> Vec<String> {
     for option in ["--target", "--sysroot", "--cfg"] {
         options.extend(recipe.values(option).map(|value| format!("{option}={value}")));
     }
-    options.extend(recipe.values("-Z").map(|value| format!("-Z{value}")));
+    // A plugin's library must hold its own metadata, as no other file of it is kept.
+    let unstable =
+        recipe.values("-Z").filter(|it| !it.replace('_', "-").starts_with("embed-metadata"));
+    options.extend(unstable.map(|value| format!("-Z{value}")));
     let is_shared = |setting: &&str| SHARED_CODEGEN.iter().any(|name| setting.starts_with(name));
     options.extend(recipe.values("-C").filter(is_shared).map(|setting| format!("-C{setting}")));
 
@@ -78,7 +81,7 @@ pub fn inherited_options(recipe: &Recipe) -> Vec<String> {
 
 pub struct Rustc {
     pub recipe: &'static Recipe,
-    pub toolchain: Toolchain,
+    toolchain: Toolchain,
     arguments: Vec<OsString>,
     is_graph_large: bool,
     /// rustc lists the instances at any level once it meets a generic `#[inline(never)]` function.
@@ -173,8 +176,15 @@ impl Rustc {
     }
 
     pub fn bare_command(&self) -> Command {
-        let mut command = Command::new(self.toolchain.program("rustc"));
+        self.tool("rustc")
+    }
+
+    /// rustc or rustdoc, in the environment that the game's options need.
+    pub fn tool(&self, name: &str) -> Command {
+        let mut command = Command::new(self.toolchain.program(name));
         command.env_remove(HOT).env("RUSTC_ICE", "0").env("RUST_BACKTRACE", "0");
+        // A stable rustc took these only with this variable, which the game may be started without.
+        command.envs(self.recipe.values("-Z").next().map(|_| ("RUSTC_BOOTSTRAP", "1")));
         // Some derive macros look up how the package names their crate.
         command.envs(self.recipe.manifest_folder.map(|folder| ("CARGO_MANIFEST_DIR", folder)));
         command

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use sideline_api::runtime::output::{self, OutputKind};
 use tempfile::TempDir;
 
 use super::page::Page;
@@ -13,6 +14,8 @@ use crate::compile::{Failure, Patience};
 use crate::key::Key;
 use crate::line;
 use crate::memory::Memory;
+use crate::obstacle::Obstacle;
+use crate::reply::{Reply, Status};
 use crate::toolchain::Toolchain;
 use crate::workshop::Workshop;
 
@@ -45,10 +48,24 @@ pub struct Library {
     /// Has a page for each item of the preludes. On a graph like Bevy's, a run of rustdoc takes many
     /// seconds, and hardly longer for all of them than for one.
     of_preludes: Option<TempDir>,
+    /// Why rustdoc failed in this request. It is not started again before the next one.
+    failure: Option<String>,
+    /// The last failure that was written to the console.
+    shown: Option<String>,
 }
 
 impl Library {
-    /// Empty if there is no such item. `None` if it was cancelled.
+    /// Ends a request. If rustdoc failed in it, the reply says why, and keeps what was found.
+    pub fn report(&mut self, reply: Reply) -> Reply {
+        let Some(failure) = self.failure.take() else { return reply };
+        // A list of completions has no place for a message, and each key asks for a new list.
+        if reply.items.is_some() && self.shown.replace(failure.clone()).as_ref() != Some(&failure) {
+            output::write_row(OutputKind::Warn, format_args!("{failure}"));
+        }
+        Reply { status: Status::Error, message: Some(failure), ..reply }
+    }
+
+    /// Empty if there is no such item, or rustdoc failed. `None` if it was cancelled.
     pub fn page(
         &mut self,
         path: &str,
@@ -70,14 +87,27 @@ impl Library {
                 page = folder.and_then(|folder| read(&folder.join("Subject"), name));
             }
             if page.is_none() {
-                let folder = match workshop.document(&file, patience) {
-                    Ok(folder) => folder,
-                    Err(Failure::Cancelled) => return None,
-                    Err(_) => return Some(Rc::default()),
-                };
-                page = read(&folder.path().join(OUTPUT), "Subject");
-                if path == PRELUDES {
-                    self.of_preludes = Some(folder);
+                if self.failure.is_none() {
+                    match workshop.document(&file, patience) {
+                        Ok(folder) => {
+                            page = read(&folder.path().join(OUTPUT), "Subject");
+                            if path == PRELUDES {
+                                self.of_preludes = Some(folder);
+                            }
+                        }
+                        Err(Failure::Cancelled) => return None,
+                        // The typed path names nothing.
+                        Err(Failure::Errors(errors))
+                            if path != PRELUDES && !errors[0].spans.is_empty() => {}
+                        Err(Failure::Errors(mut errors)) => {
+                            let said = errors.swap_remove(0).message;
+                            self.failure = Some(Obstacle::RustdocFailed(said).to_string());
+                        }
+                        Err(Failure::Obstacle(cause)) => self.failure = Some(cause.to_string()),
+                    }
+                }
+                if self.failure.is_some() {
+                    return Some(Rc::default());
                 }
             }
             if self.pages.len() == MOST_PAGES {

@@ -52,7 +52,8 @@ pub struct Completer<'a, 'p> {
 impl Completer<'_, '_> {
     pub fn complete(&mut self) -> Option<Reply> {
         let (place, begun) = place_at_end(&self.typed.source);
-        Some(offer(self.candidates(&place)?, &self.typed.source, begun))
+        let reply = offer(self.candidates(&place)?, &self.typed.source, begun);
+        Some(self.library.report(reply))
     }
 
     /// The reply to `:doc`, with the text as its value.
@@ -70,7 +71,7 @@ impl Completer<'_, '_> {
                 .filter(|doc| !doc.is_empty())
                 .unwrap_or(found.doc);
         }
-        Some(match format!("{}\n\n{}", found.detail, found.doc).trim() {
+        let reply = match format!("{}\n\n{}", found.detail, found.doc).trim() {
             "" => Reply::failed(
                 Status::Error,
                 format!(
@@ -78,7 +79,8 @@ impl Completer<'_, '_> {
                 ),
             ),
             text => Reply { value: Some(text.into()), ..Reply::default() },
-        })
+        };
+        Some(self.library.report(reply))
     }
 
     fn candidates(&mut self, place: &Place<'_>) -> Option<Vec<Completion>> {

@@ -20,13 +20,13 @@ pub use system::stdio::take_standard_streams;
 pub use system::threads::{return_addresses, stack_bounds};
 #[cfg(target_os = "linux")]
 pub use system::{
-    resources::{count_mapped, make_expendable, mappings},
+    resources::{count_mapped, loaded_libraries, make_expendable, mappings},
     scheduling::{Cores, bring_along, is_at_rest, lower_priority, set_paused},
 };
 #[cfg(not(target_os = "linux"))]
 pub use untuned::{
-    Cores, bring_along, count_mapped, is_at_rest, lower_priority, make_expendable, mappings,
-    set_paused,
+    Cores, bring_along, count_mapped, is_at_rest, loaded_libraries, lower_priority,
+    make_expendable, mappings, set_paused,
 };
 
 /// Whether a library can take its symbols from the executable.

@@ -1,5 +1,6 @@
 //! What only Linux is asked for. Elsewhere the system places the tools as it likes.
 
+use std::path::PathBuf;
 use std::thread::JoinHandle;
 
 pub struct Cores;
@@ -30,4 +31,8 @@ pub fn mappings() -> Option<(usize, usize)> {
 
 pub fn count_mapped(_process: u32, _ending: &str) -> usize {
     0
+}
+
+pub fn loaded_libraries() -> Vec<PathBuf> {
+    Vec::new()
 }

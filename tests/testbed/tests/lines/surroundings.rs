@@ -92,3 +92,17 @@ fn a_disk_that_takes_nothing_gives_a_message() {
     game.eval("1").assert_fails("refused", &["too large"]);
     assert_eq!(game.step(1).status, "ok");
 }
+
+#[test]
+fn a_line_calls_todays_version_of_a_c_function() {
+    let (_folder, mut game) = start();
+    game.eval(":unsafe on");
+    // glibc's oldest `realpath` rejects a null buffer.
+    let line = r#"unsafe extern "C" { fn realpath(path: *const std::ffi::c_char, to: *mut u8) -> *mut u8; }
+        unsafe { realpath(c"/".as_ptr(), std::ptr::null_mut()).is_null() }"#;
+    assert_eq!(game.value(line), "false");
+    // `dlsym` gives the default version.
+    let line = r#"unsafe extern "C" { fn exp(x: f64) -> f64; fn dlsym(from: usize, name: *const std::ffi::c_char) -> usize; }
+        unsafe { dlsym(0, c"exp".as_ptr()) == exp as *const () as usize }"#;
+    assert_eq!(game.value(line), "true");
+}

@@ -2,12 +2,15 @@
 
 #![cfg(target_os = "linux")]
 
+mod building;
 mod project;
+mod target_folders;
 
 use std::fs;
 use std::os::unix::fs::symlink;
 
 use project::{LIBRARY, MAIN, Project};
+use serde_json::json;
 use sideline_harness::Game;
 
 /// A line gets one message with these words, and the game plays on.
@@ -106,4 +109,24 @@ fn a_missing_build_script_is_named() {
     let project = Project::new();
     project.write("build.rs", "fn main() {}");
     assert_refused(project.start(&project.build("dev")), &["export_symbols", "build.rs"]);
+}
+
+#[test]
+fn a_missing_or_failing_rustdoc_is_named_until_it_works() {
+    let project = Project::new();
+    let mut game = project.start(&project.build("dev"));
+    let mut complete = || game.call("complete", json!({ "source": "sco", "cursor": 3 }));
+    let answer = complete();
+    answer.assert_fails("error", &["is missing", "rustdoc"]);
+    assert_eq!(answer.items.len(), 1);
+
+    let rustdoc = project.rustc().with_file_name("rustdoc");
+    symlink("/bin/false", &rustdoc).unwrap();
+    complete().assert_fails("error", &["rustdoc failed", "cargo doc"]);
+
+    fs::remove_file(&rustdoc).unwrap();
+    symlink(project::sysroot().join("bin/rustdoc"), &rustdoc).unwrap();
+    assert_eq!(complete().status, "ok");
+    let unknown = game.call("complete", json!({ "source": "nothing::", "cursor": 9 }));
+    assert_eq!((&*unknown.status, unknown.items.len()), ("ok", 0));
 }

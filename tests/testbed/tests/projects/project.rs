@@ -19,6 +19,17 @@ fn main() -> std::io::Result<()> {
 }
 ";
 
+pub fn sysroot() -> PathBuf {
+    succeeds(Command::new("rustc").args(["--print", "sysroot"])).trim().into()
+}
+
+#[track_caller]
+pub fn succeeds(command: &mut Command) -> String {
+    let ended = command.output().unwrap();
+    assert!(ended.status.success(), "{}", String::from_utf8_lossy(&ended.stderr));
+    String::from_utf8(ended.stdout).unwrap()
+}
+
 /// There is one, kept between runs, so that the engine is built for it only once.
 pub struct Project {
     pub folder: PathBuf,
@@ -41,11 +52,13 @@ impl Project {
             build-dependencies.sideline-build.path = {:?}
             profile.dev.debug = false
             profile.lto = {{ inherits = "dev", lto = "thin" }}
+            profile.unstable.inherits = "dev"
             profile.abort = {{ inherits = "dev", panic = "abort" }}
             "#,
             sideline.join("console/engine"),
             sideline.join("console/build"),
         );
+        let _ = fs::remove_dir_all(project.folder.join("src"));
         project.write("Cargo.toml", &manifest);
         project.write("Cargo.lock", &fs::read_to_string(sideline.join("Cargo.lock")).unwrap());
         project.write("build.rs", "fn main() { sideline_build::export_symbols(); }");
@@ -61,14 +74,20 @@ impl Project {
         fs::write(path, text).unwrap();
     }
 
+    #[track_caller]
+    pub fn edit(&self, file: &str, old: &str, new: &str) {
+        let text = fs::read_to_string(self.folder.join(file)).unwrap();
+        assert!(text.contains(old), "{text}");
+        self.write(file, &text.replacen(old, new, 1));
+    }
+
     /// The rustc of a toolchain that is the project's own, for tests to take away.
     pub fn rustc(&self) -> PathBuf {
         self.folder.join("toolchain/bin/rustc")
     }
 
     pub fn install_toolchain(&self) {
-        let printed = Command::new("rustc").args(["--print", "sysroot"]).output().unwrap().stdout;
-        let real = PathBuf::from(String::from_utf8(printed).unwrap().trim());
+        let real = sysroot();
         let _ = fs::remove_dir_all(self.folder.join("toolchain"));
         fs::create_dir_all(self.rustc().parent().unwrap()).unwrap();
         // Keeps the time of the file, or cargo would ask it for its version again.
@@ -84,15 +103,27 @@ impl Project {
         std::os::unix::fs::symlink(real.join("lib"), self.folder.join("toolchain/lib")).unwrap();
     }
 
+    pub fn cargo(&self, verb: &str) -> Command {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args([verb, "--offline", "--target-dir", "target"]);
+        cargo.current_dir(&self.folder).env("RUSTC", self.rustc());
+        cargo
+    }
+
+    /// What cargo says of a build that must fail.
+    pub fn errors(&self) -> String {
+        let ended = self.cargo("build").output().unwrap();
+        assert!(!ended.status.success());
+        String::from_utf8_lossy(&ended.stderr).into()
+    }
+
     /// Gives a copy of the binary, which the next build leaves alone.
     pub fn build(&self, profile: &str) -> PathBuf {
-        let built = Command::new(env!("CARGO"))
-            .args(["build", "--offline", "--target-dir", "target", "--profile", profile])
-            .current_dir(&self.folder)
-            .env("RUSTC", self.rustc())
-            .output()
-            .unwrap();
-        assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+        succeeds(self.cargo("build").args(["--profile", profile]));
+        self.copy_binary(profile)
+    }
+
+    pub fn copy_binary(&self, profile: &str) -> PathBuf {
         let binary =
             self.folder.join("target").join(profile.replace("dev", "debug")).join("my-game");
         let copy = tempfile::tempdir_in(&self.cache).unwrap().keep().join("my-game");

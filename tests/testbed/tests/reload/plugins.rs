@@ -245,7 +245,7 @@ fn a_new_plugin_runs() {
 #[test]
 fn a_plugin_and_a_script_see_the_variables_of_their_own_package() {
     let mut studio = Studio::new();
-    let init = r#"fn init(&mut self, _: &mut Cx) { println!("{:?}", (env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PRE"), env!("CARGO_PKG_AUTHORS"), env!("CARGO_PKG_LICENSE"), option_env!("OUT_DIR"))) }"#;
+    let init = r#"fn init(&mut self, _: &mut Cx) { log::info!("{:?}", (env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PRE"), env!("CARGO_PKG_AUTHORS"), env!("CARGO_PKG_LICENSE"), option_env!("OUT_DIR"))) }"#;
     studio.plugin("one", "", init, "");
     let more = "version = '1.22.3-rc-1+b', authors = ['Ann', 'Bo'], edition";
     studio.edit("plugins/one/Cargo.toml", "edition", more);
@@ -257,10 +257,10 @@ fn a_plugin_and_a_script_see_the_variables_of_their_own_package() {
     studio.reload();
     studio.check(expect![[r#"
         > reload
-        | ("one", "22", "rc-1", "Ann:Bo", "", None)
-        | ("mine", "0", "", "", "", None)
+        | [INFO one] ("one", "22", "rc-1", "Ann:Bo", "", None)
+        | [INFO scripts::script] ("mine", "0", "", "", "", None)
         > reload
-        | ("ours", "0", "", "", "", None)
+        | [INFO scripts::script] ("ours", "0", "", "", "", None)
     "#]]);
 }
 
@@ -275,11 +275,11 @@ fn features_turn_on_dependencies_and_their_features_as_in_cargo() {
         [features]
         default = ['helper/fast', 'helper?/weak', 'rand?/std']
         extra = ['dep:helper', 'dep:rand', 'helper/unused']";
-    let init = r#"fn init(&mut self, _: &mut Cx) { println!("{:?}", helper::ON) }"#;
+    let init = r#"fn init(&mut self, _: &mut Cx) { log::info!("{:?}", helper::ON) }"#;
     studio.plugin("game", manifest, init, "");
     studio.reload();
     studio.check(expect![[r#"
         > reload
-        | [true, true, true, false]
+        | [INFO game] [true, true, true, false]
     "#]]);
 }

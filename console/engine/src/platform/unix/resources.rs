@@ -1,6 +1,7 @@
 //! Keeps the console from taking what the game needs.
 
 use std::fs;
+use std::path::PathBuf;
 
 /// If memory runs out, the system is to end this process and not the game.
 pub fn make_expendable(process: u32) {
@@ -17,4 +18,15 @@ pub fn mappings() -> Option<(usize, usize)> {
 pub fn count_mapped(process: u32, ending: &str) -> usize {
     let maps = fs::read(format!("/proc/{process}/maps")).unwrap_or_default();
     String::from_utf8_lossy(&maps).lines().filter(|row| row.ends_with(ending)).count()
+}
+
+/// The files of the shared libraries that are in the game now.
+pub fn loaded_libraries() -> Vec<PathBuf> {
+    let maps = fs::read("/proc/self/maps").unwrap_or_default();
+    let maps = String::from_utf8_lossy(&maps);
+    let code = maps.lines().filter(|row| row.contains(" r-xp "));
+    let files = code.filter_map(|row| Some(PathBuf::from(&row[row.find('/')?..])));
+    files
+        .filter(|file| file.file_name().is_some_and(|it| it.to_string_lossy().contains(".so")))
+        .collect()
 }

@@ -1,0 +1,73 @@
+//! The files of compiled crates. `console!` and the engine must treat them alike.
+
+use std::collections::BTreeSet;
+use std::env::consts::DLL_EXTENSION;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// The digits of the hash that cargo puts in the name of a crate's file.
+const HASH_LENGTH: usize = 16;
+
+/// The files in `folders` that rustc may read to compile against the crates there.
+pub fn all_in(folders: &[impl AsRef<Path>]) -> Vec<PathBuf> {
+    let is_read = |file: &PathBuf| match file.extension().and_then(|ending| ending.to_str()) {
+        // A `lib` is the import library of a DLL.
+        Some("rmeta" | "lib" | DLL_EXTENSION) => true,
+        Some("rlib") => !file.with_extension("rmeta").exists(),
+        _ => false,
+    };
+    let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten();
+    entries.map(|entry| entry.path()).filter(is_read).collect()
+}
+
+/// The `direct` dependencies, and all that they need among the `folders`. Those may hold many other
+/// builds too. A crate's metadata names the hash of each crate behind it.
+pub fn needed_by(direct: &[PathBuf], folders: &[impl AsRef<Path>]) -> BTreeSet<PathBuf> {
+    let mut hashes = BTreeSet::new();
+    for metadata in direct.iter().filter_map(|file| fs::read(file).ok()) {
+        let starts =
+            metadata.split(|&byte| byte == b'-').filter_map(|rest| rest.get(..HASH_LENGTH));
+        hashes.extend(
+            starts.filter(|hash| hash.iter().all(u8::is_ascii_hexdigit)).map(<[u8]>::to_vec),
+        );
+    }
+    let is_needed =
+        |file: &PathBuf| hash_of(file).is_none_or(|hash| hashes.contains(hash.as_bytes()));
+    all_in(folders).into_iter().filter(is_needed).chain(direct.iter().cloned()).collect()
+}
+
+/// A shared library's name may have none.
+fn hash_of(file: &Path) -> Option<&str> {
+    Some(file.file_name()?.to_str()?.split('.').next()?.rsplit_once('-')?.1)
+}
+
+/// Tells two builds of a crate apart. It runs unoptimised in each build of a game, on many
+/// megabytes, so it takes 16 bytes at a time and uses no iterator.
+pub fn checksum(mut bytes: &[u8]) -> u128 {
+    // An odd factor and a rotation lose no bits, so a change in one chunk always shows.
+    const FACTOR: u128 = 0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645;
+    let mut sum = bytes.len() as u128;
+    let (chunks, mut at) = (bytes.as_chunks::<16>().0, 0);
+    while at < chunks.len() {
+        sum = (sum ^ u128::from_le_bytes(chunks[at])).wrapping_mul(FACTOR).rotate_left(61);
+        at += 1;
+    }
+    bytes = &bytes[at * 16..];
+    bytes.iter().fold(sum, |sum, &byte| sum.rotate_left(8) ^ u128::from(byte))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_bit_and_the_length_change_the_checksum() {
+        let flipped = (0..47 * 8).map(|bit| {
+            let mut bytes = [0; 47];
+            bytes[bit / 8] = 1 << (bit % 8);
+            checksum(&bytes)
+        });
+        let sums: BTreeSet<_> = flipped.chain([46, 47].map(|n| checksum(&vec![0; n]))).collect();
+        assert_eq!(sums.len(), 47 * 8 + 2);
+    }
+}

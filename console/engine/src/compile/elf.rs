@@ -1,0 +1,89 @@
+//! Reads symbol names from 64-bit little-endian ELF files. Any other file gives `None`.
+
+use std::ffi::CStr;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+const SHT_SYMTAB: u32 = 2;
+const SHT_DYNSYM: u32 = 11;
+const SHT_GNU_VERDEF: u32 = 0x6fff_fffd;
+const SHT_GNU_VERSYM: u32 = 0x6fff_ffff;
+/// Marks a version of a symbol that only programs which were linked against it get.
+const VERSYM_HIDDEN: u16 = 0x8000;
+
+type SectionHeader = [u8; 64];
+type Symbol = [u8; 24];
+
+/// The symbols that an object file takes from elsewhere.
+pub fn undefined_symbols(object: &Path) -> Option<Vec<String>> {
+    let (symbols, names) = Elf::open(object)?.symbol_table(SHT_SYMTAB)?;
+    let undefined = symbols.as_chunks().0.iter().filter(|it: &&Symbol| it[6] == 0 && it[7] == 0);
+    Some(undefined.filter_map(|symbol| name_of(symbol, &names)).collect())
+}
+
+/// The symbols of which a shared library keeps an old version.
+pub fn symbols_with_old_versions(library: &Path) -> Option<Vec<String>> {
+    let elf = Elf::open(library)?;
+    elf.section(SHT_GNU_VERDEF)?;
+    let versions = elf.content(elf.section(SHT_GNU_VERSYM)?)?;
+    let (symbols, names) = elf.symbol_table(SHT_DYNSYM)?;
+    let pairs = symbols.as_chunks().0.iter().zip(versions.as_chunks().0);
+    let old = pairs.filter(|&(_, &version)| u16::from_le_bytes(version) & VERSYM_HIDDEN != 0);
+    Some(old.filter_map(|(symbol, _)| name_of(symbol, &names)).collect())
+}
+
+struct Elf {
+    file: File,
+    sections: Vec<SectionHeader>,
+}
+
+impl Elf {
+    fn open(path: &Path) -> Option<Self> {
+        let file = File::open(path).ok()?;
+        let header = read(&file, 0, 64).filter(|it| it.starts_with(b"\x7fELF\x02\x01"))?;
+        let start = number(&header[40..48]);
+        let count = match number(&header[60..62]) {
+            // A count that does not fit in the file's header is in the first section's.
+            0 if start != 0 => number(&read(&file, start, 64)?[32..40]),
+            count => count,
+        };
+        let sections = read(&file, start, count.checked_mul(64)?)?.as_chunks().0.to_vec();
+        Some(Self { file, sections })
+    }
+
+    fn section(&self, kind: u32) -> Option<&SectionHeader> {
+        let kind = kind.to_le_bytes();
+        self.sections.iter().find(|header| header[4..8] == kind)
+    }
+
+    fn content(&self, section: &SectionHeader) -> Option<Vec<u8>> {
+        read(&self.file, number(&section[24..32]), number(&section[32..40]))
+    }
+
+    /// The symbols, and the strings that hold their names.
+    fn symbol_table(&self, kind: u32) -> Option<(Vec<u8>, Vec<u8>)> {
+        let table = self.section(kind)?;
+        let names = self.sections.get(number(&table[40..44]) as usize)?;
+        Some((self.content(table)?, self.content(names)?))
+    }
+}
+
+fn name_of(symbol: &Symbol, names: &[u8]) -> Option<String> {
+    let name = CStr::from_bytes_until_nul(names.get(number(&symbol[..4]) as usize..)?).ok()?;
+    Some(name.to_str().ok()?.to_owned())
+}
+
+fn number(bytes: &[u8]) -> u64 {
+    let mut wide = [0; 8];
+    wide[..bytes.len()].copy_from_slice(bytes);
+    u64::from_le_bytes(wide)
+}
+
+fn read(mut file: &File, start: u64, length: u64) -> Option<Vec<u8>> {
+    // A damaged header must not have us allocate more than the file holds.
+    (start.checked_add(length)? <= file.metadata().ok()?.len()).then_some(())?;
+    let mut bytes = vec![0; length as usize];
+    file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut bytes)).ok()?;
+    Some(bytes)
+}
