@@ -19,6 +19,9 @@ pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) 
 
 /// A type's name without the paths: `Vec<Vec2>` for `alloc::vec::Vec<glam::f32::vec2::Vec2>`.
 pub fn short_type_name(full: &str) -> String {
+    // The console wraps an endless iterator in a type of its own, which nobody has written.
+    const WRAPPER: &str = "Interruptible";
+    let mut wrappers = Vec::new();
     let mut short = String::new();
     // Where the path being read starts in `short`, and the same for the paths around it.
     let mut path_start = 0;
@@ -27,6 +30,13 @@ pub fn short_type_name(full: &str) -> String {
     while let Some(c) = chars.next() {
         match c {
             ':' if chars.next_if_eq(&':').is_some() => short.truncate(path_start),
+            '<' if &short[path_start..] == WRAPPER && full.contains("runtime::") => {
+                short.truncate(path_start);
+                wrappers.push(outer_starts.len());
+            }
+            '>' if !short.ends_with('-') && wrappers.last() == Some(&outer_starts.len()) => {
+                wrappers.pop();
+            }
             '<' | '(' | '[' => {
                 short.push(c);
                 outer_starts.push(path_start);
@@ -54,6 +64,7 @@ mod tests {
     fn paths_are_dropped_at_every_depth() {
         for (full, short) in [
             ("alloc::vec::Vec<glam::f32::vec2::Vec2>", "Vec<Vec2>"),
+            ("a::Skip<runtime::endless::Interruptible<a::Repeat<u8>>>", "Skip<Repeat<u8>>"),
             ("&mut [(a::B, c::D); 2]", "&mut [(B, D); 2]"),
             ("a::Box<dyn b::Fn(c::D) -> e::F>", "Box<dyn Fn(D) -> F>"),
             ("a::Vec<<game::Game as line::Line>::run::Local>", "Vec<Local>"),

@@ -73,5 +73,16 @@ macro_rules! __sideline_lend {
     }};
 }
 
+// Exports how rustc has resolved the parts of a declaration, for the engine to check.
+macro_rules! __sideline_state {
+    ($prefix:literal, $number:tt, $types:expr, $numbers:expr) => {
+        const _: () = {
+            #[unsafe(export_name = ::core::concat!($prefix, $number))]
+            static __sideline_STATED: crate::__sideline_runtime::Layout =
+                crate::__sideline_runtime::Layout { types: &$types, numbers: &$numbers };
+        };
+    };
+}
+
 // A rustc that was started ahead of time waits here, until the engine sends the name of a file.
 include!(concat!({{file}}, ".rs"));

@@ -1,6 +1,9 @@
 macro_rules! __sideline_check {
     () => {};
 }
+macro_rules! __sideline_state {
+    ($($statement:tt)*) => {};
+}
 
 // Private, so that rustdoc writes no page for all that is in scope.
 mod scope {

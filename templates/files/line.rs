@@ -5,6 +5,7 @@ macro_rules! __sideline_check {
 
 {{leases}}
 // Named by a hash of its content, so that types of the same name in two lines are two types.
+#[{{inner_impls}}(non_local_definitions)]
 mod __sideline_{{hash}} {
     use ::sideline_prelude::*;
 
@@ -26,6 +27,7 @@ mod __sideline_{{hash}} {
                 {{imports}}
                 {{parameters}}
                 {{before}} {
+                    {{roots}}
                     {{opening}}
                     {
 {{line}}

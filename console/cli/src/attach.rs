@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail};
 use sideline::__private::{Remote, RunningGame, commands_apart};
 use sideline::{Endpoint, Request, Status};
-use sideline_terminal::{Terminal, print_output, print_reply};
+use sideline_terminal::{CtrlC, Terminal, print_output, print_reply};
 
 /// How often the game is asked what it has printed.
 const POLL: Duration = Duration::from_millis(100);
@@ -50,6 +50,9 @@ pub fn eval(game: &RunningGame, text: &str, prints_output: bool) -> anyhow::Resu
     if prints_output {
         print_output(&remote.take_output())?;
     }
+    let ctrl_c = CtrlC::default();
+    ctrl_c.set_under_way(true);
+    ctrl_c.install(remote.interrupter())?;
     for line in commands_apart(text) {
         let pending = remote.submit(Request::Eval(line));
         let mut reply = loop {
@@ -74,7 +77,7 @@ pub fn prompt(game: &RunningGame) -> anyhow::Result<bool> {
     let mut terminal = Terminal::default();
     let mut remote = greet(game, terminal.waker())?;
     print_output(&remote.take_output())?;
-    terminal.start(remote.history())?;
+    terminal.start(&remote)?;
     let mut polled = Instant::now();
     while terminal.wait(POLL, &mut remote)? {
         if let Err(reason) = remote.receive() {

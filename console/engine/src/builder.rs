@@ -2,18 +2,22 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use sideline_api::runtime::literal::Value;
 use sideline_api::runtime::short_type_name;
 
 use crate::blueprint::Blueprint;
-use crate::cache::{Artifact, Cache};
-use crate::code::Line;
+use crate::cache::Cache;
+use crate::claims::{self, Claims};
+use crate::code::{Line, warning};
 use crate::compile::messages as rustc;
-use crate::compile::{Failure, Patience, Urgency};
+use crate::compile::{CompiledCrate, Failure, Patience, Urgency};
 use crate::diagnostics::{Diagnostic, Level, Report, Translator};
 use crate::key::Key;
-use crate::line::{self, Generated, Knowledge, Lessons, Prepared, Purpose, Refusal, Typed};
+use crate::line::{
+    self, Answers, Evidence, Generated, Knowledge, Lessons, Prepared, Purpose, Refusal, Typed,
+};
 use crate::memory::{self, Spellings};
 use crate::obstacle::Obstacle;
 use crate::options::Options;
@@ -26,6 +30,9 @@ const REMEMBERED_ERRORS: usize = 64;
 
 /// A lesson may undo an earlier one, so they need not come to an end.
 const MOST_LESSONS: usize = 200;
+
+/// How many answers of rustc's are remembered from one line to the next.
+const REMEMBERED_ANSWERS: usize = 1024;
 
 type Errors = Arc<[rustc::Diagnostic]>;
 
@@ -47,6 +54,8 @@ pub struct Builder {
     store: Store,
     errors: VecDeque<(Key, Errors)>,
     spellings: Spellings,
+    answers: Answers,
+    claims: Claims,
     /// The strings that lines were given. As with any literal, a line may keep them for ever.
     texts: HashSet<&'static str>,
 }
@@ -61,6 +70,8 @@ impl Builder {
             blueprint,
             errors: VecDeque::new(),
             spellings: Spellings::new(),
+            answers: Answers::new(),
+            claims: Claims::default(),
             texts: HashSet::new(),
         }
     }
@@ -74,9 +85,48 @@ impl Builder {
 
     /// Builds a line to be run. `None` if it was cancelled.
     pub fn build(&mut self, typed: &Typed, patience: &mut Patience<'_>) -> Option<Built> {
-        let built =
-            self.find(typed, Urgency::Awaited, patience).and_then(|found| Ok(self.load(found)?));
+        let built = self.build_consistent(typed.clone(), patience);
         built.map_or_else(|stopped| stopped.into_reply(&typed.source).map(Built::from), Some)
+    }
+
+    /// Builds it again for as long as its library contradicts an earlier one, each time with new
+    /// identities for the types and statics in question.
+    fn build_consistent(
+        &mut self,
+        mut typed: Typed,
+        patience: &mut Patience<'_>,
+    ) -> Result<Built, Stopped> {
+        let mut warnings = Vec::new();
+        loop {
+            let started = SystemTime::now();
+            let found = self.find(&typed, Urgency::Awaited, patience)?;
+            let (line, mut reply) = self.load(found)?;
+            let generated = &line.generated;
+            let broken = self.claims.check(&generated.claims, &line.code.stated, started);
+            if broken.is_empty() {
+                let own = generated.items().filter(|item| generated.hoisted.contains(&item.key));
+                warnings.extend(
+                    own.flat_map(|item| &item.facts.files)
+                        .filter_map(|file| claims::warn_of_statics(file)),
+                );
+                warnings.dedup();
+                reply.diagnostics.extend(warnings.iter().map(|text| warning(text)));
+                return Ok(Built { reply, line: Some(line) });
+            }
+            let loses_state = broken
+                .iter()
+                .any(|it| matches!(it.evidence, Evidence::Static(_)) && it.warning.is_some());
+            let reason = if generated.is_isolated && loses_state {
+                "this line has an impl that could change the type of a static that it uses; declare the impl at the top level"
+            } else if typed.renewed.len() > MOST_LESSONS {
+                "a type that this line uses is different in each build, or its file keeps changing; `:forget` it"
+            } else {
+                typed.renewed.extend(broken.iter().map(|claim| claim.renewal.clone()));
+                warnings.extend(broken.iter().filter_map(|claim| claim.warning.clone()));
+                continue;
+            };
+            return Err(Stopped::Refused(Refusal { reason: reason.into(), range: None }));
+        }
     }
 
     /// Builds a line and keeps it for later. `None` if it was cancelled.
@@ -130,6 +180,9 @@ impl Builder {
         urgency: Urgency,
         patience: &mut Patience<'_>,
     ) -> Result<Found, Stopped> {
+        if self.answers.len() > REMEMBERED_ANSWERS {
+            self.answers.clear();
+        }
         let (mut lessons, mut first) = (Lessons::default(), None);
         for _ in 0..MOST_LESSONS {
             let attempts = self.prepare(typed, &lessons, urgency, patience)?;
@@ -158,7 +211,12 @@ impl Builder {
     }
 
     fn knowledge<'a>(&'a self, lessons: &'a Lessons) -> Knowledge<'a> {
-        Knowledge { blueprint: &self.blueprint, lessons, spellings: &self.spellings }
+        Knowledge {
+            blueprint: &self.blueprint,
+            lessons,
+            spellings: &self.spellings,
+            answers: &self.answers,
+        }
     }
 
     fn prepare(
@@ -189,6 +247,10 @@ impl Builder {
                         },
                     ));
                 }
+                Prepared::Unanswered(question) => {
+                    let errors = self.compile(&question, urgency, patience)?.err();
+                    self.answers.insert(question.key, errors.unwrap_or_default());
+                }
                 Prepared::Unspelled(name) => {
                     let variable = &typed.memory.variables[&name];
                     let spelling = match memory::spell_plainly(variable.type_name) {
@@ -202,7 +264,7 @@ impl Builder {
                             errors
                                 .err()
                                 .and_then(|errors| memory::told_type(&errors))
-                                .filter(|told| !told.contains('{'))
+                                .and_then(|told| memory::spell_as_told(&told))
                         }
                     };
                     self.spellings.insert(variable.type_id, spelling);
@@ -236,14 +298,18 @@ impl Builder {
         let mut failed: Option<(Arc<Generated>, Errors)> = None;
         for attempt in attempts {
             if let Some((before, errors)) = failed.as_ref().filter(|_| attempt.is_last_resort)
-                && !before.items().any(|item| item.source.typed == before.typed)
+                && before.hoisted.is_empty()
                 && !errors.iter().any(line::is_of_borrows)
             {
                 break;
             }
             let errors = match self.compile(&attempt, urgency, patience)? {
                 Ok(_) if typed.purpose == Purpose::Type => return Err(Stopped::Told("()".into())),
-                Ok(artifact) => {
+                Ok(CompiledCrate { artifact, files_read, reads_environment }) => {
+                    let has_read = reads_environment || !files_read.is_empty();
+                    if has_read && lessons.learn_inputs(&files_read, &attempt) {
+                        return Ok(None);
+                    }
                     let build = Unloaded::new(attempt.clone(), artifact, &self.blueprint);
                     return Ok(Some((Stored::Unloaded(Box::new(build)), attempt, Build::Compiled)));
                 }
@@ -265,24 +331,23 @@ impl Builder {
         Err(Stopped::Errors(self.translate_errors(&attempt, &errors)?))
     }
 
-    fn load(&mut self, (stored, generated, build): Found) -> Result<Built, Obstacle> {
+    fn load(&mut self, (stored, generated, build): Found) -> Result<(Arc<Line>, Reply), Obstacle> {
         let (code, saved) = match stored {
             Stored::Loaded(code) => (code, Ok(())),
             Stored::Unloaded(build) => self.store.load(*build, self.workshop.folder()?)?,
         };
-        let mut diagnostics = code.compiled.warnings.clone();
-        let remark = |text: &String| Report::new(Level::Warning, text, 0..0).render_bare();
-        diagnostics.extend(generated.remarks.iter().map(remark));
+        let parameters = generated.shape.iter().flat_map(|shape| &shape.parameters);
+        let literals = parameters.map(|literal| self.value_of(&literal.value)).collect();
+        let line = Line { code, generated, literals };
+        let mut diagnostics = line.warnings();
         if let Err(error) = saved {
             let message = format!(
                 "this build could not be saved in the cache folder ({error}); make room there"
             );
-            diagnostics.push(Report::new(Level::Warning, message, 0..0).render(&generated.typed));
+            diagnostics
+                .push(Report::new(Level::Warning, message, 0..0).render(&line.generated.typed));
         }
-        let parameters = generated.shape.iter().flat_map(|shape| &shape.parameters);
-        let literals = parameters.map(|literal| self.value_of(&literal.value)).collect();
-        let line = Some(Arc::new(Line { code, generated, literals }));
-        Ok(Built { reply: Reply { diagnostics, build, ..Reply::default() }, line })
+        Ok((Arc::new(line), Reply { diagnostics, build, ..Reply::default() }))
     }
 
     fn value_of(&mut self, value: &line::Value) -> Value {
@@ -306,12 +371,12 @@ impl Builder {
         generated: &Generated,
         urgency: Urgency,
         patience: &mut Patience<'_>,
-    ) -> Result<Result<Artifact, Errors>, Stopped> {
+    ) -> Result<Result<CompiledCrate, Errors>, Stopped> {
         if let Some((_, errors)) = self.errors.iter().find(|(key, _)| *key == generated.key) {
             return Ok(Err(errors.clone()));
         }
         let errors: Errors = match self.workshop.compile(generated, urgency, patience) {
-            Ok(artifact) => return Ok(Ok(artifact)),
+            Ok(compiled) => return Ok(Ok(compiled)),
             Err(Failure::Errors(errors)) => errors.into(),
             Err(Failure::Cancelled) => return Err(Stopped::Cancelled),
             Err(Failure::Obstacle(obstacle)) => return Err(obstacle.into()),

@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use sideline_api::runtime::literal::{Value, Width};
 
-use crate::diagnostics::Diagnostic;
+use crate::claims::Stated;
+use crate::diagnostics::{Diagnostic, Level, Report};
 use crate::line::Generated;
 use crate::reply::Build;
 
@@ -33,6 +34,7 @@ impl Compiled {
 pub struct Loaded {
     pub compiled: Compiled,
     pub body: &'static (dyn Any + Sync),
+    pub stated: Stated,
 }
 
 /// Ready to run.
@@ -41,4 +43,17 @@ pub struct Line {
     /// Of the text that was typed this time.
     pub generated: Arc<Generated>,
     pub literals: Vec<Value>,
+}
+
+impl Line {
+    /// rustc's, and then the console's own.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let remarks = self.generated.remarks.iter().map(|remark| warning(remark));
+        self.code.compiled.warnings.iter().cloned().chain(remarks).collect()
+    }
+}
+
+/// One that points at no part of the text.
+pub fn warning(text: &str) -> Diagnostic {
+    Report::new(Level::Warning, text, 0..0).render_bare()
 }

@@ -5,6 +5,7 @@ use sideline_api::{
 };
 
 use crate::description::Description;
+use crate::interrupter::Interrupter;
 use crate::options::Options;
 use crate::pin::Pin;
 #[cfg(feature = "console")]
@@ -47,6 +48,7 @@ impl<State: 'static> Console<State> {
     /// Runs the lines that are ready, in the order given, swaps in what has been rebuilt, and
     /// delivers events. It never waits, and no time passes: call it between frames if you wish.
     pub fn poll(&mut self, state: &mut State) {
+        self.stage.services.begin_frame();
         self.stage.settle(state);
         self.prompt.poll(state, &mut self.stage);
     }
@@ -60,6 +62,11 @@ impl<State: 'static> Console<State> {
     /// Queues a line or a command whose value, or error, is to be output like anything printed.
     pub fn run(&mut self, line: &str) {
         self.prompt.run(line);
+    }
+
+    /// A handle with which another thread can stop what is running.
+    pub fn interrupter(&self) -> Interrupter {
+        self.prompt.interrupter()
     }
 
     /// The lines that were [remembered](Self::remember), in this run and before, oldest first.
@@ -203,6 +210,7 @@ impl<State: 'static> Console<State> {
 
     /// Calls `destroy` on each script and plugin, and ends the tasks. Merely dropping the console cannot.
     pub fn shut_down(&mut self, state: &mut State) {
+        self.stage.services.begin_frame();
         self.stage.shut_down(state);
     }
 }

@@ -1,6 +1,6 @@
 use sideline_api::runtime::output::Output;
 
-use crate::{Console, Pending, Pin, Request};
+use crate::{Console, Interrupter, Pending, Pin, Request};
 
 /// What a front end talks to: a [`Console`], or the connection to one in another process. Each
 /// method is that of the console.
@@ -13,6 +13,9 @@ pub trait Endpoint {
     fn remember(&mut self, line: &str);
     fn bound_to(&self, key: &str) -> Option<&str>;
     fn pins(&self) -> &[Pin];
+    fn interrupter(&self) -> Interrupter {
+        Interrupter::default()
+    }
 }
 
 impl<State: 'static> Endpoint for Console<State> {
@@ -42,5 +45,9 @@ impl<State: 'static> Endpoint for Console<State> {
 
     fn pins(&self) -> &[Pin] {
         self.pins()
+    }
+
+    fn interrupter(&self) -> Interrupter {
+        self.interrupter()
     }
 }

@@ -4,19 +4,22 @@ use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::sync::Once;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use sideline_api::runtime::output::{self, OutputKind};
-use sideline_api::runtime::stack;
 use sideline_api::runtime::watch::{self, Interrupt};
+use sideline_api::runtime::{FrameTime, Pace, stack};
 
 use crate::origin::Origin;
+use crate::platform::OwnStack;
 use crate::reply::Status;
-use crate::watchdog::Watchdog;
+use crate::watchdog::{Run, Watchdog};
 use crate::{load, platform};
 
 /// Stands for the id of a line while other code is run: a command, a script, a handler.
 pub const NO_LINE: u64 = u64::MAX;
+
+const OUT_OF_SHARED_TIME: &str = "the scripts, handlers and tasks of its frame had used up their time; `:timeout` sets the limit";
 
 thread_local!(static LAST_PANIC: RefCell<Option<(String, Origin)>> = const { RefCell::new(None) });
 
@@ -44,27 +47,53 @@ impl Mishap {
 
 pub struct Guard {
     pub timeout: Cell<Option<Duration>>,
-    watchdog: Watchdog,
-    /// The line and the deadline of the innermost run.
-    watched: Cell<Option<(u64, Instant)>>,
+    pub watchdog: Watchdog,
+    stack: OwnStack,
+    /// The innermost run.
+    watched: Cell<Option<Run>>,
 }
 
 impl Guard {
     pub fn new(timeout: Option<Duration>) -> Self {
         let _ = stack::FIND_BOUNDS.set(platform::stack_bounds);
-        Self { timeout: Cell::new(timeout), watchdog: Watchdog::start(), watched: Cell::new(None) }
+        let (watchdog, stack) = (Watchdog::start(), OwnStack::new());
+        Self { timeout: Cell::new(timeout), watchdog, stack, watched: Cell::new(None) }
     }
 
+    /// With a time limit of its own.
     pub fn run<T>(&self, line: u64, body: impl FnOnce() -> T) -> Result<T, Mishap> {
-        let timeout = self.timeout.get();
-        let own = timeout.and_then(|timeout| Some((line, Instant::now().checked_add(timeout)?)));
-        let (outer_panic, outer_watched) = (LAST_PANIC.take(), self.watched.replace(own));
+        self.run_for(Run::starting_now(line, self.timeout.get()), body)
+    }
+
+    /// For a script, a handler or a task, which share the limit with the rest of their frame.
+    pub fn run_in_frame(&self, frame: &FrameTime, body: &mut dyn FnMut()) -> Result<(), Mishap> {
+        let (limit, before, pace) = (self.timeout.get(), frame.spent(), frame.pace());
+        let run = Run::starting_now(NO_LINE, frame.allowance(limit));
+        let ended = self.run_for(run, body);
+        let was_stopped = ended
+            .as_ref()
+            .is_err_and(|it| it.status == Status::Interrupted && it.reason != watch::TOO_DEEP);
+        // The time of the calls within this one is part of its own.
+        frame.note(before + run.started.elapsed(), limit, was_stopped);
+        let has_shared = pace != Pace::InTime || limit.is_some_and(|limit| before > limit / 2);
+        ended.map_err(|mishap| match was_stopped && has_shared {
+            true => Mishap { reason: OUT_OF_SHARED_TIME.into(), ..mishap },
+            false => mishap,
+        })
+    }
+
+    fn run_for<T>(&self, run: Run, body: impl FnOnce() -> T) -> Result<T, Mishap> {
+        self.stack.run(|| self.run_here(run, body))
+    }
+
+    fn run_here<T>(&self, run: Run, body: impl FnOnce() -> T) -> Result<T, Mishap> {
+        let (outer_panic, outer_watched) = (LAST_PANIC.take(), self.watched.replace(Some(run)));
         // In this order, so that neither the outer alarm nor this one gets lost or mistaken.
         if outer_watched.is_some() {
             self.watchdog.watch(None);
         }
         let outer = watch::begin();
-        self.watchdog.watch(own);
+        self.watchdog.watch(Some(run));
         let ended = panic::catch_unwind(AssertUnwindSafe(body)).map_err(|payload| {
             let reason = watch::describe(&*payload);
             // The line may have caught that first panic, and ended with another.
@@ -81,15 +110,21 @@ impl Guard {
         LAST_PANIC.set(outer_panic);
         self.watched.set(outer_watched);
         // Its alarm may have been cleared along with this run's.
-        if let Some((line, _)) = outer_watched.filter(|&(_, deadline)| deadline <= Instant::now()) {
-            watch::raise_alarm(line);
+        if let Some(outer) = outer_watched.filter(|&outer| self.watchdog.is_overdue(outer)) {
+            watch::raise_alarm(outer.line);
         }
         match interrupt {
             Some(Interrupt { is_too_deep, at }) => {
-                let seconds = timeout.unwrap_or_default().as_secs_f64();
-                let too_long =
-                    format!("it ran for more than {seconds} s; `:timeout` sets the limit");
-                let reason = if is_too_deep { watch::TOO_DEEP.into() } else { too_long };
+                let reason = match self.timeout.get() {
+                    _ if is_too_deep => watch::TOO_DEEP.into(),
+                    Some(limit) if !self.watchdog.was_interrupted_since(run.started) => {
+                        format!(
+                            "it ran for more than {} s; `:timeout` sets the limit",
+                            limit.as_secs_f64()
+                        )
+                    }
+                    _ => "it was stopped on request".into(),
+                };
                 Err(Mishap { status: Status::Interrupted, reason, origin: Some(Origin::of(at)) })
             }
             None => ended,

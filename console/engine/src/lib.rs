@@ -35,6 +35,7 @@ mod console;
 mod description;
 mod diagnostics;
 mod endpoint;
+mod interrupter;
 mod logging;
 mod options;
 mod pin;
@@ -54,6 +55,8 @@ mod blueprint;
 mod builder;
 #[cfg(feature = "console")]
 mod cache;
+#[cfg(feature = "console")]
+mod claims;
 #[cfg(feature = "console")]
 mod code;
 #[cfg(feature = "console")]
@@ -119,6 +122,7 @@ pub use completion::Completion;
 pub use console::Console;
 pub use diagnostics::{Diagnostic, Level, Tone};
 pub use endpoint::Endpoint;
+pub use interrupter::Interrupter;
 pub use logging::ConsoleLogger;
 pub use options::Options;
 pub use pin::{Pin, PinKind};

@@ -9,8 +9,10 @@ use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use sideline_api::runtime::{API_STAMP, Entry};
+use libloading::Library;
+use sideline_api::runtime::{API_STAMP, Entry, Layout};
 
+use crate::claims::Stated;
 use crate::key::Key;
 use crate::obstacle::Obstacle;
 use crate::platform;
@@ -35,6 +37,33 @@ pub fn load(
     folder: &Path,
     is_shared: bool,
 ) -> Result<Option<Body>, Obstacle> {
+    body_of(open(library, name, folder, is_shared)?)
+}
+
+/// As [`load`] for a line. Also gives what it states under each of the `symbols`.
+pub fn load_line<'a>(
+    library: &[u8],
+    folder: &Path,
+    is_shared: bool,
+    symbols: impl Iterator<Item = &'a String>,
+) -> Result<(Body, Stated), Obstacle> {
+    let library = open(library, None, folder, is_shared)?;
+    let body = body_of(library)?.ok_or(Obstacle::ApiMismatch)?;
+    let stated = symbols.filter_map(|symbol| {
+        // SAFETY: the template defines each such symbol as a `Layout`, of the version whose stamp
+        // has just been checked, and the library stays.
+        let layout = unsafe { &**library.get::<*const Layout>(symbol.as_str()).ok()? };
+        Some((symbol.clone(), Key::default().with(format!("{layout:?}"))))
+    });
+    Ok((body, stated.collect()))
+}
+
+fn open(
+    library: &[u8],
+    name: Option<&str>,
+    folder: &Path,
+    is_shared: bool,
+) -> Result<&'static Library, Obstacle> {
     IS_ANY_LOADED.store(true, Ordering::Relaxed);
     // A file of its own: the loader answers a name that it knows with the library that it has, and
     // a cache file could be changed while it is mapped.
@@ -47,12 +76,13 @@ pub fn load(
     });
     // Windows keeps it until the game ends. The next start sweeps it away.
     let _ = fs::remove_file(&path);
-    let library = opened?;
+    // Never unloaded: the game may come to hold its vtables, closures and text.
+    Ok(Box::leak(Box::new(opened?)))
+}
 
+fn body_of(library: &'static Library) -> Result<Option<Body>, Obstacle> {
     // SAFETY: the symbol is a static, so its address is a pointer.
     let entry = unsafe { library.get::<*const Entry>(c"__sideline_entry") }.map(|symbol| *symbol);
-    // Never unloaded: the game may come to hold its vtables, closures and text.
-    std::mem::forget(library);
     // SAFETY: the template defines the symbol as an `Entry`, and the library stays.
     entry.ok().map(|entry| unsafe { checked_body(entry) }).transpose()
 }

@@ -124,7 +124,7 @@ impl Pins {
 
 impl Code {
     fn ready(line: Arc<Line>, memory: Arc<Memory>) -> Self {
-        let remembers = !line.generated.regions.is_empty() || line.generated.uses_macros;
+        let remembers = !line.generated.regions.is_empty() || line.generated.uses_earlier_text;
         Self::Ready(line, remembers.then_some(memory))
     }
 

@@ -1,6 +1,7 @@
 //! Has lines built for the memory as it is now, runs them, and takes in what they leave.
 
-use std::collections::HashMap;
+use std::any::TypeId;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
@@ -8,10 +9,11 @@ use std::sync::mpsc::Receiver;
 use sideline_api::runtime::{Member, Services};
 
 use crate::builder::Built;
-use crate::code::Line;
+use crate::code::{Line, warning};
+use crate::diagnostics::{Diagnostic, Level};
 use crate::guard::Guard;
 use crate::line::{Purpose, Typed};
-use crate::memory::Memory;
+use crate::memory::{self, Memory, NAMELESS};
 use crate::reply::{Reply, Status};
 use crate::settings::Settings;
 use crate::worker::Worker;
@@ -30,14 +32,16 @@ pub struct Runner {
     recent: HashMap<String, Arc<Line>>,
     /// All but the text of what the recent lines were built for.
     recent_for: Typed,
+    /// The types that a compilation has shown later lines can write.
+    nameable: HashSet<TypeId>,
 }
 
 impl Runner {
     pub fn new(worker: Worker) -> Self {
         let settings = Settings::default();
-        let (memory, recent, recent_for) = Default::default();
+        let (memory, recent, recent_for, nameable) = Default::default();
         let (guard, member) = (Rc::new(Guard::new(settings.timeout)), Member::new(None, None));
-        Self { settings, memory, guard, worker, member, recent, recent_for }
+        Self { settings, memory, guard, worker, member, recent, recent_for, nameable }
     }
 
     pub fn typed(&self, source: &str, purpose: Purpose) -> Typed {
@@ -46,6 +50,7 @@ impl Runner {
             allows_unsafe: self.settings.allows_unsafe,
             purpose,
             memory: self.memory.clone(),
+            renewed: Vec::new(),
         }
     }
 
@@ -64,10 +69,7 @@ impl Runner {
     /// Call before it runs, and with no change of the memory since [`recent`](Self::recent).
     pub fn keep_recent(&mut self, line: &Arc<Line>) {
         let generated = &line.generated;
-        if generated.is_reusable
-            && generated.remarks.is_empty()
-            && generated.typed.len() <= LONGEST_RECENT_LINE
-        {
+        if generated.is_reusable && generated.typed.len() <= LONGEST_RECENT_LINE {
             if self.recent.len() == MOST_RECENT_LINES {
                 self.recent.clear();
             }
@@ -90,12 +92,67 @@ impl Runner {
         }
         services.hub().supervisor.on_behalf_of(Some(self.member.clone()), || {
             services.begin_line(&line.literals, runs_once);
-            let reply = crate::run::run(line, state, services, &self.guard);
-            let (has_ended, values) = (reply.status == Status::Ok, &mut services.variables);
-            Memory::absorb(&mut self.memory, &line.generated, has_ended, values, &self.guard);
+            let mut reply = crate::run::run(line, state, services, &self.guard);
+            let (is_ok, generated) = (reply.status == Status::Ok, &line.generated);
+            let has_ended = is_ok && (services.has_reached_end || generated.is_task);
+            let values = &mut services.variables;
+            let mut warnings =
+                Memory::absorb(&mut self.memory, generated, has_ended, values, &self.guard);
+            let skipped = generated.effects.bindings().filter(|_| is_ok && !has_ended);
+            let skipped = skipped.filter(|name| !generated.effects.lost.contains_key(*name));
+            warnings.extend(
+                skipped.map(|name| memory::cannot_last(name, "the line has returned early")),
+            );
+            reply.diagnostics.extend(warnings.iter().map(|text| warning(text)));
             reply
         })
     }
+
+    /// Only a run tells a variable's type. This warns of the line's variables whose types have no
+    /// name, and asks the compiler about those that may have none.
+    pub fn check_names(&self, line: &Line, reply: &mut Reply) -> Option<NameCheck> {
+        let mut doubtful = Vec::new();
+        let stored = line.generated.effects.kept.keys().filter(|name| !name.starts_with('_'));
+        for (name, variable) in stored.filter_map(|name| self.memory.variables.get_key_value(name))
+        {
+            if reply.status != Status::Ok
+                || !variable.has_value
+                || self.nameable.contains(&variable.type_id)
+            {
+                continue;
+            } else if memory::spell_plainly(variable.type_name) == Some(None) {
+                reply.diagnostics.push(warning(&memory::cannot_last(name, NAMELESS)));
+            } else if !memory::is_surely_nameable(variable.type_name, &self.memory.definitions) {
+                doubtful.push((name.clone(), variable.type_id));
+            }
+        }
+        let uses: String = doubtful.iter().map(|(name, _)| format!("&r#{name}, ")).collect();
+        let ask = || self.worker.build(self.typed(&format!("({uses})"), Purpose::Type));
+        (!doubtful.is_empty()).then(ask).map(|answer| NameCheck { doubtful, answer })
+    }
+
+    /// The warnings, once the compiler has answered.
+    pub fn finish_check(&mut self, check: &NameCheck) -> Option<Vec<Diagnostic>> {
+        let Built { reply, .. } = check.answer.try_recv().ok()?;
+        let mut warnings = Vec::new();
+        for (name, type_id) in &check.doubtful {
+            let is_about_it = |it: &Diagnostic| {
+                it.level == Level::Error && it.message.contains(&format!("`{name}`"))
+            };
+            if reply.diagnostics.iter().any(is_about_it) {
+                warnings.push(warning(&memory::cannot_last(name, NAMELESS)));
+            } else if reply.status == Status::Ok {
+                self.nameable.insert(*type_id);
+            }
+        }
+        Some(warnings)
+    }
+}
+
+/// A question to the compiler: whether later lines can use these variables.
+pub struct NameCheck {
+    doubtful: Vec<(String, TypeId)>,
+    answer: Receiver<Built>,
 }
 
 fn name_of_task(typed: &str) -> String {

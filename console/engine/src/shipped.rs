@@ -52,6 +52,10 @@ impl<State: 'static> Prompt<State> {
         stage.announce_ready(state);
     }
 
+    pub fn interrupter(&self) -> crate::Interrupter {
+        crate::Interrupter::default()
+    }
+
     pub fn set_waker(&mut self, _: Box<dyn Fn() + Send>) {}
 
     pub fn add_command(&mut self, _: &str, _: &str, _: Handler<State>) {}

@@ -10,8 +10,8 @@ use crate::cache::{Artifact, Cache};
 use crate::code::{Compiled, Loaded};
 use crate::diagnostics::Translator;
 use crate::key::Key;
-use crate::line::{Generated, Lessons, Prepared};
-use crate::load::load;
+use crate::line::{Evidence, Generated, Lessons, Prepared};
+use crate::load::load_line;
 use crate::mappings::Mappings;
 use crate::obstacle::Obstacle;
 use crate::reply::Build;
@@ -143,10 +143,14 @@ impl Store {
         folder: &Path,
     ) -> Result<(Arc<Loaded>, io::Result<()>), Obstacle> {
         self.mappings.reserve()?;
-        let has_statics = build.compiled.generated.items().any(|item| item.has_statics);
-        let body = load(&build.artifact.library, None, folder, has_statics)?
-            .ok_or(Obstacle::ApiMismatch)?;
         let generated = build.compiled.generated.clone();
+        let has_statics =
+            generated.claims.iter().any(|claim| matches!(claim.evidence, Evidence::Static(_)));
+        let symbols = generated.claims.iter().filter_map(|claim| match &claim.evidence {
+            Evidence::Layout(symbol) | Evidence::Static(symbol) => Some(symbol),
+            Evidence::File(_) => None,
+        });
+        let (body, stated) = load_line(&build.artifact.library, folder, has_statics, symbols)?;
         let shape = shape_key(&generated).filter(|_| build.compiled.warnings.is_empty());
         let saved = match &mut self.cache {
             Some(cache) if generated.is_reusable && !build.is_on_disk => {
@@ -157,7 +161,7 @@ impl Store {
             _ => Ok(()),
         };
         crate::origin::register(&generated);
-        let code = Arc::new(Loaded { compiled: build.compiled, body });
+        let code = Arc::new(Loaded { compiled: build.compiled, body, stated });
         self.loaded.extend([generated.key].into_iter().chain(shape).map(|key| (key, code.clone())));
         Ok((code, saved))
     }

@@ -1,18 +1,44 @@
-//! The thread that notices when a line has run past its time.
+//! The thread that notices when a line has run past its time, or the user has asked to stop it.
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use sideline_api::runtime::watch;
 
+/// An interrupt may land in a script's ordinary update. What ends within this time is spared.
+const SPARED: Duration = Duration::from_millis(100);
+
+/// One guarded call.
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub line: u64,
+    pub started: Instant,
+    pub deadline: Option<Instant>,
+}
+
+impl Run {
+    pub fn starting_now(line: u64, time: Option<Duration>) -> Self {
+        let started = Instant::now();
+        Self { line, started, deadline: time.and_then(|time| started.checked_add(time)) }
+    }
+}
+
 #[derive(Default)]
 struct Orders {
-    /// A line and its deadline.
-    watched: Option<(u64, Instant)>,
+    watched: Option<Run>,
+    /// When the user last asked to stop what was running.
+    interrupted_at: Option<Instant>,
     /// Until then the thread need not be woken, which spares each script's update a system call.
     wakes_at: Option<Instant>,
     is_closing: bool,
+}
+
+impl Orders {
+    fn end_of(&self, run: Run) -> Option<Instant> {
+        let asked = self.interrupted_at.filter(|&asked| asked >= run.started);
+        asked.map(|_| run.started + SPARED).into_iter().chain(run.deadline).min()
+    }
 }
 
 #[derive(Default)]
@@ -40,14 +66,31 @@ impl Watchdog {
     }
 
     /// Once this has returned, no alarm is raised for what was watched before.
-    pub fn watch(&self, watched: Option<(u64, Instant)>) {
+    pub fn watch(&self, watched: Option<Run>) {
         let mut orders = self.0.orders();
         orders.watched = watched;
-        if let Some((_, deadline)) = watched
-            && orders.wakes_at.is_none_or(|planned| deadline < planned)
+        if let Some(end) = watched.and_then(|run| orders.end_of(run))
+            && orders.wakes_at.is_none_or(|planned| end < planned)
         {
-            orders.wakes_at = Some(deadline);
+            orders.wakes_at = Some(end);
             self.0.changed.notify_one();
+        }
+    }
+
+    pub fn is_overdue(&self, run: Run) -> bool {
+        self.0.orders().end_of(run).is_some_and(|end| end <= Instant::now())
+    }
+
+    pub fn was_interrupted_since(&self, time: Instant) -> bool {
+        self.0.orders().interrupted_at.is_some_and(|asked| asked >= time)
+    }
+
+    /// Stops what is running when it is called, from any thread.
+    pub fn interrupter(&self) -> impl Fn() + Send + Sync + use<> {
+        let shared = self.0.clone();
+        move || {
+            shared.orders().interrupted_at = Some(Instant::now());
+            shared.changed.notify_one();
         }
     }
 }
@@ -62,12 +105,11 @@ impl Drop for Watchdog {
 fn work(shared: &Shared) {
     let mut orders = shared.orders();
     while !orders.is_closing {
-        let now = Instant::now();
-        if let Some((line, _)) = orders.watched.take_if(|(_, deadline)| *deadline <= now) {
-            watch::raise_alarm(line);
+        let (now, end) = (Instant::now(), orders.watched.and_then(|run| orders.end_of(run)));
+        if let Some(run) = orders.watched.take_if(|_| end.is_some_and(|end| end <= now)) {
+            watch::raise_alarm(run.line);
         }
-        let planned = orders.wakes_at.filter(|&planned| planned > now);
-        orders.wakes_at = orders.watched.map(|(_, deadline)| deadline).or(planned);
+        orders.wakes_at = end.into_iter().chain(orders.wakes_at).find(|&time| time > now);
         orders = match orders.wakes_at {
             Some(then) => {
                 shared

@@ -9,7 +9,6 @@ use std::sync::Arc;
 use tempfile::TempDir;
 
 use crate::blueprint::Blueprint;
-use crate::cache::Artifact;
 use crate::compile::{
     CompiledCrate, Compiler, CrateJob, Dependency, Failure, Patience, Pinned, Urgency,
 };
@@ -74,7 +73,7 @@ impl Workshop {
         generated: &Generated,
         urgency: Urgency,
         patience: &mut Patience<'_>,
-    ) -> Result<Artifact, Failure> {
+    ) -> Result<CompiledCrate, Failure> {
         let compiled = self.compiler(patience)?.compile(generated, urgency, patience);
         compiled.map_err(|failure| self.find_cause(failure))
     }

@@ -9,7 +9,7 @@ use rustyline::hint::{Hinter, HistoryHinter};
 use rustyline::history::MemHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{CompletionType, Config, Context, Editor};
-use sideline::{Reply, Request};
+use sideline::{Interrupter, Reply, Request};
 
 use crate::Event;
 
@@ -38,12 +38,17 @@ pub fn new(events: Sender<Event>, history: &[String]) -> rustyline::Result<Promp
     Ok(editor)
 }
 
-pub fn read_typed(mut editor: Prompt, events: &Sender<Event>) -> io::Result<()> {
+pub fn read_typed(
+    mut editor: Prompt,
+    events: &Sender<Event>,
+    interrupter: &Interrupter,
+) -> io::Result<()> {
     eprintln!("Type Rust and press Enter. :help has lines to try. Ctrl+D leaves.");
     loop {
         match editor.readline("› ") {
             Ok(line) => _ = ask(events, Request::Eval(line)),
-            Err(ReadlineError::Interrupted) => {}
+            // A task or a script may hang while the prompt is shown.
+            Err(ReadlineError::Interrupted) => interrupter.interrupt(),
             Err(ReadlineError::Eof) => return Ok(()),
             Err(error) => return Err(io::Error::other(error)),
         }

@@ -3,6 +3,7 @@
 
 mod editor;
 mod print;
+mod signal;
 
 use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -13,6 +14,7 @@ use rustyline::ExternalPrinter;
 use sideline::{Endpoint, Pending, Reply, Request, Status};
 
 pub use print::{print_output, print_reply};
+pub use signal::CtrlC;
 
 enum Event {
     /// The reader waits for the reply.
@@ -28,6 +30,7 @@ pub struct Terminal {
     /// It prints above the line that is being typed.
     printer: Option<Box<dyn ExternalPrinter>>,
     unanswered: Option<(Request, Pending, Sender<Reply>)>,
+    ctrl_c: CtrlC,
     is_typed: bool,
     has_failed: bool,
 }
@@ -40,6 +43,7 @@ impl Default for Terminal {
             events,
             printer: None,
             unanswered: None,
+            ctrl_c: CtrlC::default(),
             is_typed: io::stdin().is_terminal(),
             has_failed: false,
         }
@@ -54,15 +58,17 @@ impl Terminal {
     }
 
     /// Shows the prompt.
-    pub fn start(&mut self, history: &[String]) -> io::Result<()> {
-        let sender = self.sender.clone();
+    pub fn start(&mut self, console: &dyn Endpoint) -> io::Result<()> {
+        let (sender, history, interrupter) =
+            (self.sender.clone(), console.history(), console.interrupter());
+        self.ctrl_c.install(interrupter.clone())?;
         let prompt = self.is_typed.then(|| editor::new(sender.clone(), history));
         let mut prompt = prompt.transpose().map_err(io::Error::other)?;
         let printer = prompt.as_mut().and_then(|prompt| prompt.create_external_printer().ok());
         self.printer = printer.map(|printer| Box::new(printer) as _);
         thread::spawn(move || {
             sender.send(Event::EndOfInput(match prompt {
-                Some(prompt) => editor::read_typed(prompt, &sender),
+                Some(prompt) => editor::read_typed(prompt, &sender, &interrupter),
                 None => editor::read_piped(&sender),
             }))
         });
@@ -76,6 +82,7 @@ impl Terminal {
                 if let (Request::Eval(line), true) = (&request, self.is_typed) {
                     console.remember(line);
                 }
+                self.ctrl_c.set_under_way(matches!(request, Request::Eval(_)));
                 self.unanswered = Some((request.clone(), console.submit(request), done));
             }
             Ok(Event::EndOfInput(result)) => return result.map(|()| false),
@@ -96,6 +103,7 @@ impl Terminal {
         }
         if let Some(reply) = self.unanswered.as_ref().and_then(|(_, pending, _)| pending.try_take())
         {
+            self.ctrl_c.set_under_way(false);
             print_reply(&reply)?;
             self.has_failed |= reply.status != Status::Ok;
             let _ = self.unanswered.take().map(|(.., done)| done.send(reply).is_ok());

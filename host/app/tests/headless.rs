@@ -60,3 +60,22 @@ fn the_terminal_prompt_reads_a_file_as_people_save_it() {
     assert_eq!(String::from_utf8_lossy(&ended.stdout), "é\n6\n");
     assert!(String::from_utf8_lossy(&ended.stderr).starts_with("error[E0425]"));
 }
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_interrupts_the_line_and_not_the_game() {
+    let folder = tempfile::tempdir().unwrap();
+    let sign = folder.path().join("running");
+    let mut command = demo(folder.path());
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let input =
+        format!(":timeout off\nscore = 4; std::fs::write({sign:?}, \"\")?; loop {{}}\nscore\n");
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    sideline_harness::processes::wait_for(|| sign.exists().then_some(()));
+    let kill = Command::new("kill").args(["-s", "INT", &child.id().to_string()]).status();
+    assert!(kill.unwrap().success());
+    let ended = child.wait_with_output().unwrap();
+    assert!(ended.status.success() && ended.stdout.ends_with(b"\n4\n"), "{ended:?}");
+    assert!(String::from_utf8_lossy(&ended.stderr).contains("it was stopped on request"));
+}

@@ -10,7 +10,7 @@ use super::subscribers::{Handler, Subscriber, Subscribers};
 use super::{Delivery, Kind, pattern};
 use crate::EntityId;
 use crate::runtime::output::{self, OutputKind};
-use crate::runtime::{Member, Services, Supervisor, format_bounded};
+use crate::runtime::{Member, Pace, Services, Supervisor, format_bounded, pause};
 
 /// How many events one publisher can publish before the queue has been empty again.
 const MOST_EVENTS: usize = 100_000;
@@ -26,7 +26,11 @@ struct Queued {
     kind: Kind,
     payload: Box<dyn Payload>,
     publisher: Option<Rc<Member>>,
+    causes: Causes,
 }
+
+/// The subscribers whose handlers have led to an event, each once.
+type Causes = Rc<[u64]>;
 
 /// What came of calling one subscriber.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,22 +55,32 @@ pub struct Hub {
     queue: RefCell<VecDeque<Queued>>,
     /// How many since it was last empty, by the address of the script or plugin. The prompt has 1, and the game 0.
     published: RefCell<BTreeMap<usize, usize>>,
+    /// Those of the event that is being delivered.
+    causes: RefCell<Causes>,
+    /// The subscriber that is hearing it.
+    hearer: Cell<Option<u64>>,
     traced: RefCell<Option<String>>,
     /// Of what has been published, for completion.
     names: RefCell<BTreeSet<String>>,
 }
 
 impl Hub {
-    /// Runs the handlers of all queued events, and of those that they publish in turn.
+    /// Runs the handlers of all queued events, and of those that they publish in turn. What is
+    /// left when the frame is out of time waits for the next.
     pub fn deliver(&self, game: &mut dyn Any, services: &mut Services) {
-        let next = || self.queue.borrow_mut().pop_front();
+        let has_time = |_: &mut Queued| self.supervisor.frame.pace() != Pace::OutOfTime;
+        let next = || self.queue.borrow_mut().pop_front_if(has_time);
         while let Some(mut event) = next() {
+            self.causes.replace(event.causes);
             let (world, payload) = (Some((&mut *game, &mut *services)), &mut *event.payload);
             let dispatch = || self.dispatch(&event.name, event.entity, event.kind, payload, world);
             self.supervisor.on_behalf_of(event.publisher.clone(), dispatch);
             self.supervisor.run(event.publisher.as_ref(), || drop(event.payload));
         }
-        self.published.take();
+        self.causes.take();
+        if !self.has_queued() {
+            self.published.take();
+        }
     }
 
     /// Whether an event waits to be delivered.
@@ -180,13 +194,17 @@ impl Hub {
         let count =
             *self.published.borrow_mut().entry(who).and_modify(|count| *count += 1).or_insert(1);
         if count <= MOST_EVENTS {
-            let name = name.to_owned();
+            let (name, mut causes) = (name.to_owned(), self.causes.borrow().clone());
+            if let Some(hearer) = self.hearer.get().filter(|hearer| !causes.contains(hearer)) {
+                causes = causes.iter().copied().chain([hearer]).collect();
+            }
             return self.queue.borrow_mut().push_back(Queued {
                 name,
                 entity,
                 kind,
                 payload,
                 publisher,
+                causes,
             });
         }
         let reason = format_args!(
@@ -264,14 +282,32 @@ impl Hub {
         };
         let Some(handler) = handler.as_mut() else { return Hearing::Absent };
         let state = instance.as_mut().and_then(|slot| Some(slot.as_mut()?.state()));
-        let ended = self.supervisor.run(owner, || {
+        // Each call of such a handler may be quick, so no check in it would ever stop it.
+        let is_in_a_loop = world.is_some()
+            && self.supervisor.frame.pace() != Pace::InTime
+            && self.causes.borrow().contains(&subscriber.id);
+        let outer = self.hearer.get();
+        self.hearer.set(if world.is_some() { Some(subscriber.id) } else { outer });
+        let hear = || {
             let delivery = Delivery { name, entity, payload, state, call: None };
             match world {
                 Some((game, services)) => services
                     .call(game, owner, |call| handler(Delivery { call: Some(call), ..delivery })),
                 None => handler(delivery),
             }
-        });
+        };
+        let ended = match owner.filter(|_| is_in_a_loop) {
+            Some(owner) => {
+                let report = format!(
+                    "{owner} was interrupted: its handler of `{name}` was still answering its own \
+                     events when the frame's time was up; `:timeout` sets the limit"
+                );
+                pause(owner.unit.as_deref(), &report);
+                None
+            }
+            None => self.supervisor.run(owner, hear),
+        };
+        self.hearer.set(outer);
         if ended.is_none() && owner.is_some_and(|owner| owner.unit.is_none()) {
             subscriber.is_cancelled.set(true);
             let row = format_args!("  Its subscription to `{}` is cancelled.", subscriber.pattern);

@@ -5,8 +5,8 @@ use std::fmt;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::Instance;
 use super::output::{self, OutputKind};
+use super::{FrameTime, Instance};
 use crate::EntityId;
 
 /// A script or a plugin, through all its builds.
@@ -75,6 +75,8 @@ pub type Guard = Box<dyn Fn(&mut dyn FnMut()) -> Result<(), String>>;
 pub struct Supervisor {
     /// The engine sets it.
     pub guard: OnceCell<Guard>,
+    /// The engine's guard keeps it up to date.
+    pub frame: Rc<FrameTime>,
     current: RefCell<Option<Rc<Member>>>,
 }
 

@@ -5,9 +5,12 @@
 pub mod allocator;
 mod bounded;
 mod desk;
+mod endless;
+mod frame_time;
 mod hollow;
 mod instance;
 mod lasting;
+mod layout;
 pub mod literal;
 mod member;
 mod outcome;
@@ -19,12 +22,15 @@ pub mod watch;
 
 pub use bounded::format_bounded;
 pub use desk::{Command, Desk, RESERVED_COMMANDS};
+pub use endless::{Interruptible, interruptible};
+pub use frame_time::{FrameTime, Pace};
 pub(crate) use hollow::NIL;
 pub use instance::{AsPlugin, AsScript, Call, Instance, Step};
 pub(crate) use lasting::{Encoded, encode_inline};
 pub use lasting::{
     Field, Lasting, Probe, Visitor, WithSerde, WithoutSerde, decode, decode_as, encode,
 };
+pub use layout::{Layout, absent};
 pub use literal::Literal;
 pub use member::{Member, Supervisor, Unit, pause};
 pub(crate) use outcome::fail_at;
@@ -33,7 +39,7 @@ pub use outcome::{
     catch, resume, take_outcome,
 };
 pub use services::{API_STAMP, Body, Entry, Services};
-pub use variables::{ByCloning, ByMoving, Inherited, Variables, lent_as, share};
+pub use variables::{ByCloning, ByMoving, Inherited, Unset, Variables, lent_as, note_key, share};
 
 /// Gives the name `world` to a state whose fields have none.
 pub struct Whole<'a, State> {

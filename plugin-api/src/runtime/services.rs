@@ -7,7 +7,7 @@ use super::{Call, Desk, Flow, Hub, Member, Scheduler, Variables};
 use crate::{DebugDraw, Events, Resources, Tasks};
 
 /// Raised whenever [`Entry`], [`Body`] or the templates change what they expect of each other.
-pub const API_STAMP: u64 = u64::from_be_bytes(*b"sidelin\x02");
+pub const API_STAMP: u64 = u64::from_be_bytes(*b"sidelin\x03");
 
 /// How long a typed line's drawings stay: one frame would be too short to see.
 const TYPED_DRAWING_SECONDS: f32 = 10.0;
@@ -40,6 +40,8 @@ pub struct Services {
     pub variables: Variables,
     /// Which of the line's statements is running, to place a panic that comes from the game's code.
     pub statement: usize,
+    /// Whether a line that declares variables has run to its end, where they are stored.
+    pub has_reached_end: bool,
     /// The values of the line's parameters.
     pub literals: Vec<Value>,
     /// The types of those that it has taken.
@@ -51,11 +53,27 @@ impl Default for Services {
         let (resources, draw, events, desk, variables, statement, literals, widths) =
             Default::default();
         let tasks = Tasks::new(&events);
-        Self { resources, draw, events, tasks, desk, variables, statement, literals, widths }
+        Self {
+            resources,
+            draw,
+            events,
+            tasks,
+            desk,
+            variables,
+            statement,
+            has_reached_end: false,
+            literals,
+            widths,
+        }
     }
 }
 
 impl Services {
+    /// Gives the scripts, handlers and tasks their time limit anew.
+    pub fn begin_frame(&self) {
+        self.events.0.supervisor.frame.reset();
+    }
+
     /// Lets a frame's time pass.
     pub fn advance(&mut self, dt: f32) {
         self.draw.advance(dt);
@@ -110,7 +128,7 @@ impl Services {
 
     /// Call before a typed line runs.
     pub fn begin_line(&mut self, literals: &[Value], runs_once: bool) {
-        self.statement = 0;
+        (self.statement, self.has_reached_end) = (0, false);
         self.end_calls();
         literals.clone_into(&mut self.literals);
         self.widths.clear();

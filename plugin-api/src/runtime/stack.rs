@@ -7,6 +7,10 @@ use std::sync::OnceLock;
 /// Kept free for unwinding, and for the calls between one check and the next.
 const RESERVE: usize = 256 * 1024;
 
+/// How deep a recursion may go on the console's own stack, which is as deep as on a usual main
+/// thread. The rest of that stack is for a few large frames, and would take seconds to unwind.
+const DEEPEST_RECURSION: usize = 8 << 20;
+
 /// Gives the addresses of the calling thread's stack. The engine sets it.
 pub static FIND_BOUNDS: OnceLock<fn() -> Option<Range<usize>>> = OnceLock::new();
 
@@ -14,22 +18,32 @@ thread_local! {
     /// The lowest address that was found safe. A check that is no deeper need not look again.
     pub(super) static DEEPEST: Cell<usize> = const { Cell::new(usize::MAX) };
     static BOUNDS: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
+    /// The addresses of the console's own stack, while this thread runs on it.
+    static OWN_BOUNDS: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
     /// The two longest steps down from one check to the next.
     static STEPS: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
 }
 
+/// Call with the addresses of the console's own stack before this thread moves to it, and with
+/// `None` when it is back.
+pub fn set_own_bounds(bounds: Option<Range<usize>>) {
+    OWN_BOUNDS.set(bounds.map(|bounds| (bounds.start, bounds.end)));
+    forget_depth();
+}
+
 pub(super) fn forget_depth() {
-    DEEPEST.set(usize::MAX);
+    DEEPEST.set(OWN_BOUNDS.get().map_or(usize::MAX, |(_, top)| top - 1));
     STEPS.set((0, 0));
 }
 
 /// Whether code at this address may go deeper.
 pub(super) fn has_room(here: usize, is_unwinding: bool) -> bool {
-    let (bottom, top) = BOUNDS.get().unwrap_or_else(|| {
+    let own = OWN_BOUNDS.get();
+    let (bottom, top) = own.or(BOUNDS.get()).unwrap_or_else(|| {
         let bounds = FIND_BOUNDS.get().and_then(|find| find()).unwrap_or_default();
+        BOUNDS.set(Some((bounds.start, bounds.end)));
         (bounds.start, bounds.end)
     });
-    BOUNDS.set(Some((bottom, top)));
     let deepest = DEEPEST.get();
     // Outside them it runs on a stack of its own, such as a coroutine's.
     if here >= deepest || !(bottom..top).contains(&here) {
@@ -41,7 +55,9 @@ pub(super) fn has_room(here: usize, is_unwinding: bool) -> bool {
     let reserve = RESERVE.min((top - bottom) / 4);
     // The `Drop`s of the frames that were just found too deep should still run.
     let needed = if is_unwinding { reserve / 2 } else { reserve + second };
-    let has_room = here - bottom > needed;
+    let deepest_allowed =
+        DEEPEST_RECURSION + longest + second + usize::from(is_unwinding) * reserve;
+    let has_room = here - bottom > needed && (own.is_none() || top - here < deepest_allowed);
     if has_room && !is_unwinding {
         DEEPEST.set(here);
         STEPS.set((longest, second));

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 struct Slot {
-    /// `None` while a line has it, and for good if that line moves it.
+    /// `None` while a line has it, and afterwards if that line has moved it.
     value: Option<Box<dyn Any>>,
+    type_id: TypeId,
     type_name: &'static str,
 }
 
@@ -42,7 +43,12 @@ impl Variables {
 
     /// Stores one that the line has declared.
     pub fn keep<T: 'static>(&mut self, name: &'static str, value: T) {
-        self.keep_boxed(name, Box::new(value), type_name::<T>());
+        self.declare(name, Some(Box::new(value)), TypeId::of::<T>(), type_name::<T>());
+    }
+
+    /// Stores the type of one that the line has declared, and has moved or never set.
+    pub fn keep_unset<T: 'static>(&mut self, name: &'static str, _: Unset<T>) {
+        self.declare(name, None, TypeId::of::<T>(), type_name::<T>());
     }
 
     /// Lets the [next declared](Self::next_declared) variable replace any older of its name.
@@ -57,10 +63,14 @@ impl Variables {
         self.declared.last().map(|(name, _)| *name)
     }
 
-    /// Its type, unless it is gone.
+    /// Its type, whether or not it has a value.
     pub fn type_of(&self, name: &str) -> Option<(TypeId, &'static str)> {
-        let slot = self.slots.get(name)?;
-        Some((<dyn Any>::type_id(slot.value.as_deref()?), slot.type_name))
+        self.slots.get(name).map(|slot| (slot.type_id, slot.type_name))
+    }
+
+    /// False if it has been moved, or was never set.
+    pub fn has_value(&self, name: &str) -> bool {
+        self.slots.get(name).is_some_and(|slot| slot.value.is_some())
     }
 
     /// In order.
@@ -96,9 +106,31 @@ impl Variables {
         }
     }
 
-    fn keep_boxed(&mut self, name: &'static str, value: Box<dyn Any>, type_name: &'static str) {
-        self.declared.push((name, Slot { value: Some(value), type_name }));
+    fn declare(
+        &mut self,
+        name: &'static str,
+        value: Option<Box<dyn Any>>,
+        type_id: TypeId,
+        type_name: &'static str,
+    ) {
+        self.declared.push((name, Slot { value, type_id, type_name }));
     }
+}
+
+/// The type of a variable that has no value. rustc infers it from an assignment that never runs.
+pub struct Unset<T>(pub PhantomData<T>);
+
+impl<T> Unset<T> {
+    /// The right side of that assignment.
+    pub fn value(&self) -> T {
+        unreachable!("the assignment never runs")
+    }
+}
+
+/// Keeps a copy of an index in a named place, so that the name goes on meaning the same element.
+pub fn note_key<T: Clone>(key: &T, copy: &mut Option<T>) -> T {
+    *copy = Some(key.clone());
+    key.clone()
 }
 
 /// A closure that is `Copy` stays so behind a reference. It has no `Drop` to miss.

@@ -55,12 +55,10 @@ impl Tasks {
     /// The numbers of those with that name, or of that script. A load gives tasks new numbers.
     pub fn named(&self, name: &str) -> Vec<u64> {
         let is_it = |start: &Start| start.unit == name || start.to_string() == name;
-        let (tasks, pending) = (self.0.tasks.borrow(), self.0.routines.pending.borrow());
-        let running = tasks
-            .values()
-            .filter(|task| task.name == name || task.start.as_deref().is_some_and(is_it));
+        let (by_name, pending) = (self.0.by_name.borrow(), self.0.routines.pending.borrow());
+        let running = by_name.range((name.to_owned(), 0)..=(name.to_owned(), u64::MAX));
         let waiting = pending.iter().filter(|(_, pending)| is_it(&pending.start));
-        running.map(|task| task.id).chain(waiting.map(|(&id, _)| id)).collect()
+        running.map(|&(_, id)| id).chain(waiting.map(|(&id, _)| id)).collect()
     }
 
     /// Has each running [`Sequence`](super::Sequence) of that name drop its step, and go on at another.

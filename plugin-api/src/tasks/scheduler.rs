@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 use std::sync::mpsc;
 
@@ -15,10 +15,10 @@ use super::{actor, lease, prefetch};
 use crate::Events;
 use crate::entity::Lookup;
 use crate::runtime::output::{self, OutputKind};
-use crate::runtime::{Call, Member, watch};
+use crate::runtime::{Call, Member, Pace, watch};
 
 const MOST_TASKS: usize = 100_000;
-/// A guard costs more than a resume, so more tasks than this share one, and its time limit.
+/// A guard costs more than a resume, so more tasks than this share one.
 const MOST_GUARDS: usize = 64;
 
 /// A wait to look at, or with the serial 0 a task to poll.
@@ -45,6 +45,8 @@ pub struct Scheduler {
     pub typed_text: RefCell<String>,
     pub(super) events: Events,
     pub(super) tasks: RefCell<BTreeMap<u64, Rc<Task>>>,
+    /// The ids of the tasks, under each name that they go by.
+    pub(super) by_name: RefCell<BTreeSet<(String, u64)>>,
     pub(super) routines: Routines,
     pub(super) locks: Locks,
     /// Seconds of game time in this process. Nothing sets it back.
@@ -62,6 +64,9 @@ pub struct Scheduler {
     /// They have been ended, and their futures are still to be dropped.
     doomed: RefCell<VecDeque<Rc<Task>>>,
     last_id: Cell<u64>,
+    /// The [`Task::family`] of what is started next from outside any task. It is the last id that
+    /// had been given out when the console last settled.
+    pub(super) family: Cell<u64>,
 }
 
 impl Scheduler {
@@ -72,6 +77,7 @@ impl Scheduler {
             typed_text: RefCell::default(),
             events: events.clone(),
             tasks: RefCell::default(),
+            by_name: RefCell::default(),
             routines: Routines::default(),
             locks: Locks::default(),
             clock: Cell::new(0.0),
@@ -84,6 +90,7 @@ impl Scheduler {
             timers: RefCell::default(),
             doomed: RefCell::default(),
             last_id: Cell::new(0),
+            family: Cell::new(0),
         }
     }
 
@@ -119,6 +126,7 @@ impl Scheduler {
                 self.run_all(self.ready.take(), 0.0);
             });
         }
+        self.family.set(self.last_id.get());
         has_chores
     }
 
@@ -151,10 +159,16 @@ impl Scheduler {
 
     #[track_caller]
     pub(super) fn next_id(&self) -> u64 {
-        assert!(
-            self.tasks.borrow().len() + self.routines.pending.borrow().len() < MOST_TASKS,
-            "there are {MOST_TASKS} tasks, which is the limit; look for one that starts others for ever"
-        );
+        if self.tasks.borrow().len() + self.routines.pending.borrow().len() >= MOST_TASKS {
+            // Otherwise they would keep the game at the limit, and no other task could start.
+            let family = task::current().map_or(self.family.get(), |task| task.family);
+            drop(self.routines.pending.borrow_mut().split_off(&(self.family.get() + 1)));
+            self.kill_if(|task| task.family == family);
+            panic!(
+                "there were {MOST_TASKS} tasks, which is the limit, so those that were started \
+                 along with this one have ended; look for one that starts others for ever"
+            );
+        }
         self.new_id()
     }
 
@@ -173,6 +187,7 @@ impl Scheduler {
     ) -> Rc<Task> {
         let task = Task::new(self, id_and_name, owner, start, future);
         self.tasks.borrow_mut().insert(task.id, task.clone());
+        self.by_name.borrow_mut().extend(task.names().map(|name| (name, task.id)));
         task
     }
 
@@ -232,8 +247,9 @@ impl Scheduler {
     fn run_all(&self, due: Vec<Due>, dt: f32) {
         self.sweep();
         let (share, mut due) = (due.len().div_ceil(MOST_GUARDS), due.into_iter());
-        while due.len() > 0 {
-            let mut running = None;
+        let frame = &self.events.0.supervisor.frame;
+        while due.len() > 0 && frame.pace() != Pace::OutOfTime {
+            let (mut running, share) = (None, if frame.pace() == Pace::InTime { share } else { 1 });
             let ended = self.guarded(&mut || {
                 for _ in 0..share {
                     prefetch::upcoming(due.as_slice());
@@ -244,10 +260,30 @@ impl Scheduler {
                     }
                 }
             });
-            if let (Err(mishap), Some(Due { task, .. })) = (ended, running) {
-                self.fail(&task, &mishap);
+            if let Some(Due { task, .. }) = running {
+                ended.unwrap_or_else(|mishap| self.fail(&task, &mishap));
+                if frame.pace() == Pace::OutOfTime {
+                    self.end_family_of(&task);
+                }
             }
             self.sweep();
+        }
+        self.each_frame.borrow_mut().extend(due);
+    }
+
+    /// For the task that was running when the frame's time ran out altogether. It is one of a
+    /// flood, whose other tasks would use up every later frame too.
+    #[cold]
+    fn end_family_of(&self, last: &Task) {
+        let unit =
+            |task: &Task| task.owner.as_ref().map(|owner| owner.unit.as_ref().map(Rc::as_ptr));
+        let count = self.kill_if(|task| task.family == last.family && unit(task) == unit(last));
+        if count > 0 {
+            let report = format_args!(
+                "{count} tasks that were started along with {last} have ended, since they had used \
+                 up the frame's time; `:timeout` sets the limit"
+            );
+            output::write_row(OutputKind::Error, report);
         }
     }
 
@@ -338,6 +374,7 @@ impl Scheduler {
     pub(super) fn kill(&self, task: &Rc<Task>) {
         if !task.is_ended.replace(true) {
             self.tasks.borrow_mut().remove(&task.id);
+            task.names().for_each(|name| _ = self.by_name.borrow_mut().remove(&(name, task.id)));
             self.doomed.borrow_mut().push_back(task.clone());
         }
     }

@@ -35,6 +35,8 @@ pub struct Task {
     pub state: StateCell,
     signal: Arc<Signal>,
     pub name: String,
+    /// The tasks that one line or call has started have the same, and so do all that they start.
+    pub family: u64,
     /// `None` for one that cannot be saved.
     pub start: Option<Box<Start>>,
     /// Why it is being unwound, unless that is a panic.
@@ -70,6 +72,7 @@ impl Task {
         Rc::new(Self {
             id,
             name,
+            family: current().map_or(scheduler.family.get(), |parent| parent.family),
             owner,
             start: start.map(Box::new),
             scheduler: scheduler.clone(),
@@ -162,6 +165,12 @@ impl Task {
     pub fn is_holding_anything(&self) -> bool {
         let state = self.state.borrow();
         self.future.borrow().is_some() || !state.slots.is_empty() || !state.holds.is_empty()
+    }
+
+    /// Its own, that of its script, and that of its routine.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        let of_start = self.start.iter().flat_map(|start| [start.unit.clone(), start.to_string()]);
+        of_start.chain([self.name.clone()])
     }
 
     pub fn is_typed(&self) -> bool {

@@ -88,3 +88,26 @@ impl sideline_api::Entities for World {
         self.names.get(entity.0 as usize).cloned()
     }
 }
+
+/// Declares a type, as the macros of many crates do.
+#[macro_export]
+macro_rules! unit_struct {
+    ($visibility:vis $name:ident) => {
+        #[derive(Debug)]
+        $visibility struct $name;
+    };
+}
+
+/// Writes an impl with an associated type, which the text of its call does not show.
+#[macro_export]
+macro_rules! count_in {
+    ($owner:ty, $item:ty) => {
+        impl Iterator for $owner {
+            type Item = $item;
+
+            fn next(&mut self) -> Option<$item> {
+                None
+            }
+        }
+    };
+}

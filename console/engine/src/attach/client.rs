@@ -8,6 +8,7 @@ use std::thread;
 
 use serde_json::Value;
 
+use crate::Interrupter;
 use crate::platform::{self, Stream};
 use crate::protocol::{Host, Message, Session, next_message};
 use crate::worker::Waker;
@@ -28,7 +29,12 @@ pub struct Client {
 
 impl Client {
     /// `seat` is held until both threads have ended.
-    pub fn start(stream: Stream, seat: Arc<()>, waker: &Waker) -> io::Result<Self> {
+    pub fn start(
+        stream: Stream,
+        seat: Arc<()>,
+        waker: &Waker,
+        interrupter: Interrupter,
+    ) -> io::Result<Self> {
         let (receive, messages) = mpsc::sync_channel(BACKLOG);
         let (responses, to_send) = mpsc::sync_channel::<Value>(BACKLOG);
         let for_writer = Arc::new((stream, waker.clone(), seat));
@@ -46,7 +52,7 @@ impl Client {
         })?;
         thread::Builder::new().name("sideline-receive".into()).spawn(move || {
             let (mut input, waker) = (BufReader::new(&for_reader.0), &for_reader.1);
-            while next_message(&mut input, MOST_MEBIBYTES)
+            while next_message(&mut input, MOST_MEBIBYTES, &interrupter)
                 .is_some_and(|one| receive.send(one).is_ok())
             {
                 waker.wake();

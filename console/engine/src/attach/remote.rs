@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread;
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::RunningGame;
 use crate::protocol::{Standing, read_detailed};
-use crate::{Endpoint, Output, Pending, Pin, Reply, Request, Status, platform};
+use crate::{Endpoint, Interrupter, Output, Pending, Pin, Reply, Request, Status, platform};
 
 const GONE: &str = "the game has ended";
 
@@ -26,6 +27,7 @@ enum Awaited {
 
 /// The console of another process. Nothing in it waits, so a game that hangs hangs no front end.
 pub struct Remote {
+    address: PathBuf,
     requests: Sender<Value>,
     responses: Receiver<Value>,
     awaited: HashMap<u64, Awaited>,
@@ -58,7 +60,16 @@ impl Remote {
             wake();
         });
         let (awaited, last_id, standing, output, ending) = Default::default();
-        Ok(Self { requests, responses, awaited, last_id, standing, output, ending })
+        Ok(Self {
+            address: game.address.clone(),
+            requests,
+            responses,
+            awaited,
+            last_id,
+            standing,
+            output,
+            ending,
+        })
     }
 
     /// Asks for output, pins and binds, and once for the history, unless it is being asked.
@@ -178,5 +189,18 @@ impl Endpoint for Remote {
 
     fn pins(&self) -> &[Pin] {
         &self.standing.pins
+    }
+
+    /// It uses a connection of its own, since a game that hangs stops reading one with a backlog.
+    fn interrupter(&self) -> Interrupter {
+        let address = self.address.clone();
+        Interrupter::new(move || {
+            let (address, request) =
+                (address.clone(), json!({ "jsonrpc": "2.0", "method": "interrupt" }));
+            // If that fails, the game has ended, which the first connection reports.
+            thread::spawn(move || {
+                (&platform::connect(&address)?).write_all(format!("{request}\n").as_bytes())
+            });
+        })
     }
 }

@@ -10,6 +10,7 @@ use sideline_api::runtime::output::Tap;
 
 use super::client::Client;
 use super::directory::{self, Listing};
+use crate::Interrupter;
 use crate::platform::{self, Listener};
 use crate::protocol::{Caller, Fault};
 use crate::recipe::Recipe;
@@ -25,10 +26,10 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn start(recipe: &Recipe, waker: Waker) -> io::Result<Self> {
+    pub fn start(recipe: &Recipe, waker: Waker, interrupter: Interrupter) -> io::Result<Self> {
         let ((listener, listing), (arrive, arrivals)) = (directory::list(recipe)?, mpsc::channel());
         let thread = thread::Builder::new().name("sideline-listen".into());
-        thread.spawn(move || accept(&listener, &arrive, &waker))?;
+        thread.spawn(move || accept(&listener, &arrive, &waker, &interrupter))?;
         Ok(Self { clients: Vec::new(), arrivals: Some(arrivals), listing })
     }
 
@@ -47,7 +48,12 @@ impl Drop for Server {
     }
 }
 
-fn accept(listener: &Listener, arrive: &Sender<(Client, Tap)>, waker: &Waker) {
+fn accept(
+    listener: &Listener,
+    arrive: &Sender<(Client, Tap)>,
+    waker: &Waker,
+    interrupter: &Interrupter,
+) {
     let seat = Arc::new(());
     loop {
         let Ok(stream) = listener.accept() else {
@@ -58,7 +64,7 @@ fn accept(listener: &Listener, arrive: &Sender<(Client, Tap)>, waker: &Waker) {
         if Arc::strong_count(&seat) > MOST_CLIENTS {
             let reason = format!("{MOST_CLIENTS} clients are attached already; close one");
             let _ = writeln!(&stream, "{}", Caller::UNKNOWN.error(Fault::busy(&reason)));
-        } else if let Ok(client) = Client::start(stream, seat.clone(), waker) {
+        } else if let Ok(client) = Client::start(stream, seat.clone(), waker, interrupter.clone()) {
             if arrive.send((client, Tap::open())).is_err() {
                 return;
             }

@@ -91,7 +91,9 @@ impl Compiler {
         let artifact = built?;
         let inputs =
             fs::read(folder.join(OUTPUT).join("inputs")).map_err(Obstacle::disk(&folder))?;
-        Ok(with_inputs(artifact, job, &String::from_utf8_lossy(&inputs)))
+        // The job's own variables are part of the build's key.
+        let is_of_job = |variable: &str| job.environment.iter().any(|(name, _)| *name == variable);
+        Ok(with_inputs(artifact, &String::from_utf8_lossy(&inputs), is_of_job))
     }
 
     fn link_thin(
@@ -210,19 +212,22 @@ fn write_inputs(
 }
 
 /// rustc's dep-info has a row `FILE:` for each file, and `# env-dep:NAME=…` for each variable.
-fn with_inputs(artifact: Artifact, job: &CrateJob, dep_info: &str) -> CompiledCrate {
+pub(super) fn with_inputs(
+    artifact: Artifact,
+    dep_info: &str,
+    is_known: impl Fn(&str) -> bool,
+) -> CompiledCrate {
     let files = dep_info
         .lines()
         .filter(|row| !row.starts_with('#'))
         .filter_map(|row| row.strip_suffix(':'));
     let files = files.map(|file| PathBuf::from(file.replace("\\ ", " ")));
     let mut variables = dep_info.lines().filter_map(|row| row.strip_prefix("# env-dep:"));
-    // The job's own variables are part of the build's key.
-    let is_of_job =
-        |row: &str| job.environment.iter().any(|(name, _)| row.split('=').next() == Some(name));
     CompiledCrate {
         artifact,
-        files_read: files.filter(|file| file.is_absolute()).collect(),
-        reads_environment: variables.any(|variable| !is_of_job(variable)),
+        files_read: files
+            .filter(|file| file.is_absolute() && file != rustc::STANDARD_INPUT)
+            .collect(),
+        reads_environment: variables.any(|row| !is_known(row.split('=').next().unwrap_or(row))),
     }
 }

@@ -125,22 +125,25 @@ impl Compiler {
         generated: &Generated,
         urgency: Urgency,
         patience: &mut Patience<'_>,
-    ) -> Result<Artifact, Failure> {
-        let (stem, folder) = (generated.stem(), self.tools.spawner.folder());
+    ) -> Result<CompiledCrate, Failure> {
+        let (stem, folder) = (generated.stem(), self.tools.spawner.folder().to_owned());
         let source = folder.join(format!("{stem}.rs"));
-        fs::write(&source, &generated.file).map_err(Obstacle::disk(folder))?;
+        fs::write(&source, &generated.file).map_err(Obstacle::disk(&folder))?;
         let built = self.with_sound_tools(|this| {
             patience.check()?;
             if this.shared.is_none() {
                 return this.compile_thin(&stem, urgency, patience);
             }
             let mut command = this.tools.rustc.line_command();
-            command.env(rustc::FILE_VARIABLE, &stem);
-            let linked = this.link_shared(command, ("line", Key::fresh()), urgency, patience)?;
-            Ok(Artifact { metadata: Vec::new(), ..linked })
+            command.env(rustc::FILE_VARIABLE, &stem).arg(format!("--emit=dep-info={stem}.d"));
+            let linked = this.link_shared(command, ("line", Key::fresh()), urgency, patience);
+            let linked = linked.map(|linked| Artifact { metadata: Vec::new(), ..linked });
+            take_inputs(linked, &source.with_extension("d"))
         });
         let _ = fs::remove_file(source);
-        Ok(Artifact { source: generated.typed.clone(), ..built? })
+        let mut built = built?;
+        built.artifact.source = generated.typed.clone();
+        Ok(built)
     }
 
     fn with_sound_tools<T>(
@@ -175,7 +178,7 @@ impl Compiler {
         stem: &str,
         urgency: Urgency,
         patience: &mut Patience<'_>,
-    ) -> Result<Artifact, Failure> {
+    ) -> Result<CompiledCrate, Failure> {
         let pool =
             if urgency == Urgency::Awaited { &mut self.awaited } else { &mut self.background };
         let tools = &mut self.tools;
@@ -191,10 +194,21 @@ impl Compiler {
         });
         tools.retire(rustc);
         pool.set_paused(false);
+        let built = take_inputs(built, &object.with_extension("d"));
         for file in [object, library] {
             // Which of them exist depends on how far it got.
             let _ = fs::remove_file(file);
         }
         built
     }
+}
+
+/// Adds what rustc's dep-info `file` says that a line has read, and removes that file.
+fn take_inputs(built: Result<Artifact, Failure>, file: &Path) -> Result<CompiledCrate, Failure> {
+    let inputs = fs::read(file);
+    let _ = fs::remove_file(file);
+    let (artifact, inputs) =
+        (built?, inputs.map_err(Obstacle::disk(file.parent().unwrap_or(file)))?);
+    let is_known = |variable: &str| variable == rustc::FILE_VARIABLE;
+    Ok(crates::with_inputs(artifact, &String::from_utf8_lossy(&inputs), is_known))
 }

@@ -30,6 +30,9 @@ const SHARED_CODEGEN: [&str; 4] = ["target-cpu", "target-feature", "code-model",
 /// Names the file to compile for a rustc that does not wait for it.
 pub const FILE_VARIABLE: &str = "SIDELINE_FILE";
 
+/// Where one that waits reads that name.
+pub const STANDARD_INPUT: &str = "/dev/stdin";
+
 const LINE_OPTIONS: [&str; 3] = [
     "--crate-type=cdylib",
     "-Coverflow-checks=on",
@@ -96,7 +99,7 @@ impl Rustc {
         let crates: String = crates.map(|name| format!("use ::{name} as _;")).collect();
         let file = match shared {
             Some(_) => format!("env!({FILE_VARIABLE:?})"),
-            None => r#"include_str!("/dev/stdin")"#.into(),
+            None => format!("include_str!({STANDARD_INPUT:?})"),
         };
         let root = sideline_templates::CRATE_ROOT
             .replace("{{crates}}", &crates)
@@ -135,6 +138,10 @@ impl Rustc {
         command
             .args(LARGE_GRAPH_OPTIONS.iter().filter(|_| self.is_graph_large && !self.lists_anyway));
         command.args(["--emit=obj", "-o"]).arg(object);
+        // By its bare name, since a comma in a path would end the option's value.
+        let inputs = object.with_extension("d");
+        command
+            .arg(format!("--emit=dep-info={}", inputs.file_name().unwrap_or_default().display()));
         command
     }
 

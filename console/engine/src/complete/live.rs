@@ -74,7 +74,13 @@ impl<State: 'static> LiveNames<'_, State> {
                     .iter()
                     .map(|item| &item.key)
                     .filter(|key| !key.contains(' '));
-                self.memory.variables.keys().chain(items).cloned().collect()
+                self.memory
+                    .readable()
+                    .map(|(name, _)| name)
+                    .chain(self.memory.places.keys())
+                    .chain(items)
+                    .cloned()
+                    .collect()
             }
             Place::Argument { command: "kill" } => {
                 let names = services.scheduler().names().into_iter().map(|(_, name)| name);

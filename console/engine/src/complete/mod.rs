@@ -8,6 +8,7 @@ mod receiver;
 
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use sideline_api::runtime::short_type_name;
 
@@ -52,8 +53,27 @@ pub struct Completer<'a, 'p> {
 impl Completer<'_, '_> {
     pub fn complete(&mut self) -> Option<Reply> {
         let (place, begun) = place_at_end(&self.typed.source);
-        let reply = offer(self.candidates(&place)?, &self.typed.source, begun);
-        Some(self.library.report(reply))
+        let typed = &self.with_own_items()?;
+        let (builder, library, patience) =
+            (&mut *self.builder, &mut *self.library, &mut *self.patience);
+        let candidates = Completer { builder, library, typed, patience }.candidates(&place)?;
+        Some(self.library.report(offer(candidates, &typed.source, begun)))
+    }
+
+    /// The text with a memory that has the items of its own finished statements too.
+    fn with_own_items(&mut self) -> Option<Typed> {
+        let finished = Typed {
+            source: place::finished_statements(&self.typed.source).into(),
+            allows_unsafe: true,
+            ..self.typed.clone()
+        };
+        let mut typed = self.typed.clone();
+        if let Some(line) = self.builder.parse(&finished, self.patience)?
+            && let Some(definitions) = &line.effects.definitions
+        {
+            Arc::make_mut(&mut typed.memory).definitions = definitions.clone();
+        }
+        Some(typed)
     }
 
     /// The reply to `:doc`, with the text as its value.
@@ -175,9 +195,10 @@ impl Completer<'_, '_> {
         let variable = |name: &str, kind, doc| {
             Completion::new(name, "variable", format!("{name}: {}", short_type_name(kind)), doc)
         };
-        all.extend(
-            memory.variables.iter().map(|(name, known)| variable(name, known.type_name, "")),
-        );
+        all.extend(memory.readable().map(|(name, known)| variable(name, known.type_name, "")));
+        all.extend(memory.places.iter().map(|(name, place)| {
+            Completion::new(name, "variable", format!("{name} = {}", place.typed), "")
+        }));
         all.extend(
             blueprint.names.iter().map(|name| variable(name.name, name.type_name, name.summary)),
         );

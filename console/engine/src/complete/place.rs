@@ -103,6 +103,24 @@ pub fn place_at_end(text: &str) -> (Place<'_>, Range<usize>) {
     (place, start..text.len())
 }
 
+/// The text up to the last `;` or `}` that is in no bracket.
+pub fn finished_statements(text: &str) -> &str {
+    let (mut depth, mut end) = (0usize, 0);
+    for (range, _) in scan(text) {
+        let mark = &text[range.clone()];
+        depth = (depth + usize::from("([{".contains(mark)))
+            .saturating_sub(usize::from(")]}".contains(mark)));
+        let is_item = || {
+            !text[end..].trim_start().starts_with("let ")
+                && !text[range.end..].trim_start().starts_with('.')
+        };
+        if depth == 0 && (mark == ";" || mark == "}" && is_item()) {
+            end = range.end;
+        }
+    }
+    &text[..end]
+}
+
 fn root_of<'a>(pieces: &[Piece<'a>]) -> &'a str {
     // Back past the open bracket, the method and its generics.
     let mut before = pieces.iter().rev().skip_while(|(mark, ..)| !["(", "["].contains(mark));

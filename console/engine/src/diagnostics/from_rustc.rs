@@ -115,7 +115,8 @@ impl<'a> Translator<'a> {
             diagnostic.children.iter().filter_map(|child| self.note(child)).collect();
         notes.extend(code.as_deref().and_then(|code| self.own_note(code, &span)));
         let mut message = self.wording.headline(&diagnostic.message);
-        let word = self.generated.typed.get(span.clone()).unwrap_or_default();
+        let word =
+            self.generated.typed.get(span.clone()).unwrap_or_default().trim_start_matches("r#");
         if let Some(reason) =
             self.generated.missing.get(word).or(self.generated.missing.get(&format!("{word}!")))
             && (message.starts_with("cannot find") || message.starts_with("no "))

@@ -9,7 +9,7 @@ use crate::blueprint::Blueprint;
 use crate::diagnostics::{Level, Report};
 
 /// Split at their spaces, they give the pieces too.
-const LINES: [&str; 12] = [
+const LINES: [&str; 16] = [
     "score += - 1 ; score",
     "let S { score , .. } = S { score , a : draw . b ? } else { return } ; f ( score ) ?",
     "for n in 0 .. score { if n > 2 { continue } println ! ( \"{score} ö {}\" , n ) }",
@@ -19,6 +19,10 @@ const LINES: [&str; 12] = [
     "assert ! ( score ? > 1 ) ; std :: dbg ! ( return , line ! ( ) ) ; vec ! [ 1 ; score ]",
     "macro_rules ! m { ( $ a : tt ) => { loop { } } } m ! { while a { } fn f ( ) { } }",
     "match score { 1 | 2 if a => return 3 , _ => matches ! ( a , score if score ) }",
+    "let p : & [ u8 ] = & mut ( * score ) . a [ & i ] [ 1 .. j ] ; let ( q , ref r ) = ( & p . 0 , score )",
+    "mod m { mod n { thread_local ! { # [ a ] static A : u8 = | | 1 } } static B : & 'static u8 = & 1 ; }",
+    "enum E < 'a , T > { A ( & 'a [ T ; N ] ) = 1 } thread_local ! ( static C : u8 = 1 ; ) ; extern crate a as b ;",
+    "let r = 0 .. ; f ( r , repeat ( 1 ) ) . cycle ( ) . zip ( 1 .. ) ; ( 0 .. u8 :: MAX ) . sum ( )",
     "# [ a ] r#score . 0 . 1 as u8 /* 東 */ + b'x' // end",
     "/// doc \n fn f < const N : usize > ( ) -> [ u8 ; 2 ] { \r\n r#\"é\"# }",
     "\u{feff} \u{a0} \t \" ' \\ \0 1e 0x ... <- true",
@@ -64,10 +68,10 @@ fn check(source: &str, blueprint: &Blueprint) -> bool {
         assert_eq!(plain.file.lines().count(), script.lines().count());
         assert!(syn::parse_file(&plain.file).is_ok() || syn::parse_file(&script).is_err());
     }
-    let (lessons, spellings) = &Default::default();
+    let (lessons, spellings, answers) = &Default::default();
     match prepare(
         &Typed { source: source.into(), ..Typed::default() },
-        Knowledge { blueprint, lessons, spellings },
+        Knowledge { blueprint, lessons, spellings, answers },
     ) {
         Prepared::Code(attempts) => {
             attempts.iter().for_each(|attempt| check_map(attempt));
@@ -80,7 +84,10 @@ fn check(source: &str, blueprint: &Blueprint) -> bool {
             check_map(&generated);
             Report::new(Level::Error, malformed.message, malformed.range).render(source);
         }
-        Prepared::Refused(_) | Prepared::Unspelled(_) | Prepared::Empty => {}
+        Prepared::Refused(_)
+        | Prepared::Unspelled(_)
+        | Prepared::Unanswered(_)
+        | Prepared::Empty => {}
     }
     false
 }

@@ -7,11 +7,12 @@ use std::sync::Arc;
 
 use super::edits::Edits;
 use super::leases;
+use super::reach::Claim;
 use super::rewrite::Rewritten;
 use super::shape::Shape;
 use super::span_map::SpanMap;
-use super::surround::Surround;
-use crate::blueprint::Blueprint;
+use super::surround::{Surround, lint_level};
+use crate::blueprint::{Blueprint, Name};
 use crate::key::Key;
 use crate::memory::{Effects, Item};
 
@@ -41,8 +42,13 @@ pub struct Generated {
     pub names: Option<FileNames>,
     /// The parts of the file that come from the memory.
     pub regions: Vec<(Range<usize>, Region)>,
-    /// Those of earlier lines.
-    pub uses_macros: bool,
+    /// It uses a macro or a named place of an earlier line.
+    pub uses_earlier_text: bool,
+    /// The keys of the items that have been taken out of it.
+    pub hoisted: BTreeSet<String>,
+    pub claims: Vec<Claim>,
+    /// It has copies of its own of the types that it reaches.
+    pub is_isolated: bool,
     pub effects: Effects,
     /// Names that it mentions and cannot have, with the reason.
     pub missing: BTreeMap<String, String>,
@@ -61,6 +67,8 @@ pub enum Region {
     Keep(String),
     Take(String),
     PutBack(String),
+    /// The module of a type that a variable has kept from former definitions.
+    Former(String),
 }
 
 /// What the file of a script or plugin is called.
@@ -137,7 +145,6 @@ pub struct Plan<'a> {
     pub source: &'a str,
     pub blueprint: &'a Blueprint,
     pub rewritten: &'a Rewritten,
-    pub is_reusable: bool,
 }
 
 impl Plan<'_> {
@@ -147,8 +154,9 @@ impl Plan<'_> {
         mut edits: Edits,
         shape: Option<Shape>,
         surround: Surround,
+        is_reusable: bool,
     ) -> Generated {
-        let Self { source, blueprint, rewritten, is_reusable } = *self;
+        let Self { source, blueprint, rewritten } = *self;
         let mut parameters = String::new();
         for (at, literal) in shape.iter().flat_map(|shape| &shape.parameters).enumerate() {
             let text = &source[literal.range.clone()];
@@ -167,7 +175,10 @@ impl Plan<'_> {
             false => lending(&rewritten.lent, &surround, blueprint),
         };
         let (hash, id) = (key.to_string(), key.short().to_string());
+        let inner_impls = lint_level(surround.allows_inner_impls).to_owned();
         let slots = [
+            ("inner_impls", &inner_impls),
+            ("roots", &roots(rewritten, blueprint)),
             ("hash", &hash),
             ("id", &id),
             ("state", &blueprint.state_path),
@@ -197,6 +208,9 @@ impl Plan<'_> {
                 (modules_start + range.start..modules_start + range.end, Region::Item(item))
             })
             .collect();
+        regions.extend(surround.modules.former.into_iter().map(|(range, name)| {
+            (modules_start + range.start..modules_start + range.end, Region::Former(name))
+        }));
         for (text, region) in surround.marked {
             let places = file.match_indices(&text).filter(|(at, _)| !line.contains(at));
             regions.extend(places.map(|(at, _)| (at..at + text.len(), region.clone())));
@@ -216,6 +230,9 @@ impl Plan<'_> {
             effects: surround.effects,
             missing: surround.missing,
             remarks: surround.remarks,
+            hoisted: surround.hoisted,
+            claims: surround.modules.claims,
+            is_isolated: surround.is_isolated,
             ..Generated::default()
         }
     }
@@ -234,6 +251,21 @@ pub(super) fn fill(template: &str, slots: &[(&str, &String)]) -> String {
 
 fn split_at_line(template: &str) -> (&str, &str) {
     template.split_once("{{line}}").expect("the template has a slot for the line")
+}
+
+/// A macro for each name that a named place starts from. Hygiene keeps the line's own variables
+/// from hiding it.
+fn roots(rewritten: &Rewritten, blueprint: &Blueprint) -> String {
+    let root = |&index: &usize| {
+        let Name { owner, name, size, .. } = blueprint.names[index];
+        let place = match rewritten.lent.contains(&index) {
+            true if size > LARGEST_LENT_FIELD => format!("*r#{name}"),
+            true => format!("r#{name}"),
+            false => format!("{owner}.r#{name}"),
+        };
+        format!("macro_rules! __sideline_root_{index} {{ () => {{ {place} }} }}\n")
+    };
+    rewritten.roots.iter().map(root).collect()
 }
 
 /// What goes before and after the line's block to make the `lent` names variables, and to lend it

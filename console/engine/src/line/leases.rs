@@ -51,7 +51,7 @@ pub fn wordings(rewritten: &Rewritten, names: &[Name]) -> Vec<(String, String)> 
 }
 
 /// `shared` are earlier variables, each with its type or the reason that it cannot be had.
-pub fn template(state: &str, shared: &[(&str, Result<&str, &str>)]) -> String {
+pub fn template(state: &str, shared: &[(&str, Result<String, &str>)]) -> String {
     let (mut lent, mut names, mut values) = (String::new(), String::new(), String::new());
     for (at, (name, kind)) in shared.iter().enumerate() {
         lent += &format!("lent_{at}, ");

@@ -3,12 +3,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::generate::{Generated, Region};
+use super::hoist::{LAYOUT_ROW, STATIC_ROW};
 use crate::compile::messages::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
-use crate::memory::{Definitions, Kind};
+use crate::memory::{Definitions, Facts, Item, Kind, is_key};
+
+/// The errors about two impls that cannot both be there.
+const CONFLICTS: [&str; 5] = ["E0119", "E0184", "E0204", "E0592", "E0034"];
+
+/// The lint about an impl in a body for a type from outside it.
+const INNER_IMPL: &str = "non_local_definitions";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lessons {
@@ -16,16 +25,30 @@ pub struct Lessons {
     pub ways: BTreeMap<String, usize>,
     /// Those of them that it moves, or never sets.
     pub moved: BTreeSet<String>,
+    /// Those of them that another still borrows at its end.
+    pub borrowed: BTreeSet<String>,
+    /// An index of one of its named places cannot be copied and kept.
+    pub cannot_copy_keys: bool,
     /// How many ways of holding each earlier variable have failed.
     pub holds: BTreeMap<String, usize>,
     /// The earlier variables whose types cannot be written after all.
     pub unspeakable: BTreeSet<String>,
+    /// Those whose former types no longer compile.
+    pub outdated: BTreeSet<String>,
     /// Earlier items that do not compile, by key, with the error.
     pub broken: BTreeMap<String, String>,
     /// Imports that it needs without naming them.
     pub traits: BTreeSet<String>,
     /// For a name that two globs have, the path of the later.
     pub preferred: BTreeMap<String, String>,
+    /// About the items that it reaches, by key.
+    pub facts: BTreeMap<String, Facts>,
+    /// Its body has an impl for a type from outside it.
+    pub has_inner_impls: bool,
+    /// Another crate's macro writes one, so its text does not show what is in it.
+    pub has_foreign_impls: bool,
+    /// rustc reads a file or a variable of the environment for it.
+    pub reads_outside: bool,
 }
 
 /// Gets an error, and the lessons as they were before any of this compilation.
@@ -50,18 +73,74 @@ impl Lessons {
             error.level == DiagnosticLevel::Error && !names_a_parameter(&error.message)
         });
         let errors: Vec<Error<'_>> = errors.map(|error| Error::new(error, generated)).collect();
-        let steps: [&Step<'_>; 5] = [
+        // What is wrong in an item is wrong in the statement of its layout too.
+        let has_only_those = errors.iter().all(|error| error.row(LAYOUT_ROW).is_some());
+        let steps: [&Step<'_>; 8] = [
+            &Self::learn_outdated,
+            &|this, error, _| this.learn_facts(error, has_only_those),
             &|this, error, _| this.learn_scope(error, definitions),
             &|this, error, _| this.learn_broken(error, generated),
             &Self::learn_unkeepable,
             &Self::learn_holds,
             &Self::learn_moved,
+            &|this, _, _| {
+                this.cannot_copy_keys |= generated.effects.kept.keys().any(|name| is_key(name))
+            },
         ];
         let before = self.clone();
         steps.into_iter().any(|step| {
             errors.iter().for_each(|error| step(self, error, &before));
             *self != before
         })
+    }
+
+    /// Takes in what a compilation has read besides its own text, and tells whether that is new.
+    pub fn learn_inputs(&mut self, files: &[PathBuf], generated: &Generated) -> bool {
+        let before = self.clone();
+        self.reads_outside |= generated.is_reusable;
+        let is_known = |file: &&PathBuf| generated.items().any(|it| it.facts.files.contains(*file));
+        let unknown: Vec<&PathBuf> = files.iter().filter(|file| !is_known(file)).collect();
+        // rustc does not tell which item has read a file. A new file is most likely a new item's.
+        let (own, earlier): (Vec<_>, Vec<_>) = generated
+            .items()
+            .filter(|item| item.is_opaque && !unknown.is_empty())
+            .partition(|item| generated.hoisted.contains(&item.key));
+        for item in if own.is_empty() { earlier } else { own } {
+            self.facts_of(item).files.extend(unknown.iter().copied().cloned());
+        }
+        *self != before
+    }
+
+    fn facts_of(&mut self, item: &Item) -> &mut Facts {
+        self.facts.entry(item.key.clone()).or_default()
+    }
+
+    fn learn_outdated(&mut self, error: &Error<'_>, _: &Self) {
+        // A mismatch in the line has a note at the former type, and is the line's own mistake.
+        let is_conflict = CONFLICTS.contains(&error.code);
+        for (region, _) in error.regions.iter().filter(|(_, is_primary)| *is_primary || is_conflict)
+        {
+            if let Region::Former(name) = region {
+                self.outdated.insert(name.clone());
+            }
+        }
+    }
+
+    fn learn_facts(&mut self, error: &Error<'_>, is_all_of_layouts: bool) {
+        let number = |row: &str| row.split(',').next()?.parse::<usize>().ok();
+        match (error.code, error.item()) {
+            (INNER_IMPL, Some(item)) => self.facts_of(item).has_inner_impls = true,
+            (INNER_IMPL, None) => {
+                self.has_inner_impls = true;
+                let mut primary = error.diagnostic.spans.iter().filter(|span| span.is_primary);
+                self.has_foreign_impls |= primary.any(|span| span.file_name != error.file);
+            }
+            ("E0492", Some(item)) if let Some(number) = error.row(STATIC_ROW).and_then(number) => {
+                self.facts_of(item).stateful.insert(number);
+            }
+            (_, Some(item)) if is_all_of_layouts => self.facts_of(item).cannot_state_layouts = true,
+            _ => {}
+        }
     }
 
     fn learn_scope(&mut self, error: &Error<'_>, definitions: &Definitions) {
@@ -107,11 +186,11 @@ impl Lessons {
 
     fn learn_broken(&mut self, error: &Error<'_>, generated: &Generated) {
         // Of two that conflict, the earlier gives way.
-        let is_conflict = ["E0119", "E0184", "E0204", "E0592", "E0034"].contains(&error.code);
+        let is_conflict = CONFLICTS.contains(&error.code);
         let regions = error.regions.iter().filter(|(_, is_primary)| *is_primary || is_conflict);
         let earlier = regions.filter_map(|(region, _)| match region {
             Region::Item(item)
-                if item.source.typed != generated.typed
+                if !generated.hoisted.contains(&item.key)
                     && (!is_conflict || item.kind == Kind::Impl) =>
             {
                 Some(&item.key)
@@ -149,13 +228,16 @@ impl Lessons {
     }
 
     fn learn_moved(&mut self, error: &Error<'_>, _: &Self) {
-        self.moved.extend(error.kept().cloned());
+        let names = if error.code == "E0505" { &mut self.borrowed } else { &mut self.moved };
+        names.extend(error.kept().cloned());
     }
 }
 
 struct Error<'a> {
     diagnostic: &'a Diagnostic,
     code: &'a str,
+    /// The name of the line's file.
+    file: String,
     /// Those that it points into, and whether that is its primary place.
     regions: Vec<(&'a Region, bool)>,
 }
@@ -180,7 +262,28 @@ impl<'a> Error<'a> {
             .flat_map(|note| &note.spans)
             .filter(|span| span.suggested_replacement.is_none());
         let regions = own.chain(of_notes.filter_map(|span| Some((region(span)?, false)))).collect();
-        Self { diagnostic, code: diagnostic.code.as_ref().map_or("", |code| &code.code), regions }
+        Self {
+            diagnostic,
+            code: diagnostic.code.as_ref().map_or("", |code| &code.code),
+            file,
+            regions,
+        }
+    }
+
+    /// The lasting item that it is in.
+    fn item(&self) -> Option<&'a Arc<Item>> {
+        let in_item = |(region, _): &(&'a Region, bool)| match region {
+            Region::Item(item) => Some(item),
+            _ => None,
+        };
+        self.regions.iter().filter(|(_, is_primary)| *is_primary).find_map(in_item)
+    }
+
+    /// The rest of the row with that start which it is in, or in an expansion of.
+    fn row(&self, start: &str) -> Option<&'a str> {
+        let primary = self.diagnostic.spans.iter().find(|span| span.is_primary);
+        let mut calls = std::iter::successors(primary, |span| Some(&span.expansion.as_ref()?.span));
+        calls.find_map(|span| span.text.first()?.text.strip_prefix(start))
     }
 
     fn kept(&self) -> impl Iterator<Item = &'a String> {

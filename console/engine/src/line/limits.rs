@@ -43,6 +43,21 @@ pub fn check_brackets(source: &str) -> Result<(), Refusal> {
     depths.position(|depth| depth > DEEPEST).map_or(Ok(()), |at| Err(too_deep(Some(at..at + 1))))
 }
 
+/// For a text that is to be completed.
+pub fn check_unfinished(source: &str) -> Result<(), Refusal> {
+    check_size(source)?;
+    let mut depth = 0usize;
+    for (range, _) in crate::syntax::scan(source) {
+        match &source[range.clone()] {
+            "(" | "[" | "{" if depth == DEEPEST => return Err(too_deep(Some(range))),
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
 fn too_deep(range: Option<Range<usize>>) -> Refusal {
     let reason = format!(
         "nesting is at most {DEEPEST} deep, in brackets, operators, closures, generics and chains alike; split the line up with `let`"

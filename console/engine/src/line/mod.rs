@@ -2,20 +2,28 @@
 
 mod caution;
 mod checks;
+mod declarations;
 mod edits;
+mod endless;
+mod expansion;
 mod extent;
+mod foreign;
 #[cfg(test)]
 mod fuzz;
 mod generate;
+mod hoist;
 mod items;
 mod keep;
+mod layouts;
 mod leases;
 mod lessons;
 mod limits;
 mod literal;
 mod macros;
+mod outline;
 mod parameters;
 mod parse;
+mod places;
 mod prepare;
 mod reach;
 mod rewrite;
@@ -24,14 +32,16 @@ mod shape;
 mod span_map;
 mod surround;
 mod tokens;
+mod variables;
 
+pub use declarations::Answers;
 pub use generate::{FileNames, Generated};
 pub use lessons::{Lessons, is_of_borrows};
-pub use limits::check_size;
+pub use limits::{check_size, check_unfinished};
 pub use literal::Value;
 pub use parse::is_unfinished;
 pub use prepare::{Knowledge, Prepared, Purpose, Refusal, Typed, prepare};
-pub use reach::documenting;
+pub use reach::{Claim, Evidence, documenting};
 pub use script::prepare_script;
 
 /// What every name that the templates declare starts with.

@@ -5,6 +5,7 @@
 //! In a task it becomes a place in that future's lease.
 
 mod in_tasks;
+mod named_places;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -15,12 +16,14 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Expr, Item, Lit, Stmt, UseTree};
 
+use self::named_places::Form;
 use super::edits::{Edits, Layer};
 use super::extent;
 use super::leases::{self, Frame};
 use super::macros::{KnownCall, KnownMacros, captured_names};
 use super::tokens::{Token, flatten};
 use crate::blueprint::{Blueprint, Name};
+use crate::memory::Place;
 use crate::position::Position;
 
 /// What the template must provide for the rewritten text.
@@ -39,6 +42,8 @@ pub struct Rewritten {
     pub has_leases: bool,
     /// Those of the used variables that a task shares with the prompt, in the lease's order.
     pub shared: Vec<String>,
+    /// Indices of the names that its named places start from.
+    pub roots: BTreeSet<usize>,
 }
 
 /// What earlier lines have left that bears on the names.
@@ -48,6 +53,8 @@ pub struct Earlier<'a> {
     pub variables: Vec<&'a str>,
     /// Those of them that are `mut`.
     pub mutable: Vec<&'a str>,
+    /// Names for places in the game, which hide exposed names too.
+    pub places: Vec<(&'a str, &'a Place)>,
     /// The names of items, which hide exposed names too.
     pub items: Vec<&'a str>,
     /// The words of the macros that the line calls.
@@ -59,6 +66,14 @@ impl Earlier<'_> {
     pub fn hidden(&self, blueprint: &Blueprint) -> Vec<&'static str> {
         let names = blueprint.names.iter().map(|name| name.name);
         names.filter(|name| self.variables.contains(name) || self.items.contains(name)).collect()
+    }
+
+    /// All about the named places that ends up in a line.
+    pub fn ways(&self) -> Vec<impl std::fmt::Debug> {
+        self.places
+            .iter()
+            .map(|(name, it)| (name, &it.root, &it.before, &it.after, it.is_mut))
+            .collect()
     }
 }
 
@@ -76,6 +91,8 @@ pub fn rewrite(
         source,
         names,
         variables: &earlier.variables,
+        places: &earlier.places,
+        roots: BTreeSet::new(),
         macros,
         edits,
         within: Within { has_frames: is_task, frame: is_task.then_some(0), ..Within::default() },
@@ -91,7 +108,8 @@ pub fn rewrite(
     rewriter.lent = earlier.in_macros.iter().filter_map(|word| rewriter.visible(word)).collect();
     rewriter.visit_statements(statements);
 
-    let Rewriter { uses, mut lent, mut frames, has_leases, shared, .. } = rewriter;
+    let Rewriter { uses, mut lent, mut frames, has_leases, shared, roots, .. } = rewriter;
+    lent.retain(|&at| at < names.len() + earlier.variables.len());
     let is_leased = frames[0].uses_game;
     frames.remove(0).end_line(edits);
     let is_field = |name_use: &NameUse| !lent.contains(&name_use.name);
@@ -104,7 +122,7 @@ pub fn rewrite(
     let used = lent.split_off(&names.len()).into_iter().map(|at| at - names.len()).collect();
     // Only a macro of an earlier line has asked for those, and a task cannot have them.
     lent.retain(|_| !is_task);
-    Rewritten { lent, used, statements: ranges, is_task, is_leased, has_leases, shared }
+    Rewritten { lent, used, statements: ranges, is_task, is_leased, has_leases, shared, roots }
 }
 
 /// A task has only one, since it cannot always reach the count.
@@ -165,6 +183,9 @@ struct Rewriter<'a> {
     names: &'a [Name],
     /// Their indices follow those of the names.
     variables: &'a [&'a str],
+    /// Their indices follow those of the variables.
+    places: &'a [(&'a str, &'a Place)],
+    roots: BTreeSet<usize>,
     macros: &'a KnownMacros,
     edits: &'a mut Edits,
     within: Within,
@@ -185,7 +206,9 @@ struct Rewriter<'a> {
 impl Rewriter<'_> {
     fn index_of(&self, word: &str) -> Option<usize> {
         let variable = self.variables.iter().position(|&name| name == word);
+        let place = || self.places.iter().position(|&(name, _)| name == word);
         variable
+            .or_else(|| Some(self.variables.len() + place()?))
             .map(|at| self.names.len() + at)
             .or_else(|| self.names.iter().position(|name| name.name == word))
     }
@@ -208,7 +231,7 @@ impl Rewriter<'_> {
     fn use_name(&mut self, path: &syn::ExprPath, is_shorthand: bool) {
         let Some(ident) = path.path.get_ident().filter(|_| path.qself.is_none()) else { return };
         let word = ident.unraw().to_string();
-        if let Some(place) = self.leased_place(&word) {
+        if let Some(place) = self.replacement(&word, Form::Value) {
             let text = if is_shorthand { format!("{ident}: {place}") } else { place };
             return self.edits.replace(ident.span().byte_range(), &text);
         }
@@ -229,7 +252,7 @@ impl Rewriter<'_> {
     fn lend_captures(&mut self, literal: &Lit, captured: &mut BTreeMap<String, String>) {
         if let Lit::Str(text) = literal {
             for word in captured_names(&text.value()) {
-                match self.leased_place(word) {
+                match self.replacement(word, Form::Place) {
                     Some(place) => _ = captured.insert(word.into(), format!("&{place}")),
                     None => self.lend(word),
                 }
@@ -243,7 +266,7 @@ impl Rewriter<'_> {
             // After one dot it is a field, and after two the end of a range.
             if let Some(word) = placed.word().filter(|_| dots != 1) {
                 let is_label = tokens.get(at + 1).is_some_and(|next| next.is_punct(':'));
-                match (!is_label).then(|| self.leased_place(word)).flatten() {
+                match (!is_label).then(|| self.replacement(word, Form::Value)).flatten() {
                     Some(place) => self.edits.replace(placed.range.clone(), &place),
                     None => self.lend(word),
                 }
@@ -255,12 +278,22 @@ impl Rewriter<'_> {
         }
     }
 
-    fn in_body(&mut self, is_move: bool, visit: impl FnOnce(&mut Self)) {
+    fn in_capturing_body(
+        &mut self,
+        node: &impl Spanned,
+        is_move: bool,
+        visit: impl FnOnce(&mut Self),
+    ) {
+        let is_outermost_move = is_move && !self.within.move_body;
         self.scoped(|this| {
             this.within.own_body = true;
             this.within.move_body |= is_move;
             visit(this);
         });
+        if is_outermost_move {
+            let copies = std::mem::take(&mut self.copies);
+            self.bind_around(node, &copies);
+        }
     }
 
     fn visit_statements(&mut self, statements: &[Stmt]) {
@@ -333,6 +366,15 @@ impl Rewriter<'_> {
 impl Visit<'_> for Rewriter<'_> {
     fn visit_expr_path(&mut self, path: &syn::ExprPath) {
         self.use_name(path, false);
+    }
+
+    fn visit_expr_field(&mut self, field: &syn::ExprField) {
+        self.visit_base(&field.base);
+    }
+
+    fn visit_expr_index(&mut self, index: &syn::ExprIndex) {
+        self.visit_base(&index.expr);
+        self.visit_expr(&index.index);
     }
 
     fn visit_field_value(&mut self, field: &syn::FieldValue) {
@@ -452,19 +494,14 @@ impl Visit<'_> for Rewriter<'_> {
         if closure.asyncness.is_some() && self.within.has_frames {
             return self.in_frame(visit).end_closure(&closure.body, self.edits);
         }
-        let is_outermost_move = closure.capture.is_some() && !self.within.move_body;
-        self.in_body(closure.capture.is_some(), visit);
-        if is_outermost_move {
-            let copies = std::mem::take(&mut self.copies);
-            self.bind_around(closure, &copies);
-        }
+        self.in_capturing_body(closure, closure.capture.is_some(), visit);
     }
 
     fn visit_expr_async(&mut self, block: &syn::ExprAsync) {
         let visit = |this: &mut Self| visit::visit_expr_async(this, block);
         match self.within.has_frames {
             true => self.in_frame(visit).end_block(block, self.edits),
-            false => self.in_body(block.capture.is_some(), visit),
+            false => self.in_capturing_body(block, block.capture.is_some(), visit),
         }
     }
 

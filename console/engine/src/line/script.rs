@@ -11,7 +11,7 @@ use super::edits::Edits;
 use super::generate::{FileNames, Generated};
 use super::macros::KnownMacros;
 use super::tokens::{Placed, Token, flatten};
-use super::{Refusal, checks, limits, parse};
+use super::{Refusal, checks, endless, limits, parse};
 
 /// Gives it with and without the checks in its own macros, which only rustc can tell are right.
 /// `folder` is the original's. The functions of a file that `is_shared` can be called from anywhere.
@@ -32,13 +32,9 @@ pub fn prepare_script(
             limits::check_tokens(&tokens)?;
             if let Ok(items) = parse::statements(stream) {
                 let thrift = Thrift::new(&tokens, is_shared);
-                checks::insert(
-                    &items,
-                    &KnownMacros::new(&tokens, std::iter::empty()),
-                    Some(&thrift),
-                    &mut edits,
-                    &mut guesses,
-                );
+                let macros = KnownMacros::new(&tokens, std::iter::empty());
+                checks::insert(&items, &macros, Some(&thrift), &mut edits, &mut guesses);
+                endless::insert(&items, &[], &macros, &mut guesses);
                 redirect_macros(&tokens, folder, &mut edits);
             }
         }

@@ -3,23 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use syn::Stmt;
-
+use super::declarations::Text;
 use super::edits::Edits;
 use super::generate::Region;
-use super::items::{self, Extracted};
-use super::keep::{self, Hold};
+use super::items::{self, Extracted, is_scoped_by_text};
 use super::reach::{Modules, Reach};
 use super::rewrite::Rewritten;
 use super::tokens::Placed;
-use super::{Lessons, Typed, leases};
+use super::{Lessons, Typed, expansion, leases, outline};
 use crate::blueprint::Blueprint;
 use crate::key::Key;
-use crate::memory::{Definitions, Effects, Item, Kind, Mentions, Spellings, homes_in};
-
-const BORROWS: &str = "it borrowed from the game or from its line, so it ended with that line; keep a clone, or make a closure `move`";
-
-const OF_A_TASK: &str = "its line awaited, so it belongs to that task";
+use crate::memory::{Definitions, Effects, Item, Kind, Mentions, Spellings};
 
 const FLEETING_STATIC: &str = "this line's items end with it, since a `static` cannot last in a game that is linked as a shared library; keep the value in a variable or in `resources`";
 
@@ -34,17 +28,22 @@ pub struct Surround {
     pub closing: String,
     pub put_backs: String,
     pub modules: Modules,
+    /// Whether the line may have impls for types from outside it. If not, rustc reports any.
+    pub allows_inner_impls: bool,
     /// Statements among the above, and what each is for.
     pub marked: Vec<(String, Region)>,
     pub effects: Effects,
     /// Names that the line mentions and cannot have, with the reason.
     pub missing: BTreeMap<String, String>,
     pub remarks: Vec<String>,
-    pub has_own_items: bool,
+    /// The keys of the items that have been taken out of it.
+    pub hoisted: BTreeSet<String>,
+    /// It has copies of its own of the types that it reaches.
+    pub is_isolated: bool,
 }
 
 impl Surround {
-    pub fn slots(&self) -> [&str; 8] {
+    pub fn slots(&self) -> [&str; 9] {
         [
             &self.leases,
             &self.imports,
@@ -54,20 +53,36 @@ impl Surround {
             &self.closing,
             &self.put_backs,
             &self.modules.text,
+            lint_level(self.allows_inner_impls),
         ]
     }
 
-    fn mark(&mut self, text: String, region: Region) -> String {
+    pub(super) fn mark(&mut self, text: String, region: Region) -> String {
         self.marked.push((text.clone(), region));
         text
     }
 }
 
+pub fn lint_level(allows: bool) -> &'static str {
+    if allows { "allow" } else { "deny" }
+}
+
+/// Which of a line's files is being written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Attempt {
+    /// It has the edits that only rustc can tell are right.
+    Hopeful,
+    Plain,
+    /// What it declares ends with it.
+    Fleeting,
+}
+
 pub struct Parts<'a> {
     pub typed: &'a Typed,
-    pub tokens: &'a [Placed],
-    pub statements: &'a [Stmt],
+    pub text: Text<'a>,
     pub mentions: &'a Mentions,
+    /// The variables that it assigns to as a whole.
+    pub assigned: &'a BTreeSet<String>,
     /// The earlier variables that it uses, or would if they were there.
     pub used: &'a [&'a str],
     pub rewritten: &'a Rewritten,
@@ -77,74 +92,46 @@ pub struct Parts<'a> {
 }
 
 impl Parts<'_> {
-    /// Unless it `lasts`, what the line declares ends with it.
-    pub fn surround(&self, edits: &mut Edits, lasts: bool) -> Surround {
-        let (source, memory) = (&*self.typed.source, &self.typed.memory);
+    pub fn surround(&self, edits: &mut Edits, attempt: Attempt) -> Surround {
+        let memory = &self.typed.memory;
         let mut surround = Surround::default();
-        let mut hoisting = edits.clone();
-        let extracted = lasts
-            .then(|| items::extract(source, self.tokens, self.statements, &mut hoisting))
-            .flatten();
-        // Only a thin library can take a static from the first that was loaded with it.
-        let is_kept_apart = |found: &Extracted| {
-            self.blueprint.shared_library().is_some()
-                && found.items.iter().any(|item| item.has_statics)
+        let Extracted { items, removed, in_place, hiding_statics } = match attempt {
+            Attempt::Fleeting => Extracted::default(),
+            _ => self.extract(edits, attempt, &mut surround),
         };
-        if extracted.as_ref().is_some_and(is_kept_apart) {
-            surround.remarks.push(FLEETING_STATIC.into());
-        }
-        let extracted = extracted.filter(|found| !is_kept_apart(found));
-        let Extracted { items, removed } =
-            extracted.inspect(|_| *edits = hoisting).unwrap_or_default();
-        removed.iter().for_each(|range| edits.replace(range.clone(), " "));
-        surround.has_own_items = !removed.is_empty();
-
-        let in_place = items
-            .iter()
-            .filter(|item| matches!(item.kind, Kind::Import | Kind::Glob | Kind::Macro));
-        let in_place: Vec<String> = in_place.map(|item| item.key.clone()).collect();
-        let hoisted: Vec<String> = items
-            .iter()
-            .map(|item| item.key.clone())
-            .filter(|key| !in_place.contains(key))
-            .collect();
-        surround.effects.hidden = items
-            .iter()
-            .map(|item| item.key.clone())
-            .filter(|key| memory.variables.contains_key(key))
-            .collect();
+        let hoisted = items.iter().filter(|item| !is_scoped_by_text(item));
+        surround.hoisted = hoisted.map(|item| item.key.clone()).collect();
+        let names = items.iter().flat_map(Item::names);
+        surround.effects.hidden = names.filter(|name| memory.binds(name)).cloned().collect();
         surround.effects.definitions = self.define(items, &mut surround);
         let definitions =
             surround.effects.definitions.clone().unwrap_or_else(|| memory.definitions.clone());
+        let hoisted: Vec<_> =
+            surround.hoisted.iter().filter_map(|key| definitions.get(key)).collect();
+        surround.remarks.extend(unshared_statics(&hoisted, hiding_statics, &definitions));
 
         // An impl that does not last could give a lasting type another layout in this line alone.
         let stays =
             |token: &&Placed| !removed.iter().any(|range| range.contains(&token.range.start));
-        let mut words = self
-            .tokens
-            .iter()
-            .filter(stays)
-            .filter_map(Placed::word)
-            .skip_while(|&word| word != "impl");
-        let is_isolated = words.any(|word| word == "type" || word == "const")
-            || definitions
-                .named_by(self.mentions)
-                .any(|item| item.kind == Kind::Macro && item.is_shaping);
-        let mut reach = Reach::new(
-            &definitions,
-            self.lessons,
-            if is_isolated { Key::default().with(source) } else { Key::default() },
-        );
+        surround.allows_inner_impls = self.lessons.has_inner_impls;
+        surround.is_isolated = self.lessons.has_foreign_impls
+            || outline::has_associated_types(self.text.tokens.iter().filter(stays))
+            || definitions.named_by(&outline::mentions(self.text.tokens.iter().filter(stays))).any(
+                |item| item.kind == Kind::Macro && item.is_shaping && !in_place.contains(&item.key),
+            );
+        let salt = if surround.is_isolated {
+            Key::default().with(self.text.source)
+        } else {
+            Key::default()
+        };
+        let mut reach = Reach::new(&definitions, self.lessons, salt);
 
         let scope = reach.scope(
             self.mentions,
             &definitions.globs,
             &in_place.iter().map(String::as_str).collect(),
         );
-        hoisted
-            .iter()
-            .filter_map(|key| definitions.get(key))
-            .for_each(|item| _ = reach.home_of(item));
+        hoisted.iter().for_each(|item| _ = reach.home_of(item));
         surround.imports = scope.imports;
         let shared = self.take_variables(&definitions, &mut reach, &mut surround);
         if self.rewritten.has_leases {
@@ -162,23 +149,54 @@ impl Parts<'_> {
                 surround.mark(format!("{}\n", item.text), Region::Import(item.key.clone()));
             }
         }
-        if lasts {
-            self.keep_variables(&mut surround);
+        if attempt != Attempt::Fleeting {
+            self.keep_variables(&definitions, edits, &mut surround);
         }
         surround
     }
 
+    /// Takes the items out of the line, unless they cannot last.
+    fn extract(&self, edits: &mut Edits, attempt: Attempt, surround: &mut Surround) -> Extracted {
+        let mut hoisting = edits.clone();
+        let remark = match items::extract(self.text, attempt == Attempt::Hopeful, &mut hoisting) {
+            // Only a thin library can take a static from the first that was loaded with it.
+            Ok(found)
+                if self.blueprint.shared_library().is_some()
+                    && found.items.iter().any(|item| !item.statics.is_empty()) =>
+            {
+                FLEETING_STATIC.into()
+            }
+            Ok(found) => {
+                *edits = hoisting;
+                found.removed.iter().for_each(|range| edits.replace(range.clone(), " "));
+                return found;
+            }
+            Err(name) => format!(
+                "this line's items end with it, since two of them are named `{name}`; rename one"
+            ),
+        };
+        surround.remarks.push(remark);
+        Extracted::default()
+    }
+
     /// `None` if the definitions stay as they are.
     fn define(&self, items: Vec<Item>, surround: &mut Surround) -> Option<Arc<Definitions>> {
-        if items.is_empty() && self.lessons.broken.is_empty() {
+        let (before, Lessons { broken, facts, .. }) =
+            (&self.typed.memory.definitions, self.lessons);
+        if items.is_empty()
+            && broken.is_empty()
+            && facts.is_empty()
+            && self.typed.renewed.is_empty()
+        {
             return None;
         }
-        let (mut definitions, mut has_changed) = ((*self.typed.memory.definitions).clone(), false);
-        for (key, error) in &self.lessons.broken {
+        let (mut definitions, mut has_changed) =
+            ((**before).clone(), !self.typed.renewed.is_empty());
+        for (key, error) in broken {
             if let Some(item) = definitions.get(key) {
                 let what = format!("the earlier `{}` no longer compiles ({error})", item.title);
                 surround.remarks.push(format!("{what}, and is forgotten"));
-                let names = item.members.iter().map(|(name, _)| name).chain([key]);
+                let names = item.members.iter().map(|(name, _)| name).chain(item.names());
                 surround
                     .missing
                     .extend(names.map(|name| (name.clone(), format!("{what}; define it again"))));
@@ -189,104 +207,34 @@ impl Parts<'_> {
         let (globs, others): (Vec<Item>, Vec<Item>) =
             items.into_iter().partition(|item| item.kind == Kind::Glob);
         for mut item in globs.into_iter().chain(others) {
-            if !matches!(item.kind, Kind::Glob | Kind::Import | Kind::Macro) {
+            if !is_scoped_by_text(&item) {
                 item.globs = definitions.globs.clone();
             }
             has_changed |= definitions.define(item);
         }
-        has_changed.then(|| Arc::new(definitions))
+        facts.iter().for_each(|(key, facts)| has_changed |= definitions.learn(key, facts));
+        self.typed.renewed.iter().for_each(|key| definitions.renew(key));
+        has_changed.then(|| {
+            definitions.settle(before);
+            Arc::new(definitions)
+        })
     }
+}
 
-    /// Gives those that a task shares, each with its type or the reason that it cannot be had.
-    fn take_variables<'a>(
-        &self,
-        definitions: &'a Definitions,
-        reach: &mut Reach<'a>,
-        surround: &mut Surround,
-    ) -> Vec<(&str, Result<&str, &str>)> {
-        let (memory, mut kinds) = (&self.typed.memory, BTreeMap::new());
-        for name in self.mentions.names.iter().chain(&self.mentions.labels) {
-            surround
-                .missing
-                .extend(memory.gone.get(name).map(|reason| (name.clone(), reason.to_string())));
-        }
-        for &name in self.used {
-            let variable = &memory.variables[name];
-            let mut homes = homes_in(variable.type_name);
-            let is_current = homes.all(|(home, key)| {
-                definitions.get(key).is_some_and(|item| reach.home_of(item) == home)
-            });
-            let spelling = self.spellings[&variable.type_id]
-                .as_ref()
-                .filter(|_| !self.lessons.unspeakable.contains(name));
-            let Some(spelling) = spelling.filter(|_| is_current) else {
-                let reason = match spelling {
-                    None => {
-                        "its type has no name that a later line could write; collect it, or box it as a `dyn`"
-                    }
-                    Some(_) => {
-                        "its type has been defined anew, or this line has an impl that could change it"
-                    }
-                };
-                surround.missing.insert(name.into(), reason.into());
-                kinds.insert(name, Err(reason));
-                continue;
-            };
-            kinds.insert(name, Ok(&**spelling));
-            surround.effects.taken.push(name.into());
-            if self.rewritten.is_task {
-                if !self.rewritten.shared.iter().any(|shared| shared == name) {
-                    let inherit =
-                        surround.mark(keep::inherit(name, spelling), Region::Take(name.into()));
-                    surround.takes += &inherit;
-                }
-                continue;
-            }
-            let take = surround
-                .mark(keep::take(name, variable.is_mut, spelling), Region::Take(name.into()));
-            let hold = Hold::of(name, self.tokens, self.lessons);
-            let put_back = match hold {
-                Hold::Consumed => String::new(),
-                _ => surround.mark(keep::put_back(name), Region::PutBack(name.into())),
-            };
-            let (start, end) = match hold {
-                Hold::Borrowed => (&mut surround.takes, &mut surround.put_backs),
-                _ => (&mut surround.opening, &mut surround.closing),
-            };
-            *start += &take;
-            *end += &put_back;
-        }
-        self.rewritten.shared.iter().map(|name| (&**name, kinds[&**name])).collect()
-    }
-
-    fn keep_variables(&self, surround: &mut Surround) {
-        let exposed: BTreeSet<&str> = self.blueprint.names.iter().map(|name| name.name).collect();
-        for (name, binding) in keep::bindings(&self.typed.source, self.statements) {
-            match binding.ways.get(self.lessons.ways.get(&name).copied().unwrap_or(0)) {
-                _ if self.rewritten.is_task => {
-                    if !self.typed.memory.variables.contains_key(&name) {
-                        surround.effects.lost.insert(name, OF_A_TASK);
-                    }
-                }
-                _ if self.lessons.moved.contains(&name) => {
-                    _ = surround
-                        .effects
-                        .lost
-                        .insert(name, "its own line moved it, or gave it no value")
-                }
-                None => _ = surround.effects.lost.insert(name, BORROWS),
-                Some(way) => {
-                    let statement =
-                        surround.mark(keep::keep(&name, way), Region::Keep(name.clone()));
-                    surround.keep += &statement;
-                    if exposed.contains(&*name) {
-                        surround.remarks.push(format!(
-                            "`{name}` now hides the game's; `:forget {name}` brings that back"
-                        ));
-                    }
-                    surround.effects.kept.insert(name, binding.is_mut);
-                }
-            }
+/// A warning for each of the line's items with a static that only a macro's expansion shows.
+fn unshared_statics(own: &[&Arc<Item>], mut titles: Vec<String>, all: &Definitions) -> Vec<String> {
+    for item in own {
+        let mut macros = all.named_by(&item.mentions).filter(|it| it.kind == Kind::Macro);
+        if macros.any(|it| outline::has_static(&expansion::lex(it.as_typed())))
+            && !titles.contains(&item.title)
+        {
+            titles.push(item.title.clone());
         }
     }
+    let remark = |title| {
+        format!(
+            "a static that a macro declares in `{title}` starts again in each line; declare it outside the macro"
+        )
+    };
+    titles.into_iter().map(remark).collect()
 }

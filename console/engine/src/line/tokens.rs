@@ -67,3 +67,25 @@ pub fn flatten(tokens: TokenStream) -> Vec<Placed> {
     }
     flat
 }
+
+/// Those that start in `range`.
+pub fn within<'a>(tokens: &'a [Placed], range: &Range<usize>) -> &'a [Placed] {
+    let from = |offset: usize| tokens.partition_point(|token| token.range.start < offset);
+    &tokens[from(range.start)..from(range.end)]
+}
+
+/// Their text without comments and line ends. `replacement` gets the index of each.
+pub fn on_one_row<'a>(
+    source: &'a str,
+    tokens: &[Placed],
+    replacement: impl Fn(usize) -> Option<&'a str>,
+) -> String {
+    let mut row = String::new();
+    for (at, placed) in tokens.iter().enumerate() {
+        row += replacement(at).unwrap_or(&source[placed.range.clone()]);
+        if !matches!(&placed.token, Token::Punct(punct) if punct.spacing() == Spacing::Joint) {
+            row.push(' ');
+        }
+    }
+    row
+}

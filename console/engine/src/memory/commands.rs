@@ -9,15 +9,17 @@ use crate::guard::Guard;
 
 impl Memory {
     pub fn list(&self) -> String {
-        let variables = self.variables.iter().map(|(name, variable)| {
+        let variables = self.readable().map(|(name, variable)| {
             format!(
                 "  let {}{name}: {}\n",
                 if variable.is_mut { "mut " } else { "" },
                 short_type_name(variable.type_name)
             )
         });
+        let places =
+            self.places.iter().map(|(name, place)| format!("  let {name} = {}\n", place.typed));
         let items = self.definitions.iter().map(|item| format!("  {}\n", item.title));
-        let rows: String = variables.chain(items).collect();
+        let rows: String = variables.chain(places).chain(items).collect();
         if rows.is_empty() {
             "There are none. What a line declares with `let`, `fn`, `use` and the like lasts."
                 .into()
@@ -37,19 +39,20 @@ impl Memory {
         if names.is_empty() {
             return Err("write `:forget NAME`; `:vars` lists the names".into());
         }
-        for &name in names.iter().filter(|name| !memory.variables.contains_key(**name)) {
+        for &name in names.iter().filter(|name| !memory.binds(name)) {
             if !definitions.forget(name) {
-                let items = memory.definitions.iter().map(|item| &*item.key);
-                return Err(
-                    match nearest(name, memory.variables.keys().map(String::as_str).chain(items)) {
-                        Some(near) => format!("nothing is named `{name}`; did you mean `{near}`?"),
-                        None => format!("nothing is named `{name}`; `:vars` lists the names"),
-                    },
-                );
+                let items = memory.definitions.iter().flat_map(|item| item.names());
+                let bound = memory.readable().map(|(name, _)| name).chain(memory.places.keys());
+                return Err(match nearest(name, bound.chain(items).map(String::as_str)) {
+                    Some(near) => format!("nothing is named `{name}`; did you mean `{near}`?"),
+                    None => format!("nothing is named `{name}`; `:vars` lists the names"),
+                });
             }
         }
-        Arc::make_mut(memory).definitions = Arc::new(definitions);
+        definitions.settle(&memory.definitions);
+        Arc::make_mut(memory).set_definitions(Arc::new(definitions));
         names.iter().for_each(|name| Self::lose(memory, name, None, values, guard));
+        Self::tidy_keys(memory, values, guard);
         Ok(String::new())
     }
 
@@ -57,6 +60,7 @@ impl Memory {
         values.names().iter().for_each(|name| super::guarded(guard, name, || values.remove(name)));
         let mut definitions = (*memory.definitions).clone();
         memory.definitions.iter().for_each(|item| definitions.remove(&item.key));
+        definitions.settle(&memory.definitions);
         *memory = Arc::new(Self { definitions: Arc::new(definitions), ..Self::default() });
     }
 }

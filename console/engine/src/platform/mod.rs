@@ -1,5 +1,7 @@
 //! All that differs between operating systems. The rest of the engine has no `cfg` for them.
 
+#[cfg_attr(all(windows, target_arch = "aarch64"), path = "same_stack.rs")]
+mod own_stack;
 #[cfg(not(target_os = "linux"))]
 mod untuned;
 
@@ -12,6 +14,7 @@ mod system;
 #[cfg(not(any(unix, windows)))]
 compile_error!("the console needs Linux, macOS or Windows; turn off the feature `console` here");
 
+pub use own_stack::OwnStack;
 pub use system::files::{create_private_folder, is_private, sockets_folder};
 pub use system::library::{IMPORT_LIBRARY_ENDING, LOAD_ADVICE, file_at, open_library};
 pub use system::lifeline::Lifeline;

@@ -18,7 +18,8 @@ const TURN: Duration = Duration::from_millis(1);
 impl<State: 'static> Prompt<State> {
     pub fn allow_attaching(&mut self) -> io::Result<()> {
         if self.server.is_none() {
-            self.server = Some(Server::start(self.blueprint.recipe, self.waker.clone())?);
+            self.server =
+                Some(Server::start(self.blueprint.recipe, self.waker.clone(), self.interrupter())?);
         }
         Ok(())
     }

@@ -15,7 +15,8 @@ use crate::blueprint::Blueprint;
 use crate::commands::{self, Added, Commands, Handler, Starter};
 use crate::complete::{LiveNames, NameSource};
 use crate::description::Description;
-use crate::guard::{self, NO_LINE};
+use crate::guard;
+use crate::interrupter::Interrupter;
 use crate::line::Purpose;
 use crate::options::Options;
 use crate::origin::Origin;
@@ -55,11 +56,11 @@ impl<State: 'static> Prompt<State> {
         let worker =
             |waiting| Worker::start(blueprint.clone(), options.clone(), waker.clone(), waiting);
         let (runner, completer) = (Runner::new(worker(WAITING_COMPILERS)), worker(0));
-        let guard = runner.guard.clone();
-        let _ =
-            stage.services.hub().supervisor.guard.set(Box::new(move |body| {
-                guard.run(NO_LINE, body).map_err(|mishap| mishap.report())
-            }));
+        let (guard, supervisor) = (runner.guard.clone(), &stage.services.hub().supervisor);
+        let frame = supervisor.frame.clone();
+        let _ = supervisor.guard.set(Box::new(move |body| {
+            guard.run_in_frame(&frame, body).map_err(|mishap| mishap.report())
+        }));
         let _ = stage.services.scheduler().describe_place.set(Origin::describe_briefly);
         let mut user = User::load(options.data_folder(blueprint.recipe.package).as_deref());
         let startup = user
@@ -115,6 +116,14 @@ impl<State: 'static> Prompt<State> {
 
     pub fn run(&mut self, line: &str) {
         self.enqueue(Work::of_text(line), Asker::Nobody);
+    }
+
+    pub fn interrupter(&self) -> Interrupter {
+        let (interrupt, waker) = (self.runner.guard.watchdog.interrupter(), self.waker.clone());
+        Interrupter::new(move || {
+            interrupt();
+            waker.wake();
+        })
     }
 
     pub fn set_waker(&mut self, wake: Box<dyn Fn() + Send>) {
@@ -174,7 +183,7 @@ impl<State: 'static> Prompt<State> {
             let (sources, commands, memory) =
                 (&self.name_sources, &self.commands, &self.runner.memory);
             let live = LiveNames { state, sources, commands, stage, memory, user: &self.user };
-            match crate::line::check_size(&text).map(|()| live.complete(&text)) {
+            match crate::line::check_unfinished(&text).map(|()| live.complete(&text)) {
                 Err(refusal) => _ = reply_to.send(Reply::failed(Status::Refused, refusal.reason)),
                 Ok(Some(reply)) => _ = reply_to.send(reply),
                 Ok(None) => {

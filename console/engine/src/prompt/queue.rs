@@ -95,7 +95,16 @@ impl<State: 'static> Prompt<State> {
 
     pub(super) fn answer_in_turn(&mut self, state: &mut State, stage: &mut Stage) {
         while let Some(mut first) = self.queue.pop_front() {
-            let Some(step) = self.step(&mut first.work, state, stage) else {
+            let is_dropped = first.work.is_a_line_yet_to_run()
+                && self.runner.guard.watchdog.was_interrupted_since(first.asked_at);
+            let step = match is_dropped {
+                true => Some(Step::Done(Reply::failed(
+                    Status::Interrupted,
+                    "it was interrupted before it ran",
+                ))),
+                false => self.step(&mut first.work, state, stage),
+            };
+            let Some(step) = step else {
                 return self.queue.push_front(first);
             };
             let reply = match step {
@@ -142,16 +151,25 @@ impl<State: 'static> Prompt<State> {
             Work::Recent(line) => {
                 let reply = Reply {
                     build: Build::Cached,
-                    diagnostics: line.code.compiled.warnings.clone(),
+                    diagnostics: line.warnings(),
                     ..Reply::default()
                 };
-                self.run_built(Built { reply, line: Some(line.clone()) }, None, state, stage)
+                return Some(self.run_built(
+                    Built { reply, line: Some(line.clone()) },
+                    None,
+                    state,
+                    stage,
+                ));
             }
             Work::Building(building) => {
-                self.run_built(building.try_recv().ok()?, None, state, stage)
+                return Some(self.run_built(building.try_recv().ok()?, None, state, stage));
             }
             Work::Pin(kind, building) => {
-                self.run_built(building.try_recv().ok()?, Some(*kind), state, stage)
+                return Some(self.run_built(building.try_recv().ok()?, Some(*kind), state, stage));
+            }
+            Work::Checking(reply, check) => {
+                reply.diagnostics.extend(self.runner.finish_check(check)?);
+                std::mem::take(reply)
             }
             // It may be about a script, or be a plugin's own.
             Work::Command(_) if self.reloader.is_starting() => return None,
@@ -182,8 +200,8 @@ impl<State: 'static> Prompt<State> {
         pin: Option<PinKind>,
         state: &mut State,
         stage: &mut Stage,
-    ) -> Reply {
-        let Some(line) = line else { return built };
+    ) -> Step {
+        let Some(line) = line else { return Step::Done(built) };
         if pin.is_none() {
             self.runner.keep_recent(&line);
         }
@@ -191,7 +209,7 @@ impl<State: 'static> Prompt<State> {
         let mut reply = self.runner.run(&line, state, &mut stage.services, pin.is_none());
         match pin.filter(|_| reply.status == Status::Ok) {
             Some(kind) => {
-                let id = self.user.pins.add_built(kind, line, reply.value.clone(), &memory);
+                let id = self.user.pins.add_built(kind, line.clone(), reply.value.clone(), &memory);
                 self.user.save_if_changed();
                 let value = reply.value.take().map(|value| format!(", now {value}"));
                 output::write_row(
@@ -203,7 +221,11 @@ impl<State: 'static> Prompt<State> {
             None => {}
         }
         reply.diagnostics.extend(built.diagnostics);
-        Reply { build: built.build, ..reply }
+        reply.build = built.build;
+        match self.runner.check_names(&line, &mut reply) {
+            Some(check) => Step::Then(Work::Checking(reply.into(), check)),
+            None => Step::Done(reply),
+        }
     }
 
     fn run_command(&mut self, source: &str, state: &mut State, stage: &mut Stage) -> Step {

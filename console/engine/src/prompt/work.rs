@@ -13,6 +13,7 @@ use crate::commands;
 use crate::pin::PinKind;
 use crate::reload::Order;
 use crate::reply::{Reply, Status};
+use crate::runner::NameCheck;
 use crate::user::read_script;
 use crate::worker::Waker;
 
@@ -24,6 +25,8 @@ pub enum Work {
     Line(String),
     Building(Receiver<Built>),
     Recent(Arc<Line>),
+    /// The line has run, and its reply may get more warnings.
+    Checking(Box<Reply>, NameCheck),
     Command(String),
     Pin(PinKind, Receiver<Built>),
     Type(Receiver<Built>),
@@ -46,6 +49,10 @@ impl Work {
             source if commands::split(source).is_some() => Self::Command(source.into()),
             source => Self::Line(source.into()),
         }
+    }
+
+    pub fn is_a_line_yet_to_run(&self) -> bool {
+        matches!(self, Self::Line(_) | Self::Building(_) | Self::Recent(_) | Self::Pin(..))
     }
 
     pub fn read(file: PathBuf, waker: &Waker) -> Self {

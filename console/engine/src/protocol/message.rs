@@ -14,9 +14,15 @@ const LARGEST_BATCH: usize = 1000;
 
 pub enum Action {
     Console(Request),
-    Step { frames: u32 },
-    Poll { wants_history: bool },
+    Step {
+        frames: u32,
+    },
+    Poll {
+        wants_history: bool,
+    },
     Remember(String),
+    /// The thread that reads it carries it out, since the game's may be the one that hangs.
+    Interrupt,
 }
 
 #[derive(Debug, PartialEq)]
@@ -77,6 +83,10 @@ impl Message {
         }
     }
 
+    pub fn interrupts(&self) -> bool {
+        self.calls.iter().any(|call| matches!(call.action, Ok(Action::Interrupt)))
+    }
+
     pub fn faulty(fault: Fault) -> Self {
         Self {
             calls: vec![Call { caller: Some(Caller::UNKNOWN), action: Err(fault) }],
@@ -101,7 +111,11 @@ fn parse_call(call: Value) -> Call {
     let Some(Value::String(method)) = fields.remove("method") else {
         return invalid(id, "`method` must be a string");
     };
-    let params = fields.remove("params").unwrap_or(json!({}));
+    // Many clients write `null` for no params.
+    let params = fields.remove("params").filter(|params| !params.is_null()).unwrap_or(json!({}));
+    if !params.is_object() && !params.is_array() {
+        return invalid(id, "`params` must be an object or an array");
+    }
     let caller = id.map(|id| Caller { id, wants_detail: params["detail"] == true });
     Call { caller, action: parse_action(&method, params) }
 }
@@ -120,6 +134,11 @@ fn parse_action(method: &str, params: Value) -> Result<Action, Fault> {
     struct Step {
         frames: u32,
     }
+    #[derive(Deserialize)]
+    struct Poll {
+        #[serde(default)]
+        history: Option<bool>,
+    }
     fn read<T: DeserializeOwned>(params: Value) -> Result<T, Fault> {
         serde_json::from_value(params).map_err(Fault::invalid_params)
     }
@@ -135,10 +154,11 @@ fn parse_action(method: &str, params: Value) -> Result<Action, Fault> {
             frames @ ..=MOST_FRAMES => Ok(Action::Step { frames }),
             _ => Err(Fault::invalid_params(format!("`frames` is at most {MOST_FRAMES}"))),
         },
-        "poll" => Ok(Action::Poll { wants_history: params["history"] == true }),
+        "poll" => Ok(Action::Poll { wants_history: read::<Poll>(params)?.history == Some(true) }),
+        "interrupt" => Ok(Action::Interrupt),
         "remember" => Ok(Action::Remember(read::<Text>(params)?.source)),
         _ => Err(Fault::no_method(
-            "there are `eval`, `draft`, `complete`, `reload`, `step`, `poll` and `remember`",
+            "there are `eval`, `draft`, `complete`, `reload`, `step`, `poll`, `remember` and `interrupt`",
         )),
     }
 }
@@ -182,6 +202,13 @@ mod tests {
             (r#"{"jsonrpc":"2.0","id":[],"method":"eval"}"#, json!(null), -32600),
             (r#"{"jsonrpc":"2.0","method":1}"#, json!(null), -32600),
             (r#"{"jsonrpc":"2.0","id":"a","method":"evil"}"#, json!("a"), -32601),
+            (r#"{"jsonrpc":"2.0","id":1,"method":"poll","params":7}"#, json!(1), -32600),
+            (r#"{"jsonrpc":"2.0","id":1,"method":"reload","params":"all"}"#, json!(1), -32600),
+            (
+                r#"{"jsonrpc":"2.0","id":1,"method":"poll","params":{"history":"yes"}}"#,
+                json!(1),
+                -32602,
+            ),
             (r#"{"jsonrpc":"2.0","id":1,"method":"eval"}"#, json!(1), -32602),
             (
                 r#"{"jsonrpc":"2.0","id":1,"method":"step","params":{"frames":-1}}"#,

@@ -3,9 +3,15 @@
 use std::io::{BufRead, Read};
 
 use super::message::{Fault, Message};
+use crate::Interrupter;
 
-/// `None` at the end of input. A row over the limit is skipped, and is a fault.
-pub fn next_message(input: &mut impl BufRead, most_mebibytes: u64) -> Option<Message> {
+/// `None` at the end of input. A row over the limit is skipped, and is a fault. An `interrupt`
+/// is carried out as it is read.
+pub fn next_message(
+    input: &mut impl BufRead,
+    most_mebibytes: u64,
+    interrupter: &Interrupter,
+) -> Option<Message> {
     let longest = most_mebibytes << 20;
     loop {
         let mut row = Vec::new();
@@ -16,7 +22,11 @@ pub fn next_message(input: &mut impl BufRead, most_mebibytes: u64) -> Option<Mes
             let limit = format!("a message is at most {most_mebibytes} MiB");
             return Some(Message::faulty(Fault::invalid_request(&limit)));
         } else if !row.trim_ascii().is_empty() {
-            return Some(Message::parse(&row));
+            let message = Message::parse(&row);
+            if message.interrupts() {
+                interrupter.interrupt();
+            }
+            return Some(message);
         }
     }
 }

@@ -114,6 +114,7 @@ impl Exchange {
                     host.user().remember(&line);
                     Ok(None)
                 }
+                Ok(Action::Interrupt) => Ok(None),
                 Err(fault) => Err(fault),
             };
             match standing {

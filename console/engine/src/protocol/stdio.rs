@@ -36,9 +36,11 @@ pub fn serve_stdio<State: 'static>(
     let for_waker = sender.clone();
     console.set_waker(move || drop(for_waker.send(Event::Woken)));
     console.prompt.reloader.begin(false);
+    let interrupter = console.interrupter();
     thread::Builder::new().name("sideline-input".into()).spawn(move || {
         let mut input = BufReader::new(input);
-        let messages = std::iter::from_fn(|| next_message(&mut input, MOST_MEBIBYTES));
+        let messages =
+            std::iter::from_fn(|| next_message(&mut input, MOST_MEBIBYTES, &interrupter));
         messages
             .map(Event::Message)
             .chain([Event::EndOfInput])

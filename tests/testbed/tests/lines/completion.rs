@@ -56,3 +56,18 @@ fn docs_are_shown() {
     );
     game.eval(":doc nope").assert_fails("error", &["`nope`"]);
 }
+
+#[test]
+fn the_texts_own_items_count_and_its_nesting_is_limited() {
+    let (_folder, mut game) = start();
+    let mut complete =
+        |text: &str| game.call("complete", json!({ "source": text, "cursor": text.len() }));
+    for (text, label) in [
+        ("use std::collections::VecDeque; VecDeque::wi", "with_capacity"),
+        ("struct Own; impl Own { fn make() {} } let a = Own::ma", "make"),
+    ] {
+        assert!(complete(text).items.iter().any(|item| item.label == label), "{text}");
+    }
+    complete(&("(".repeat(50_000) + "names.")).assert_fails("refused", &["128"]);
+    assert_eq!(complete(&format!("{:?}.le", "(".repeat(200))).status, "ok");
+}

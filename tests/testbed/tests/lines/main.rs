@@ -4,17 +4,21 @@ mod automation;
 mod caching;
 mod commands;
 mod completion;
+mod declarations;
 mod diagnostics;
 mod drafts;
 mod faults;
+mod freezes;
 mod limits;
 mod literals;
 mod meaning;
 mod memory;
+mod places;
 mod plain_rustc;
 #[cfg(target_os = "linux")]
 mod processes;
 mod protocol;
+mod redefinitions;
 mod sharing;
 #[cfg(target_os = "linux")]
 mod surroundings;

@@ -96,6 +96,7 @@ fn a_handler_that_fails_or_never_ends_is_taken_out_and_its_caller_goes_on() {
     studio.step(3);
     studio.game.eval(r#"loop { events.hook("idle", &mut ()) }"#).assert_fails("interrupted", &[]);
     studio.eval(":scripts");
+    studio.game.value(":timeout off");
     studio.eval(r#"events.publish("ping", ())"#);
     studio.check(expect![[r#"
         > :timeout 0.2
@@ -114,4 +115,18 @@ fn a_handler_that_fails_or_never_ends_is_taken_out_and_its_caller_goes_on() {
         | script `b` panicked at scripts/b.rs:3: more than 100000 events were published in one go; look for a handler that answers `ping` with another event for ever
         |   It is paused until its next good save, or `:enable b`.
     "#]]);
+}
+
+#[test]
+fn a_script_with_a_field_of_half_the_stack_runs_and_reloads() {
+    let mut studio = Studio::new();
+    let grid = "struct Grid([[f32; 1000]; 1000]); impl Default for Grid { fn default() -> Self { Self([[1.0; 1000]; 1000]) } }";
+    for word in ["first", "second"] {
+        let update = format!(
+            r#"fn update(&mut self, _: &mut Cx, _: f32) {{ println!("{word} {{}}", self.grid.0[9][9]) }}"#
+        );
+        studio.script("a", "#[state(skip)] grid: Grid", &update, grid);
+        assert_eq!(studio.reload().status, "ok");
+        assert_eq!(studio.step(1).output, format!("{word} 1\n"));
+    }
 }

@@ -1,0 +1,226 @@
+//! Puts a check into each iterator that may never end, since std can consume one without passing
+//! through any typed code. The wrapper is another type, so only rustc can tell whether it fits.
+
+use std::collections::HashSet;
+
+use syn::visit::{self, Visit};
+use syn::{BinOp, Expr, Lit, Pat, ReturnType, Stmt, Type};
+
+use super::edits::{Edits, Layer};
+use super::extent;
+use super::macros::KnownMacros;
+
+const SOURCES: [&str; 2] = ["repeat", "repeat_with"];
+
+/// The methods that take an iterator as their argument.
+const TAKERS: [&str; 12] =
+    ["chain", "cmp", "eq", "extend", "ge", "gt", "le", "lt", "ne", "partial_cmp", "splice", "zip"];
+
+/// These end at once on any range. Most of them only borrow it, and the wrapper would move it.
+const QUICK: [&str; 20] = [
+    "all",
+    "any",
+    "by_ref",
+    "clone",
+    "contains",
+    "end",
+    "end_bound",
+    "find",
+    "find_map",
+    "is_empty",
+    "len",
+    "next",
+    "next_back",
+    "nth",
+    "position",
+    "size_hint",
+    "start",
+    "start_bound",
+    "try_fold",
+    "try_for_each",
+];
+
+/// std computes these for a closed range without a loop.
+const QUICK_IF_CLOSED: [&str; 5] = ["count", "is_sorted", "last", "max", "min"];
+
+/// A range with fewer items than this is over in about a second.
+const LONG: u128 = 100_000_000;
+
+/// `ranges` are the earlier variables that hold an open range.
+pub fn insert(statements: &[Stmt], ranges: &[&str], macros: &KnownMacros, guesses: &mut Edits) {
+    let ranges = ranges.iter().map(|name| name.to_string()).collect();
+    let mut inserter = Inserter { macros, guesses, ranges };
+    statements.iter().for_each(|statement| inserter.visit_stmt(statement));
+}
+
+struct Inserter<'a> {
+    macros: &'a KnownMacros,
+    guesses: &'a mut Edits,
+    /// The variables that hold an endless range. Such a variable keeps its type, since a range is
+    /// also an index, and is wrapped where it is consumed.
+    ranges: HashSet<String>,
+}
+
+impl Inserter<'_> {
+    fn wrap(&mut self, expr: &Expr, skips_at_once: bool) {
+        let after = format!(", {skips_at_once}, || {{ __sideline_check!(); }})");
+        let range = extent::start(expr)..extent::end(expr);
+        self.guesses.wrap(
+            range,
+            Layer::Operator,
+            " crate::__sideline_runtime::interruptible(",
+            &after,
+        );
+    }
+
+    /// For an expression that is used as an iterator.
+    fn consume(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Paren(inner) => self.consume(&inner.expr),
+            _ if self.is_endless_range(expr) => self.wrap(expr, true),
+            _ => {}
+        }
+    }
+
+    fn is_endless_range(&self, expr: &Expr) -> bool {
+        match expr {
+            Expr::Paren(inner) => self.is_endless_range(&inner.expr),
+            Expr::Range(range) => range.start.is_some() && range.end.as_deref().is_none_or(is_huge),
+            Expr::Path(it) => {
+                it.path.get_ident().is_some_and(|name| self.ranges.contains(&name.to_string()))
+            }
+            Expr::MethodCall(call) => {
+                call.method == "clone" && self.is_endless_range(&call.receiver)
+            }
+            _ => false,
+        }
+    }
+
+    /// Visits an iterator of which only a part is taken, so that it needs no wrapper itself.
+    fn visit_bounded(&mut self, expr: &Expr) {
+        match expr {
+            Expr::MethodCall(call) if call.method == "cycle" => self.visit_expr(&call.receiver),
+            Expr::Call(call) if is_source(call) => {
+                call.args.iter().for_each(|it| self.visit_expr(it))
+            }
+            _ => self.visit_expr(expr),
+        }
+    }
+
+    fn returned(&mut self, signature: &syn::Signature, body: &syn::Block) {
+        if let (ReturnType::Type(_, output), Some(Stmt::Expr(value, None))) =
+            (&signature.output, body.stmts.last())
+            && matches!(**output, Type::ImplTrait(_))
+        {
+            self.consume(value);
+        }
+    }
+}
+
+impl Visit<'_> for Inserter<'_> {
+    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+        let method = &*call.method.to_string();
+        if method == "take" && call.args.len() == 1 && !is_huge(&call.args[0]) {
+            self.visit_bounded(&call.receiver);
+            return self.visit_expr(&call.args[0]);
+        }
+        let is_closed = matches!(&*call.receiver, Expr::Paren(it) if matches!(&*it.expr, Expr::Range(it) if it.end.is_some()));
+        if !(QUICK.contains(&method) || is_closed && QUICK_IF_CLOSED.contains(&method)) {
+            self.consume(&call.receiver);
+        }
+        // The first argument of `splice` is an index.
+        call.args.last().filter(|_| TAKERS.contains(&method)).inspect(|last| self.consume(last));
+        visit::visit_expr_method_call(self, call);
+    }
+
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::MethodCall(call) if call.method == "cycle" && call.args.is_empty() => {
+                self.wrap(expr, false)
+            }
+            Expr::Call(call) if is_source(call) => {
+                self.wrap(expr, function_name(call).as_deref() != Some("repeat_with"));
+            }
+            // A constructor only stores it.
+            Expr::Call(call)
+                if function_name(call).is_some_and(|name| name.starts_with(char::is_lowercase)) =>
+            {
+                call.args.iter().for_each(|argument| self.consume(argument));
+            }
+            // Its body has a check.
+            Expr::ForLoop(repeat) => {
+                self.visit_bounded(&repeat.expr);
+                return self.visit_block(&repeat.body);
+            }
+            _ => {}
+        }
+        visit::visit_expr(self, expr);
+    }
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        visit::visit_local(self, local);
+        let pattern = if let Pat::Type(typed) = &local.pat { &typed.pat } else { &local.pat };
+        if let Pat::Ident(binding) = pattern {
+            let name = binding.ident.to_string();
+            match local.init.as_ref().is_some_and(|init| self.is_endless_range(&init.expr)) {
+                true => self.ranges.insert(name),
+                false => self.ranges.remove(&name),
+            };
+        }
+    }
+
+    fn visit_item_fn(&mut self, function: &syn::ItemFn) {
+        let outer = std::mem::take(&mut self.ranges);
+        self.visit_block(&function.block);
+        self.returned(&function.sig, &function.block);
+        self.ranges = outer;
+    }
+
+    fn visit_impl_item_fn(&mut self, function: &syn::ImplItemFn) {
+        let outer = std::mem::take(&mut self.ranges);
+        self.visit_block(&function.block);
+        self.returned(&function.sig, &function.block);
+        self.ranges = outer;
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let known = self.macros.parse(call);
+        known.iter().flat_map(|known| known.expressions()).for_each(|value| self.visit_expr(value));
+    }
+}
+
+fn function_name(call: &syn::ExprCall) -> Option<String> {
+    let Expr::Path(function) = &*call.func else { return None };
+    Some(function.path.segments.last()?.ident.to_string())
+}
+
+fn is_source(call: &syn::ExprCall) -> bool {
+    let is_of_io = matches!(&*call.func, Expr::Path(it) if it.path.segments.iter().any(|part| part.ident == "io"));
+    match (function_name(call).as_deref(), call.args.len()) {
+        (Some(name), 1) => SOURCES.contains(&name) && !is_of_io,
+        (Some("repeat_n"), 2) => is_huge(&call.args[1]),
+        _ => false,
+    }
+}
+
+/// Whether it looks like a count that nobody can wait for.
+fn is_huge(count: &Expr) -> bool {
+    let number = |expr: &Expr| match expr {
+        Expr::Lit(syn::ExprLit { lit: Lit::Int(number), .. }) => number.base10_parse::<u128>().ok(),
+        _ => None,
+    };
+    match count {
+        Expr::Paren(inner) => is_huge(&inner.expr),
+        Expr::Cast(cast) => is_huge(&cast.expr),
+        Expr::Path(it) => it.path.segments.last().is_some_and(|last| last.ident == "MAX"),
+        Expr::MethodCall(call) => call.method == "pow",
+        Expr::Binary(it) if matches!(it.op, BinOp::Shl(_)) => {
+            number(&it.right).is_some_and(|bits| bits >= LONG.ilog2().into())
+        }
+        Expr::Binary(it) => is_huge(&it.left) || is_huge(&it.right),
+        Expr::Lit(syn::ExprLit { lit: Lit::Float(it), .. }) => {
+            it.base10_parse::<f64>().is_ok_and(|it| it >= LONG as f64)
+        }
+        _ => number(count).is_some_and(|count| count >= LONG),
+    }
+}

@@ -1,0 +1,77 @@
+//! An iterator that may never end, made interruptible where only std's code consumes it.
+
+use std::fmt;
+use std::iter::FusedIterator;
+
+/// The same items as `I`, with a check before each.
+#[derive(Clone)]
+pub struct Interruptible<I> {
+    items: I,
+    check: fn(),
+    /// Whether skipping any number of items takes no time, as in a range.
+    skips_at_once: bool,
+}
+
+/// `check` unwinds when the line's time is up.
+pub fn interruptible<I: Iterator>(items: I, skips_at_once: bool, check: fn()) -> Interruptible<I> {
+    Interruptible { items, check, skips_at_once }
+}
+
+impl<I: Iterator> Iterator for Interruptible<I> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        (self.check)();
+        self.items.next()
+    }
+
+    fn nth(&mut self, mut skipped: usize) -> Option<I::Item> {
+        const LONGEST_SKIP: usize = 1 << 12;
+        (self.check)();
+        while skipped >= LONGEST_SKIP && !self.skips_at_once {
+            self.items.nth(LONGEST_SKIP - 1)?;
+            skipped -= LONGEST_SKIP;
+            (self.check)();
+        }
+        self.items.nth(skipped)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.items.size_hint()
+    }
+}
+
+impl<I: DoubleEndedIterator> DoubleEndedIterator for Interruptible<I> {
+    fn next_back(&mut self) -> Option<I::Item> {
+        (self.check)();
+        self.items.next_back()
+    }
+
+    fn nth_back(&mut self, skipped: usize) -> Option<I::Item> {
+        (self.check)();
+        self.items.nth_back(skipped)
+    }
+}
+
+impl<I: ExactSizeIterator> ExactSizeIterator for Interruptible<I> {}
+
+impl<I: FusedIterator> FusedIterator for Interruptible<I> {}
+
+impl<I: fmt::Debug> fmt::Debug for Interruptible<I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.items.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn skipping_in_steps_reaches_the_same_item() {
+        for skipped in [0, 4095, 4096, 4097, 100_000] {
+            let ring = || (0..7).cycle();
+            assert_eq!(interruptible(ring(), false, || {}).nth(skipped), ring().nth(skipped));
+        }
+    }
+}
