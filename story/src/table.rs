@@ -52,25 +52,39 @@ impl<T> Table<T> {
     where
         T: DeserializeOwned,
     {
-        self.parse_as(Path::new(self.file), text)
+        self.replace(parse_rows(Path::new(self.file), text)?);
+        Ok(())
     }
 
-    fn parse_as(&self, file: &Path, text: &str) -> Result<(), StoryError>
+    /// A file that has lost all its rows is more likely half of a save, or a slip, than meant.
+    fn parse_file(&self, file: &Path, text: &str) -> Result<(), StoryError>
     where
         T: DeserializeOwned,
     {
-        let rows = toml::from_str(text).map_err(|error| {
-            let before = &text[..text.floor_char_boundary(error.span().unwrap_or_default().start)];
-            let line = before.matches('\n').count() + 1;
-            format!("{}:{line}: {}", file.display(), error.message().trim_end())
-        })?;
-        *self.rows.write().unwrap_or_else(PoisonError::into_inner) = rows;
+        let rows = parse_rows(file, text)?;
+        if rows.is_empty() && !self.rows().is_empty() {
+            let file = file.display();
+            return Err(format!("{file}: it has no rows; restore it, or give it one").into());
+        }
+        self.replace(rows);
         Ok(())
+    }
+
+    fn replace(&self, rows: Rows<T>) {
+        *self.rows.write().unwrap_or_else(PoisonError::into_inner) = rows;
     }
 
     fn rows(&self) -> Rows<T> {
         self.rows.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
+}
+
+fn parse_rows<T: DeserializeOwned>(file: &Path, text: &str) -> Result<Rows<T>, String> {
+    toml::from_str(text).map_err(|error| {
+        let before = &text[..text.floor_char_boundary(error.span().unwrap_or_default().start)];
+        let line = before.matches('\n').count() + 1;
+        format!("{}:{line}: {}", file.display(), error.message().trim_end())
+    })
 }
 
 impl<T> Clone for Table<T> {
@@ -103,11 +117,12 @@ impl TableFolder {
     /// Adds one.
     pub fn with<T: DeserializeOwned + Send + Sync + 'static>(mut self, table: &Table<T>) -> Self {
         let table = table.clone();
-        self.tables.push((table.file, Arc::new(move |file, text| table.parse_as(file, text))));
+        self.tables.push((table.file, Arc::new(move |file, text| table.parse_file(file, text))));
         self
     }
 
-    /// Reads every file, and gives the errors. A table whose file is wrong keeps its rows.
+    /// Reads every file, and gives the errors. A table whose file is wrong, or has been emptied,
+    /// keeps its rows.
     #[must_use]
     pub fn read(&self) -> Vec<StoryError> {
         self.tables.iter().filter_map(|(name, parse)| self.read_one(name, parse).err()).collect()

@@ -51,3 +51,45 @@ fn a_save_by_renaming_is_noticed() {
         });
     }
 }
+
+#[test]
+fn an_emptied_file_keeps_the_rows() {
+    let folder = tempfile::tempdir().unwrap();
+    let (items, file) = (Table::<Item>::new("items.toml"), folder.path().join("items.toml"));
+    let tables = TableFolder::new(folder.path()).with(&items);
+    for text in ["", "sword.price = 1"] {
+        fs::write(&file, text).unwrap();
+        assert_eq!(tables.read(), []);
+    }
+    for text in ["", "\u{feff}\r\n", "# Items\n"] {
+        fs::write(&file, text).unwrap();
+        assert!(tables.read()[0].to_string().contains("items.toml: it has no rows"));
+        assert_eq!(items.ids(), ["sword"]);
+    }
+}
+
+#[test]
+#[cfg(feature = "watch")]
+fn watching_goes_on_when_the_folder_is_replaced_or_the_file_is_a_link() {
+    let root = tempfile::tempdir().unwrap();
+    let (folder, items) = (root.path().join("tables"), Table::<Item>::new("items.toml"));
+    let save = |file: &std::path::Path, price: u32| {
+        fs::write(file, format!("sword.price = {price}")).unwrap();
+        sideline_harness::processes::wait_for(|| {
+            items.get("sword").ok().filter(|item| item.price == price)
+        });
+    };
+    fs::create_dir(&folder).unwrap();
+    let _watcher = TableFolder::new(&folder).with(&items).watch().unwrap();
+    for price in [1, 2] {
+        fs::remove_dir_all(&folder).unwrap();
+        fs::create_dir(&folder).unwrap();
+        save(&folder.join("items.toml"), price);
+    }
+    #[cfg(unix)]
+    {
+        fs::remove_file(folder.join("items.toml")).unwrap();
+        std::os::unix::fs::symlink("../real.toml", folder.join("items.toml")).unwrap();
+        [3, 4].into_iter().for_each(|price| save(&root.path().join("real.toml"), price));
+    }
+}
