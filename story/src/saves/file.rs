@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::backup::Backup;
-use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+use rusqlite::backup::{Backup, StepResult};
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior, ffi};
 
 use super::checksum;
 use super::rows::{self, Contents, Parts};
@@ -13,6 +13,9 @@ use crate::story::State;
 
 /// `Sidl`, which tells a save from any other database.
 const APPLICATION_ID: i32 = 0x5369_646c;
+
+/// How long to wait for another program that is using the file.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Each makes the next format from the one before it. Never change one that has been released.
 const MIGRATIONS: [&str; 2] = [
@@ -56,30 +59,29 @@ impl Fault {
                     "{file} is from a newer version of the game (format {format}, and this reads up to {known}); update the game, or choose another save"
                 );
             }
-            Self::Database(error) if is_of_the_system(&error) => return format!("{file}: {error}"),
-            Self::Database(error) => error.to_string(),
+            Self::Database(error) => match cure_for(&error) {
+                Some(cure) => return format!("{file}: {error}; {cure}"),
+                None => error.to_string(),
+            },
             Self::Damaged(reason) => reason,
         };
         format!("{file} is damaged ({reason}); choose another save, or delete that file")
     }
 }
 
-fn is_of_the_system(error: &rusqlite::Error) -> bool {
-    use ErrorCode::{
-        CannotOpen, DatabaseBusy, DiskFull, PermissionDenied, ReadOnly, SystemIoFailure, TooBig,
-    };
-    matches!(
-        error.sqlite_error_code(),
-        Some(
-            CannotOpen
-                | DatabaseBusy
-                | DiskFull
-                | PermissionDenied
-                | ReadOnly
-                | SystemIoFailure
-                | TooBig
-        )
-    )
+/// `None` if the file's content is at fault. Only then is the player told to delete it.
+fn cure_for(error: &rusqlite::Error) -> Option<&'static str> {
+    use ErrorCode::*;
+    match error.sqlite_error_code()? {
+        // `Unknown` is an error in a statement, as when a table is missing.
+        DatabaseCorrupt | NotADatabase | TypeMismatch | ConstraintViolation | Unknown => None,
+        DatabaseBusy | DatabaseLocked | FileLockingProtocolFailed => {
+            Some("close the other program that is using it, and try again")
+        }
+        OutOfMemory => Some("free some memory, and try again"),
+        TooBig => Some("a save cannot hold that much"),
+        _ => Some("check the disk's free space and the permissions, and try again"),
+    }
 }
 
 pub fn write(path: &Path, contents: &Contents, parts: &Parts) -> Result<(), String> {
@@ -104,14 +106,45 @@ pub fn write(path: &Path, contents: &Contents, parts: &Parts) -> Result<(), Stri
 /// It is migrated in memory, so the file stays as it is.
 pub fn read(path: &Path) -> Result<Option<(State, Parts)>, String> {
     inspect(path, |file| {
-        let mut database = Connection::open_in_memory()?;
-        Backup::new(file, &mut database)?.run_to_completion(i32::MAX, Duration::ZERO, None)?;
+        let database = copy_to_memory(file)?;
         if !checksum::matches(&database)? {
             return Err(Fault::Damaged("its checksum does not match".into()));
         }
         migrate(&database, format_of(&database)?)?;
         rows::read(&database)
     })
+}
+
+/// SQLite itself waits for a busy file, as long as the connection's timeout allows.
+fn copy_to_memory(file: &Connection) -> rusqlite::Result<Connection> {
+    const ALL_PAGES: i32 = -1;
+    let mut copy = Connection::open_in_memory()?;
+    let step = Backup::new(file, &mut copy)?.step(ALL_PAGES)?;
+    match step {
+        StepResult::Done => Ok(copy),
+        _ => Err(failure(ffi::SQLITE_BUSY, "database is locked")),
+    }
+}
+
+fn failure(code: i32, message: &str) -> rusqlite::Error {
+    rusqlite::Error::SqliteFailure(ffi::Error::new(code), Some(message.into()))
+}
+
+/// Clears away the journal that a killed game has left beside a save, unless another game is
+/// writing that save now.
+pub fn recover(path: &Path, journal: &Path) -> Result<(), Fault> {
+    if matches!(path.try_exists(), Ok(false)) {
+        let _ = fs::remove_file(journal);
+        return Ok(());
+    }
+    let mut database = open(path, OpenFlags::empty())?;
+    database.busy_timeout(Duration::ZERO)?;
+    // Taking the lock rolls back a journal that holds part of the old save.
+    let locked = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    format_of(&locked)?;
+    // One that is still there holds nothing, and SQLite would leave it until the next save.
+    let _ = fs::remove_file(journal);
+    Ok(())
 }
 
 pub fn summary(path: &Path) -> Result<Option<String>, String> {
@@ -135,7 +168,9 @@ fn inspect<T>(
 
 /// For writing if that is allowed, since SQLite may have to take back a save that was cut off.
 fn open(path: &Path, flags: OpenFlags) -> Result<Connection, Fault> {
-    Ok(Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_READ_WRITE)?)
+    let database = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    database.busy_timeout(PATIENCE)?;
+    Ok(database)
 }
 
 /// 0 for an empty database.
@@ -157,4 +192,30 @@ fn migrate(database: &Connection, from: usize) -> rusqlite::Result<()> {
     MIGRATIONS[from..].iter().try_for_each(|migration| database.execute_batch(migration))?;
     database.pragma_update(None, "application_id", APPLICATION_ID)?;
     database.pragma_update(None, "user_version", MIGRATIONS.len() as i64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_stays_locked_is_given_up_on() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.save");
+        let [reader, other] = [(); 2].map(|()| Connection::open(&path).unwrap());
+        other.execute_batch("CREATE TABLE t (x); BEGIN EXCLUSIVE").unwrap();
+        reader.busy_timeout(Duration::ZERO).unwrap();
+        let said = Fault::from(copy_to_memory(&reader).unwrap_err()).explain(&path);
+        assert!(said.contains("close the other program"), "{said}");
+    }
+
+    #[test]
+    fn only_a_fault_of_the_content_is_called_damage() {
+        let is_damage =
+            |code| Fault::from(failure(code, "why")).explain(Path::new("a")).contains("damaged");
+        let of_the_system =
+            [ffi::SQLITE_NOMEM, ffi::SQLITE_LOCKED, ffi::SQLITE_PROTOCOL, ffi::SQLITE_INTERRUPT];
+        assert_eq!(of_the_system.map(is_damage), [false; 4]);
+        assert_eq!([ffi::SQLITE_CORRUPT, ffi::SQLITE_NOTADB].map(is_damage), [true; 2]);
+    }
 }

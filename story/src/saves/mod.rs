@@ -18,6 +18,8 @@ use crate::story::State;
 use crate::{Story, StoryError};
 
 const ENDING: &str = "save";
+/// SQLite's temporary file beside a save that is being written.
+const JOURNAL_ENDING: &str = "save-journal";
 const LONGEST_NAME: usize = 100;
 
 /// A game that has a story.
@@ -56,7 +58,7 @@ impl Saves {
         cx: &mut Context<'_, Game>,
         name: &str,
     ) -> Result<Errand, String> {
-        let (path, name) = (self.path_of(name)?, name.to_owned());
+        let (path, name, this) = (self.path_of(name)?, name.to_owned(), self.clone());
         let (story, game) = (cx.game.story(), cx.game.to_saved());
         check_idle(story)?;
         let mut contents = Contents::of(&story.state());
@@ -65,6 +67,7 @@ impl Saves {
             let game = rmp_serde::to_vec_named(&game)
                 .map_err(|error| format!("the game's state cannot be written: {error}"))?;
             contents.sort();
+            this.sweep();
             file::write(&path, &contents, &Parts { properties, game, tasks })
         };
         Ok(Errand::start(write, move |_: &mut Context<'_, Game>, written| match written {
@@ -78,6 +81,7 @@ impl Saves {
         let (path, name, this) = (self.path_of(name)?, name.to_owned(), self.clone());
         let wanted = name.clone();
         let read = move || {
+            this.sweep();
             let (state, parts) = file::read(&path)?.ok_or_else(|| this.explain_missing(&wanted))?;
             let game = rmp_serde::from_slice(&parts.game).map_err(|error| {
                 format!("its state does not fit this game ({error}); load it with the game that saved it")
@@ -95,6 +99,7 @@ impl Saves {
     pub fn list<Game: 'static>(&self) -> Errand {
         let this = self.clone();
         let describe = move || {
+            this.sweep();
             let names = this.names()?;
             let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
             let rows = names.iter().filter_map(|name| {
@@ -110,16 +115,30 @@ impl Saves {
 
     /// The names of the saves, in order. This reads the folder on the calling thread.
     pub fn names(&self) -> Result<Vec<String>, String> {
+        // A first save that was cut off leaves an empty file.
+        let is_empty = |file: &PathBuf| fs::metadata(file).is_ok_and(|facts| facts.len() == 0);
+        let saves = self.files_ending_in(ENDING)?.into_iter().filter(|file| !is_empty(file));
+        let mut names: Vec<String> =
+            saves.filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned())).collect();
+        names.sort();
+        Ok(names)
+    }
+
+    fn files_ending_in(&self, ending: &str) -> Result<Vec<PathBuf>, String> {
         let entries = match fs::read_dir(&self.folder) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
             entries => entries.map_err(|error| format!("{}: {error}", self.folder.display()))?,
         };
         let files = entries.filter_map(|entry| Some(entry.ok()?.path()));
-        let saves = files.filter(|file| file.extension().is_some_and(|ending| ending == ENDING));
-        let mut names: Vec<String> =
-            saves.filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned())).collect();
-        names.sort();
-        Ok(names)
+        Ok(files.filter(|file| file.extension().is_some_and(|it| it == ending)).collect())
+    }
+
+    /// Clears away what games have left that were killed while they saved.
+    fn sweep(&self) {
+        for journal in self.files_ending_in(JOURNAL_ENDING).unwrap_or_default() {
+            // What is wrong with that save is reported when it is used.
+            let _ = file::recover(&journal.with_extension(ENDING), &journal);
+        }
     }
 
     fn explain_missing(&self, name: &str) -> String {

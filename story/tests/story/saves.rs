@@ -159,6 +159,24 @@ fn damage_is_refused_or_is_to_bytes_that_mean_nothing() {
     assert!(refused > 200, "{refused}");
 }
 
+#[test]
+fn the_journals_of_killed_games_are_swept_but_not_one_in_use() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut player, file) = (Player::new(folder.path()), |name| folder.path().join(name));
+    ["old", "busy"].into_iter().for_each(|name| _ = player.save(name).unwrap());
+    let other = rusqlite::Connection::open(file("busy.save")).unwrap();
+    other.execute_batch("BEGIN; DELETE FROM scenes").unwrap();
+    let journals = ["old.save-journal", "first.save-journal", "deleted.save-journal"];
+    for left in journals.into_iter().chain(["first.save"]) {
+        fs::write(file(left), "").unwrap();
+    }
+    player.save("new").unwrap();
+    assert_eq!(journals.map(|journal| file(journal).exists()), [false; 3]);
+    assert!(file("busy.save-journal").exists());
+    assert_eq!(player.saves.names().unwrap(), ["busy", "new", "old"]);
+    player.load("old").unwrap();
+}
+
 const SAVER_FOLDER: &str = "SAVER_FOLDER";
 
 /// More than SQLite's cache holds, so that the file itself is written before the commit.
@@ -218,8 +236,7 @@ fn a_hundred_kills_in_mid_save_lose_nothing() {
                 newest = generation;
             }
         }
-        // One that holds nothing to take back is left for the next save.
-        let _ = fs::remove_file(&journal);
+        assert!(!journal.exists());
     }
     assert!(newest > 0);
 }
