@@ -61,6 +61,7 @@ fn a_session_in_the_window() {
     a_value_folds(window);
     the_toolbar_fits_a_narrow_window(window);
     a_tweak_and_a_bind_work_with_the_console_closed(window);
+    a_held_key_counts_once_and_cmd_fires_no_bind(window);
     odd_numbers_are_painted_without_harm(window);
     a_view_that_fills_the_window_keeps_the_keys(window);
 }
@@ -266,4 +267,35 @@ fn a_tweak_and_a_bind_work_with_the_console_closed(window: &mut Window) {
         window.step();
         (window.state().game.score == 77 && window.state().console.pins().is_empty()).then_some(())
     });
+}
+
+fn a_held_key_counts_once_and_cmd_fires_no_bind(window: &mut Window) {
+    // Gives whether the console is open after each repeat.
+    let hold = |window: &mut Window, key, modifiers, text: Option<&str>| {
+        let event =
+            |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+        let open = [(); 4].map(|()| {
+            window.input_mut().events.push(event(true));
+            window.input_mut().events.extend(text.map(|text| Event::Text(text.into())));
+            window.step();
+            window.state().view.is_open()
+        });
+        window.input_mut().events.push(event(false));
+        window.step();
+        open
+    };
+    assert_eq!(hold(window, Key::F1, Modifiers::NONE, None), [true; 4]);
+    assert_eq!(hold(window, Key::Backtick, Modifiers::NONE, Some("`")), [false; 4]);
+
+    let finish = |window: &mut Window, line: &str| {
+        let pending = window.state_mut().console.submit(sideline::Request::Eval(line.into()));
+        wait_for(|| {
+            window.step();
+            pending.try_take()
+        })
+    };
+    finish(window, ":bind s score += 1;");
+    hold(window, Key::S, Modifiers::MAC_CMD | Modifiers::COMMAND, None);
+    hold(window, Key::S, Modifiers::NONE, Some("s"));
+    assert_eq!(finish(window, "score").value.as_deref(), Some("78"));
 }

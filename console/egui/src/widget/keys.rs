@@ -3,6 +3,32 @@
 use super::egui::{Event, Key, KeyboardShortcut, Modifiers, Ui};
 use sideline::Endpoint;
 
+/// The keys that are down. egui takes every repeat for a new press once [`withhold_presses`] has
+/// hidden from it that the key is down.
+#[derive(Default)]
+pub struct Held(Vec<Key>);
+
+impl Held {
+    /// Corrects `repeat` in the key events of this frame.
+    pub fn mark_repeats(&mut self, ui: &Ui) {
+        ui.input_mut(|input| {
+            for event in &mut input.events {
+                match event {
+                    Event::Key { key, physical_key, pressed, repeat, .. } => {
+                        // The logical key can change with Shift while the key is down.
+                        let key = physical_key.unwrap_or(*key);
+                        *repeat = *pressed && self.0.contains(&key);
+                        self.0.retain(|held| *held != key);
+                        self.0.extend(pressed.then_some(key));
+                    }
+                    Event::WindowFocused(false) => self.0.clear(),
+                    _ => {}
+                }
+            }
+        });
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Toggle {
     /// The text and not its key: on many layouts that key types something that Rust needs.
@@ -17,64 +43,57 @@ impl Default for Toggle {
 }
 
 impl Toggle {
-    /// Takes it out of the input. Its character counts only if `is_free`.
+    /// Takes it out of the input. Its character counts only if `is_free`, and a repeat never does.
     pub fn take(self, ui: &Ui, is_free: bool) -> bool {
-        ui.input_mut(|input| {
-            let is_typed = |event: &mut Event| {
-                is_free && matches!(event, Event::Text(text) if text.chars().eq(self.typed))
-            };
-            let pressed = self
-                .shortcut
-                .map_or(0, |keys| input.count_and_consume_key(keys.modifiers, keys.logical_key));
-            (input.events.extract_if(.., is_typed).count() + pressed) % 2 == 1
-        })
-    }
-}
-
-#[derive(Default)]
-pub struct Binds {
-    /// egui cannot tell a repeat once the console has hidden from it that the key is down.
-    held: Option<Key>,
-}
-
-impl Binds {
-    /// Takes the bound keys out of the input, with what they type, and runs their lines. While
-    /// someone `is_typing`, only a key that could not be part of that counts.
-    pub fn run(&mut self, ui: &Ui, is_typing: bool, console: &mut dyn Endpoint) {
-        let mut was_bound = false;
-        let mut is_bound = |event: &Event| match *event {
-            Event::Key { key, physical_key, pressed: true, repeat, modifiers } => {
-                let is_function = key.name().len() > 1 && key.name().starts_with('F');
-                // Both together are AltGr on Windows.
-                let counts = !is_typing || is_function || modifiers.ctrl != modifiers.alt;
-                // With Shift, the key `1` says that it is `!`.
-                let mut keys = [key]
-                    .into_iter()
-                    .chain(physical_key.filter(|_| modifiers.shift && !has_plain_name(key)));
-                let line = keys.find_map(|key| console.bound_to(&name_of(key, modifiers)));
-                let line = line.filter(|_| counts).map(str::to_owned);
-                if let Some(line) = &line
-                    && self.held.replace(physical_key.unwrap_or(key)) != self.held
-                    && !repeat
-                {
-                    console.run(line);
+        // Text comes right after the key that typed it.
+        let (mut toggles, mut is_repeat) = (false, false);
+        let mut is_toggle = |event: &Event| {
+            let is_toggle = match event {
+                Event::Key { key, pressed, repeat, modifiers, .. } => {
+                    is_repeat = *repeat;
+                    *pressed
+                        && self.shortcut.is_some_and(|keys| {
+                            keys.logical_key == *key && modifiers.matches_logically(keys.modifiers)
+                        })
                 }
-                was_bound = line.is_some();
-                was_bound
-            }
-            Event::Text(_) => std::mem::take(&mut was_bound),
-            Event::Key { key, physical_key, .. } => {
-                self.held.take_if(|held| *held == physical_key.unwrap_or(key));
-                false
-            }
-            Event::WindowFocused(false) => {
-                self.held = None;
-                false
-            }
-            _ => false,
+                Event::Text(text) => is_free && text.chars().eq(self.typed),
+                _ => false,
+            };
+            toggles ^= is_toggle && !is_repeat;
+            is_toggle
         };
-        ui.input_mut(|input| input.events.retain(|event| !is_bound(event)));
+        ui.input_mut(|input| input.events.retain(|event| !is_toggle(event)));
+        toggles
     }
+}
+
+/// Takes the bound keys out of the input, with what they type, and runs their lines. While someone
+/// `is_typing`, only a key that could not be part of that counts.
+pub fn run_binds(ui: &Ui, is_typing: bool, console: &mut dyn Endpoint) {
+    let mut was_bound = false;
+    let mut is_bound = |event: &Event| match *event {
+        Event::Key { key, physical_key, pressed: true, repeat, modifiers } => {
+            let is_function = key.name().len() > 1 && key.name().starts_with('F');
+            // No bind has Cmd in it. Outside macOS, `command` is set by Ctrl.
+            let has_cmd = modifiers.mac_cmd || modifiers.command && !modifiers.ctrl;
+            // Ctrl and Alt together are AltGr on Windows.
+            let counts = !has_cmd && (!is_typing || is_function || modifiers.ctrl != modifiers.alt);
+            // With Shift, the key `1` says that it is `!`.
+            let mut keys = [key]
+                .into_iter()
+                .chain(physical_key.filter(|_| modifiers.shift && !has_plain_name(key)));
+            let line = keys.find_map(|key| console.bound_to(&name_of(key, modifiers)));
+            let line = line.filter(|_| counts).map(str::to_owned);
+            if let Some(line) = line.as_ref().filter(|_| !repeat) {
+                console.run(line);
+            }
+            was_bound = line.is_some();
+            was_bound
+        }
+        Event::Text(_) => std::mem::take(&mut was_bound),
+        _ => false,
+    };
+    ui.input_mut(|input| input.events.retain(|event| !is_bound(event)));
 }
 
 fn has_plain_name(key: Key) -> bool {

@@ -4,10 +4,10 @@ use super::egui::{
     Button, Frame, Key, KeyboardShortcut, Label, Margin, Modifiers, Panel, RichText, Spinner,
     TextStyle, Ui, UiBuilder,
 };
-use sideline::{Endpoint, Pending, Request};
+use sideline::{Endpoint, Pending, Request, Syntax};
 
 use super::draft::Draft;
-use super::keys::{self, Binds, Toggle};
+use super::keys::{self, Held, Toggle};
 use super::palette::{self, Ink};
 use super::pins::Pins;
 use super::prompt::Prompt;
@@ -27,7 +27,7 @@ pub struct ConsoleView {
     has_pointer: bool,
     fills: bool,
     toggle: Toggle,
-    binds: Binds,
+    held: Held,
     prompt: Prompt,
     draft: Draft,
     scrollback: Scrollback,
@@ -100,7 +100,7 @@ impl ConsoleView {
                 .into_iter()
                 .next()
                 .and_then(|first| first.mended)
-                .filter(|_| !source.starts_with(':'));
+                .filter(|_| !is_command(&source));
         }
         self.scrollback.push_output(&console.take_output());
         if ui.input(|input| !input.events.is_empty()) {
@@ -133,7 +133,8 @@ impl ConsoleView {
     fn read_keys(&mut self, ui: &Ui, console: &mut dyn Endpoint) {
         let is_typing = ui.ctx().text_edit_focused();
         let is_in_prompt = self.is_open && ui.memory(|memory| memory.has_focus(Prompt::id()));
-        self.binds.run(ui, is_typing, console);
+        self.held.mark_repeats(ui);
+        keys::run_binds(ui, is_typing, console);
         if !self.fills
             && self
                 .toggle
@@ -241,4 +242,9 @@ impl ConsoleView {
             }
         });
     }
+}
+
+fn is_command(source: &str) -> bool {
+    let first = sideline::scan(source).into_iter().find(|(_, syntax)| *syntax != Syntax::Comment);
+    first.is_some_and(|(range, _)| source[range].starts_with(':'))
 }
