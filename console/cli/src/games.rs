@@ -17,7 +17,8 @@ pub fn print() -> anyhow::Result<()> {
         eprintln!("No game that allows attaching is running.");
     }
     for game in games {
-        writeln!(io::stdout(), "{}\t{}", row(&game), game.address.display())?;
+        let (address, arguments) = (game.address.display(), arguments(&game));
+        writeln!(io::stdout(), "{}\t{address}\t{arguments}", identity(&game))?;
     }
     Ok(())
 }
@@ -26,11 +27,7 @@ pub fn print() -> anyhow::Result<()> {
 pub fn choose(wanted: Option<&str>) -> anyhow::Result<RunningGame> {
     let all = running_games()?;
     let (mut games, none) = match (wanted, project::nearest_package()) {
-        (Some(wanted), _) => {
-            let is_it =
-                |game: &&RunningGame| game.name == wanted || game.process.to_string() == wanted;
-            (all.iter().filter(is_it).cloned().collect(), format!("no game `{wanted}` is running"))
-        }
+        (Some(wanted), _) => (matching(&all, wanted), format!("no game `{wanted}` is running")),
         (None, Some(package)) => {
             (of_project(&all, &package), "no game of this project is running".into())
         }
@@ -43,6 +40,25 @@ pub fn choose(wanted: Option<&str>) -> anyhow::Result<RunningGame> {
         _ if io::stdin().is_terminal() => ask(games),
         _ => bail!("several games are running; take one with `--game ID`:\n{}", rows(&games)),
     }
+}
+
+/// Those with that name or id, or else those whose name and arguments have its words in a row.
+fn matching(all: &[RunningGame], wanted: &str) -> Vec<RunningGame> {
+    let is_named = |game: &&RunningGame| game.name == wanted || game.process.to_string() == wanted;
+    let wanted_words = words(wanted);
+    let has_words = |game: &&RunningGame| {
+        let command = format!("{} {}", game.name, game.arguments.join(" "));
+        !wanted_words.is_empty()
+            && words(&command).windows(wanted_words.len()).any(|run| run == wanted_words)
+    };
+    let named: Vec<_> = all.iter().filter(is_named).cloned().collect();
+    if named.is_empty() { all.iter().filter(has_words).cloned().collect() } else { named }
+}
+
+/// Without dashes and `=`, so that `server` finds both `--server` and `--role=server`.
+fn words(text: &str) -> Vec<&str> {
+    let parts = text.split(|c: char| c.is_whitespace() || c == '=');
+    parts.map(|part| part.trim_start_matches('-')).filter(|word| !word.is_empty()).collect()
 }
 
 /// Those of this package, or else of its workspace.
@@ -78,9 +94,51 @@ fn ask(mut games: Vec<RunningGame>) -> anyhow::Result<RunningGame> {
 }
 
 fn row(game: &RunningGame) -> String {
+    format!("{}\t{}", identity(game), arguments(game)).trim_end().to_owned()
+}
+
+/// On one row and without tabs, since scripts read the list by its columns.
+fn arguments(game: &RunningGame) -> String {
+    game.arguments.join(" ").replace(char::is_control, " ")
+}
+
+fn identity(game: &RunningGame) -> String {
     format!("{}\t{}\t{}", game.process, game.name, game.package.display())
 }
 
 fn rows(games: &[RunningGame]) -> String {
     games.iter().map(|game| format!("  {}", row(game))).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_game_is_found_by_whole_words_of_its_arguments() {
+        let card = |process: u32, name: &str, rest: &str| -> RunningGame {
+            let known = format!(r#""version":1,"name":"{name}","process":{process}"#);
+            serde_json::from_str(&format!(r#"{{{known},"package":"/p","address":"/s"{rest}}}"#))
+                .unwrap()
+        };
+        let all = [
+            card(1, "old", ""),
+            card(2, "duel", r#","arguments":["--server","--port=1"]"#),
+            card(3, "duel", r#","arguments":["client","--server-name","old\tone"]"#),
+        ];
+        for (wanted, found) in [
+            ("server", &[2][..]),
+            ("--port 1", &[2]),
+            ("duel client", &[3]),
+            ("duel", &[2, 3]),
+            ("old", &[1]),
+            ("1", &[1]),
+            ("serv", &[]),
+            ("--", &[]),
+        ] {
+            let ids: Vec<u32> = matching(&all, wanted).iter().map(|game| game.process).collect();
+            assert_eq!(ids, found, "{wanted}");
+        }
+        assert_eq!(row(&all[2]), "3\tduel\t/p\tclient --server-name old one");
+    }
 }

@@ -81,8 +81,8 @@ enum Command {
 
 #[derive(Args)]
 struct Choice {
-    /// Take the game with this name or process id, whatever its project
-    #[arg(long, value_name = "NAME|ID")]
+    /// Take the game with this name, process id or arguments, whatever its project
+    #[arg(long, value_name = "NAME|ID|ARGUMENTS", allow_hyphen_values = true)]
     game: Option<String>,
 }
 

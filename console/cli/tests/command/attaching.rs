@@ -51,13 +51,15 @@ fn so_does_the_portable_starter() {
 #[cfg(unix)]
 fn one_of_several_games_is_chosen_and_a_dead_one_is_not_listed() {
     let user = User::with_starter(&[]);
-    let (first, second) = (user.run(), user.run());
+    let first = user.run();
+    let second = user.start(&mut user.cargo(&["run", "--quiet", "--offline", "--", "--server"]));
+    assert!(succeeds(&mut user.sideline(&["games"])).contains("\t--server\n"));
     assert_fails(&user, &["eval", "1"], 2, "--game");
     let id = second.0.id().to_string();
-    assert_eq!(
-        succeeds(&mut user.sideline(&["eval", "--game", &id, "std::process::id()"])).trim(),
-        id
-    );
+    for wanted in [&id, "server", "--server"] {
+        let mut eval = user.sideline(&["eval", "--game", wanted, "std::process::id()"]);
+        assert_eq!(succeeds(&mut eval).trim(), id);
+    }
     drop(second);
     // A tool that it was just starting holds its lock a moment longer.
     sideline_harness::processes::wait_for(|| {

@@ -21,6 +21,9 @@ pub struct RunningGame {
     version: u32,
     /// That of its executable.
     pub name: String,
+    /// Those that it was started with. The file of an older game has none.
+    #[serde(default)]
+    pub arguments: Vec<String>,
     /// Its process id.
     pub process: u32,
     /// The folder of the package that it was built from.
@@ -48,6 +51,7 @@ pub fn list(recipe: &Recipe) -> io::Result<(Listener, Listing)> {
     let game = RunningGame {
         version: 1,
         name: env::current_exe()?.file_stem().unwrap_or_default().to_string_lossy().into(),
+        arguments: env::args_os().skip(1).map(|it| it.to_string_lossy().into()).collect(),
         process: process::id(),
         package: recipe.manifest_folder.unwrap_or_default().into(),
         address: address.clone(),
