@@ -54,7 +54,8 @@ pub enum Figure {
 }
 
 /// A position or size of `N` numbers: an array, or a vector of any crate that converts to one.
-pub trait Point<const N: usize> {
+/// The numbers are floats or integers of up to 64 bits.
+pub trait Point<const N: usize, Number = f32> {
     /// The point in 3D, with a `z` of 0 if it had none.
     fn to_vec3(self) -> Vec3;
 }
@@ -65,47 +66,68 @@ impl<const N: usize, T: Into<[f32; N]>> Point<N> for T {
     }
 }
 
+// One generic impl would be ambiguous for a vector that also converts to an array of arrays.
+macro_rules! points_of {
+    ($($number:ty),+) => {$(
+        impl<const N: usize, T: Into<[$number; N]>> Point<N, $number> for T {
+            fn to_vec3(self) -> Vec3 {
+                let (numbers, mut point) = (self.into(), [0.0; N]);
+                for at in 0..N {
+                    point[at] = numbers[at] as f32;
+                }
+                padded(&point)
+            }
+        }
+    )+};
+}
+
+points_of!(f64, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+
 fn padded(numbers: &[f32]) -> Vec3 {
     Vec3::from(std::array::from_fn(|at| numbers.get(at).copied().unwrap_or(0.0)))
 }
 
 impl DebugDraw {
     /// Draws a straight line.
-    pub fn line<const N: usize, const M: usize>(
+    pub fn line<const N: usize, const M: usize, A, B>(
         &mut self,
-        from: impl Point<N>,
-        to: impl Point<M>,
+        from: impl Point<N, A>,
+        to: impl Point<M, B>,
     ) -> &mut Drawing {
         self.add(Figure::Line { from: from.to_vec3(), to: to.to_vec3() })
     }
 
     /// Draws an arrow whose head is at `to`.
-    pub fn arrow<const N: usize, const M: usize>(
+    pub fn arrow<const N: usize, const M: usize, A, B>(
         &mut self,
-        from: impl Point<N>,
-        to: impl Point<M>,
+        from: impl Point<N, A>,
+        to: impl Point<M, B>,
     ) -> &mut Drawing {
         self.add(Figure::Arrow { from: from.to_vec3(), to: to.to_vec3() })
     }
 
     /// Draws the outline of a circle.
-    pub fn circle<const N: usize>(&mut self, center: impl Point<N>, radius: f32) -> &mut Drawing {
+    pub fn circle<const N: usize, A>(
+        &mut self,
+        center: impl Point<N, A>,
+        radius: f32,
+    ) -> &mut Drawing {
         self.add(Figure::Circle { center: center.to_vec3(), radius })
     }
 
     /// Draws the outline of a box along the axes.
-    pub fn rect<const N: usize, const M: usize>(
+    pub fn rect<const N: usize, const M: usize, A, B>(
         &mut self,
-        center: impl Point<N>,
-        size: impl Point<M>,
+        center: impl Point<N, A>,
+        size: impl Point<M, B>,
     ) -> &mut Drawing {
         self.add(Figure::Box { center: center.to_vec3(), size: size.to_vec3() })
     }
 
     /// Draws a label.
-    pub fn text<const N: usize>(
+    pub fn text<const N: usize, A>(
         &mut self,
-        center: impl Point<N>,
+        center: impl Point<N, A>,
         text: impl fmt::Display,
     ) -> &mut Drawing {
         self.add_text(center.to_vec3(), &text)
@@ -249,6 +271,30 @@ mod tests {
             draw.drain().len()
         });
         assert_eq!(counts, [2, 1, 1, 0, 0]);
+    }
+
+    #[test]
+    fn a_point_has_numbers_of_any_type() {
+        /// It converts as nalgebra's vectors do.
+        struct Column<T>([T; 2]);
+        impl<T> From<Column<T>> for [T; 2] {
+            fn from(column: Column<T>) -> Self {
+                column.0
+            }
+        }
+        impl<T> From<Column<T>> for [[T; 2]; 1] {
+            fn from(column: Column<T>) -> Self {
+                [column.0]
+            }
+        }
+
+        let mut draw = DebugDraw::default();
+        draw.line(Column([1.0f64, 2.0]), Column([3.0f32, 4.0]));
+        draw.line([1.0, 2.0], (3.0f64, 4.0, 0.0));
+        draw.line(glam::IVec2::new(1, 2), glam::UVec3::new(3, 4, 0));
+        draw.line([1, 2], (3usize, 4));
+        let line = Figure::Line { from: Vec3::new(1.0, 2.0, 0.0), to: Vec3::new(3.0, 4.0, 0.0) };
+        assert_eq!(Vec::from_iter(draw.drain().into_iter().map(|it| it.figure)), vec![line; 4]);
     }
 
     #[test]

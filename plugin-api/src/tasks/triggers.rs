@@ -35,7 +35,7 @@ pub enum Cause {
 
 impl Cause {
     /// Somebody has come into a box along the axes.
-    pub fn entered<const N: usize>(center: impl Point<N>, size: impl Point<N>) -> Self {
+    pub fn entered<const N: usize, A, B>(center: impl Point<N, A>, size: impl Point<N, B>) -> Self {
         Self::Entered { center: center.to_vec3(), size: size.to_vec3() }
     }
 
@@ -85,10 +85,10 @@ impl Triggers {
     }
 
     /// The game tells where somebody is, in each frame. That sets off the areas which they have entered.
-    pub fn observe<const N: usize>(
+    pub fn observe<const N: usize, A>(
         &mut self,
         who: EntityId,
-        position: impl Point<N>,
+        position: impl Point<N, A>,
         tasks: &Tasks,
     ) {
         let position = position.to_vec3();
