@@ -94,9 +94,11 @@ impl<'a, Game: 'static> Context<'a, Game> {
     /// Adds `:name` to the console until this script or plugin unloads. `run` gets the text after
     /// the name, and gives the text to show or the reason that it failed.
     ///
+    /// A name starts with a letter, has no spaces, and is not that of a built-in command. Any other
+    /// is reported, and not added.
+    ///
     /// # Panics
-    /// In a handler of the game or of a typed line, and for the name of a command that manages
-    /// scripts, such as `enable`.
+    /// In a handler of the game or of a typed line.
     #[track_caller]
     pub fn add_command<State: 'static>(
         &mut self,

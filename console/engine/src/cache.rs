@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use cargo_metadata::diagnostic::Diagnostic;
 
+use crate::disk;
 use crate::key::Key;
 
 /// Starts each file. A file of another version is not read, and ages out like any other.
@@ -32,8 +33,11 @@ pub struct Cache {
 }
 
 impl Cache {
+    /// It reads the folder, so it is not for the game's thread.
     pub fn new(cache_folder: &Path, limit: u64) -> Self {
-        Self { folder: cache_folder.join("builds"), limit, size: None }
+        let folder = cache_folder.join("builds");
+        disk::sweep(&folder);
+        Self { folder, limit, size: None }
     }
 
     /// `None` also for a file that is damaged, or is that of another key.
@@ -62,7 +66,7 @@ impl Cache {
         let content = [&header[..], b"\n", &artifact.metadata, &artifact.library].concat();
         let bytes = [FORMAT, &key.with(&content).to_bytes(), &content].concat();
         crate::platform::create_private_folder(&self.folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+        let mut file = disk::temporary_in(&self.folder)?;
         file.write_all(&bytes)?;
         file.persist(self.folder.join(key.to_string()))?;
 
@@ -136,6 +140,14 @@ mod tests {
                 assert_eq!(cache.get(key(0)), None);
             }
         }
+    }
+
+    #[test]
+    fn a_killed_games_temporary_file_is_swept() {
+        let folder = tempfile::tempdir().unwrap();
+        let abandoned = disk::abandon_temporary_in(&folder.path().join("builds"));
+        Cache::new(folder.path(), u64::MAX);
+        assert!(!abandoned.exists());
     }
 
     #[test]

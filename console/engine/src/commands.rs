@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
 use std::path::PathBuf;
 
+use sideline_api::runtime::output::{self, OutputKind};
 use sideline_api::runtime::{Services, nearest, short_type_name};
 use sideline_api::{Context, Errand};
 
@@ -13,6 +14,7 @@ use crate::pin::PinKind;
 use crate::reload::Order;
 use crate::runner::Runner;
 use crate::stage::Stage;
+use crate::syntax::after_comments;
 use crate::user::User;
 
 /// Each with its arguments and what it does.
@@ -103,12 +105,46 @@ pub fn path_of(argument: &str) -> PathBuf {
     at_home.unwrap_or_else(|| name.into())
 }
 
-/// The command's name and its arguments, if `source` is a command.
+/// The command's name and its arguments, if `source` is a command. Comments may stand before it.
 pub fn split(source: &str) -> Option<(&str, &str)> {
-    let command =
-        source.trim().strip_prefix(':').filter(|rest| rest.starts_with(char::is_alphabetic))?;
+    let command = after_comments(source).trim_end().strip_prefix(':');
+    let command = command.filter(|rest| rest.starts_with(char::is_alphabetic))?;
     let (name, arguments) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
     Some((name, arguments.trim_start()))
+}
+
+/// Whether the command's arguments end in a line, whose comments are its own.
+pub fn takes_line(name: &str) -> bool {
+    TAKE_RUST.contains(&name) || matches!(name, "alias" | "bind")
+}
+
+/// A comment starts at a `//` that stands by itself, so a path or a URL has none.
+pub fn without_comments(arguments: &str) -> String {
+    let rows = arguments.lines().map(|row| {
+        let comment = row.split_whitespace().find(|word| *word == "//");
+        &row[..comment.map_or(row.len(), |comment| comment.as_ptr().addr() - row.as_ptr().addr())]
+    });
+    rows.collect::<Vec<_>>().join("\n").trim().to_owned()
+}
+
+/// Refuses a name that cannot be typed as a command's.
+pub fn check_name(name: &str) -> Result<(), String> {
+    if name.starts_with(char::is_alphabetic)
+        && !name.contains(|c: char| c.is_whitespace() || c.is_control())
+    {
+        return Ok(());
+    }
+    Err(format!(
+        "{name:?} cannot be typed as a command; choose a name that starts with a letter and has no spaces"
+    ))
+}
+
+/// Also refuses the name of a built-in command, which only the game itself may replace.
+pub fn check_free_name(name: &str) -> Result<(), String> {
+    if BUILT_IN.iter().any(|(built_in, ..)| *built_in == name) {
+        return Err(format!("`:{name}` is the console's own command; choose another name"));
+    }
+    check_name(name)
 }
 
 pub struct Commands<State> {
@@ -122,7 +158,14 @@ impl<State: 'static> Commands<State> {
     }
 
     pub fn add(&mut self, name: &str, help: &str, handler: Added<State>) {
-        self.added.insert(name.trim_start_matches(':').to_owned(), (help.to_owned(), handler));
+        let name = name.trim_start_matches(':');
+        match check_name(name) {
+            Ok(()) => _ = self.added.insert(name.to_owned(), (help.to_owned(), handler)),
+            Err(reason) => output::write_row(
+                OutputKind::Error,
+                format_args!("A command of the game is not added: {reason}."),
+            ),
+        }
     }
 
     pub fn add_example(&mut self, line: &str) {
@@ -152,6 +195,8 @@ impl<State: 'static> Commands<State> {
             let rest = if line.contains("$*") || arguments.is_empty() { "" } else { " $*" };
             return Ok(Done::Means(format!("{line}{rest}").replace("$*", arguments)));
         }
+        let plain = (!takes_line(name)).then(|| without_comments(arguments));
+        let arguments = plain.as_deref().unwrap_or(arguments);
         let (services, Runner { settings, memory, guard, .. }) = (&mut stage.services, runner);
         let pin = |kind| Ok(Done::Pinned(kind, arguments.into()));
         // Messages name it in full, since an attached user may be in another folder than the game.
@@ -167,7 +212,7 @@ impl<State: 'static> Commands<State> {
             "attach" | "detach" => stage.attach_command(arguments, state, name == "attach"),
             "enable" | "disable" => stage.enable_command(arguments, name == "enable"),
             "reload" => return Ok(Done::Ordered(Order::Scan { is_command: true })),
-            "new" => return Order::new_from(arguments).map(Done::Ordered),
+            "new" => return Order::new_from(arguments, stage).map(Done::Ordered),
             "run" => stage.run_command(arguments, state),
             "tasks" => Ok(stage.list_tasks()),
             "kill" => stage.kill_command(arguments),
@@ -330,8 +375,20 @@ mod tests {
     fn a_command_is_a_colon_and_a_letter() {
         assert_eq!(split(" :draw  a on\r\n"), Some(("draw", "a on")));
         assert_eq!(split(":help"), Some(("help", "")));
-        for line in ["::std::f32::MAX", ": help", ":1", "a:b"] {
+        for line in ["::std::f32::MAX", ": help", ":1", "a:b", "// :help", "/* :help", "//\n::a"] {
             assert_eq!(split(line), None);
         }
+        assert_eq!(split("// a\r\n\n/* /* b */ */ /// c\n :help me"), Some(("help", "me")));
+    }
+
+    #[test]
+    fn the_game_may_replace_a_built_in_command_but_add_none_that_cannot_be_typed() {
+        let (mut commands, output) = (Commands::<()>::new(), output::Tap::open());
+        for name in ["reset", ":heal", "größe", "heal all", "2d", "", "a\tb"] {
+            commands.add(name, "", Added::Plain(Box::new(|_, _| Ok(String::new()))));
+        }
+        assert_eq!(Vec::from_iter(commands.added.keys()), ["größe", "heal", "reset"]);
+        let said: String = output.take().into_iter().map(|piece| piece.text).collect();
+        assert!(said.contains(r#"not added: "heal all" cannot be typed"#), "{said}");
     }
 }

@@ -94,7 +94,8 @@ impl<State: 'static> Console<State> {
     }
 
     /// Adds `:name`, or replaces it. `run` gets the text after the name, and gives the text to
-    /// show or the reason that it failed.
+    /// show or the reason that it failed. A name starts with a letter and has no spaces; any other
+    /// is reported, and not added.
     pub fn add_command(
         &mut self,
         name: &str,
@@ -202,7 +203,9 @@ impl<State: 'static> Console<State> {
     }
 
     /// Calls `destroy` on each script and plugin, and ends the tasks. Merely dropping the console cannot.
+    /// Like dropping it, this also waits until settings are saved, and marks the exit as clean.
     pub fn shut_down(&mut self, state: &mut State) {
         self.stage.shut_down(state);
+        self.prompt.shut_down();
     }
 }

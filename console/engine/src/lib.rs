@@ -63,6 +63,8 @@ mod compile;
 #[cfg(feature = "console")]
 mod complete;
 #[cfg(feature = "console")]
+mod disk;
+#[cfg(feature = "console")]
 mod guard;
 #[cfg(feature = "console")]
 mod key;

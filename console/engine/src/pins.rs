@@ -21,14 +21,30 @@ enum Code {
     Ready(Arc<Line>, Option<Arc<Memory>>),
 }
 
+/// What has been done to a pin.
+#[derive(Clone, Copy, PartialEq)]
+pub enum PinChange {
+    Added,
+    Paused,
+    Resumed,
+    Removed,
+}
+
 #[derive(Default)]
 pub struct Pins {
     pub shown: Vec<Pin>,
     codes: Vec<Code>,
     last_id: u32,
+    /// Each with its pin's kind and source, until it is taken to be saved.
+    changes: Vec<(PinKind, String, PinChange)>,
 }
 
 impl Pins {
+    pub fn take_changes(&mut self) -> Vec<(PinKind, String, PinChange)> {
+        std::mem::take(&mut self.changes)
+    }
+
+    /// Adds one that was saved.
     pub fn add(&mut self, kind: PinKind, source: String, is_paused: bool) {
         self.last_id += 1;
         self.shown.push(Pin {
@@ -60,6 +76,7 @@ impl Pins {
         let pin = &mut self.shown[at];
         (pin.value, pin.is_paused, pin.failure) = (value, false, None);
         self.codes[at] = Code::ready(line, memory.clone());
+        self.changes.push((kind, pin.source.clone(), PinChange::Added));
         pin.id
     }
 
@@ -84,6 +101,7 @@ impl Pins {
             );
             output::write_row(OutputKind::Error, row);
             (pin.is_paused, pin.failure, *code) = (true, Some(reason), Code::Unbuilt);
+            self.changes.push((pin.kind, pin.source.clone(), PinChange::Paused));
         }
     }
 
@@ -111,11 +129,20 @@ impl Pins {
                 "write `:{name} NUMBER` or `:{name} all`; `:watch` lists the numbers"
             ));
         }
+        let change = match name {
+            "pause" => PinChange::Paused,
+            "resume" => PinChange::Resumed,
+            _ => PinChange::Removed,
+        };
         for at in (0..self.shown.len()).rev() {
-            match name {
-                _ if !is_meant(&self.shown[at]) => {}
-                "unwatch" => _ = (self.shown.remove(at), self.codes.remove(at)),
-                _ => (self.shown[at].is_paused, self.shown[at].failure) = (name == "pause", None),
+            let pin = &mut self.shown[at];
+            if !is_meant(pin) {
+                continue;
+            }
+            self.changes.push((pin.kind, pin.source.clone(), change));
+            match change {
+                PinChange::Removed => _ = (self.shown.remove(at), self.codes.remove(at)),
+                _ => (pin.is_paused, pin.failure) = (change == PinChange::Paused, None),
             }
         }
         Ok(String::new())

@@ -82,6 +82,8 @@ impl<State: 'static> Prompt<State> {
         Ok(())
     }
 
+    pub fn shut_down(&mut self) {}
+
     pub fn add_example(&mut self, _: &str) {}
 }
 

@@ -27,14 +27,24 @@ pub enum Syntax {
 /// The pieces of `source` in order, by their bytes.
 pub fn scan(source: &str) -> Vec<(Range<usize>, Syntax)> {
     let (mut pieces, mut at) = (Vec::new(), 0);
+    let first = source.len() - after_comments(source).len();
     while let Some(start) =
         source[at..].find(|c: char| !c.is_whitespace()).map(|skipped| at + skipped)
     {
-        let (length, syntax) = first_piece(&source[start..], pieces.is_empty());
+        let (length, syntax) = first_piece(&source[start..], start == first);
         at = start + length;
         pieces.push((start..at, syntax));
     }
     pieces
+}
+
+/// `text` without the spacing and the comments at its start.
+pub fn after_comments(text: &str) -> &str {
+    let mut rest = text.trim_start();
+    while rest.starts_with("//") || rest.starts_with("/*") {
+        rest = rest[first_piece(rest, false).0..].trim_start();
+    }
+    rest
 }
 
 #[cfg(feature = "console")]

@@ -60,3 +60,21 @@ fn the_terminal_prompt_reads_a_file_as_people_save_it() {
     assert_eq!(String::from_utf8_lossy(&ended.stdout), "é\n6\n");
     assert!(String::from_utf8_lossy(&ended.stderr).starts_with("error[E0425]"));
 }
+
+#[test]
+fn a_compiled_in_script_is_replaced_only_on_purpose_and_while_the_file_is_there() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("patrol.rs");
+    let mut game =
+        Game::start(demo(folder.path()).args(["--json", "--scripts"]).arg(folder.path()));
+    game.eval(":new script patrol").assert_fails("error", &["compiled into the game"]);
+    assert!(!file.exists());
+
+    std::fs::write(&file, include_str!("../../scripts/pulse.rs")).unwrap();
+    assert!(game.eval(":reload").output.contains("loaded in place of the compiled-in one"));
+    game.eval(":run patrol").assert_fails("error", &["nothing to run"]);
+    std::fs::remove_file(&file).unwrap();
+    assert!(game.eval(":reload").output.contains("is the compiled-in one again"));
+    game.value(":run patrol");
+    assert!(game.step(900).output.contains("guard: "));
+}

@@ -1,24 +1,20 @@
 //! What scripts and plugins leave for the engine: commands, properties and attachments.
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use super::output::{self, OutputKind};
 use super::{Call, Member};
 use crate::{EntityId, Properties};
 
 const PROPERTIES_FORMAT: u32 = 1;
 
-/// Without these, a script that has gone wrong could not be dealt with.
-pub const RESERVED_COMMANDS: [&str; 11] = [
-    "attach", "detach", "disable", "enable", "events", "help", "new", "plugins", "reload",
-    "scripts", "timeout",
-];
-
+type NameCheck = fn(&str) -> Result<(), String>;
 type Handler = Box<dyn FnMut(Option<&mut dyn Any>, Call<'_>, &str) -> Result<String, String>>;
 
 /// A command that a script or plugin has added.
@@ -35,6 +31,8 @@ pub struct Command {
 pub struct Desk {
     /// Of two with one name, the later counts.
     pub commands: Vec<Rc<Command>>,
+    /// Says why a command may not have a name. An engine that has a prompt sets it.
+    pub check_command_name: OnceCell<NameCheck>,
     /// A script, an entity, and whether to attach or to detach.
     pub attachments: Vec<(String, EntityId, bool)>,
     properties: BTreeMap<String, Properties>,
@@ -72,7 +70,8 @@ impl Desk {
         }
         let saved: Saved<BTreeMap<_, _>> = rmp_serde::from_slice(bytes).map_err(damaged)?;
         let all = saved.properties.into_iter();
-        self.properties = all.map(|(unit, encoded)| (unit, Properties { encoded })).collect();
+        self.properties =
+            all.map(|(unit, encoded)| (unit, Properties::from_encoded(encoded))).collect();
         Ok(())
     }
 
@@ -89,16 +88,18 @@ impl Desk {
         help: &str,
         handler: Handler,
     ) {
-        let owner = owner.filter(|owner| owner.unit.is_some());
+        let (owner, unit) = owner
+            .and_then(|owner| Some((owner, owner.unit.as_ref()?)))
+            .expect("only a script or a plugin can add a command here");
         let name = name.trim_start_matches(':');
-        assert!(
-            !RESERVED_COMMANDS.contains(&name),
-            "`:{name}` is the console's own; choose another name"
-        );
+        if let Some(Err(reason)) = self.check_command_name.get().map(|check| check(name)) {
+            let report = format_args!("A command of {unit} is not added: {reason}.");
+            return output::write_row(OutputKind::Error, report);
+        }
         self.commands.push(Rc::new(Command {
             name: name.to_owned(),
             help: help.to_owned(),
-            owner: owner.expect("only a script or a plugin can add a command here").clone(),
+            owner: owner.clone(),
             handler: RefCell::new(handler),
         }));
     }

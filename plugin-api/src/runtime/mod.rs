@@ -18,7 +18,7 @@ mod variables;
 pub mod watch;
 
 pub use bounded::format_bounded;
-pub use desk::{Command, Desk, RESERVED_COMMANDS};
+pub use desk::{Command, Desk};
 pub(crate) use hollow::NIL;
 pub use instance::{AsPlugin, AsScript, Call, Instance, Step};
 pub(crate) use lasting::{Encoded, encode_inline};

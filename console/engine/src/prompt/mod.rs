@@ -61,6 +61,7 @@ impl<State: 'static> Prompt<State> {
                 guard.run(NO_LINE, body).map_err(|mishap| mishap.report())
             }));
         let _ = stage.services.scheduler().describe_place.set(Origin::describe_briefly);
+        let _ = stage.services.desk.check_command_name.set(commands::check_free_name);
         let mut user = User::load(options.data_folder(blueprint.recipe.package).as_deref());
         let startup = user
             .startup_file
@@ -135,6 +136,10 @@ impl<State: 'static> Prompt<State> {
 
     pub fn add_example(&mut self, line: &str) {
         self.commands.add_example(line);
+    }
+
+    pub fn shut_down(&mut self) {
+        self.user.shut_down();
     }
 
     pub fn history(&self) -> &[String] {

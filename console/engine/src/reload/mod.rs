@@ -152,8 +152,10 @@ impl Reloader {
         let new_problems = problems.iter().filter(|problem| !self.known_problems.contains(problem));
         match cause {
             Cause::Asked(order) => {
-                if is_command && notices.is_empty() && problems.is_empty() {
-                    notices.push("No new build was swapped in.".into());
+                // The watcher may have swapped the build in a moment ago, so this tells the state.
+                if is_command && notices.is_empty() && problems.is_empty() && stage.is_up_to_date()
+                {
+                    notices.push("Scripts and plugins are up to date.".into());
                 }
                 if !matches!(order, Order::Scan { is_command: false }) {
                     notices.iter().for_each(|notice| say(OutputKind::Print, notice));

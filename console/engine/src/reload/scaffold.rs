@@ -1,20 +1,20 @@
 //! `:new script NAME` and `:new plugin NAME`.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use cargo_metadata::{Dependency, DependencyKind};
-use sideline_api::runtime::RESERVED_COMMANDS;
 
 use super::manifests::{Manifests, library_of};
 use super::{Order, shown};
 use crate::blueprint::Blueprint;
+use crate::stage::Stage;
+use crate::{commands, disk};
 
 const LONGEST_NAME: usize = 64;
 
 impl Order {
-    pub fn new_from(arguments: &str) -> Result<Self, String> {
+    pub fn new_from(arguments: &str, stage: &Stage) -> Result<Self, String> {
         let Some((kind @ ("script" | "plugin"), name)) = arguments.split_once(char::is_whitespace)
         else {
             return Err("write `:new script NAME` or `:new plugin NAME`".into());
@@ -27,14 +27,18 @@ impl Order {
             return Err(format!(
                 "a name is up to {LONGEST_NAME} small letters, digits and `_`, and starts with a letter, as in `door_2`"
             ));
-        } else if kind == "plugin" && RESERVED_COMMANDS.contains(&name) {
-            return Err(format!("`:{name}` is the console's own command; choose another name"));
         } else if kind == "script" && sideline_build::NOT_SCRIPTS.contains(&name) {
             return Err(format!(
                 "`{name}.rs` has another meaning in the scripts' folder; choose another name"
             ));
         }
-        Ok(Self::New { is_plugin: kind == "plugin", name: name.into() })
+        let is_plugin = kind == "plugin";
+        if is_plugin {
+            // The template adds a command of the plugin's name.
+            commands::check_free_name(name)?;
+        }
+        stage.check_new_name(name, is_plugin)?;
+        Ok(Self::New { is_plugin, name: name.into() })
     }
 }
 
@@ -64,8 +68,10 @@ pub fn plugin(
     let manifest =
         manifest.replace("{{dependencies}}", &dependencies(&folder, blueprint, manifests)?);
     let file = folder.join("src/lib.rs");
-    write_new(&file, &fill(sideline_templates::NEW_PLUGIN, name, blueprint))?;
-    write_new(&folder.join("Cargo.toml"), &manifest)?;
+    write_new(&file, &fill(sideline_templates::NEW_PLUGIN, name, blueprint))
+        .and_then(|()| write_new(&folder.join("Cargo.toml"), &manifest))
+        // Half a package would keep cargo from reading the workspace.
+        .inspect_err(|_| _ = fs::remove_dir_all(&folder))?;
     Ok(file)
 }
 
@@ -143,12 +149,12 @@ fn exists(path: &Path) -> String {
 }
 
 fn write_new(file: &Path, text: &str) -> Result<(), String> {
-    let created =
-        fs::create_dir_all(file.parent().unwrap_or(file)).and_then(|()| File::create_new(file));
-    created.and_then(|mut created| created.write_all(text.as_bytes())).map_err(|error| match error
-        .kind()
-    {
+    let folder = fs::create_dir_all(file.parent().unwrap_or(file));
+    folder.and_then(|()| disk::write_new(file, text)).map_err(|error| match error.kind() {
         io::ErrorKind::AlreadyExists => exists(file),
-        _ => format!("cannot write {} ({error}); make that folder writable", shown(file)),
+        _ => format!(
+            "cannot write {} ({error}); check the disk's free space and the permissions",
+            shown(file)
+        ),
     })
 }

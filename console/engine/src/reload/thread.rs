@@ -1,6 +1,6 @@
 //! The thread that reads and builds scripts and plugins.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -8,10 +8,11 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use notify::RecommendedWatcher;
+use sideline_api::runtime::output::OutputKind;
 
 use super::scan::Scanner;
-use super::watch::{Change, watch};
-use super::{Batch, Cause, Order};
+use super::watch::{Change, Places};
+use super::{Batch, Cause, Order, say};
 use crate::blueprint::Blueprint;
 use crate::options::Options;
 use crate::platform::Cores;
@@ -30,6 +31,8 @@ struct Inbox {
     causes: VecDeque<Cause>,
     /// The greatest since the last scan began.
     change: Option<Change>,
+    /// The watcher's errors that have been reported. Each is reported once.
+    reported: BTreeSet<String>,
     is_closing: bool,
 }
 
@@ -47,6 +50,17 @@ impl Shared {
     fn post(&self, put: impl FnOnce(&mut Inbox)) {
         put(&mut self.inbox());
         self.filled.notify_one();
+    }
+
+    fn hear(&self, heard: notify::Result<Change>) {
+        self.post(|inbox| match heard {
+            Ok(change) => inbox.change = inbox.change.max(Some(change)),
+            Err(error) if inbox.reported.insert(error.to_string()) => say(
+                OutputKind::Warn,
+                &format!("Saves may go unnoticed ({error}); `:reload` still works."),
+            ),
+            Err(_) => {}
+        });
     }
 
     fn is_stale(&self) -> bool {
@@ -74,7 +88,8 @@ impl Thread {
         let handle = thread::Builder::new().name("sideline-reload".into()).stack_size(STACK_SIZE);
         let handle = handle.spawn(move || {
             let scanner = Scanner::new(blueprint, options);
-            Work { scanner, shared: for_thread, watcher: None }.run(&deliver, &waker);
+            Work { scanner, shared: for_thread, watched: None, watcher: None }
+                .run(&deliver, &waker);
         });
         Some(Self { handle: Some(handle.ok()?), shared, batches, cores: Cores::new() })
     }
@@ -99,6 +114,8 @@ impl Drop for Thread {
 struct Work {
     scanner: Scanner,
     shared: Arc<Shared>,
+    /// `None` in a game that does not watch.
+    watched: Option<Places>,
     watcher: Option<RecommendedWatcher>,
 }
 
@@ -131,7 +148,7 @@ impl Work {
     fn answer(&mut self, cause: &Cause) -> Option<Result<Batch, String>> {
         let mut remarks = Vec::new();
         match cause {
-            Cause::Start { watches: true } => remarks.extend(self.watch().err()),
+            Cause::Start { watches: true } => self.watched = Some(Places::default()),
             Cause::Asked(Order::New { is_plugin, name }) => {
                 match self.scanner.create(*is_plugin, name) {
                     Ok(remark) => remarks.push(remark),
@@ -151,9 +168,8 @@ impl Work {
             };
             if is_closing {
                 return None;
-            } else if change == Some(Change::Folder) {
-                remarks.extend(self.watch().err());
             }
+            self.watch(change == Some(Change::Folder));
             let Some(mut batch) = self.scanner.scan(cause, &mut || self.shared.is_stale()) else {
                 continue;
             };
@@ -175,19 +191,17 @@ impl Work {
         waited.unwrap_or_else(PoisonError::into_inner).0.is_stale()
     }
 
-    fn watch(&mut self) -> Result<(), String> {
-        let shared = self.shared.clone();
-        let tell = move |change| {
-            shared.post(|inbox| {
-                if inbox.change < Some(change) {
-                    inbox.change = Some(change)
-                }
-            })
-        };
-        let watcher = watch(&self.scanner.folders(), tell);
-        self.watcher = Some(watcher.map_err(|error| {
-            format!("Saves cannot be watched ({error}); `:reload` still works.")
-        })?);
-        Ok(())
+    /// Sets the watcher up anew if a folder was replaced, or if there are other places to watch.
+    fn watch(&mut self, mut is_replaced: bool) {
+        // A place may change while the watcher is set up, so it is looked at once more afterwards.
+        while let Some(watched) = &mut self.watched {
+            let places = Places::find(&self.scanner.folders());
+            if !std::mem::take(&mut is_replaced) && places == *watched {
+                return;
+            }
+            let shared = self.shared.clone();
+            self.watcher = places.watch(move |heard| shared.hear(heard)).or(self.watcher.take());
+            *watched = places;
+        }
     }
 }

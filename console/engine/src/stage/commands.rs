@@ -44,6 +44,19 @@ impl Stage {
             .collect()
     }
 
+    /// Refuses a name for `:new` whose files would replace, or clash with, what the game has.
+    pub fn check_new_name(&self, name: &str, is_plugin: bool) -> Result<(), String> {
+        for entry in self.entries.iter().filter(|entry| entry.unit.name == name) {
+            let unit = &entry.unit;
+            if entry.compiled_in.is_some() {
+                return Err(format!("{unit} is compiled into the game; choose another name"));
+            } else if unit.is_plugin != is_plugin && !entry.has_no_file() {
+                return Err(format!("{unit} has that name; choose another"));
+            }
+        }
+        Ok(())
+    }
+
     pub fn attach_command(
         &mut self,
         arguments: &str,

@@ -58,6 +58,8 @@ pub struct Seat {
 pub struct Entry {
     pub unit: Rc<Unit>,
     pub code: Option<Code>,
+    /// What is compiled into the game under its name. Files of that name take its place.
+    pub compiled_in: Option<Code>,
     /// The build that its files last gave, which may have been rolled back. `None` while broken.
     pub offered: Option<u128>,
     /// The plugins that it depends on.
@@ -87,6 +89,7 @@ impl Entry {
         Self {
             unit: Rc::new(unit),
             code: None,
+            compiled_in: None,
             offered: None,
             needs,
             seats,

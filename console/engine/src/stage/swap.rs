@@ -30,7 +30,9 @@ impl Stage {
     ) -> Vec<String> {
         for offer in groups.iter().flatten() {
             let at = self.place_of(&offer.name, offer.is_plugin);
-            self.entries[at].unit.file.replace(offer.file.clone());
+            let entry = &mut self.entries[at];
+            entry.unit.file.replace(offer.file.clone());
+            entry.compiled_in = offer.code.filter(|_| offer.file.is_empty()).or(entry.compiled_in);
             self.entries[at..].rotate_left(1);
         }
         self.entries.sort_by_key(|entry| !entry.unit.is_plugin);
@@ -38,30 +40,46 @@ impl Stage {
         groups.into_iter().flat_map(|group| self.take_group(group, game, retries)).collect()
     }
 
-    /// Unloads those whose files are gone, unless a running plugin still needs them.
+    /// Unloads those whose files are gone, unless a running plugin still needs them. One that is
+    /// also compiled into the game goes back to that code.
     #[cfg(feature = "console")]
     pub fn keep_only(
         &mut self,
         game: &mut dyn Any,
         is_there: impl Fn(&str, bool) -> bool,
     ) -> Vec<String> {
-        let mut notices = Vec::new();
+        let (mut notices, mut compiled_in) = (Vec::new(), Vec::new());
         for at in (0..self.entries.len()).rev() {
             let unit = self.entries[at].unit.clone();
             let is_needed = self
                 .entries
                 .iter()
                 .any(|other| unit.is_plugin && !other.is_away && other.needs.contains(&unit.name));
-            if !unit.file.borrow().is_empty() && !is_there(&unit.name, unit.is_plugin) && !is_needed
-            {
-                let entry = &mut self.entries[at];
+            if unit.file.borrow().is_empty() || is_there(&unit.name, unit.is_plugin) || is_needed {
+                continue;
+            }
+            let entry = &mut self.entries[at];
+            if let code @ Some(_) = entry.compiled_in {
+                entry.needs.clear();
+                let (name, is_plugin) = (unit.name.clone(), unit.is_plugin);
+                let (file, needs) = Default::default();
+                compiled_in.insert(0, Offer { name, is_plugin, file, needs, code });
+            } else {
                 entry.leave(&mut World { game, services: &mut self.services });
                 (entry.offered, entry.is_away) = (None, true);
-                unit.file.take();
                 notices.push(format!("{unit} is unloaded"));
             }
+            unit.file.take();
         }
+        notices.extend(self.take_group(compiled_in, game, false));
         notices
+    }
+
+    /// Whether each script and plugin runs the build that was last offered.
+    #[cfg(feature = "console")]
+    pub fn is_up_to_date(&self) -> bool {
+        let mut present = self.entries.iter().filter(|entry| !entry.is_away);
+        present.all(|entry| entry.offered == entry.code.map(|code| code.build))
     }
 
     fn take_group(&mut self, group: Vec<Offer>, game: &mut dyn Any, retries: bool) -> Vec<String> {
@@ -148,7 +166,15 @@ impl Stage {
         let finish = |(&at, (previous, _)): (&usize, (Previous, _))| {
             World { game, services: &mut self.services }.dispose(previous.members);
             let unit = &self.entries[at].unit;
-            let verb = if previous.code.is_some() { "reloaded" } else { "loaded" };
+            let compiled_in = self.entries[at].compiled_in.map(|code| code.build);
+            let verb = match previous.code {
+                None => "loaded",
+                Some(_) if unit.file.borrow().is_empty() => "the compiled-in one again",
+                Some(old) if Some(old.build) == compiled_in => {
+                    "loaded in place of the compiled-in one"
+                }
+                Some(_) => "reloaded",
+            };
             match self.disabled.contains(&unit.name) {
                 true => format!("{unit} is {verb}, and waits for `:enable {}`", unit.name),
                 false => format!("{unit} is {verb}"),

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
 use crate::commands;
@@ -84,7 +84,8 @@ fn split(text: &str) -> Vec<(usize, String)> {
         };
         match lines.last_mut() {
             Some((_, last))
-                if goes_on || !bare.starts_with(':') && takes_rust(last) && belongs_to(last) =>
+                if goes_on
+                    || commands::split(bare).is_none() && takes_rust(last) && belongs_to(last) =>
             {
                 last.push_str(part)
             }
@@ -106,27 +107,27 @@ pub fn commands_apart(text: &str) -> Vec<String> {
     lines.chunk_by(|one, next| is_rust(one) && is_rust(next)).map(|rows| rows.join("\n")).collect()
 }
 
-/// Without the BOM and the CRs that an editor may have saved.
+/// Without the BOM, and with one kind of row ending, whichever an editor has saved.
 fn plain(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 fn takes_rust(line: &str) -> bool {
-    let takes = |(name, _)| commands::TAKE_RUST.contains(&name) || matches!(name, "alias" | "bind");
-    commands::split(line).is_none_or(takes)
+    commands::split(line).is_none_or(|(name, _)| commands::takes_line(name))
 }
 
 /// A file that another names is looked for beside that one. A comment may follow a command.
 fn as_meant(line: String, file: &Path) -> String {
-    let line = match line.split_once(" // ") {
-        Some((command, _)) if !takes_rust(&line) => command.to_owned(),
-        _ => line,
+    let Some((name, arguments)) = commands::split(&line).filter(|_| !takes_rust(&line)) else {
+        return line;
     };
-    match commands::split(&line) {
-        Some(("exec", name)) => {
-            format!(":exec {}", file.with_file_name("").join(commands::path_of(name)).display())
+    let arguments = commands::without_comments(arguments);
+    match name {
+        "exec" if !arguments.is_empty() => {
+            let named = file.with_file_name("").join(commands::path_of(&arguments));
+            format!(":exec {}", named.display())
         }
-        _ => line,
+        _ => format!(":{name} {arguments}"),
     }
 }
 
@@ -149,24 +150,31 @@ pub fn read_script(file: &Path) -> Result<Vec<(usize, String)>, String> {
 
 /// Gives what to tell the user.
 pub fn write_script(file: &Path, journal: &Journal) -> Result<String, String> {
-    let text: String = journal.lines.iter().map(|line| indented(line.trim()) + "\n").collect();
-    File::create_new(file).and_then(|mut new| new.write_all(text.as_bytes())).map_err(|error| {
-        match error.kind() {
-            io::ErrorKind::AlreadyExists => {
-                format!("{} exists already; choose another name", file.display())
-            }
-            _ => format!("cannot write {} ({error})", file.display()),
+    let text: String = journal.lines.iter().map(|line| indented(line) + "\n").collect();
+    crate::disk::write_new(file, &text).map_err(|error| match error.kind() {
+        io::ErrorKind::AlreadyExists => {
+            format!("{} exists already; choose another name", file.display())
         }
+        _ => format!("cannot write {} ({error})", file.display()),
     })?;
     let cut = if journal.is_cut { " The oldest were no longer kept." } else { "" };
     Ok(format!("Wrote {} lines to {}, for `:exec`.{cut}", journal.lines.len(), file.display()))
 }
 
+/// Indents the rows after the first that is no comment, so that they are read as one line.
 fn indented(line: &str) -> String {
-    breaks(line).into_iter().rev().fold(line.to_owned(), |mut line, at| {
+    let (mut comments, mut line) = (String::new(), line.trim());
+    while line.starts_with("//")
+        && let Some((comment, rest)) = line.split_once('\n')
+    {
+        comments.extend([comment, "\n"]);
+        line = rest.trim_start();
+    }
+    let code = breaks(line).into_iter().rev().fold(line.to_owned(), |mut line, at| {
         line.insert_str(at, "    ");
         line
-    })
+    });
+    comments + &code
 }
 
 #[cfg(test)]
@@ -197,6 +205,12 @@ mod tests {
         ];
         let text = lines.join("\n").replace("doc\n", "doc\n\n").replace("\n2", "\n  2");
         assert_eq!(split(&text).into_iter().map(|(_, line)| line).collect::<Vec<_>>(), lines);
+    }
+
+    #[test]
+    fn a_line_that_starts_with_a_comment_is_exported_as_a_line_of_its_own() {
+        let text = ["1", "// a\n  // b\n2", "// c\n:timeout 5"].map(indented).join("\n");
+        assert_eq!(split(&text), [(1, "1".into()), (4, "2".into()), (6, ":timeout 5".into())]);
     }
 
     #[test]

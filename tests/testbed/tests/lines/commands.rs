@@ -108,3 +108,35 @@ fn resources_and_channels_are_listed() {
         "#]],
     );
 }
+
+#[test]
+fn comments_may_stand_around_a_command() {
+    check(
+        &[
+            "// more time\n:timeout 5",
+            "/* less */ :timeout 3 // seconds\n// for now",
+            ":timeout 4 // and\nscore = 1;",
+            "// :timeout 9",
+        ],
+        expect![[r#"
+            > // more time
+            :timeout 5
+            | A line is interrupted after 5 s.
+            > /* less */ :timeout 3 // seconds
+            // for now
+            | A line is interrupted after 3 s.
+            > :timeout 4 // and
+            score = 1;
+            error: write a time above zero, as in `:timeout 5` or `:timeout 250ms`, or `:timeout off`
+            > // :timeout 9
+        "#]],
+    );
+}
+
+#[test]
+fn a_line_draws_with_numbers_of_any_type() {
+    let (_folder, mut game) = crate::start();
+    let line = "draw.line([0.5f64, 1.0], [2, 3]).figure.clone()";
+    assert_eq!(game.value(line), "Line { from: Vec3(0.5, 1.0, 0.0), to: Vec3(2.0, 3.0, 0.0) }");
+    assert!(game.value("draw.circle([0.5, 1.0], 2.0).figure.clone()").contains("(0.5, 1.0, 0.0)"));
+}

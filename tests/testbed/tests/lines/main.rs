@@ -16,6 +16,7 @@ mod plain_rustc;
 mod processes;
 mod protocol;
 mod sharing;
+mod stored;
 #[cfg(target_os = "linux")]
 mod surroundings;
 mod tasks;

@@ -378,3 +378,30 @@ fn a_script_can_neither_take_the_consoles_commands_nor_get_another_paused() {
     studio.step(1);
     assert!(studio.eval(":scripts").output.contains("b  running"));
 }
+
+#[test]
+fn a_command_that_is_built_in_or_cannot_be_typed_is_reported_and_the_script_runs_on() {
+    let mut studio = Studio::new();
+    let init = r#"fn init(&mut self, cx: &mut Cx) { for name in ["tasks", "heal all", "2d", ":heal"] { cx.add_command(name, "", |_: &mut S, _, _| Ok("mine".into())) } }"#;
+    studio.script("a", "", init, "");
+    studio.reload();
+    for command in [":tasks", ":heal all", ":new plugin watch", ":new plugin a", ":reload"] {
+        studio.eval(command);
+    }
+    studio.check(expect![[r#"
+        > reload
+        | A command of script `a` is not added: `:tasks` is the console's own command; choose another name.
+        | A command of script `a` is not added: "heal all" cannot be typed as a command; choose a name that starts with a letter and has no spaces.
+        | A command of script `a` is not added: "2d" cannot be typed as a command; choose a name that starts with a letter and has no spaces.
+        > :tasks
+        | There are none. A line that awaits becomes one.
+        > :heal all
+        | mine
+        > :new plugin watch
+        error: `:watch` is the console's own command; choose another name
+        > :new plugin a
+        error: script `a` has that name; choose another
+        > :reload
+        | Scripts and plugins are up to date.
+    "#]]);
+}

@@ -49,7 +49,7 @@ fn every_way_of_saving_is_seen() {
     let (scripts, file) =
         (folder.path().join("later/scripts"), folder.path().join("later/scripts/a.rs"));
     let options = Options::default().cache_dir(folder.path().join("cache")).scripts_dir(&scripts);
-    let console = sideline::console!(World, options = options);
+    let console = sideline::console!(World, options = options.data_dir(folder.path().join("data")));
     let mut play = Play { console, world: World::default(), output: String::new() };
     play.until(|play| play.output.contains("does not exist"));
 
@@ -79,4 +79,34 @@ fn every_way_of_saving_is_seen() {
     fs::remove_dir_all(&scripts).unwrap();
     write(&file, script(2));
     assert_eq!(play.until_score(2), starts + 2);
+
+    #[cfg(unix)]
+    the_target_of_a_link_is_watched(&mut play, folder.path(), &file);
+}
+
+#[cfg(unix)]
+fn the_target_of_a_link_is_watched(
+    play: &mut Play,
+    folder: &std::path::Path,
+    file: &std::path::Path,
+) {
+    use std::os::unix::fs::symlink;
+    let (target, between) = (folder.join("elsewhere/deep/real.rs"), folder.join("between"));
+    write(&target, script(3));
+    symlink("elsewhere/deep", &between).unwrap();
+    symlink("../../between/real.rs", file.with_extension("new")).unwrap();
+    fs::rename(file.with_extension("new"), file).unwrap();
+    play.until_score(3);
+    write(&target, script(1));
+    play.until_score(1);
+
+    fs::remove_dir_all(folder.join("elsewhere")).unwrap();
+    play.until_score(0);
+    write(&target, script(2));
+    play.until_score(2);
+
+    write(&folder.join("other/real.rs"), script(3));
+    fs::remove_file(&between).unwrap();
+    symlink("other", &between).unwrap();
+    play.until_score(3);
 }
