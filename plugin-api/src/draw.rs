@@ -55,6 +55,10 @@ pub enum Figure {
 
 /// A position or size of `N` numbers: an array, or a vector of any crate that converts to one.
 /// The numbers are floats or integers of up to 64 bits.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no point",
+    note = "give an array of numbers, or a vector that converts into one"
+)]
 pub trait Point<const N: usize, Number = f32> {
     /// The point in 3D, with a `z` of 0 if it had none.
     fn to_vec3(self) -> Vec3;
