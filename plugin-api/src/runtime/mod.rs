@@ -21,7 +21,7 @@ mod variables;
 pub mod watch;
 
 pub use bounded::format_bounded;
-pub use desk::{Command, Desk, RESERVED_COMMANDS};
+pub use desk::{Command, Desk};
 pub use endless::{Interruptible, interruptible};
 pub use frame_time::{FrameTime, Pace};
 pub(crate) use hollow::NIL;

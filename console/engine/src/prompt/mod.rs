@@ -62,6 +62,7 @@ impl<State: 'static> Prompt<State> {
             guard.run_in_frame(&frame, body).map_err(|mishap| mishap.report())
         }));
         let _ = stage.services.scheduler().describe_place.set(Origin::describe_briefly);
+        let _ = stage.services.desk.check_command_name.set(commands::check_free_name);
         let mut user = User::load(options.data_folder(blueprint.recipe.package).as_deref());
         let startup = user
             .startup_file
@@ -144,6 +145,10 @@ impl<State: 'static> Prompt<State> {
 
     pub fn add_example(&mut self, line: &str) {
         self.commands.add_example(line);
+    }
+
+    pub fn shut_down(&mut self) {
+        self.user.shut_down();
     }
 
     pub fn history(&self) -> &[String] {

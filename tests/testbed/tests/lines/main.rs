@@ -20,6 +20,7 @@ mod processes;
 mod protocol;
 mod redefinitions;
 mod sharing;
+mod stored;
 #[cfg(target_os = "linux")]
 mod surroundings;
 mod tasks;
