@@ -19,6 +19,8 @@ mod gizmos;
 mod input;
 mod logging;
 mod names;
+#[cfg(any(feature = "egui", test))]
+mod picking;
 mod plugin;
 #[cfg(feature = "egui")]
 mod window;

@@ -1,8 +1,14 @@
+use bevy::app::MainScheduleOrder;
+use bevy::ecs::schedule::ScheduleLabel;
 use bevy::prelude::*;
 use sideline::__private::Description;
 use sideline::Options;
 
 use crate::{Console, logging, names};
+
+/// Closing the window asks for the exit in `Last`, as any system there may. No frame follows that.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct AfterLast;
 
 /// Make it with [`plugin!`](crate::plugin), and add it after `DefaultPlugins` and any `EguiPlugin`.
 pub struct SidelinePlugin {
@@ -44,7 +50,8 @@ impl Plugin for SidelinePlugin {
         logging::check(app);
         app.insert_non_send(console)
             .add_systems(PostUpdate, update.before(TransformSystems::Propagate))
-            .add_systems(Last, shut_down.run_if(on_message::<AppExit>));
+            .add_systems(AfterLast, shut_down.run_if(on_message::<AppExit>));
+        app.world_mut().resource_mut::<MainScheduleOrder>().insert_after(Last, AfterLast);
         #[cfg(feature = "gizmos")]
         app.add_systems(
             PostUpdate,

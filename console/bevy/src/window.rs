@@ -21,6 +21,7 @@ pub fn add_to(app: &mut App) {
     app.init_resource::<Claim>()
         .add_systems(PreUpdate, (input::hold_back_clicks.before(InputSystems), after_egui))
         .add_systems(EguiPrimaryContextPass, show);
+    crate::picking::add_to(app, EguiPreUpdateSet::ProcessInput);
 }
 
 fn show(

@@ -37,6 +37,9 @@ fn script(height: u32) -> String {
         "use {{bevy::prelude::{{Entity, Transform, World}}, sideline_prelude::*}};
         #[derive(Default, ScriptState)] struct Lift;
         impl Script<World> for Lift {{
+            fn destroy(&mut self, cx: &mut Context<World>) {{
+                cx.resources.insert(\"destroyed\", {height}u32);
+            }}
             fn update(&mut self, cx: &mut Context<World>, _: f32) {{
                 if let Some(id) = cx.entity() {{
                     cx.game.get_mut::<Transform>(Entity::from_bits(id.0)).unwrap().translation.y = {height}.0;
@@ -100,4 +103,10 @@ fn a_session() {
         app.update();
         assert_eq!(ship(app).y, height as f32);
     }
+
+    // Closing the window asks for the exit late in this schedule.
+    let exit = |world: &mut World| _ = world.write_message(AppExit::Success);
+    app.add_systems(Last, (|| {}, || {}, exit).chain()).update();
+    let mut console = app.world_mut().non_send_mut::<Console>();
+    assert_eq!(console.resources().get::<u32>("destroyed"), Ok(&9));
 }
