@@ -62,6 +62,7 @@ fn a_session_in_the_window() {
     the_toolbar_fits_a_narrow_window(window);
     a_tweak_and_a_bind_work_with_the_console_closed(window);
     a_held_key_counts_once_and_cmd_fires_no_bind(window);
+    ctrl_c_drops_a_line_that_is_being_built(window);
     odd_numbers_are_painted_without_harm(window);
     a_view_that_fills_the_window_keeps_the_keys(window);
 }
@@ -116,6 +117,19 @@ fn the_toggle_is_not_typed(window: &mut Window) {
     type_text(window, "`");
     type_text(window, "!");
     assert_eq!(prompt(window), "unsent!");
+}
+
+fn ctrl_c_drops_a_line_that_is_being_built(window: &mut Window) {
+    window.state_mut().view.set_open(true);
+    window.run_steps(3);
+    let line = sideline::Request::Eval("score = 5; const _: () = loop {};".into());
+    let pending = window.state_mut().console.submit(line);
+    window.event(Event::Copy);
+    let reply = wait_for(|| {
+        window.step();
+        pending.try_take()
+    });
+    assert_eq!(reply.status, sideline::Status::Interrupted);
 }
 
 fn a_view_that_fills_the_window_keeps_the_keys(window: &mut Window) {

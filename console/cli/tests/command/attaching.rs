@@ -95,3 +95,17 @@ fn new_writes_over_nothing() {
     assert!(!user.project.join("x").exists());
     assert!(succeeds(&mut user.sideline(&["completions", "bash"])).contains("--window"));
 }
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_on_the_command_interrupts_the_games_line() {
+    let user = User::with_starter(&[]);
+    let _game = user.run();
+    let sign = user.project.join("running");
+    let line = format!(":timeout off\nscore = 3; std::fs::write({sign:?}, \"\")?; loop {{}}");
+    let mut command = user.sideline(&["eval", &line]).spawn().unwrap();
+    sideline_harness::processes::wait_for(|| sign.exists().then_some(()));
+    succeeds(&mut user.command("kill", &["-s", "INT", &command.id().to_string()]));
+    assert_eq!(command.wait().unwrap().code(), Some(1));
+    assert_eq!(user.eval("score"), "3");
+}

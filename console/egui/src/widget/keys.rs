@@ -1,6 +1,7 @@
 //! The keys that are the console's, wherever the focus is.
 
-use super::egui::{Event, Key, KeyboardShortcut, Modifiers, Ui};
+use super::egui::text_selection::LabelSelectionState;
+use super::egui::{Event, Id, Key, KeyboardShortcut, Modifiers, TextEdit, Ui};
 use sideline::Endpoint;
 
 /// The keys that are down. egui takes every repeat for a new press once [`withhold_presses`] has
@@ -94,6 +95,21 @@ pub fn run_binds(ui: &Ui, is_typing: bool, console: &mut dyn Endpoint) {
         _ => false,
     };
     ui.input_mut(|input| input.events.retain(|event| !is_bound(event)));
+}
+
+/// Whether Ctrl+C was pressed with nothing to copy, in that text field or anywhere else.
+pub fn asks_to_interrupt(ui: &Ui, field: Id) -> bool {
+    let selection = TextEdit::load_state(ui.ctx(), field).and_then(|it| it.cursor.char_range());
+    let has_selection = selection.is_some_and(|range| !range.is_empty())
+        || ui.ctx().plugin::<LabelSelectionState>().lock().has_selection();
+    // Only macOS, where Cmd+C copies, reports it as a key.
+    let is_ctrl_c = |event: &Event, held: Modifiers| match event {
+        Event::Copy => !held.mac_cmd,
+        Event::Key { key: Key::C, pressed: true, modifiers, .. } => modifiers.ctrl,
+        _ => false,
+    };
+    !has_selection
+        && ui.input(|input| input.events.iter().any(|event| is_ctrl_c(event, input.modifiers)))
 }
 
 fn has_plain_name(key: Key) -> bool {

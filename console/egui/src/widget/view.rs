@@ -135,6 +135,9 @@ impl ConsoleView {
         let is_in_prompt = self.is_open && ui.memory(|memory| memory.has_focus(Prompt::id()));
         self.held.mark_repeats(ui);
         keys::run_binds(ui, is_typing, console);
+        if is_in_prompt && keys::asks_to_interrupt(ui, Prompt::id()) {
+            console.interrupter().interrupt();
+        }
         if !self.fills
             && self
                 .toggle
@@ -224,7 +227,9 @@ impl ConsoleView {
         ui.horizontal(|ui| {
             if let Some((source, _)) = self.unanswered.front() {
                 ui.add(Spinner::new().size(height));
-                ui.add(Label::new(text(&format!("building {source}"), Ink::Faint)).truncate());
+                // In the game's own window, nothing is drawn while a line runs.
+                let state = if self.fills { "Ctrl+C interrupts" } else { "building" };
+                ui.add(Label::new(text(&format!("{state} {source}"), Ink::Faint)).truncate());
                 return;
             }
             let headline = self.draft.headline(ui);
