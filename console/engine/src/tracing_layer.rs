@@ -52,11 +52,14 @@ mod tests {
 
     #[test]
     fn an_event_is_output_with_its_fields() {
+        // Other tests of this process write output too.
+        let output = sideline_api::runtime::output::Tap::open();
         let subscriber = tracing_subscriber::registry().with(super::ConsoleLayer);
         tracing::subscriber::with_default(
             subscriber,
             || tracing::warn!(target: "ai", id = 7, "stuck"),
         );
-        assert_eq!(sideline_api::runtime::output::take()[0].text, "[WARN ai] stuck id=7\n");
+        let text: String = output.take().into_iter().map(|piece| piece.text).collect();
+        assert!(text.split_inclusive('\n').any(|row| row == "[WARN ai] stuck id=7\n"), "{text}");
     }
 }

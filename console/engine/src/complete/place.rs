@@ -39,6 +39,9 @@ pub fn place_at_end(text: &str) -> (Place<'_>, Range<usize>) {
         all.iter().map(|(range, syntax)| (&text[range.clone()], *syntax, range.start)).collect();
     let touches = all.last().is_some_and(|(range, _)| range.end == text.len());
     let mut code_start = 0;
+    // Comments may stand before a command. One that ends the text is dealt with below.
+    let comments = pieces.iter().take_while(|(_, syntax, _)| *syntax == Syntax::Comment).count();
+    pieces.drain(..comments.min(pieces.len().saturating_sub(1)));
     match pieces[..] {
         [(":", _, _)] => return (Place::Command, text.len()..text.len()),
         [(command, Syntax::Keyword, start), ..] if command.starts_with(':') => {
@@ -182,6 +185,7 @@ mod tests {
     fn the_end_of_a_text_tells_the_place() {
         for (text, place, begun) in [
             (":he", Place::Command, "he"),
+            ("// a\n:he", Place::Command, "he"),
             (":attach a b", Place::Argument { command: "attach" }, "b"),
             (r#"f(1, scene["a b"#, Place::Text { root: "scene" }, "a b"),
             (r#"resources.get::<Vec<u8>>(""#, Place::Text { root: "resources" }, ""),

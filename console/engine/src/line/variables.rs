@@ -49,7 +49,7 @@ impl<'a> Parts<'a> {
                 ));
             }
             let spelling = match &self.spellings[&variable.type_id] {
-                _ if !is_current && former.is_none() => Err(REDEFINED),
+                Some(_) if !is_current && former.is_none() => Err(REDEFINED),
                 Some(spelling) if !self.lessons.unspeakable.contains(name) => {
                     Ok(through_open_modules(spelling, definitions))
                 }

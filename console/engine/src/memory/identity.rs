@@ -16,6 +16,9 @@ use crate::line::RESERVED_PREFIX;
 enum Depth {
     /// Those that a layout can depend on.
     Layout,
+    /// Those that the types in its function bodies can depend on, such as a closure's. That leaves
+    /// out the bodies of the functions that it calls.
+    Signatures,
     /// All that its code can reach.
     Code,
 }
@@ -30,7 +33,7 @@ pub struct Symbol {
 impl Definitions {
     /// The name of the module that holds the item.
     pub fn home_of(&self, item: &Item, salt: Key) -> String {
-        let depth = if item.kind == Kind::Type { Depth::Layout } else { Depth::Code };
+        let depth = if item.kind == Kind::Type { Depth::Layout } else { Depth::Signatures };
         format!("{RESERVED_PREFIX}_{}", self.identity(item, depth).with(salt.to_bytes()))
     }
 
@@ -111,8 +114,12 @@ impl Definitions {
         while let Some(next) = unseen.pop() {
             let related = match depth {
                 Depth::Layout => self.shaping(next),
-                Depth::Code => {
-                    self.named_by(&next.mentions).chain(self.attached_to(next)).collect()
+                _ => {
+                    let is_whole = depth == Depth::Code
+                        || std::ptr::eq(next, item)
+                        || next.facts.has_inner_impls;
+                    let mentions = if is_whole { &next.mentions } else { &next.outline.mentions };
+                    self.named_by(mentions).chain(self.attached_to(next)).collect()
                 }
             };
             for other in related.into_iter().chain(&next.globs) {
@@ -124,18 +131,18 @@ impl Definitions {
         all
     }
 
-    fn identity(&self, item: &Item, depth: Depth) -> Key {
-        self.closure(item, depth).into_iter().fold(
-            Key::default().with(&item.key),
-            |identity, (key, item)| {
-                let is_code = matches!(item.kind, Kind::Impl | Kind::Value);
-                match depth == Depth::Layout && is_code && !item.facts.has_inner_impls {
-                    true => identity.with(item.outline.digest.to_bytes()),
-                    false => identity.with(&item.text),
-                }
-                .with(self.generation(key))
-            },
-        )
+    fn identity(&self, root: &Item, depth: Depth) -> Key {
+        let all = self.closure(root, depth).into_iter();
+        all.fold(Key::default().with(&root.key), |identity, (key, item)| {
+            let has_bodies =
+                matches!(item.kind, Kind::Impl | Kind::Value) && !item.facts.has_inner_impls;
+            let is_whole = depth == Depth::Code || depth == Depth::Signatures && *key == root.key;
+            match has_bodies && !is_whole {
+                true => identity.with(item.outline.digest.to_bytes()),
+                false => identity.with(&item.text),
+            }
+            .with(self.generation(key))
+        })
     }
 
     /// The items that the layouts in this one depend on directly.

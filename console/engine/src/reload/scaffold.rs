@@ -3,7 +3,6 @@
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-
 use super::manifests::Manifests;
 use super::package::Dependency;
 use super::{Order, shown};

@@ -69,7 +69,10 @@ fn items_that_a_macro_declares_last() {
                 "macro_rules! each { ($($i:item)*) => { $($i)* } } each! { fn one() -> u8 { 1 } const TWO: u8 = 2; }",
                 "",
             ),
-            ("macro_rules! var { ($n:ident = $e:expr) => { let mut $n = $e; } } var!(n = 4u8);", ""),
+            (
+                "macro_rules! var { ($n:ident = $e:expr) => { let mut $n = $e; } } var!(n = 4u8);",
+                "",
+            ),
             ("n += one() + TWO; n", "7"),
             ("cfg_select! { _ => { pub fn chosen() -> u8 { 5 } } }", ""),
             ("chosen()", "5"),
@@ -221,6 +224,10 @@ fn statics_and_thread_locals_keep_their_state_and_constant_ones_follow_their_par
                 "struct C; impl C { fn up() -> u8 { static N: Mutex<u8> = Mutex::new(K); let mut n = N.lock().unwrap(); *n += 1; *n } fn other() {} }",
                 "",
             ),
+            (
+                "fn own() -> usize { struct Own(u8); static ALL: Mutex<Vec<Own>> = Mutex::new(vec![]); let mut all = ALL.lock().unwrap(); all.push(Own(step())); all.len() } own()",
+                "1",
+            ),
             ("static PLAIN: (u8, fn() -> u8) = (K, step);", ""),
             (
                 "TOP.set(5); m::N.set(6); ROLLS.lock().unwrap().push(7); (inner(), C::up(), PLAIN.0)",
@@ -231,6 +238,7 @@ fn statics_and_thread_locals_keep_their_state_and_constant_ones_follow_their_par
                 "(TOP.get(), m::N.get(), ROLLS.lock().unwrap().clone(), inner(), C::up())",
                 "(5, 6, [1, 1, 7], 11, 3)",
             ),
+            ("own()", "2"),
             ("(PLAIN.0, PLAIN.1(), std::thread::spawn(inner).join().unwrap())", "(20, 10, 10)"),
             (
                 "struct T(u8); static HELD: Mutex<Vec<T>> = Mutex::new(vec![]); HELD.lock().unwrap().push(T(1));",

@@ -31,6 +31,7 @@ fn variables_last_unless_they_borrow_or_are_moved() {
         ],
         expect![[r#"
             > let (mut hits, [word, _]) = (vec![1], [String::from("a"), String::new()]); let first = &hits[0]; let name = &names[0];
+            warning: `first` ends with this line: it borrows from the game or from its line; keep a clone, make a closure `move`, or reach its place without a call
             > hits.push(2); hits[9]
             panic: panicked at line:1:19: index out of bounds: the len is 2 but the index is 9
             error: panicked: index out of bounds: the len is 2 but the index is 9
@@ -41,8 +42,8 @@ fn variables_last_unless_they_borrow_or_are_moved() {
             > hits
             [1, 2]
             > first
-            compile_error: `first` is gone: it borrowed from the game or from its line, so it ended with that line; keep a clone, or make a closure `move`
-            error[E0425]: `first` is gone: it borrowed from the game or from its line, so it ended with that line; keep a clone, or make a closure `move`
+            compile_error: `first` is gone: it borrows from the game or from its line; keep a clone, make a closure `move`, or reach its place without a call
+            error[E0425]: `first` is gone: it borrows from the game or from its line; keep a clone, make a closure `move`, or reach its place without a call
               ┌─ line:1:1
               │
             1 │ first
@@ -66,6 +67,7 @@ fn variables_last_unless_they_borrow_or_are_moved() {
               │ ^^^^ not found in this scope
             > drop(other); other = String::from("again");
             > let lazy = hits.clone().into_iter().map(|n| n + 1); let ids = hits.clone().into_iter();
+            warning: `lazy` ends with this line: its type has no name that a later line could write; collect it, or box it as a `dyn`
             > (format!("{other}"), ids.len())
             ("again", 2)
             > lazy.count()
@@ -76,9 +78,10 @@ fn variables_last_unless_they_borrow_or_are_moved() {
             1 │ lazy.count()
               │ ^^^^ not found in this scope
             > let logged = sideline_testbed::LOGGED.lock().unwrap();
+            warning: `logged` ends with this line: it holds a lock, which ends with its line so that the game is not kept waiting
             > log::info!("not blocked"); logged.len()
-            compile_error: `logged` is gone: it held a lock, which ends with its line so that the game is not kept waiting
-            error[E0425]: `logged` is gone: it held a lock, which ends with its line so that the game is not kept waiting
+            compile_error: `logged` is gone: it holds a lock, which ends with its line so that the game is not kept waiting
+            error[E0425]: `logged` is gone: it holds a lock, which ends with its line so that the game is not kept waiting
               ┌─ line:1:28
               │
             1 │ log::info!("not blocked"); logged.len()
@@ -88,9 +91,9 @@ fn variables_last_unless_they_borrow_or_are_moved() {
             > :vars
             |   let mut hits: Vec<i32>
             |   let ids: IntoIter<i32>
-            |   let lazy: Map<IntoIter<i32>, {closure}>
             |   let mut other: String
             |   let score: char
+            |   let name = &names[0]
             > :forget score hit
             error: nothing is named `hit`; did you mean `hits`?
             > :forget score hits

@@ -39,6 +39,7 @@ fn the_names_work_on_both_sides_of_an_await() {
         ],
         expect![[r#"
             > score += 1; next_frame().await; let add = move || score + 1; self.score += add(); println!("{score}");
+            warning: `add` ends with this line: its line awaits, so it belongs to that task
             > score = 10;
             > 1
             | 21
@@ -57,6 +58,7 @@ fn the_names_work_on_both_sides_of_an_await() {
             > async { r#type }.await
             'w'
             > use std::task::ready; let n = std::future::poll_fn(move |_| std::task::Poll::Ready(ready!(std::task::Poll::Ready(score)))).await; n
+            warning: `n` ends with this line: its line awaits, so it belongs to that task
             43
             > :tasks
             | There are none. A line that awaits becomes one.
@@ -81,6 +83,7 @@ fn a_task_copies_an_earlier_variable_unless_it_is_mut_or_cannot_be_cloned() {
         expect![[r#"
             > struct One; let (mut sum, text, one) = (0, "a".to_owned(), One);
             > let own = 5; next_frame().await; sum += own; drop(one); println!("{text} {sum}"); wait(1.0).await; sum += 1;
+            warning: `own` ends with this line: its line awaits, so it belongs to that task
             > sum = 100; let text = 7;
             > 1
             | a 105
@@ -94,8 +97,8 @@ fn a_task_copies_an_earlier_variable_unless_it_is_mut_or_cannot_be_cloned() {
             1 │ one
               │ ^^^
             > own
-            compile_error: `own` is gone: its line awaited, so it belongs to that task
-            error[E0425]: `own` is gone: its line awaited, so it belongs to that task
+            compile_error: `own` is gone: its line awaits, so it belongs to that task
+            error[E0425]: `own` is gone: its line awaits, so it belongs to that task
               ┌─ line:1:1
               │
             1 │ own
@@ -166,6 +169,7 @@ fn no_borrow_of_the_game_crosses_an_await() {
               │
               = help: copy or clone what you need first, or look it up again afterwards. An earlier `mut` variable counts as part of the game
             > next_frame().await; let first = &names[0]; later!(next_frame()); first.len()
+            warning: `first` ends with this line: its line awaits, so it belongs to that task
             > names.clear();
             > names.push("cy".into());
             > 2
@@ -265,6 +269,7 @@ fn events_conditions_and_other_crates_futures_are_waited_for() {
             | task 3 `timeout(0.1, until(|world: &sideli…` gave None
             > score = 1;
             > let mut polls = 0; std::future::poll_fn(|cx| { polls += 1; cx.waker().wake_by_ref(); if polls < 3 { std::task::Poll::Pending } else { polls.into() } }).await
+            warning: `polls` ends with this line: its line awaits, so it belongs to that task
             > 2
             | task 4 `timeout(1.0, until(|world: &sideli…` gave Some(())
             | task 5 `let mut polls = 0; std::future::po…` gave 3
@@ -349,6 +354,8 @@ fn a_line_that_holds_the_game_is_told_what_is_gone() {
             > let _lock = actor("bo").lock().await; wait(0.1).await;
             > let _lock = actor("bo").lock().await; "locked"
             > let bo = actor("bo"); let before = bo.is_gone().await; names.pop(); (before, bo.is_gone().await)
+            warning: `before` ends with this line: its line awaits, so it belongs to that task
+            warning: `bo` ends with this line: its line awaits, so it belongs to that task
             (false, true)
             > 10
             | task 3 `let _lock = actor("bo").lock().awa…` failed at line:1:25: `bo` is gone; `is_gone().await` can ask first
