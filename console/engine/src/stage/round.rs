@@ -19,9 +19,10 @@ impl Round {
             self.left_out += 1;
             return false;
         }
-        let started = Instant::now();
+        // Only the console stops a hang, and a game that is shipped for the web has no clock.
+        let started = crate::IS_ENABLED.then(Instant::now);
         if let Err(failure) = call() {
-            self.has_hung = started.elapsed() >= HANG;
+            self.has_hung = started.is_some_and(|started| started.elapsed() >= HANG);
             self.first_failure.get_or_insert(failure);
         }
         true
