@@ -43,17 +43,20 @@ fn hash_of(file: &Path) -> Option<&str> {
 
 /// Tells two builds of a crate apart. It runs unoptimised in each build of a game, on many
 /// megabytes, so it takes 16 bytes at a time and uses no iterator.
-pub fn checksum(mut bytes: &[u8]) -> u128 {
-    // An odd factor and a rotation lose no bits, so a change in one chunk always shows.
-    const FACTOR: u128 = 0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645;
-    let mut sum = bytes.len() as u128;
-    let (chunks, mut at) = (bytes.as_chunks::<16>().0, 0);
+pub fn checksum(bytes: &[u8]) -> u128 {
+    let (chunks, rest) = bytes.as_chunks();
+    let (mut sum, mut at) = (bytes.len() as u128, 0);
     while at < chunks.len() {
-        sum = (sum ^ u128::from_le_bytes(chunks[at])).wrapping_mul(FACTOR).rotate_left(61);
+        sum = mix(sum ^ u128::from_le_bytes(chunks[at]));
         at += 1;
     }
-    bytes = &bytes[at * 16..];
-    bytes.iter().fold(sum, |sum, &byte| sum.rotate_left(8) ^ u128::from(byte))
+    rest.iter().fold(sum, |sum, &byte| mix(sum ^ u128::from(byte)))
+}
+
+/// Spreads each bit over many. An odd factor and a rotation lose none, so one change always shows.
+fn mix(value: u128) -> u128 {
+    const FACTOR: u128 = 0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645;
+    value.wrapping_mul(FACTOR).rotate_left(64).wrapping_mul(FACTOR)
 }
 
 #[cfg(test)]
