@@ -4,27 +4,26 @@
 //! do, the name is left alone in the whole line and the field is lent to a variable of that name.
 //! In a task it becomes a place in that future's lease.
 
+mod in_macros;
 mod in_tasks;
 mod named_places;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::Ident;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Expr, Item, Lit, Stmt, UseTree};
+use syn::{Expr, Item, Stmt, UseTree};
 
 use self::named_places::Form;
 use super::edits::{Edits, Layer};
 use super::extent;
 use super::leases::{self, Frame};
-use super::macros::{KnownCall, KnownMacros, captured_names};
-use super::tokens::{Token, flatten};
+use super::macros::KnownMacros;
 use crate::blueprint::{Blueprint, Name};
 use crate::memory::Place;
-use crate::position::Position;
 
 /// What the template must provide for the rewritten text.
 pub struct Rewritten {
@@ -248,36 +247,6 @@ impl Rewriter<'_> {
         self.lent.extend(self.visible(word).filter(|_| !self.copies.contains_key(word)));
     }
 
-    /// `captured` gets the places of those that are leased.
-    fn lend_captures(&mut self, literal: &Lit, captured: &mut BTreeMap<String, String>) {
-        if let Lit::Str(text) = literal {
-            for word in captured_names(&text.value()) {
-                match self.replacement(word, Form::Place) {
-                    Some(place) => _ = captured.insert(word.into(), format!("&{place}")),
-                    None => self.lend(word),
-                }
-            }
-        }
-    }
-
-    fn lend_every_mention(&mut self, tokens: TokenStream, captured: &mut BTreeMap<String, String>) {
-        let (tokens, mut dots) = (flatten(tokens), 0);
-        for (at, placed) in tokens.iter().enumerate() {
-            // After one dot it is a field, and after two the end of a range.
-            if let Some(word) = placed.word().filter(|_| dots != 1) {
-                let is_label = tokens.get(at + 1).is_some_and(|next| next.is_punct(':'));
-                match (!is_label).then(|| self.replacement(word, Form::Value)).flatten() {
-                    Some(place) => self.edits.replace(placed.range.clone(), &place),
-                    None => self.lend(word),
-                }
-            }
-            dots = if placed.is_punct('.') { dots + 1 } else { 0 };
-            if let Token::Literal(literal) = &placed.token {
-                self.lend_captures(&Lit::new(literal.clone()), captured);
-            }
-        }
-    }
-
     fn in_capturing_body(
         &mut self,
         node: &impl Spanned,
@@ -319,46 +288,6 @@ impl Rewriter<'_> {
             UseTree::Group(group) => group.items.iter().for_each(|item| self.bind_aliases(item)),
             UseTree::Rename(alias) => self.bind(&alias.rename),
             UseTree::Name(_) | UseTree::Glob(_) => {}
-        }
-    }
-
-    /// Keeps the rewriting out of what a macro prints about its own call.
-    fn keep_as_typed(&mut self, call: &syn::Macro, known: &KnownCall) {
-        let position = || Position::of(self.source, call.path.span().byte_range().start);
-        let typed = |value: &Expr| &self.source[value.span().byte_range()];
-        let whole = || call.span().byte_range();
-        match (&*known.name, &known.values[..]) {
-            ("assert" | "debug_assert", [condition]) => {
-                let message =
-                    format!(", \"{{}}\", {:?}", format!("assertion failed: {}", typed(condition)));
-                // Outside every other edit of the condition.
-                self.edits.wrap(condition.span().byte_range(), Layer::Statement, "", &message);
-            }
-            ("dbg", [first, ..]) => {
-                let position = position();
-                let label = |value| format!("{:?}", format!("[line:{position}] {}", typed(value)));
-                let labels: Vec<String> = known.values.iter().map(label).collect();
-                let labels = format!("@[{}] ", labels.join(", "));
-                self.edits.wrap(first.span().byte_range(), Layer::Statement, &labels, "");
-            }
-            ("line", []) => {
-                return self
-                    .edits
-                    .replace(whole(), &format!("__sideline_same!({}u32)", position().line));
-            }
-            ("column", []) => {
-                return self
-                    .edits
-                    .replace(whole(), &format!("__sideline_same!({}u32)", position().column));
-            }
-            ("file", []) => return self.edits.replace(whole(), "__sideline_same!(\"line\")"),
-            _ => {}
-        }
-        // `std::println!` would go past the template's macro of that name.
-        if matches!(&*known.name, "print" | "println" | "eprint" | "eprintln" | "dbg")
-            && call.path.segments.len() > 1
-        {
-            self.edits.replace(call.path.span().byte_range(), &known.name);
         }
     }
 }
@@ -414,23 +343,7 @@ impl Visit<'_> for Rewriter<'_> {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        let mut captured = BTreeMap::new();
-        let Some(known) = self.macros.parse(call) else {
-            self.lend_every_mention(call.tokens.clone(), &mut captured);
-            return self.bind_around(call, &captured);
-        };
-        self.keep_as_typed(call, &known);
-        if let Some(Expr::Lit(format)) = known.format_at.and_then(|at| known.values.get(at)) {
-            self.lend_captures(&format.lit, &mut captured);
-            self.bind_around(call, &captured);
-        }
-        known.values.iter().for_each(|value| self.visit_expr(value));
-        if let Some((pattern, guard)) = &known.pattern {
-            self.scoped(|this| {
-                this.visit_pat(pattern);
-                guard.iter().for_each(|guard| this.visit_expr(guard));
-            });
-        }
+        self.visit_macro_call(call);
     }
 
     fn visit_attribute(&mut self, _: &syn::Attribute) {}
