@@ -381,8 +381,11 @@ impl Builder {
             Err(Failure::Cancelled) => return Err(Stopped::Cancelled),
             Err(Failure::Obstacle(obstacle)) => return Err(obstacle.into()),
         };
-        self.errors.truncate(REMEMBERED_ERRORS - 1);
-        self.errors.push_front((generated.key, errors.clone()));
+        // A file can be mended while the text stays the same.
+        if !errors.iter().any(rustc::Diagnostic::is_about_a_file) {
+            self.errors.truncate(REMEMBERED_ERRORS - 1);
+            self.errors.push_front((generated.key, errors.clone()));
+        }
         Ok(Err(errors))
     }
 

@@ -3,6 +3,8 @@
 //! The crate `cargo_metadata` has these types too, but it depends on `cargo-platform`, whose newest
 //! release needs a recent Rust. A game that resolves its own versions would then fail to build.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -13,6 +15,16 @@ pub struct Diagnostic {
     pub spans: Vec<DiagnosticSpan>,
     pub children: Vec<Diagnostic>,
     pub rendered: Option<String>,
+}
+
+impl Diagnostic {
+    /// Whether it is about a file that the compiled text reads.
+    pub fn is_about_a_file(&self) -> bool {
+        let is_in_a_file = |span: &DiagnosticSpan| {
+            span.is_primary && span.expansion.is_none() && Path::new(&span.file_name).is_absolute()
+        };
+        self.message.starts_with("couldn't read") || self.spans.iter().any(is_in_a_file)
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]

@@ -276,6 +276,18 @@ fn an_item_that_reads_a_file_is_never_stale() {
 }
 
 #[test]
+fn an_error_about_a_file_ends_when_the_file_is_mended() {
+    let (folder, mut game) = start();
+    let file = folder.path().join("late.rs");
+    let line = format!("#[path = {file:?}] mod late; late::N");
+    assert_eq!(game.eval(&line).status, "compile_error");
+    std::fs::write(&file, "pub const N: u8 = true;").unwrap();
+    assert!(game.eval(&line).to_string().contains("mismatched types"));
+    std::fs::write(&file, "pub const N: u8 = 3;").unwrap();
+    assert_eq!(game.value(&line), "3");
+}
+
+#[test]
 fn values_as_large_as_plain_rust_allows_last() {
     let (_folder, mut game) = start();
     check_values(
