@@ -53,7 +53,9 @@ pub struct Completer<'a, 'p> {
 impl Completer<'_, '_> {
     pub fn complete(&mut self) -> Option<Reply> {
         let (place, begun) = place_at_end(&self.typed.source);
-        let typed = &self.with_own_items()?;
+        // For a member the whole text is compiled, with its items.
+        let is_member = matches!(place, Place::Member { .. });
+        let typed = &if is_member { self.typed.clone() } else { self.with_own_items()? };
         let (builder, library, patience) =
             (&mut *self.builder, &mut *self.library, &mut *self.patience);
         let candidates = Completer { builder, library, typed, patience }.candidates(&place)?;
