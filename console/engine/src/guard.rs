@@ -19,7 +19,7 @@ use crate::{load, platform};
 /// Stands for the id of a line while other code is run: a command, a script, a handler.
 pub const NO_LINE: u64 = u64::MAX;
 
-const OUT_OF_SHARED_TIME: &str = "the scripts, handlers and tasks of its frame had used up their time; `:timeout` sets the limit";
+const OUT_OF_SHARED_TIME: &str = "the scripts, handlers, tasks and pins of its frame had used up their time; `:timeout` sets the limit";
 
 thread_local!(static LAST_PANIC: RefCell<Option<(String, Origin)>> = const { RefCell::new(None) });
 
@@ -65,10 +65,15 @@ impl Guard {
         self.run_for(Run::starting_now(line, self.timeout.get()), body)
     }
 
-    /// For a script, a handler or a task, which share the limit with the rest of their frame.
-    pub fn run_in_frame(&self, frame: &FrameTime, body: &mut dyn FnMut()) -> Result<(), Mishap> {
+    /// For a script, a handler, a task or a pin, which share the limit with the rest of their frame.
+    pub fn run_in_frame<T>(
+        &self,
+        line: u64,
+        frame: &FrameTime,
+        body: impl FnOnce() -> T,
+    ) -> Result<T, Mishap> {
         let (limit, before, pace) = (self.timeout.get(), frame.spent(), frame.pace());
-        let run = Run::starting_now(NO_LINE, frame.allowance(limit));
+        let run = Run::starting_now(line, frame.allowance(limit));
         let ended = self.run_for(run, body);
         let was_stopped = ended
             .as_ref()

@@ -19,12 +19,17 @@ pub fn run<State: 'static>(
     state: &mut State,
     services: &mut Services,
     guard: &Guard,
+    runs_once: bool,
 ) -> Reply {
     let compiled = &line.code.compiled;
     let Some(body) = (line.code.body as &dyn Any).downcast_ref::<Body<State>>() else {
         return Reply::failed(Status::Refused, Obstacle::ApiMismatch);
     };
-    let ended = guard.run(compiled.generated.key.short(), || body(state, services));
+    let (id, frame) = (compiled.generated.key.short(), services.hub().supervisor.frame.clone());
+    let ended = match runs_once {
+        true => guard.run(id, || body(state, services)),
+        false => guard.run_in_frame(id, &frame, || body(state, services)),
+    };
     services.end_line();
     compiled.widths.get_or_init(|| services.widths.clone());
 

@@ -77,7 +77,7 @@ impl Runner {
         }
     }
 
-    /// What a line that `runs_once` draws stays for a while.
+    /// A line that `runs_once` has a time limit of its own, and what it draws stays for a while.
     pub fn run<State: 'static>(
         &mut self,
         line: &Line,
@@ -92,7 +92,7 @@ impl Runner {
         }
         services.hub().supervisor.on_behalf_of(Some(self.member.clone()), || {
             services.begin_line(&line.literals, runs_once);
-            let mut reply = crate::run::run(line, state, services, &self.guard);
+            let mut reply = crate::run::run(line, state, services, &self.guard, runs_once);
             let (is_ok, generated) = (reply.status == Status::Ok, &line.generated);
             let has_ended = is_ok && (services.has_reached_end || generated.is_task);
             let values = &mut services.variables;

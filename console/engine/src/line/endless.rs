@@ -9,6 +9,7 @@ use syn::{BinOp, Expr, Lit, Pat, ReturnType, Stmt, Type};
 use super::edits::{Edits, Layer};
 use super::extent;
 use super::macros::KnownMacros;
+use super::tokens::Placed;
 
 const SOURCES: [&str; 2] = ["repeat", "repeat_with"];
 
@@ -43,13 +44,38 @@ const QUICK: [&str; 20] = [
 /// std computes these for a closed range without a loop.
 const QUICK_IF_CLOSED: [&str; 5] = ["count", "is_sorted", "last", "max", "min"];
 
+/// A text with one of these words may look at an iterator's type while it runs.
+const TYPE_OBSERVERS: [&str; 8] = [
+    "Any",
+    "TypeId",
+    "hook",
+    "publish",
+    "resources",
+    "size_of_val",
+    "type_name",
+    "type_name_of_val",
+];
+
+/// These use an iterator up, so the wrapper's type does not leave the call.
+const CONSUMERS: [&str; 12] = [
+    "collect", "count", "eq", "extend", "fold", "last", "max", "min", "next", "nth", "product",
+    "sum",
+];
+
 /// A range with fewer items than this is over in about a second.
 const LONG: u128 = 100_000_000;
 
 /// `ranges` are the earlier variables that hold an open range.
-pub fn insert(statements: &[Stmt], ranges: &[&str], macros: &KnownMacros, guesses: &mut Edits) {
+pub fn insert(
+    statements: &[Stmt],
+    tokens: &[Placed],
+    ranges: &[&str],
+    macros: &KnownMacros,
+    guesses: &mut Edits,
+) {
     let ranges = ranges.iter().map(|name| name.to_string()).collect();
-    let mut inserter = Inserter { macros, guesses, ranges };
+    let may_wrap = !tokens.iter().filter_map(Placed::word).any(|it| TYPE_OBSERVERS.contains(&it));
+    let mut inserter = Inserter { macros, guesses, ranges, may_wrap };
     statements.iter().for_each(|statement| inserter.visit_stmt(statement));
 }
 
@@ -59,10 +85,15 @@ struct Inserter<'a> {
     /// The variables that hold an endless range. Such a variable keeps its type, since a range is
     /// also an index, and is wrapped where it is consumed.
     ranges: HashSet<String>,
+    /// False where the wrapper's type could be seen, as by a downcast.
+    may_wrap: bool,
 }
 
 impl Inserter<'_> {
     fn wrap(&mut self, expr: &Expr, skips_at_once: bool) {
+        if !self.may_wrap {
+            return;
+        }
         let after = format!(", {skips_at_once}, || {{ __sideline_check!(); }})");
         let range = extent::start(expr)..extent::end(expr);
         self.guesses.wrap(
@@ -124,6 +155,8 @@ impl Visit<'_> for Inserter<'_> {
             self.visit_bounded(&call.receiver);
             return self.visit_expr(&call.args[0]);
         }
+        let outer = self.may_wrap;
+        self.may_wrap |= CONSUMERS.contains(&method);
         let is_closed = matches!(&*call.receiver, Expr::Paren(it) if matches!(&*it.expr, Expr::Range(it) if it.end.is_some()));
         if !(QUICK.contains(&method) || is_closed && QUICK_IF_CLOSED.contains(&method)) {
             self.consume(&call.receiver);
@@ -131,6 +164,7 @@ impl Visit<'_> for Inserter<'_> {
         // The first argument of `splice` is an index.
         call.args.last().filter(|_| TAKERS.contains(&method)).inspect(|last| self.consume(last));
         visit::visit_expr_method_call(self, call);
+        self.may_wrap = outer;
     }
 
     fn visit_expr(&mut self, expr: &Expr) {

@@ -256,7 +256,7 @@ fn read(source: String) -> Option<Expansion> {
     let (mut edits, mut guesses) = (Edits::default(), Edits::default());
     rewrite(&source, &statements, &[], &Earlier::default(), &macros, &mut edits);
     checks::insert(&statements, &macros, None, &mut edits, &mut guesses);
-    endless::insert(&statements, &[], &macros, &mut guesses);
+    endless::insert(&statements, &tokens, &[], &macros, &mut guesses);
     Some(Expansion { source, tokens, statements, roles: Vec::new(), edits, guesses })
 }
 

@@ -167,7 +167,7 @@ fn attempts(
         typed.memory.variables[*name].type_name.starts_with("core::ops::range::RangeFrom<")
     };
     let ranges: Vec<&str> = earlier.variables.iter().copied().filter(holds_a_range).collect();
-    endless::insert(statements, &ranges, macros, &mut guesses);
+    endless::insert(statements, tokens, &ranges, macros, &mut guesses);
     let used: Vec<&str> = rewritten.used.iter().map(|&at| earlier.variables[at]).collect();
     if let Some(name) =
         used.iter().find(|name| !spellings.contains_key(&typed.memory.variables[**name].type_id))

@@ -59,7 +59,7 @@ impl<State: 'static> Prompt<State> {
         let (guard, supervisor) = (runner.guard.clone(), &stage.services.hub().supervisor);
         let frame = supervisor.frame.clone();
         let _ = supervisor.guard.set(Box::new(move |body| {
-            guard.run_in_frame(&frame, body).map_err(|mishap| mishap.report())
+            guard.run_in_frame(guard::NO_LINE, &frame, body).map_err(|mishap| mishap.report())
         }));
         let _ = stage.services.scheduler().describe_place.set(Origin::describe_briefly);
         let _ = stage.services.desk.check_command_name.set(commands::check_free_name);

@@ -24,6 +24,7 @@ fn an_endless_iterator_is_interrupted_when_only_std_consumes_it() {
         "open.clone().last()",
         "all().last()",
         "last(0u64..)",
+        "resources.insert(\"sum\", (0u64..).sum::<u64>())",
     ] {
         let answer = game.eval(line);
         assert!(
@@ -37,6 +38,15 @@ fn an_endless_iterator_is_interrupted_when_only_std_consumes_it() {
             (
                 "(&names[1..], (1..).contains(&3), (0..u64::MAX).last(), \"a\".repeat(2))",
                 "([\"bo\"], true, Some(18446744073709551614), \"aa\")",
+            ),
+            (r#"resources.insert("even", (0u8..).step_by(2));"#, ""),
+            (
+                r#"resources.get_mut::<std::iter::StepBy<std::ops::RangeFrom<u8>>>("even")?.nth(1)"#,
+                "Some(2)",
+            ),
+            (
+                "std::any::type_name_of_val(&std::iter::repeat(1u8)).ends_with(\"::Repeat<u8>\")",
+                "true",
             ),
             ("(0..).zip(std::iter::repeat('a')).nth(2)", "Some((2, 'a'))"),
             (
@@ -114,4 +124,16 @@ fn an_interrupt_stops_what_runs_and_nothing_later() {
     game.call("interrupt", json!({}));
     let slow = "for _ in 0..3 { std::thread::sleep(std::time::Duration::from_millis(80)) } score";
     assert_eq!(game.value(slow), "2");
+}
+
+#[test]
+fn pins_share_the_frames_limit() {
+    let (_folder, mut game) = start();
+    game.value(":timeout 200ms");
+    for number in 0..3 {
+        game.value(&format!(":watch {{ while score > 0 {{}} {number} }}"));
+    }
+    let output = game.eval("score = 1;").output + &game.step(1).output;
+    assert_eq!(output.matches("it ran for more than 0.2 s").count(), 1, "{output}");
+    assert_eq!(output.matches("has stopped").count(), 3, "{output}");
 }
