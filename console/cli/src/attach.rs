@@ -77,7 +77,8 @@ pub fn prompt(game: &RunningGame) -> anyhow::Result<bool> {
     let mut terminal = Terminal::default();
     let mut remote = greet(game, terminal.waker())?;
     print_output(&remote.take_output())?;
-    terminal.start(&remote)?;
+    terminal.interrupt_on_ctrl_c(remote.interrupter())?;
+    terminal.start(remote.history())?;
     let mut polled = Instant::now();
     while terminal.wait(POLL, &mut remote)? {
         if let Err(reason) = remote.receive() {

@@ -11,7 +11,7 @@ use std::thread;
 use std::time::Duration;
 
 use rustyline::ExternalPrinter;
-use sideline::{Endpoint, Pending, Reply, Request, Status};
+use sideline::{Endpoint, Interrupter, Pending, Reply, Request, Status};
 
 pub use print::{print_output, print_reply};
 pub use signal::CtrlC;
@@ -31,6 +31,7 @@ pub struct Terminal {
     printer: Option<Box<dyn ExternalPrinter>>,
     unanswered: Option<(Request, Pending, Sender<Reply>)>,
     ctrl_c: CtrlC,
+    interrupter: Interrupter,
     is_typed: bool,
     has_failed: bool,
 }
@@ -44,6 +45,7 @@ impl Default for Terminal {
             printer: None,
             unanswered: None,
             ctrl_c: CtrlC::default(),
+            interrupter: Interrupter::default(),
             is_typed: io::stdin().is_terminal(),
             has_failed: false,
         }
@@ -57,11 +59,15 @@ impl Terminal {
         move || drop(sender.send(Event::Woken))
     }
 
+    /// Makes Ctrl+C interrupt the running line. Call it once, before [`start`](Self::start).
+    pub fn interrupt_on_ctrl_c(&mut self, interrupter: Interrupter) -> io::Result<()> {
+        self.interrupter = interrupter.clone();
+        self.ctrl_c.install(interrupter)
+    }
+
     /// Shows the prompt.
-    pub fn start(&mut self, console: &dyn Endpoint) -> io::Result<()> {
-        let (sender, history, interrupter) =
-            (self.sender.clone(), console.history(), console.interrupter());
-        self.ctrl_c.install(interrupter.clone())?;
+    pub fn start(&mut self, history: &[String]) -> io::Result<()> {
+        let (sender, interrupter) = (self.sender.clone(), self.interrupter.clone());
         let prompt = self.is_typed.then(|| editor::new(sender.clone(), history));
         let mut prompt = prompt.transpose().map_err(io::Error::other)?;
         let printer = prompt.as_mut().and_then(|prompt| prompt.create_external_printer().ok());

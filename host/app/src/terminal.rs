@@ -13,7 +13,8 @@ use crate::FRAME_SECONDS;
 pub fn run(mut console: Console<Game>, mut game: Game) -> io::Result<()> {
     let mut terminal = Terminal::default();
     console.set_waker(terminal.waker());
-    terminal.start(&console)?;
+    terminal.interrupt_on_ctrl_c(console.interrupter())?;
+    terminal.start(console.history())?;
     let mut next_frame = Instant::now();
     while terminal.wait(next_frame.saturating_duration_since(Instant::now()), &mut console)? {
         if Instant::now() >= next_frame {
