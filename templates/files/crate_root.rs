@@ -13,9 +13,9 @@ macro_rules! __sideline_place {
     () => { "line" };
 }
 
-// Stands in for `line!()`, `column!()` and `file!()`, which would describe the generated file.
+// Wraps what replaces a named place, or a call such as `line!()`, so that it stays one expression.
 macro_rules! __sideline_same {
-    ($value:literal) => { $value };
+    ($value:expr) => { $value };
 }
 
 // The line's last expression. It is borrowed, so that printing a place does not move out of it.

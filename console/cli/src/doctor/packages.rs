@@ -13,7 +13,8 @@ const MAKES_CONSOLE: [&str; 2] = ["console!", "plugin!"];
 
 const MOVE_TO_LIBRARY: &str = "\
 A line is compiled against the game's libraries, and cannot name what is in its binary.
-1. Create src/lib.rs, and move the state and the `mod` rows of src/main.rs into it.
+1. Create src/lib.rs, and move the state and the `mod` rows of src/main.rs into it. If Cargo.toml
+   has `autolib = false`, as that of a package from crates.io does, remove that.
 2. Make `pub` what lines are to use.
 3. In src/main.rs, keep `fn main`, and write `use {crate}::*;`.
 4. `cargo test` now runs the examples in those modules' doc comments. If they are not meant to
@@ -107,7 +108,9 @@ impl Game<'_> {
                 "exports its symbols",
                 "does not export its symbols",
                 "Add `sideline-build` to `[build-dependencies]`, and write this in build.rs:\n    \
-                 fn main() { sideline_build::export_symbols(); }",
+                 fn main() {\n        sideline_build::export_symbols();\n        \
+                 println!(\"cargo:rerun-if-changed=build.rs\");\n    }\n\
+                 If Cargo.toml has `build = false`, as that of a package from crates.io may, remove that.",
             ),
         });
         if exports && !limits_reruns(game) {

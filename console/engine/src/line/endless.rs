@@ -11,7 +11,7 @@ use super::extent;
 use super::macros::KnownMacros;
 use super::tokens::Placed;
 
-const SOURCES: [&str; 2] = ["repeat", "repeat_with"];
+const SOURCES: [&str; 3] = ["cycle", "repeat", "repeat_with"];
 
 /// The methods that take an iterator as their argument.
 const TAKERS: [&str; 12] =
@@ -121,8 +121,10 @@ impl Inserter<'_> {
                 it.path.get_ident().is_some_and(|name| self.ranges.contains(&name.to_string()))
             }
             Expr::MethodCall(call) => {
-                call.method == "clone" && self.is_endless_range(&call.receiver)
+                (call.method == "clone" || call.method == "by_ref")
+                    && self.is_endless_range(&call.receiver)
             }
+            Expr::Reference(it) => it.mutability.is_some() && self.is_endless_range(&it.expr),
             _ => false,
         }
     }
@@ -173,7 +175,10 @@ impl Visit<'_> for Inserter<'_> {
                 self.wrap(expr, false)
             }
             Expr::Call(call) if is_source(call) => {
-                self.wrap(expr, function_name(call).as_deref() != Some("repeat_with"));
+                self.wrap(
+                    expr,
+                    matches!(function_name(call).as_deref(), Some("repeat" | "repeat_n")),
+                );
             }
             // A constructor only stores it.
             Expr::Call(call)

@@ -3,8 +3,7 @@
 //! An item lasts in a module of its own, where it must be made public, so its text is needed. rustc
 //! supplies that: it is given a copy of the macro whose rules print their result in an error.
 
-use std::collections::BTreeSet;
-use std::ops::Range;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::TokenStream;
 use syn::ext::IdentExt;
@@ -26,6 +25,9 @@ const MARK: &str = "it expands to ";
 
 /// Printing loses the invisible brackets around an `$x:expr`, so it is put in a call of this.
 const GROUP: &str = "__sideline_group";
+
+/// The same for a `$x:ty`.
+const TYPE_GROUP: &str = "__sideline_type";
 
 const DECLARING_WORDS: [&str; 12] = [
     "const", "enum", "extern", "fn", "impl", "mod", "static", "struct", "trait", "type", "union",
@@ -79,8 +81,14 @@ impl Classifier<'_> {
         let inside = &source[brackets.start + 1..brackets.end - 1];
         let errors = self.ask(format!("{}\nr#{name}! {{ {inside}\n}}", printing(rules, &own)))?;
         // Without an answer the call is wrong, and the line's own errors will say how.
-        let printed = errors.iter().find_map(|error| error.message.strip_prefix(MARK));
-        let Some(mut expansion) = printed.and_then(|text| read(restored(text))) else {
+        let Some(printed) = errors.iter().find_map(|error| error.message.strip_prefix(MARK)) else {
+            return Ok(Role::AsWritten);
+        };
+        let cannot_last = |reason: &str| {
+            format!("the items that `{name}!` declares end with this line, since {reason}")
+        };
+        let Some(mut expansion) = read(restored(printed)) else {
+            self.remarks.push(cannot_last("its expansion cannot be written out as text"));
             return Ok(Role::AsWritten);
         };
         self.depth += 1;
@@ -96,9 +104,6 @@ impl Classifier<'_> {
         };
         let (items, others): (Vec<_>, Vec<_>) =
             expansion.statements.iter().zip(&expansion.roles).partition(is_item);
-        let cannot_last = |reason: &str| {
-            format!("the items that `{name}!` declares end with this line, since {reason}")
-        };
         if !others.is_empty() {
             if items.iter().any(|(it, _)| !matches!(it, Stmt::Item(Item::Use(_)))) {
                 self.remarks
@@ -157,7 +162,7 @@ pub fn lex(text: &str) -> Vec<Placed> {
 /// The macro with rules that print their result.
 fn printing(rules: &str, tokens: &[Placed]) -> String {
     let (mut edits, mut depth, mut is_matcher) = (Edits::default(), 0, true);
-    let mut expressions = BTreeSet::new();
+    let mut groups = BTreeMap::new();
     for (at, placed) in tokens.iter().enumerate() {
         match (&placed.token, &tokens[at..]) {
             (Token::Open(_), _) => {
@@ -168,7 +173,7 @@ fn printing(rules: &str, tokens: &[Placed]) -> String {
                     );
                     edits.replace(placed.range.clone(), &start);
                 } else if depth == 2 {
-                    expressions.clear();
+                    groups.clear();
                 }
             }
             (Token::Close(_), _) => {
@@ -179,15 +184,18 @@ fn printing(rules: &str, tokens: &[Placed]) -> String {
                 depth -= 1;
             }
             (_, [dollar, name, _, kind, ..]) if is_matcher && dollar.is_punct('$') => {
-                let is_expression = matches!(kind.word(), Some("expr" | "expr_2021" | "literal"));
-                expressions.extend(name.word().filter(|_| is_expression));
+                let group = match kind.word() {
+                    Some("expr" | "expr_2021" | "literal") => Some(GROUP),
+                    Some("ty") => Some(TYPE_GROUP),
+                    _ => None,
+                };
+                groups.extend(name.word().zip(group));
             }
-            (_, [dollar, name, ..])
-                if dollar.is_punct('$')
-                    && name.word().is_some_and(|it| expressions.contains(it)) =>
-            {
-                let range = dollar.range.start..name.range.end;
-                edits.wrap(range, Layer::Operator, &format!(" {GROUP}("), ")");
+            (_, [dollar, name, ..]) if dollar.is_punct('$') => {
+                if let Some(group) = name.word().and_then(|name| groups.get(name)) {
+                    let range = dollar.range.start..name.range.end;
+                    edits.wrap(range, Layer::Operator, &format!(" {group}("), ")");
+                }
             }
             _ => {}
         }
@@ -212,24 +220,21 @@ fn restored(printed: &str) -> String {
             Token::Open(_) => open.push(at),
             Token::Close(_) => {
                 let name = open.pop().and_then(|opening| opening.checked_sub(1));
-                let Some(name) = name.filter(|&name| tokens[name].word() == Some(GROUP)) else {
-                    continue;
+                let Some(name) = name else { continue };
+                let called = |&opening: &usize| match &tokens[..opening] {
+                    [.., name, bang] if bang.is_punct('!') => name.word(),
+                    _ => None,
                 };
-                let is_after_a_break = name.checked_sub(1).is_none_or(|before| {
-                    let is_in_operator = before > 0
-                        && tokens[before - 1].range.end == tokens[before].range.start
-                        && matches!(tokens[before - 1].token, Token::Punct(_));
-                    is_a_break(&tokens[before], ",;:")
-                        || tokens[before].is_punct('=') && !is_in_operator
-                });
-                let is_bare = at == name + 3
-                    || is_after_a_break
-                        && next.is_none_or(|it| {
-                            is_a_break(it, ",;") && !matches!(it.token, Token::Open(_))
-                        });
-                let start: Range<usize> = tokens[name].range.start..tokens[name + 1].range.end;
-                edits.replace(start, if is_bare { "" } else { "(" });
-                edits.replace(placed.range.clone(), if is_bare { "" } else { ")" });
+                let macros: Vec<&str> = open.iter().filter_map(called).collect();
+                let (before, inside) = (&tokens[..name], &tokens[name + 2..at]);
+                let (opening, closing) = match tokens[name].word() {
+                    Some(GROUP | TYPE_GROUP) if macros.contains(&"stringify") => ("", ""),
+                    Some(GROUP) => around_expression(before, inside, next, &macros),
+                    Some(TYPE_GROUP) => around_type(before, inside, &tokens[at + 1..]),
+                    _ => continue,
+                };
+                edits.replace(tokens[name].range.start..tokens[name + 1].range.end, opening);
+                edits.replace(placed.range.clone(), closing);
             }
             _ => {}
         }
@@ -237,6 +242,57 @@ fn restored(printed: &str) -> String {
     let mut text = String::new();
     edits.apply(printed, &mut text);
     text
+}
+
+/// `macros` are the calls that the expression lies in.
+fn around_expression(
+    before: &[Placed],
+    inside: &[Placed],
+    next: Option<&Placed>,
+    macros: &[&str],
+) -> (&'static str, &'static str) {
+    let is_after_a_break = match before {
+        [] => true,
+        [.., first, last] if last.is_punct('=') => {
+            first.range.end != last.range.start || !matches!(first.token, Token::Punct(_))
+        }
+        [.., last] => is_a_break(last, ",;:="),
+    };
+    let is_before_a_break =
+        next.is_none_or(|it| is_a_break(it, ",;") && !matches!(it.token, Token::Open(_)));
+    // Another macro may take it as tokens and put an operator beside them.
+    let is_negative_literal =
+        matches!(inside, [sign, Placed { token: Token::Literal(_), .. }] if sign.is_punct('-'));
+    let may_be_split = !is_negative_literal
+        && !macros.iter().all(|name| outline::is_plain_macro(name))
+        && inside.iter().any(|it| match &it.token {
+            Token::Punct(mark) => !":!".contains(mark.as_char()),
+            _ => it.word() == Some("as"),
+        });
+    let is_bare = inside.len() == 1 || is_after_a_break && is_before_a_break && !may_be_split;
+    if is_bare { ("", "") } else { ("(", ")") }
+}
+
+fn around_type(
+    before: &[Placed],
+    inside: &[Placed],
+    after: &[Placed],
+) -> (&'static str, &'static str) {
+    let is_plain_path = inside.iter().all(|it| it.word().is_some() || it.is_punct(':'));
+    let starts_a_path =
+        matches!(after, [first, second, ..] if first.is_joined(':') && second.is_punct(':'));
+    let is_pointed_to = match before {
+        [.., quote, _] if quote.is_punct('\'') => true,
+        [.., last] => last.is_punct('&') || matches!(last.word(), Some("mut" | "const")),
+        [] => false,
+    };
+    if starts_a_path && !is_plain_path {
+        ("<", ">")
+    } else if is_pointed_to && inside.iter().any(|it| it.is_punct('+')) {
+        ("(", ")")
+    } else {
+        ("", "")
+    }
 }
 
 fn is_a_break(placed: &Placed, marks: &str) -> bool {
@@ -284,8 +340,12 @@ mod tests {
                 "const A: u8 = 1 + 2; f(-1, a == (b || c))",
             ),
             ("[G(|a| a)(1), $crate::b]", "[(|a| a)(1), crate::b]"),
+            ("m!(G(1 + 2), G(-1)); vec![G(1 + 2)]", "m!((1 + 2), -1); vec![1 + 2]"),
+            ("stringify!(G(1 + 2) * 3)", "stringify!(1 + 2 * 3)"),
+            ("Y(Vec<u8>)::new(); Y(a::B)::C", "<Vec<u8>>::new(); a::B::C"),
+            ("(&Y(dyn A + B), Box<Y(dyn A + B)>)", "(&(dyn A + B), Box<dyn A + B>)"),
         ] {
-            assert_eq!(restored(&printed.replace('G', GROUP)), expected);
+            assert_eq!(restored(&printed.replace('G', GROUP).replace('Y', TYPE_GROUP)), expected);
         }
     }
 }

@@ -143,6 +143,14 @@ impl Visit<'_> for Search<'_> {
     }
 
     fn visit_trait_item_fn(&mut self, function: &syn::TraitItemFn) {
+        let generics = &function.sig.generics;
+        let needs_sized = |clause: &syn::WhereClause| {
+            let words = within(self.tokens, &clause.span().byte_range()).iter();
+            let words: Vec<&str> = words.filter_map(Placed::word).collect();
+            words.starts_with(&["where", "Self", "Sized"])
+        };
+        self.outline.has_conditional_methods |= generics.type_params().next().is_none()
+            && generics.where_clause.as_ref().is_some_and(|clause| !needs_sized(clause));
         function.default.iter().for_each(|body| self.function(&function.sig, body));
     }
 

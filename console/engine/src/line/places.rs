@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
 use syn::{Expr, Item, Pat, Stmt, UnOp};
 
 use super::declarations::{Role, Text};
@@ -28,6 +29,7 @@ pub fn find(text: Text<'_>, names: &[Name], memory: &Memory, takes_keys: bool) -
         memory,
         takes_keys,
         assigned: keep::assigned(text.statements),
+        borrows: Borrows::of(text.statements),
         scope: BTreeMap::new(),
         keys: Vec::new(),
     };
@@ -68,6 +70,7 @@ struct Finder<'a> {
     takes_keys: bool,
     /// These may come to refer to something else.
     assigned: BTreeSet<String>,
+    borrows: Borrows,
     /// The line's own names, each with its place if it has one.
     scope: BTreeMap<String, Option<Place>>,
     keys: Vec<(Range<usize>, String)>,
@@ -111,6 +114,8 @@ impl Finder<'_> {
                     (None, Expr::Reference(it)) => self.borrowed(&it.expr, it.mutability.is_some()),
                     (None, _) => self.named(value),
                 };
+                let is_mut = binding.mutability.is_some() && binding.by_ref.is_none();
+                let place = place.filter(|it| !is_mut || !self.borrows.may_move(&name, it));
                 found.extend(place.map(|place| (name, place)));
             }
             _ => {}
@@ -221,6 +226,39 @@ impl Finder<'_> {
 
     fn text(&self, node: &impl Spanned) -> String {
         self.source[node.span().byte_range()].to_owned()
+    }
+}
+
+/// The variables whose own value, rather than what they refer to, a line may change.
+#[derive(Default)]
+struct Borrows {
+    explicit: BTreeSet<String>,
+    receivers: BTreeSet<String>,
+}
+
+impl Borrows {
+    fn of(statements: &[Stmt]) -> Self {
+        let mut borrows = Self::default();
+        statements.iter().for_each(|statement| borrows.visit_stmt(statement));
+        borrows
+    }
+
+    /// Methods such as `split_off_first` and `read` advance a reference to a slice.
+    fn may_move(&self, name: &str, place: &Place) -> bool {
+        self.explicit.contains(name)
+            || self.receivers.contains(name) && (!place.is_mut || place.typed.contains(".."))
+    }
+}
+
+impl Visit<'_> for Borrows {
+    fn visit_expr_reference(&mut self, borrow: &syn::ExprReference) {
+        self.explicit.extend(borrow.mutability.and_then(|_| name_of(&borrow.expr)));
+        visit::visit_expr_reference(self, borrow);
+    }
+
+    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+        self.receivers.extend(name_of(&call.receiver));
+        visit::visit_expr_method_call(self, call);
     }
 }
 

@@ -298,12 +298,28 @@ impl Visit<'_> for Rewriter<'_> {
     }
 
     fn visit_expr_field(&mut self, field: &syn::ExprField) {
-        self.visit_base(&field.base);
+        self.visit_as(&field.base, Form::Place);
     }
 
     fn visit_expr_index(&mut self, index: &syn::ExprIndex) {
-        self.visit_base(&index.expr);
+        self.visit_as(&index.expr, Form::Place);
         self.visit_expr(&index.index);
+    }
+
+    fn visit_expr_unary(&mut self, unary: &syn::ExprUnary) {
+        self.visit_operand(unary);
+    }
+
+    fn visit_expr_reference(&mut self, borrow: &syn::ExprReference) {
+        match borrow.mutability {
+            Some(_) => self.visit_changed(&borrow.expr),
+            None => self.visit_expr(&borrow.expr),
+        }
+    }
+
+    fn visit_expr_assign(&mut self, assignment: &syn::ExprAssign) {
+        self.visit_changed(&assignment.left);
+        self.visit_expr(&assignment.right);
     }
 
     fn visit_field_value(&mut self, field: &syn::FieldValue) {
@@ -427,7 +443,11 @@ impl Visit<'_> for Rewriter<'_> {
         let is_of_tasks = matches!(&*call.receiver, Expr::Path(it) if it.path.is_ident("tasks"));
         let outer = self.within.has_frames;
         self.within.has_frames |= is_of_tasks && call.method == "spawn" && !self.within.item;
-        visit::visit_expr_method_call(self, call);
+        // `into_iter` and its kin take the reference itself.
+        let takes_self = call.method.to_string().starts_with("into");
+        self.visit_as(&call.receiver, if takes_self { Form::Value } else { Form::Place });
+        call.turbofish.iter().for_each(|it| self.visit_angle_bracketed_generic_arguments(it));
+        call.args.iter().for_each(|argument| self.visit_expr(argument));
         self.within.has_frames = outer;
     }
 }

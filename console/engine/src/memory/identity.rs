@@ -133,7 +133,10 @@ impl Definitions {
 
     fn identity(&self, root: &Item, depth: Depth) -> Key {
         let all = self.closure(root, depth).into_iter();
-        all.fold(Key::default().with(&root.key), |identity, (key, item)| {
+        all.fold(Key::default().with(&root.key), |mut identity, (key, item)| {
+            if item.outline.has_conditional_methods {
+                identity = identity.with(self.trait_impls().to_bytes());
+            }
             let has_bodies =
                 matches!(item.kind, Kind::Impl | Kind::Value) && !item.facts.has_inner_impls;
             let is_whole = depth == Depth::Code || depth == Depth::Signatures && *key == root.key;
@@ -143,6 +146,16 @@ impl Definitions {
             }
             .with(self.generation(key))
         })
+    }
+
+    /// A hash of every item that may implement a trait. Any of them can fill an empty vtable slot.
+    fn trait_impls(&self) -> Key {
+        let may_implement = |item: &&Arc<Item>| {
+            item.owner.is_none() && (item.kind == Kind::Impl || item.is_indirect)
+                || item.can_shape_others()
+        };
+        let all = self.iter().filter(may_implement);
+        all.fold(Key::default(), |all, item| all.with(item.outline.digest.to_bytes()))
     }
 
     /// The items that the layouts in this one depend on directly.

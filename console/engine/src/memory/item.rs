@@ -43,6 +43,8 @@ pub struct Outline {
     pub digest: Key,
     /// The constants and `const fn`s that it declares.
     pub constants: BTreeSet<String>,
+    /// It has a trait method that is in a vtable only where its `where` clause holds.
+    pub has_conditional_methods: bool,
 }
 
 /// A `static` or a thread-local anywhere in an item.

@@ -74,6 +74,12 @@ fn items_that_a_macro_declares_last() {
                 "",
             ),
             ("n += one() + TWO; n", "7"),
+            ("macro_rules! twice { ($($t:tt)*) => { $($t)* * 2 } }", ""),
+            (
+                "macro_rules! make { ($t:ty, $e:expr) => { fn made() -> ($t, u8) { ($t::new(), twice!($e)) } } } make!(Vec<u8>, 1 + 2);",
+                "",
+            ),
+            ("made()", "([], 6)"),
             ("cfg_select! { _ => { pub fn chosen() -> u8 { 5 } } }", ""),
             ("chosen()", "5"),
             (

@@ -24,6 +24,9 @@ fn an_endless_iterator_is_interrupted_when_only_std_consumes_it() {
         "open.clone().last()",
         "all().last()",
         "last(0u64..)",
+        "(0u64..).by_ref().last()",
+        "{ let mut all = 0u64..; (&mut all).last() }",
+        "Iterator::cycle([1].iter()).count()",
         "resources.insert(\"sum\", (0u64..).sum::<u64>())",
     ] {
         let answer = game.eval(line);

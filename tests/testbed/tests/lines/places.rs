@@ -69,3 +69,27 @@ fn a_call_is_never_repeated() {
         game.eval("it").assert_fails("compile_error", &["`it` is gone"]);
     }
 }
+
+#[test]
+fn a_place_is_borrowed_only_as_far_as_it_is_used_and_its_name_never_moves() {
+    let (_folder, mut game) = start();
+    game.value("let all = &mut names; let points = &mut score;");
+    check_values(
+        &mut game,
+        &[
+            ("all.iter().map(|name| name.len() + all.len()).count()", "2"),
+            ("{ let read = || *points + 1; read() }", "1"),
+            (r#"*points += 2; format!("{points} {} {}", points, points)"#, r#""2 2 2""#),
+        ],
+    );
+    game.value("let mut first = &names[0]; let mut second = &names[1]; let mut rest = &names[..];");
+    assert!(
+        game.eval("matches!(first.as_str(), \"a\") || matches!(points, 1)").diagnostics.is_empty()
+    );
+    for line in ["std::mem::swap(&mut first, &mut second);", "first = second;"] {
+        assert!(game.eval(line).to_string().contains("`first` names a place"), "{line}");
+    }
+    assert_eq!(game.eval("rest.split_off_first();").status, "compile_error");
+    let moved = game.eval("let mut rest = &names[..]; rest.split_off_first();");
+    assert!(moved.to_string().contains("`rest` ends with this line"), "{moved}");
+}

@@ -136,3 +136,13 @@ fn a_variable_outlives_whatever_does_not_replace_its_type() {
     let listed = game.eval(":vars").output;
     assert!(listed.contains("let mut a") && !listed.contains("let mut b"), "{listed}");
 }
+
+#[test]
+fn an_impl_that_fills_an_empty_vtable_slot_makes_the_trait_another() {
+    let (_folder, mut game) = start();
+    game.value("trait Bag<T> { fn copies(&self) -> u8 where T: Clone { 9 } } struct Orc; impl Bag<Orc> for u8 {}");
+    game.value("let bag: Box<dyn Bag<Orc>> = Box::new(1u8);");
+    game.value("impl Clone for Orc { fn clone(&self) -> Orc { Orc } }");
+    assert!(game.eval("bag.copies()").to_string().contains("`bag` is gone"));
+    assert_eq!(game.value("(&1u8 as &dyn Bag<Orc>).copies()"), "9");
+}

@@ -26,7 +26,10 @@ impl Rewriter<'_> {
             self.lend_captures(&format.lit, &mut captured);
             self.bind_around(call, &captured);
         }
-        known.values.iter().for_each(|value| self.visit_expr(value));
+        for (at, value) in known.values.iter().enumerate() {
+            let is_formatted = known.format_at.is_some_and(|format| at > format);
+            self.visit_as(value, if is_formatted { Form::Shared } else { Form::Value });
+        }
         if let Some((pattern, guard)) = &known.pattern {
             self.scoped(|this| {
                 this.visit_pat(pattern);

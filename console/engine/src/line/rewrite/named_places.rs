@@ -1,8 +1,9 @@
 //! The names that earlier lines have given to places in the game.
 
-use syn::Expr;
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::visit::Visit;
+use syn::{Expr, UnOp};
 
 use super::Rewriter;
 use crate::line::leases;
@@ -15,6 +16,8 @@ pub enum Form {
     Value,
     /// Only to reach what it refers to, which borrows no more of the game than that needs.
     Place,
+    /// Only to be formatted.
+    Shared,
 }
 
 impl<'a> Rewriter<'a> {
@@ -41,20 +44,51 @@ impl<'a> Rewriter<'a> {
             self.copies.insert(word.into(), reference);
             return None;
         }
-        Some(if form == Form::Place && place.is_mut { format!("({whole})") } else { reference })
+        // A macro groups it as parentheses would, and rustc never calls those needless.
+        Some(match form {
+            // It is not mutable, since a change of this temporary would silently be lost.
+            _ if !place.is_mut => format!("__sideline_same!(*&&{whole})"),
+            Form::Value => format!("__sideline_same!(&mut {whole})"),
+            Form::Place => format!("__sideline_same!({whole})"),
+            Form::Shared => format!("__sideline_same!(&{whole})"),
+        })
     }
 
-    /// For what a field or an index is taken of.
-    pub(super) fn visit_base(&mut self, base: &Expr) {
-        if let Expr::Path(path) = base
-            && let Some(ident) = path.path.get_ident()
-            && let word = ident.unraw().to_string()
-            && self.named_place(&word).is_some()
-            && let Some(place) = self.replacement(&word, Form::Place)
+    /// Visits an expression whose value is used in that form.
+    pub(super) fn visit_as(&mut self, expr: &Expr, form: Form) {
+        if let Some((word, _)) = self.place_in(expr)
+            && let Some(place) = self.replacement(&word, form)
         {
-            return self.edits.replace(ident.span().byte_range(), &place);
+            return self.edits.replace(expr.span().byte_range(), &place);
         }
-        self.visit_expr(base);
+        self.visit_expr(expr);
+    }
+
+    /// `*name` is the place itself, so reading it borrows nothing mutably.
+    pub(super) fn visit_operand(&mut self, unary: &syn::ExprUnary) {
+        match (&unary.op, self.place_in(&unary.expr)) {
+            (UnOp::Deref(star), Some((_, place))) if place.is_mut && !self.within.move_body => {
+                self.edits.replace(star.span.byte_range(), " ");
+                self.visit_as(&unary.expr, Form::Place);
+            }
+            _ => self.visit_expr(&unary.expr),
+        }
+    }
+
+    /// Visits what is assigned to or mutably borrowed. The name of a place can be neither.
+    pub(super) fn visit_changed(&mut self, expr: &Expr) {
+        let Some((word, _)) = self.place_in(expr) else { return self.visit_expr(expr) };
+        let reason = format!(
+            "`{word}` names a place, and cannot be pointed at another; write `*{word}` for what is there, or declare it again with `let`"
+        );
+        self.edits
+            .replace(expr.span().byte_range(), &format!("::core::compile_error!({reason:?})"));
+    }
+
+    fn place_in(&self, expr: &Expr) -> Option<(String, &'a Place)> {
+        let Expr::Path(path) = expr else { return None };
+        let word = path.path.get_ident()?.unraw().to_string();
+        self.named_place(&word).map(|place| (word, place))
     }
 
     fn named_place(&self, word: &str) -> Option<&'a Place> {
