@@ -1,5 +1,5 @@
-//! The Sideline console as an egui widget. It works in any integration of egui 0.38, and with the
-//! feature `egui-0-36`, of that version.
+//! The Sideline console as an egui widget. It works with any integration of egui 0.38. Enable the
+//! feature `egui-0-36` to use it with egui 0.36.
 //!
 //! ```
 //! # use egui_0_38 as egui;

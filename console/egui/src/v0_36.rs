@@ -1,4 +1,4 @@
-//! The widget for egui 0.36, which bevy_egui has.
+//! The widget for egui 0.36, which is the version that bevy_egui uses.
 
 #[path = "widget/mod.rs"]
 mod widget;

@@ -1,4 +1,4 @@
-//! The list of what could stand at the cursor.
+//! The list of completions at the cursor.
 
 use std::ops::Range;
 
@@ -14,20 +14,21 @@ struct Item {
     label: String,
     detail: String,
     doc: String,
-    /// What it replaces.
+    /// The range of the text that this item replaces.
     span: Range<usize>,
 }
 
 #[derive(Default)]
 pub struct Completions {
-    /// The text before the cursor that the items are for.
+    /// The text before the cursor for which the items were requested.
     asked: String,
     pending: Option<Pending>,
     items: Vec<Item>,
     selected: usize,
-    /// The arrow keys have been used, so Enter means the item and not the line.
+    /// Whether the arrow keys have been used. If so, Enter accepts the item instead of running the
+    /// line.
     has_moved: bool,
-    /// It lists the lines of the history that have the text in them.
+    /// Whether this is a history search, which lists the past lines that contain the text.
     is_searching: bool,
 }
 
@@ -44,7 +45,8 @@ impl Completions {
         *self = Self::default();
     }
 
-    /// Call when something was typed. What is listed is narrowed down until the answer comes.
+    /// Requests completions after something was typed. Until the reply arrives, the current list is
+    /// filtered instead.
     pub fn ask(&mut self, before: &str, console: &mut dyn Endpoint) {
         let goes_on = before.starts_with(&self.asked);
         self.items.retain_mut(|item| {
@@ -81,7 +83,7 @@ impl Completions {
         };
     }
 
-    /// Call in each frame. The list closes when the cursor leaves its place.
+    /// Call this in every frame. It closes the list when the cursor moves away.
     pub fn follow(&mut self, before: &str, ui: &Ui) {
         if before != self.asked && !self.is_searching {
             return self.close();
@@ -94,7 +96,7 @@ impl Completions {
                 Item { label: item.label, detail, doc: item.doc, span: item.span }
             });
             (self.items, self.pending) = (items.collect(), None);
-            // A word that is complete needs no list, which would only be in the way of Up.
+            // A complete word needs no list, and an open list would capture the Up key.
             if matches!(&self.items[..], [only] if before.get(only.span.clone()) == Some(&only.label))
             {
                 self.items.clear();
@@ -109,7 +111,7 @@ impl Completions {
         self.has_moved = true;
     }
 
-    /// Puts the selected item into the text, and gives the byte after it.
+    /// Inserts the selected item into the text, and returns the byte offset after it.
     pub fn accept(&mut self, text: &mut String) -> Option<usize> {
         let Self { items, selected, asked, .. } = std::mem::take(self);
         let item = items.get(selected).filter(|_| text.starts_with(&asked))?;
@@ -117,7 +119,7 @@ impl Completions {
         Some(item.span.start + item.label.len())
     }
 
-    /// Above `corner`. Tells whether an item was clicked.
+    /// Shows the list above `corner`, and returns whether an item was clicked.
     pub fn show(&mut self, ui: &Ui, corner: Pos2) -> bool {
         let Some(selected) = self.items.get(self.selected) else { return false };
         let first = (self.selected + 1).saturating_sub(MOST_ROWS);

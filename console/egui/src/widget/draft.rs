@@ -1,11 +1,12 @@
-//! Has the line built while it is typed, and marks what is wrong with it.
+//! Builds the line while it is being typed, and marks its errors.
 
 use std::ops::Range;
 
 use super::egui::Ui;
 use sideline::{Diagnostic, Endpoint, Level, Pending, Request};
 
-/// Most keys leave a line broken for a moment. Its error is spelled out only after this rest.
+/// Most keystrokes leave a line invalid for a moment, so the error message appears only after a
+/// pause of this length.
 const REST_SECONDS: f64 = 0.4;
 
 #[derive(Default)]
@@ -17,7 +18,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Call in each frame with what the prompt holds.
+    /// Call this in every frame with the prompt's current text.
     pub fn follow(&mut self, text: &str, ui: &Ui, console: &mut dyn Endpoint) {
         if self.text != text {
             let is_worth_building = !sideline::is_unfinished(text);
@@ -38,12 +39,12 @@ impl Draft {
         }
     }
 
-    /// What to underline, unless the text has changed since.
+    /// Returns the ranges to underline, unless the text has changed since it was built.
     pub fn marks(&self, text: &str) -> Vec<Range<usize>> {
         marks(text, self.errors.iter().filter(|_| self.text == text).map(|error| &error.span))
     }
 
-    /// The line with rustc's suggestion for its first error.
+    /// Returns the line with rustc's suggestion for its first error applied.
     pub fn mended(&self) -> Option<&str> {
         self.errors.first()?.mended.as_deref()
     }
@@ -59,7 +60,7 @@ impl Draft {
     }
 }
 
-/// In order and apart. A place between two characters marks the one before it.
+/// Returns sorted ranges that do not overlap. An empty span marks the character before it.
 fn marks<'a>(text: &str, spans: impl Iterator<Item = &'a Range<usize>>) -> Vec<Range<usize>> {
     let widened = |span: &Range<usize>| match span.is_empty() {
         true => text.floor_char_boundary(span.start.saturating_sub(1))..span.end,

@@ -1,4 +1,4 @@
-//! Rust in colour.
+//! Syntax highlighting for Rust.
 
 use std::ops::Range;
 
@@ -6,10 +6,10 @@ use sideline::Syntax;
 
 use super::palette::Ink;
 
-/// A longer text is shown plain, so that no frame takes long.
+/// Longer text is not highlighted, so that it cannot slow down a frame.
 const LONGEST: usize = 20_000;
 
-/// All of the text, in pieces.
+/// Splits the whole text into ranges, each with its kind of highlighting.
 pub fn inked(text: &str) -> Vec<(Range<usize>, Ink)> {
     let (mut pieces, mut done) = (Vec::new(), 0);
     for (range, syntax) in sideline::scan(if text.len() <= LONGEST { text } else { "" }) {
@@ -35,7 +35,7 @@ pub fn inked(text: &str) -> Vec<(Range<usize>, Ink)> {
     pieces
 }
 
-/// The bracket beside the cursor and its partner, by their bytes.
+/// Returns the byte offsets of the bracket next to the cursor and of its matching bracket.
 pub fn bracket_pair(text: &str, cursor: usize) -> Option<[usize; 2]> {
     let (mut open, mut pairs) = (Vec::new(), Vec::new());
     for (range, _) in sideline::scan(if text.len() <= LONGEST { text } else { "" }) {

@@ -1,4 +1,4 @@
-/// The place of someone who is browsing the history, whose lines are given oldest first.
+/// The user's position while browsing the history. The methods take the lines oldest first.
 #[derive(Default)]
 pub struct Browsing {
     /// How far back the prompt's line is, and what the prompt held before the browsing began.
@@ -6,7 +6,7 @@ pub struct Browsing {
 }
 
 impl Browsing {
-    /// Puts the line before into `text`, if there is one.
+    /// Replaces `text` with the previous line of the history, if there is one.
     pub fn older(&mut self, lines: &[String], text: &mut String) {
         let back = self.place.as_ref().map_or(0, |(back, _)| back + 1);
         if let Some(line) = lines.iter().nth_back(back) {
@@ -15,7 +15,7 @@ impl Browsing {
         }
     }
 
-    /// Puts the line after into `text`, and after the newest, what was being typed.
+    /// Replaces `text` with the next line. After the newest line, it restores what was being typed.
     pub fn newer(&mut self, lines: &[String], text: &mut String) {
         match self.place.take() {
             Some((0, unsent)) => *text = unsent,
@@ -28,7 +28,7 @@ impl Browsing {
     }
 }
 
-/// The rest of the newest line of one row that starts with `text`.
+/// Returns the rest of the newest history entry that starts with `text` and has no line break.
 pub fn hint<'a>(lines: &'a [String], text: &str) -> Option<&'a str> {
     let mut rests =
         lines.iter().rev().filter(|_| !text.is_empty()).filter_map(|line| line.strip_prefix(text));

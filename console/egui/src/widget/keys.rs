@@ -1,11 +1,11 @@
-//! The keys that are the console's, wherever the focus is.
+//! The keys that the console handles no matter which widget has focus.
 
 use super::egui::text_selection::LabelSelectionState;
 use super::egui::{Event, Id, Key, KeyboardShortcut, Modifiers, TextEdit, Ui};
 use sideline::Endpoint;
 
-/// The keys that are down. egui takes every repeat for a new press once [`withhold_presses`] has
-/// hidden from it that the key is down.
+/// The keys that are held down. Once [`withhold_presses`] has hidden a press from egui, egui
+/// reports every repeat of that key as a new press, so the console has to track this itself.
 #[derive(Default)]
 pub struct Held(Vec<Key>);
 
@@ -32,7 +32,8 @@ impl Held {
 
 #[derive(Clone, Copy)]
 pub struct Toggle {
-    /// The text and not its key: on many layouts that key types something that Rust needs.
+    /// This is a character rather than a key, because on many keyboard layouts the same key types
+    /// something that Rust code needs.
     pub typed: Option<char>,
     pub shortcut: Option<KeyboardShortcut>,
 }
@@ -44,7 +45,8 @@ impl Default for Toggle {
 }
 
 impl Toggle {
-    /// Takes it out of the input. Its character counts only if `is_free`, and a repeat never does.
+    /// Removes the toggle from the input, and returns whether it was triggered. Its character
+    /// counts only if `is_free` is true, and a key repeat never counts.
     pub fn take(self, ui: &Ui, is_free: bool) -> bool {
         // Text comes right after the key that typed it.
         let (mut toggles, mut is_repeat) = (false, false);
@@ -68,18 +70,18 @@ impl Toggle {
     }
 }
 
-/// Takes the bound keys out of the input, with what they type, and runs their lines. While someone
-/// `is_typing`, only a key that could not be part of that counts.
+/// Removes the bound keys and the text that they type from the input, and runs their lines. If
+/// `is_typing` is true, only keys that cannot be part of typing trigger a bind.
 pub fn run_binds(ui: &Ui, is_typing: bool, console: &mut dyn Endpoint) {
     let mut was_bound = false;
     let mut is_bound = |event: &Event| match *event {
         Event::Key { key, physical_key, pressed: true, repeat, modifiers } => {
             let is_function = key.name().len() > 1 && key.name().starts_with('F');
-            // No bind has Cmd in it. Outside macOS, `command` is set by Ctrl.
+            // Binds never include Cmd. Outside macOS, Ctrl also sets `command`.
             let has_cmd = modifiers.mac_cmd || modifiers.command && !modifiers.ctrl;
             // Ctrl and Alt together are AltGr on Windows.
             let counts = !has_cmd && (!is_typing || is_function || modifiers.ctrl != modifiers.alt);
-            // With Shift, the key `1` says that it is `!`.
+            // With Shift held, the key `1` is reported as `!`.
             let mut keys = [key]
                 .into_iter()
                 .chain(physical_key.filter(|_| modifiers.shift && !has_plain_name(key)));
@@ -97,7 +99,7 @@ pub fn run_binds(ui: &Ui, is_typing: bool, console: &mut dyn Endpoint) {
     ui.input_mut(|input| input.events.retain(|event| !is_bound(event)));
 }
 
-/// Whether Ctrl+C was pressed with nothing to copy, in that text field or anywhere else.
+/// Returns whether Ctrl+C was pressed with nothing selected to copy, in `field` or anywhere else.
 pub fn asks_to_interrupt(ui: &Ui, field: Id) -> bool {
     let selection = TextEdit::load_state(ui.ctx(), field).and_then(|it| it.cursor.char_range());
     let has_selection = selection.is_some_and(|range| !range.is_empty())
@@ -122,7 +124,7 @@ fn name_of(key: Key, modifiers: Modifiers) -> String {
     held.chain([key.name()]).collect()
 }
 
-/// What comes after the console in this frame sees no key go down, but still sees one come up.
+/// Hides key presses from whatever runs after the console in this frame. Releases remain visible.
 pub fn withhold_presses(ui: &Ui) {
     ui.input_mut(|input| {
         let is_press = |event: &mut Event| {

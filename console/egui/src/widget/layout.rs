@@ -8,7 +8,7 @@ use super::egui::{Stroke, TextFormat, TextStyle, Ui};
 use super::highlight::{bracket_pair, inked};
 use super::palette::Ink;
 
-/// In colour, with the `errors` underlined and the brackets at the `cursor` lit.
+/// Lays out highlighted text, with the `errors` underlined and the brackets at the `cursor` marked.
 pub fn decorated(text: &str, errors: &[Range<usize>], cursor: usize, ui: &Ui) -> LayoutJob {
     let (font, visuals) = (TextStyle::Monospace.resolve(ui.style()), ui.visuals());
     let brackets =

@@ -1,4 +1,4 @@
-//! The widget, for whichever version of egui its parent names.
+//! The widget itself. It is compiled against whichever version of egui its parent module imports.
 
 mod completions;
 mod draft;

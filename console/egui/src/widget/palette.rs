@@ -1,7 +1,7 @@
 use super::egui::{Color32, Visuals};
 use sideline::{Level, OutputKind, Tone};
 
-/// What a piece of text is. The theme decides its colour when it is drawn.
+/// The role of a piece of text. The theme decides its colour when it is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ink {
     Plain,
@@ -52,7 +52,7 @@ impl Ink {
     }
 }
 
-/// Lets a little of the game through.
+/// The background is slightly transparent, so that the game shows through.
 pub fn background(visuals: &Visuals) -> Color32 {
     let (r, g, b) = if visuals.dark_mode { (13, 17, 23) } else { (248, 249, 251) };
     Color32::from_rgba_unmultiplied(r, g, b, 238)

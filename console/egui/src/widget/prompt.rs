@@ -1,4 +1,4 @@
-//! The text field, and the keys that mean more in it than in any other.
+//! The prompt's text field, and the keys that have a special meaning in it.
 
 use std::collections::VecDeque;
 
@@ -22,9 +22,10 @@ pub struct Prompt {
     text: String,
     browsing: Browsing,
     completions: Completions,
-    /// Typing that must wait a frame, because the field has yet to take in what came before it.
+    /// Input that must wait for the next frame, because the field has not yet processed earlier
+    /// input.
     unread: VecDeque<Event>,
-    /// An input method is at work, and every key is its own.
+    /// Whether an input method is composing text, in which case it gets every key.
     is_composing: bool,
     wants_completions: bool,
     wants_cursor_at_end: bool,
@@ -51,7 +52,7 @@ impl Prompt {
         highlight::ends_in_text(&self.text[..self.cursor(ui)])
     }
 
-    /// Gives the lines that were entered in this frame.
+    /// Shows the prompt, and returns the lines that were entered in this frame.
     pub fn show(
         &mut self,
         ui: &mut Ui,
@@ -131,7 +132,7 @@ impl Prompt {
             self.accept_completion(ui);
             ui.memory_mut(|memory| memory.request_focus(Self::id()));
         }
-        // Esc closes the list first, and only then gives the keyboard away.
+        // Esc closes the completion list first, and only a second Esc gives up focus.
         let filter = EventFilter {
             tab: true,
             horizontal_arrows: true,
@@ -142,13 +143,14 @@ impl Prompt {
         entered
     }
 
-    /// The rest of a line of the history, which Right takes.
+    /// Returns the rest of a matching line from the history, which the Right key accepts.
     fn hint<'a>(&self, ui: &Ui, console: &'a dyn Endpoint) -> Option<&'a str> {
         let is_wanted = self.cursor(ui) == self.text.len() && !self.completions.is_searching();
         is_wanted.then(|| history::hint(console.history(), &self.text)).flatten()
     }
 
-    /// Handles its own keys in their place among the others, and leaves those to the field.
+    /// Handles the prompt's own keys in order with the other input, and leaves the rest to the
+    /// field.
     fn read_keys(&mut self, ui: &Ui, entered: &mut Vec<String>, console: &mut dyn Endpoint) {
         ui.input_mut(|input| {
             self.unread
@@ -193,7 +195,7 @@ impl Prompt {
         ui.input_mut(|input| input.events.append(&mut for_field));
     }
 
-    /// False if the key is the field's after all.
+    /// Handles one key press. Returns false if the text field should handle it instead.
     fn press(
         &mut self,
         key: Key,
@@ -244,7 +246,7 @@ impl Prompt {
         self.completions.accept(&mut self.text).inspect(|&end| self.move_cursor(ui, end));
     }
 
-    /// In bytes.
+    /// Returns the cursor's position as a byte offset.
     fn cursor(&self, ui: &Ui) -> usize {
         let selection =
             TextEdit::load_state(ui.ctx(), Self::id()).and_then(|state| state.cursor.char_range());
@@ -273,7 +275,8 @@ fn is_typing(event: &Event) -> bool {
     )
 }
 
-/// The field has Ctrl+W, Ctrl+U and Ctrl+K already. Ctrl+Shift+A still selects all.
+/// Translates shell-style editing keys. The field already handles Ctrl+W, Ctrl+U and Ctrl+K, and
+/// Ctrl+Shift+A still selects all.
 fn as_in_a_shell(mut event: Event) -> Event {
     if let Event::Key { key, modifiers, .. } = &mut event
         && modifiers.ctrl

@@ -1,4 +1,5 @@
-//! The lines that a drag runs, which would flood the scrollback.
+//! Runs the lines that dragging produces without showing them, since they would flood the
+//! scrollback.
 
 use super::egui::Ui;
 use sideline::{Endpoint, Pending, Reply, Request};
@@ -6,7 +7,7 @@ use sideline::{Endpoint, Pending, Reply, Request};
 #[derive(Default)]
 pub struct Quiet {
     running: Option<Pending>,
-    /// Only the latest waits.
+    /// The line to run next. A newer line replaces one that is still waiting.
     next: Option<String>,
 }
 
@@ -15,7 +16,7 @@ impl Quiet {
         self.next = Some(line);
     }
 
-    /// Call in each frame. Gives the reply to the line before.
+    /// Call this in every frame. It returns the reply to the previous line once that has arrived.
     pub fn follow(&mut self, ui: &Ui, console: &mut dyn Endpoint) -> Option<Reply> {
         if self.running.is_none() && self.next.is_none() {
             return None;

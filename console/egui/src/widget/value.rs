@@ -4,7 +4,8 @@ use super::egui::{Color32, Rect, Stroke, Ui, Vec2};
 
 use super::palette::Ink;
 
-/// What stands before its brackets, and each part with its field's name, its key or its number.
+/// Splits a value into the text before its brackets and its parts. Each part is labelled with its
+/// field name, key or index.
 pub fn parts(text: &str) -> Option<(&str, Vec<(String, &str)>)> {
     let (mut depth, mut head, mut start, mut colon, mut parts) = (0, None, 0, None, Vec::new());
     let mut push = |start: usize, colon: Option<usize>, end: usize| {
@@ -31,14 +32,14 @@ pub fn parts(text: &str) -> Option<(&str, Vec<(String, &str)>)> {
             _ => {}
         }
     }
-    // It was cut.
+    // The text was truncated.
     if depth > 0 {
         push(start, colon, text.len());
     }
     head.filter(|_| !parts.is_empty()).map(|head| (head, parts))
 }
 
-/// As [`parts`], with the names that a vector's or a rotation's parts have.
+/// Like [`parts`], but labels the components of a vector or a rotation with their usual names.
 pub fn named_parts(text: &str) -> Option<(&str, Vec<(String, &str)>)> {
     let (head, mut parts) = parts(text)?;
     if head.contains("Vec") && head.contains(char::is_numeric) || head == "Quat" {
@@ -47,7 +48,7 @@ pub fn named_parts(text: &str) -> Option<(&str, Vec<(String, &str)>)> {
     Some((head, parts))
 }
 
-/// Red, green, blue and perhaps alpha, from 0 to 1, each with its field's name.
+/// Returns a colour's red, green, blue and optional alpha, from 0 to 1, each with its field name.
 pub fn channels(text: &str) -> Option<Vec<(String, f32)>> {
     let (_, parts) = parts(text).filter(|(_, parts)| (3..=4).contains(&parts.len()))?;
     let channel = |((label, part), name): ((String, &str), &str)| {
@@ -62,7 +63,7 @@ pub fn color_of(channels: &[(String, f32)]) -> Color32 {
     Color32::from_rgba_unmultiplied(byte(0), byte(1), byte(2), byte(3))
 }
 
-/// All the numbers in it, each with its name.
+/// Returns all the numbers in a value, each with its name.
 pub fn numbers(text: &str) -> Vec<(String, f64)> {
     const MOST: usize = 8;
     let number = |text: &str| text.parse::<f64>().ok().or(text.parse::<bool>().ok().map(f64::from));

@@ -16,7 +16,7 @@ use super::scrollback::{Scrollback, Toolbar};
 
 const GREETING: &str = "Type Rust and press Enter. :help has lines to try.";
 
-/// A panel with the prompt and all that was said. The backtick key and F1 open and close it.
+/// A panel with the prompt and the scrollback. The backtick key and F1 open and close it.
 ///
 /// It starts closed.
 #[derive(Default)]
@@ -34,7 +34,7 @@ pub struct ConsoleView {
     pins: Pins,
     quiet: Quiet,
     unanswered: VecDeque<(String, Pending)>,
-    /// The last line with rustc's suggestion in it.
+    /// The last line with rustc's suggestion applied.
     mended: Option<String>,
     has_greeted: bool,
 }
@@ -45,21 +45,21 @@ impl ConsoleView {
         self.is_open
     }
 
-    /// Opens the panel and gives its prompt the keyboard, or closes it. A build without the
-    /// console never opens it.
+    /// Opens the panel and focuses its prompt, or closes the panel. In a build without the console,
+    /// the panel never opens.
     pub fn set_open(&mut self, is_open: bool) {
         self.is_open = is_open && sideline::IS_ENABLED;
         self.takes_focus = self.is_open;
     }
 
-    /// Whether the console has the keyboard, as of the last [`show`](Self::show). It then takes key
-    /// presses out of egui's input. A game that reads its input elsewhere should ignore presses and
-    /// clicks meanwhile, and still heed releases.
+    /// Whether the console has keyboard focus, as of the last [`show`](Self::show). While it does,
+    /// it removes key presses from egui's input. A game that reads its input from somewhere else
+    /// should ignore presses and clicks during that time, but still handle releases.
     pub fn has_focus(&self) -> bool {
         self.has_focus
     }
 
-    /// Whether the pointer is on the panel or on what is pinned, as of the last [`show`](Self::show).
+    /// Whether the pointer is over the panel or the pins, as of the last [`show`](Self::show).
     pub fn has_pointer(&self) -> bool {
         self.has_pointer
     }
@@ -69,21 +69,22 @@ impl ConsoleView {
         self.toggle = Toggle { typed, shortcut };
     }
 
-    /// For a window that holds nothing else: the console stays open and takes all of it, with
-    /// what is pinned at its side.
+    /// Keeps the console open and makes it fill the window, with the pins at its side. Use this for
+    /// a window that contains nothing else.
     pub fn fill_window(&mut self) {
         self.fills = true;
         self.set_open(true);
     }
 
-    /// Opens the panel and types `text` at the cursor, as for an object that was clicked.
+    /// Opens the panel and types `text` at the cursor. A game can use this to insert the expression
+    /// for an object that was clicked.
     pub fn insert(&mut self, text: &str) {
         self.prompt.insert(text);
         self.set_open(true);
     }
 
-    /// Call once a frame, after the console's `update`, and whether the panel is open or not.
-    /// It takes the bottom of `ui`, so call it before a central panel.
+    /// Draws the console. Call this once a frame, after the console's `update`, whether or not the
+    /// panel is open. It takes the bottom of `ui`, so call it before adding a central panel.
     pub fn show(&mut self, ui: &mut Ui, console: &mut dyn Endpoint) {
         if !sideline::IS_ENABLED {
             return;
@@ -106,7 +107,7 @@ impl ConsoleView {
         if ui.input(|input| !input.events.is_empty()) {
             self.read_keys(ui, console);
         }
-        // With no game behind it, nothing else has a use for the keys.
+        // When the console fills the window, there is no game that could need the keyboard.
         self.takes_focus |= self.fills
             && ui.memory(|memory| memory.focused().is_none())
             && !ui.input(|input| input.pointer.any_down());
@@ -116,7 +117,7 @@ impl ConsoleView {
         self.has_focus = self.is_open && self.show_panel(ui, console);
         is_on_pins |= !self.fills && self.pins.show_over(ui, &mut self.quiet, console);
         self.has_pointer |= is_on_pins || ui.ctx().any_popup_open();
-        // Ticking a box is no reason to hand the keys to the game.
+        // Clicking a control in a pin should not move keyboard focus to the game.
         if had_focus && is_on_pins && ui.input(|input| input.pointer.primary_clicked()) {
             self.takes_focus |= !ui.ctx().text_edit_focused();
             self.has_focus = true;
@@ -168,7 +169,7 @@ impl ConsoleView {
         }
     }
 
-    /// Tells whether it has the keyboard.
+    /// Shows the panel, and returns whether it has keyboard focus.
     fn show_panel(&mut self, ui: &mut Ui, console: &mut dyn Endpoint) -> bool {
         let frame = Frame::NONE
             .fill(palette::background(ui.visuals()))
@@ -204,7 +205,7 @@ impl ConsoleView {
                 });
             self.scrollback.show(ui, &mut self.quiet);
         });
-        // Folding a value or choosing a level is no reason to hand the keys to the game.
+        // Collapsing a value or choosing a log level should not move keyboard focus to the game.
         self.has_pointer = shown.response.contains_pointer();
         let is_clicked = self.has_pointer && ui.input(|input| input.pointer.primary_clicked());
         self.takes_focus |= is_clicked && !ui.ctx().text_edit_focused();
@@ -214,7 +215,7 @@ impl ConsoleView {
             })
     }
 
-    /// One row below the prompt: what is being built, or what is wrong.
+    /// Shows the status line below the prompt, which says what is being built or what is wrong.
     fn show_status(&mut self, ui: &mut Ui) {
         let (height, visuals) = (ui.text_style_height(&TextStyle::Monospace), ui.visuals().clone());
         let text = |text: &str, ink: Ink| {

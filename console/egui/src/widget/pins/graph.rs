@@ -14,7 +14,7 @@ const INKS: [Ink; 4] = [Ink::Accent, Ink::Number, Ink::Keyword, Ink::Value];
 #[derive(Default)]
 pub struct Graph {
     series: Vec<(String, VecDeque<[f64; 2]>)>,
-    /// It stands still while the plot is paused.
+    /// The plot's own clock, which stops while the plot is paused.
     seconds: f64,
 }
 
@@ -70,7 +70,8 @@ impl Graph {
     }
 }
 
-/// A few round numbers. egui_plot's own steps of ten are often too close for a label in a low plot.
+/// Chooses a few round numbers for the grid. egui_plot's own steps, which are powers of ten, are
+/// often too close together to be labelled in a short plot.
 fn marks((low, high): (f64, f64)) -> Vec<GridMark> {
     let least = (high - low) / 4.0;
     let power = 10_f64.powf(least.log10().floor());

@@ -1,4 +1,4 @@
-//! Watches, plots and tweaks, in a corner, whether or not the console is open.
+//! Shows watches, plots and tweaks in a corner, whether or not the console is open.
 
 mod graph;
 mod tweak;
@@ -25,7 +25,8 @@ pub struct Pins {
 }
 
 impl Pins {
-    /// In a corner of what is free of `ui`. Tells whether the pointer is on them.
+    /// Shows the pins in a corner of the free part of `ui`. Returns whether the pointer is over
+    /// them.
     pub fn show_over(&mut self, ui: &Ui, quiet: &mut Quiet, console: &mut dyn Endpoint) -> bool {
         if console.pins().is_empty() {
             return false;
@@ -43,7 +44,7 @@ impl Pins {
         shown.response.contains_pointer()
     }
 
-    /// In a panel of their own.
+    /// Shows the pins in a separate panel.
     pub fn show_beside(
         &mut self,
         ui: &mut Ui,
@@ -62,7 +63,8 @@ impl Pins {
     fn list(&mut self, ui: &mut Ui, height: f32, quiet: &mut Quiet, console: &mut dyn Endpoint) {
         self.graphs.retain(|id, _| console.pins().iter().any(|pin| pin.id == *id));
         if !ui.visuals().dark_mode {
-            // A slider's rail and an empty box would be as light as what is behind them.
+            // Otherwise a slider's rail and an empty checkbox would be as light as their
+            // background.
             ui.visuals_mut().widgets.inactive.bg_fill = Color32::from_gray(200);
         }
         let mut command = None;
@@ -113,7 +115,7 @@ fn frame(ui: &Ui) -> Frame {
     Frame::NONE.fill(palette::background(ui.visuals())).inner_margin(8)
 }
 
-/// Gives the command of a button that was clicked.
+/// Shows a pin's header. If one of its buttons was clicked, returns that button's command.
 fn header(ui: &mut Ui, pin: &Pin) -> Option<String> {
     let mut clicked = None;
     ui.horizontal(|ui| {

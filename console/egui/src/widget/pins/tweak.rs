@@ -33,7 +33,7 @@ fn control(ui: &mut Ui, place: &str, label: &str, text: &str, quiet: &mut Quiet)
         let picker = ui.horizontal(|ui| {
             (ui.color_edit_button_srgba_unmultiplied(&mut bytes), ui.label(label)).0
         });
-        // An open picker says so in every frame.
+        // An open colour picker reports a change in every frame.
         if picker.inner.changed() && bytes != before {
             let assign = |((name, _), byte): (&(String, f32), u8)| {
                 format!("{place}.{name} = {:.3}; ", f32::from(byte) / 255.0)
@@ -64,7 +64,8 @@ fn control(ui: &mut Ui, place: &str, label: &str, text: &str, quiet: &mut Quiet)
     }
 }
 
-/// Its range is around the first value, and widens for one outside. Gives the literal of a change.
+/// Shows a slider whose range starts out around the first value, and widens to include any value
+/// outside it. If the user moves it, returns the new value as a literal.
 fn slider(
     ui: &mut Ui,
     place: &str,

@@ -6,7 +6,7 @@ use sideline::Syntax;
 
 const POINTS_PER_STEP: f32 = 4.0;
 
-/// The plain numbers of a line, each with any minus of its own.
+/// Finds the plain number literals in a line, each including its minus sign if it has one.
 pub fn numbers(line: &str) -> Vec<Range<usize>> {
     let pieces = sideline::scan(line).into_iter().filter(|(range, syntax)| {
         let before = &line[..range.start];
@@ -21,7 +21,7 @@ pub fn numbers(line: &str) -> Vec<Range<usize>> {
     signed.filter(|range| line[range.clone()].parse::<f64>().is_ok()).collect()
 }
 
-/// The line after the number has been dragged so far to the right.
+/// Returns the line as it is after the number has been dragged `points` to the right.
 pub fn dragged(line: &str, number: Range<usize>, points: f32) -> String {
     let literal = &line[number.clone()];
     let decimals = literal.split_once('.').map_or(0, |(_, fraction)| fraction.len().clamp(2, 9));
@@ -29,7 +29,7 @@ pub fn dragged(line: &str, number: Range<usize>, points: f32) -> String {
     let start: f64 = literal.parse().unwrap_or_default();
     let moved =
         start + steps * 0.1f64.powi(decimals as i32) * if decimals == 2 { 2.0 } else { 1.0 };
-    // A whole number may be unsigned.
+    // An integer may be of an unsigned type, so do not make it negative.
     let moved = if decimals == 0 && start >= 0.0 { moved.max(0.0) } else { moved };
     format!("{}{moved:.decimals$}{}", &line[..number.start], &line[number.end..])
 }

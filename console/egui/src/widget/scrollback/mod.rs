@@ -89,7 +89,8 @@ impl Scrollback {
         self.jumps_to_end = true;
     }
 
-    /// For a line that is not shown: only what it printed, and why it failed.
+    /// Adds the reply to a line that is not itself shown: only its output, and the reason if it
+    /// failed.
     pub fn push_quiet(&mut self, reply: &Reply) {
         self.push_output(&reply.output);
         reply

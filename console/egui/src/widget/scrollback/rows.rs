@@ -1,5 +1,5 @@
-//! The rows that have been written, and the wrapped rows that pass the filter. Adding one takes the
-//! same time however many there are.
+//! Stores the scrollback's rows, and the wrapped form of those that pass the filter. Adding a row
+//! takes constant time.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -12,10 +12,10 @@ use super::super::value;
 const MOST_ROWS: usize = 100_000;
 const MOST_BYTES: usize = 16 << 20;
 
-/// A longer row goes on in the next.
+/// A row that is longer than this continues in the next row.
 const LONGEST_ROW: usize = 20_000;
 
-/// A value that is longer is folded to one row.
+/// A value that is longer than this is collapsed to a single row.
 const LONGEST_FOLDED: usize = 400;
 
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -31,16 +31,17 @@ pub enum Importance {
 pub enum Role {
     #[default]
     Text,
-    /// A line of one row that ran, at these bytes.
+    /// An entered line that ran and has no line break. The range is its position in the row, in
+    /// bytes.
     Line(Range<usize>),
-    /// A value, or a part of the one above it.
+    /// A printed value, or a part of the value above it.
     Value { text: String, label: String, depth: usize, is_open: Option<bool> },
 }
 
 #[derive(Clone, Default)]
 pub struct Row {
     pub text: String,
-    /// Where each starts.
+    /// The offset at which each highlighted span starts, and its kind.
     pub inks: Vec<(usize, Ink)>,
     pub importance: Importance,
     pub role: Role,
@@ -82,13 +83,13 @@ impl Row {
     }
 }
 
-/// What decides the wrapped rows.
+/// The settings that determine which rows are shown and how they are wrapped.
 #[derive(Clone, Default, PartialEq)]
 pub struct Filter {
-    /// In small letters.
+    /// The search text, in lower case.
     pub search: String,
     pub least: Importance,
-    /// 0 until the console has been shown.
+    /// The width to wrap at. It is 0 until the console has been shown.
     pub columns: usize,
 }
 
@@ -96,12 +97,12 @@ pub struct Filter {
 pub struct Rows {
     rows: VecDeque<Row>,
     bytes: usize,
-    /// The number of the oldest.
+    /// The number of the oldest row.
     first: usize,
-    /// Whether the last has had no newline yet.
+    /// Whether the last row has not yet been ended by a newline.
     is_open: bool,
     filter: Filter,
-    /// Each as a row's number and some of its bytes.
+    /// The wrapped rows, each as the number of a row and a byte range in it.
     wrapped: VecDeque<(usize, Range<usize>)>,
     /// The number of the first row that `wrapped` is not up to date with.
     wrapped_to: usize,
@@ -132,7 +133,7 @@ impl Rows {
         self.is_open = false;
     }
 
-    /// One that is the same as the last is only counted.
+    /// Adds a row. If it is the same as the last row, only that row's count goes up.
     pub fn push(&mut self, row: Row) {
         let is_repeat = |last: &Row| {
             last.text == row.text
@@ -157,7 +158,7 @@ impl Rows {
         self.wrapped_to = self.wrapped_to.min(number);
     }
 
-    /// Opens or closes a value.
+    /// Expands or collapses a value.
     pub fn toggle(&mut self, number: usize) {
         let Role::Value { text, label, depth, is_open: Some(was_open) } =
             self.get(number).role.clone()
@@ -200,7 +201,7 @@ impl Rows {
         &self.wrapped
     }
 
-    /// Of all that passes the filter.
+    /// Returns the text of all rows that pass the filter.
     pub fn text(&self) -> String {
         self.rows
             .iter()
@@ -235,7 +236,7 @@ impl Filter {
     }
 }
 
-/// After a space, where there is one.
+/// Wraps the text, breaking after a space where possible.
 fn wrap(text: &str, columns: usize) -> Vec<Range<usize>> {
     let (mut rows, mut start) = (Vec::new(), 0);
     while text.len() - start > columns {
