@@ -19,7 +19,7 @@ pub struct Helper {
     events: Sender<Event>,
 }
 
-/// Waits until the game has answered.
+/// Sends a request, and waits until the game has answered it.
 fn ask(events: &Sender<Event>, request: Request) -> Option<Reply> {
     let (done, answered) = mpsc::channel();
     events.send(Event::Request(request, done)).ok()?;

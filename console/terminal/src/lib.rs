@@ -1,5 +1,5 @@
-//! The Sideline console as a prompt on the terminal, for the `sideline` command and the demo. Not
-//! public API: it changes in any release.
+//! The Sideline console as a prompt in a terminal, used by the `sideline` command and the demo.
+//! This is not public API, and may change in any release.
 
 mod editor;
 mod print;
@@ -17,7 +17,7 @@ pub use print::{print_output, print_reply};
 pub use signal::CtrlC;
 
 enum Event {
-    /// The reader waits for the reply.
+    /// The thread that reads input waits for the reply to this request.
     Request(Request, Sender<Reply>),
     Woken,
     EndOfInput(io::Result<()>),
@@ -27,7 +27,7 @@ enum Event {
 pub struct Terminal {
     sender: Sender<Event>,
     events: Receiver<Event>,
-    /// It prints above the line that is being typed.
+    /// Prints output above the line that is being typed.
     printer: Option<Box<dyn ExternalPrinter>>,
     unanswered: Option<(Request, Pending, Sender<Reply>)>,
     ctrl_c: CtrlC,
@@ -53,7 +53,7 @@ impl Default for Terminal {
 }
 
 impl Terminal {
-    /// Ends a [`wait`](Self::wait), from any thread.
+    /// Returns a function that ends a [`wait`](Self::wait), and can be called from any thread.
     pub fn waker(&self) -> impl Fn() + Send + use<> {
         let sender = self.sender.clone();
         move || drop(sender.send(Event::Woken))
@@ -81,7 +81,7 @@ impl Terminal {
         Ok(())
     }
 
-    /// Waits for a request and submits it. False at the end of input.
+    /// Waits for a request and submits it. Returns false at the end of input.
     pub fn wait(&mut self, at_most: Duration, console: &mut dyn Endpoint) -> io::Result<bool> {
         match self.events.recv_timeout(at_most) {
             Ok(Event::Request(request, done)) => {
@@ -117,12 +117,13 @@ impl Terminal {
         Ok(())
     }
 
-    /// A slip at the keyboard does not count.
+    /// Whether a line from piped input has failed. Lines that are typed at a terminal do not count.
     pub fn has_piped_line_failed(&self) -> bool {
         self.has_failed && !self.is_typed
     }
 
-    /// Waits until the editor has put the terminal back as it was, so that the process can end.
+    /// Waits until the line editor has restored the terminal's settings, so that the process can
+    /// exit.
     pub fn leave(mut self, reason: &str) {
         let is_editing = !matches!(self.unanswered, Some((Request::Eval(_), ..)));
         let Some(mut printer) = self.printer.take().filter(|_| is_editing) else {
@@ -133,7 +134,8 @@ impl Terminal {
         let last = self.events.iter().find(|event| {
             matches!(event, Event::EndOfInput(_) | Event::Request(Request::Eval(_), _))
         });
-        // The reader would take an end of its request for an answer, and prompt again.
+        // If its request were dropped, the reading thread would treat that as a reply and prompt
+        // again.
         std::mem::forget(last);
     }
 }

@@ -2,14 +2,14 @@ use std::io::{self, Write};
 
 use sideline::{Output, Reply};
 
-/// To standard output.
+/// Prints the output to standard output.
 pub fn print_output(output: &[Output]) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     output.iter().try_for_each(|piece| stdout.write_all(piece.text.as_bytes()))?;
     stdout.flush()
 }
 
-/// Its output and value go to standard output, and what is wrong to standard error.
+/// Prints a reply. Its output and value go to standard output, and its errors to standard error.
 pub fn print_reply(reply: &Reply) -> io::Result<()> {
     print_output(&reply.output)?;
     if reply.output.last().is_some_and(|last| !last.text.ends_with('\n')) {

@@ -1,4 +1,5 @@
-//! Ctrl+C while a line is under way. At the prompt itself, the editor reads that key.
+//! Handles Ctrl+C while a line is in progress. At the prompt itself, the line editor reads that
+//! key.
 
 use std::process;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -6,10 +7,11 @@ use std::time::{Duration, Instant};
 
 use sideline::Interrupter;
 
-/// What a shell reports for a process that Ctrl+C has ended.
+/// The exit status that a shell reports for a process that was ended by Ctrl+C.
 const INTERRUPTED: i32 = 130;
 
-/// A line that has not stopped by then cannot be stopped, so another Ctrl+C ends the process.
+/// A line that has not stopped after this long cannot be stopped, so another Ctrl+C ends the
+/// process.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Default)]
@@ -20,7 +22,8 @@ enum Line {
     InterruptedAt(Instant),
 }
 
-/// Makes Ctrl+C interrupt the line that is under way. Without one, it ends the process as usual.
+/// Makes Ctrl+C interrupt the line that is in progress. If there is none, it ends the process as
+/// usual.
 #[derive(Clone, Default)]
 pub struct CtrlC(Arc<Mutex<Line>>);
 
@@ -40,7 +43,7 @@ impl CtrlC {
         ctrlc::set_handler(handler).map_err(std::io::Error::other)
     }
 
-    /// Call when a line is sent, and when its reply has come.
+    /// Call this with true when a line is sent, and with false when its reply arrives.
     pub fn set_under_way(&self, is_under_way: bool) {
         *self.line() = if is_under_way { Line::UnderWay } else { Line::None };
     }
