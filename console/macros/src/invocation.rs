@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::{env, fs};
 
-/// rustc's options that have a value and matter here, each with its other spelling.
+/// The rustc options that take a value and matter here, each with its alternative spelling.
 const OPTIONS: [(&str, &str); 10] = [
     ("-C", "--codegen"),
     ("-L", "-L"),
@@ -18,7 +18,8 @@ const OPTIONS: [(&str, &str); 10] = [
     ("--target", "--target"),
 ];
 
-/// Options in the order given. Empty under rust-analyzer, which expands macros in its own process.
+/// rustc's options, in the order given. There are none under rust-analyzer, which expands macros in
+/// its own process.
 pub struct Invocation {
     pub options: Vec<(&'static str, String)>,
 }
@@ -56,8 +57,9 @@ impl Invocation {
         self.values("--emit").flat_map(|kinds| kinds.split(',')).any(|kind| kind == "link")
     }
 
-    /// The direct dependencies, by the name that the crate knows them by. One has several files
-    /// if its metadata is not embedded in its library, or if it has several crate types.
+    /// Returns the direct dependencies, keyed by the name that the crate uses for them. A
+    /// dependency has several files if its metadata is not embedded in its library, or if it has
+    /// several crate types.
     pub fn externs(&self) -> BTreeMap<String, Vec<PathBuf>> {
         let mut externs = BTreeMap::<_, Vec<_>>::new();
         for (name, file) in self.values("--extern").filter_map(|value| value.split_once('=')) {
@@ -68,7 +70,8 @@ impl Invocation {
         externs
     }
 
-    /// The folders that hold the dependencies. Newer cargo gives no `-L` for a direct one.
+    /// Returns the folders that hold the dependencies. Newer versions of cargo pass no `-L` for a
+    /// direct dependency.
     pub fn dependency_folders(&self) -> BTreeSet<PathBuf> {
         let searched = self.values("-L").filter_map(|value| value.strip_prefix("dependency="));
         let direct = self.externs().into_values().flatten();
@@ -82,7 +85,7 @@ fn attached_value(argument: &str, option: &str) -> Option<String> {
     Some(value.to_owned())
 }
 
-/// cargo moves a command line that is too long into a file, one argument a row.
+/// cargo moves a command line that is too long into a file, with one argument on each line.
 fn expand_argument_file(argument: String) -> Vec<String> {
     match argument.strip_prefix('@').map(fs::read_to_string) {
         Some(Ok(text)) => text.lines().map(str::to_owned).collect(),

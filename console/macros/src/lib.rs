@@ -24,14 +24,14 @@ pub fn derive_expose_through_api(input: TokenStream) -> TokenStream {
     expose::derive(&parse_macro_input!(input), &quote!(::sideline_api::runtime)).into()
 }
 
-/// Marks the struct that implements `Script`. Its fields cross a reload by name, through serde.
-/// `#[state(skip)]` leaves one out, so that it starts from its default in each build.
+/// Marks the struct that implements `Script`. On a reload, its fields are carried over by name,
+/// using serde. A field marked `#[state(skip)]` is not, and starts from its default in each build.
 #[proc_macro_derive(ScriptState, attributes(state))]
 pub fn derive_script_state(input: TokenStream) -> TokenStream {
     state::derive(&parse_macro_input!(input), "of_script").into()
 }
 
-/// As `ScriptState`, for the struct that implements `Plugin`.
+/// Like `ScriptState`, but for the struct that implements `Plugin`.
 #[proc_macro_derive(PluginState, attributes(state))]
 pub fn derive_plugin_state(input: TokenStream) -> TokenStream {
     state::derive(&parse_macro_input!(input), "of_plugin").into()
@@ -44,7 +44,8 @@ pub fn recipe(engine: TokenStream) -> TokenStream {
     recipe::record(&Invocation::current(), &engine.into()).into()
 }
 
-/// The file of one of the calling crate's dependencies, without folder or extension.
+/// Expands to the file name of one of the calling crate's dependencies, without folder or
+/// extension.
 #[doc(hidden)]
 #[proc_macro]
 pub fn dependency_stem(name: TokenStream) -> TokenStream {

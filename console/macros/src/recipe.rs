@@ -1,4 +1,4 @@
-//! Writes down, inside the game's binary, what a later rustc needs to build against that binary.
+//! Records in the game's binary what rustc will later need to compile code against that binary.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,8 +11,8 @@ use sideline_build::artifacts;
 
 use crate::invocation::Invocation;
 
-/// Loaded code names these, though they are seldom direct dependencies. The engine knows which of
-/// their builds are its own.
+/// Loaded code uses these crates, although they are seldom direct dependencies of the game. The
+/// engine knows which builds of them it was compiled with.
 const INDIRECT: [&str; 3] = ["serde", "sideline_api", "sideline_prelude"];
 
 pub fn record(invocation: &Invocation, engine: &TokenStream) -> TokenStream {
@@ -81,7 +81,7 @@ fn builds_in(folder: &Path, name: &str) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Metadata is all that a line is compiled against, and it is quicker to open on its own.
+/// Returns a crate's metadata file. A line needs only the metadata, which is quicker to open alone.
 fn metadata_of(file: &Path) -> PathBuf {
     let alone = file.with_extension("rmeta");
     let is_static = file.extension().is_some_and(|ending| ending == "rlib");

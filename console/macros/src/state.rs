@@ -7,11 +7,11 @@ use syn::{Data, DeriveInput, Error, Member};
 
 use crate::skip::is_skipped;
 
-/// The console sets it when it compiles a script or plugin to be loaded. Its value is empty, or
-/// the name of the game's shared library.
+/// The console sets this environment variable when it compiles a script or plugin for loading. Its
+/// value is either empty or the name of the game's shared library.
 const HOT: &str = "SIDELINE_HOT";
 
-/// `constructor` is that of the `Definition`.
+/// Expands either derive. `constructor` names the function that creates the `Definition`.
 pub fn derive(input: &DeriveInput, constructor: &str) -> TokenStream {
     implement(input, constructor).unwrap_or_else(Error::into_compile_error)
 }
@@ -42,7 +42,7 @@ fn implement(input: &DeriveInput, constructor: &str) -> syn::Result<TokenStream>
                 #runtime::Entry { stamp: #runtime::API_STAMP, body: &DEFINITION };
         }
     });
-    // A missing `impl Script` is then reported at the struct.
+    // With this span, a missing `impl Script` is reported at the struct.
     let constructor = syn::Ident::new(constructor, state.span());
     let definition =
         quote_spanned!(state.span()=> #runtime::Definition::#constructor::<#state, _>());
