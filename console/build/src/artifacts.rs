@@ -1,11 +1,12 @@
-//! The files of compiled crates. `console!` and the engine must treat them alike.
+//! Finds and identifies the files of compiled crates. `console!` and the engine share this code,
+//! because they must agree on the results.
 
 use std::collections::BTreeSet;
 use std::env::consts::DLL_EXTENSION;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// The digits of the hash that cargo puts in the name of a crate's file.
+/// The number of digits in the hash that cargo puts in the name of a crate's file.
 const HASH_LENGTH: usize = 16;
 
 /// The files in `folders` that rustc may read to compile against the crates there.
@@ -20,8 +21,9 @@ pub fn all_in(folders: &[impl AsRef<Path>]) -> Vec<PathBuf> {
     entries.map(|entry| entry.path()).filter(is_read).collect()
 }
 
-/// The `direct` dependencies, and all that they need among the `folders`. Those may hold many other
-/// builds too. A crate's metadata names the hash of each crate behind it.
+/// Returns the `direct` dependencies, and every file in `folders` that they need. The folders may
+/// also hold many unrelated builds. A crate's metadata contains the hash of each crate that it
+/// depends on, which is how the right ones are found.
 pub fn needed_by(direct: &[PathBuf], folders: &[impl AsRef<Path>]) -> BTreeSet<PathBuf> {
     let mut hashes = BTreeSet::new();
     for metadata in direct.iter().filter_map(|file| fs::read(file).ok()) {
@@ -36,13 +38,13 @@ pub fn needed_by(direct: &[PathBuf], folders: &[impl AsRef<Path>]) -> BTreeSet<P
     all_in(folders).into_iter().filter(is_needed).chain(direct.iter().cloned()).collect()
 }
 
-/// A shared library's name may have none.
+/// Returns the hash in the file's name. The name of a shared library may not have one.
 fn hash_of(file: &Path) -> Option<&str> {
     Some(file.file_name()?.to_str()?.split('.').next()?.rsplit_once('-')?.1)
 }
 
-/// Tells two builds of a crate apart. It runs unoptimised in each build of a game, on many
-/// megabytes, so it takes 16 bytes at a time and uses no iterator.
+/// Computes a checksum that tells two builds of a crate apart. This runs unoptimised on many
+/// megabytes in every build of a game, so it reads 16 bytes at a time and avoids iterators.
 pub fn checksum(bytes: &[u8]) -> u128 {
     let (chunks, rest) = bytes.as_chunks();
     let (mut sum, mut at) = (bytes.len() as u128, 0);
@@ -53,7 +55,8 @@ pub fn checksum(bytes: &[u8]) -> u128 {
     rest.iter().fold(sum, |sum, &byte| mix(sum ^ u128::from(byte)))
 }
 
-/// Spreads each bit over many. An odd factor and a rotation lose none, so one change always shows.
+/// Spreads each bit over many others. Multiplying by an odd number and rotating lose no
+/// information, so a single change always changes the result.
 fn mix(value: u128) -> u128 {
     const FACTOR: u128 = 0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645;
     value.wrapping_mul(FACTOR).rotate_left(64).wrapping_mul(FACTOR)

@@ -1,5 +1,5 @@
-//! What a `build.rs` calls for the Sideline console: [`export_symbols`] in the game's package, and
-//! [`list_scripts`] in that of its scripts.
+//! Build script helpers for the Sideline console. Call [`export_symbols`] from the `build.rs` of
+//! the game's package, and [`list_scripts`] from the `build.rs` of the scripts' package.
 //!
 //! ```no_run
 //! sideline_build::export_symbols();
@@ -17,23 +17,24 @@ pub use scripts::list_scripts;
 #[doc(hidden)]
 pub use scripts::{NOT_SCRIPTS, scripts_in, shared_in};
 
-/// `link.sh` knows these too.
+/// Linker flags that keep and export every function. `link.sh` also matches on these flags.
 const KEEP_EVERYTHING: [&str; 3] = [
     "-Wl,--export-dynamic",
     "-Wl,--undefined-glob=*",
-    // Next to nothing is unused now, and looking for it takes a quarter of a large game's link.
+    // Almost nothing is unused now, and searching for it takes a quarter of a large game's link
+    // time.
     "-Wl,--no-gc-sections",
 ];
 
 /// Links this package's binaries, examples and tests so that typed lines can call into them.
 ///
-/// It keeps and exports every function of every library, also those that the game never calls.
-/// That takes the toolchain's own lld, which replaces any other linker for this package. It does
-/// nothing when the feature `console` is off, nor on other systems than Linux.
+/// It keeps and exports every function of every library, including those that the game never calls.
+/// This requires the toolchain's own lld, which replaces any other linker for this package. It does
+/// nothing when the feature `console` is off, or on systems other than Linux.
 ///
-/// It prints no `rerun-if-changed`, since one such row stops cargo from running the rest of the
-/// build script again when the package's files change. A script that does nothing else should
-/// print `cargo:rerun-if-changed=build.rs` itself.
+/// It does not print `rerun-if-changed`, because a single such line stops cargo from running the
+/// rest of the build script again when the package's files change. A build script that does nothing
+/// else should print `cargo:rerun-if-changed=build.rs` itself.
 pub fn export_symbols() {
     let is = |variable: &str, value: &str| env::var(variable).is_ok_and(|found| found == value);
     let is_off = is("DEP_SIDELINE_CONSOLE", "false") || is("DEP_SIDELINE_BEVY_CONSOLE", "false");

@@ -1,17 +1,17 @@
-//! The linker of a game that exports its symbols: the toolchain's lld, behind `link.sh`.
+//! Sets up the linker for a game that exports its symbols: the toolchain's lld, run by `link.sh`.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-/// The C compiler's arguments that choose it. `None` if the toolchain has no lld.
+/// Returns the C compiler arguments that select this linker, or `None` if the toolchain has no lld.
 pub fn arguments() -> Option<[String; 2]> {
     let lld_folder = bundled_lld_folder()?;
     let choose =
         |name, folder: &Path| [format!("-fuse-ld={name}"), format!("-B{}", folder.display())];
     Some(match write_script(&lld_folder.join("ld.lld")) {
         Ok(folder) => choose("bfd", &folder),
-        // lld alone links nearly every game too.
+        // Fall back to plain lld, which can link nearly every game without the script.
         Err(_) => choose("lld", &lld_folder),
     })
 }
@@ -23,7 +23,7 @@ fn bundled_lld_folder() -> Option<PathBuf> {
     folder.is_dir().then_some(folder)
 }
 
-/// Gives the script's folder.
+/// Writes `link.sh` out as a linker, and returns the folder that contains it.
 fn write_script(lld: &Path) -> io::Result<PathBuf> {
     let output = env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?;
     let folder = Path::new(&output).join("sideline-linker");

@@ -5,14 +5,15 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-/// The files of the scripts' package that are no scripts.
+/// The files in the scripts' package that are not scripts.
 #[doc(hidden)]
 pub const NOT_SCRIPTS: [&str; 3] = ["build", "lib", "shared"];
 
-/// For the `build.rs` of the scripts' package: makes each script in its folder a module.
+/// Makes each script in the package's folder a module. Call it from the `build.rs` of the scripts'
+/// package.
 ///
-/// Its `lib.rs` is then `include!(concat!(env!("OUT_DIR"), "/scripts.rs"));`, which also defines
-/// `SCRIPTS`, for `Console::add_scripts`.
+/// The package's `lib.rs` then only needs `include!(concat!(env!("OUT_DIR"), "/scripts.rs"));`.
+/// That also defines `SCRIPTS`, which the game passes to `Console::add_scripts`.
 ///
 /// # Panics
 /// If it is not run by cargo, or the folder cannot be read.
@@ -43,7 +44,7 @@ pub fn list_scripts() {
     fs::write(folder("OUT_DIR").join("scripts.rs"), source).expect("cargo's folder can be written");
 }
 
-/// By name. Hidden files are editors' locks and backups.
+/// Lists the scripts by name. Hidden files are skipped, since they are editors' locks and backups.
 #[doc(hidden)]
 pub fn scripts_in(folder: &Path) -> io::Result<BTreeMap<String, PathBuf>> {
     let mut scripts = BTreeMap::new();
@@ -70,7 +71,7 @@ pub fn shared_in(folder: &Path) -> Option<PathBuf> {
         .find(|file| file.is_file())
 }
 
-/// An identifier, and another for every other name.
+/// Turns a script's name into an identifier. Different names give different identifiers.
 fn module_name(name: &str) -> String {
     let is_plain = |word: &str| {
         !word.is_empty() && word.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
