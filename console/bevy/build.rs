@@ -1,4 +1,5 @@
-//! Passes on to `sideline_build::export_symbols` whether there is a console to export for.
+//! Tells `sideline_build::export_symbols` whether the console is enabled and needs exported
+//! symbols.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

@@ -16,7 +16,7 @@ pub fn draw(
 ) {
     let Some(mut console) = console else { return };
     let eye = cameras.iter().next().map(GlobalTransform::rotation);
-    // Bevy's glam may be another version.
+    // Convert through an array, because Bevy may use a different version of glam.
     let at = |point: sideline::glam::Vec3| Vec3::from(point.to_array());
     for Drawing { figure, color, .. } in console.draw().drain() {
         let color = Color::srgba(color.r, color.g, color.b, color.a);

@@ -1,25 +1,26 @@
-//! Keeps presses from the game while they are meant for the console. Releases always get through.
+//! Hides presses from the game while they are meant for the console. Releases always get through.
 
 use bevy::input::ButtonState;
 use bevy::input::keyboard::{Key, KeyboardInput, NativeKey, NativeKeyCode};
 use bevy::input::mouse::{AccumulatedMouseScroll, MouseButtonInput, MouseWheel};
 use bevy::prelude::*;
 
-/// What the console had when it was last drawn.
+/// Whether the console had the keyboard and the pointer when it was last drawn.
 #[derive(Resource, Default)]
 pub struct Claim {
     pub keyboard: bool,
     pub pointer: bool,
 }
 
-/// egui learns of clicks from other messages.
+/// Hides clicks from the game. egui still sees them, because it reads different messages.
 pub fn hold_back_clicks(claim: Res<Claim>, mut clicks: MessageMutator<MouseButtonInput>) {
     for click in clicks.read().filter(|_| claim.keyboard || claim.pointer) {
         click.state = ButtonState::Released;
     }
 }
 
-/// Once egui has read them. A message cannot be taken back, so it is made to say nothing.
+/// Hides key presses and wheel movement once egui has read them. A message cannot be removed, so it
+/// is changed into one that has no effect.
 pub fn hold_back_keys(
     claim: Res<Claim>,
     (mut keys, mut turns): (MessageMutator<KeyboardInput>, MessageMutator<MouseWheel>),

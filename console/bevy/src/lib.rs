@@ -35,7 +35,7 @@ pub use sideline_egui::v0_36::ConsoleView;
 /// The console of a Bevy game.
 pub type Console = sideline::Console<prelude::World>;
 
-/// What every line imports, beside the game's own library.
+/// What every line imports, in addition to the game's own library.
 pub mod prelude {
     pub use bevy::prelude::*;
     /// The colour of a debug drawing. `Color` is Bevy's.
@@ -44,11 +44,11 @@ pub mod prelude {
     pub use crate::ByName;
 }
 
-/// Makes the [`SidelinePlugin`]. Call it in the game's binary crate, where it records how that
-/// crate is compiled.
+/// Creates the [`SidelinePlugin`]. Call it in the game's binary crate, because it records how the
+/// calling crate is compiled.
 ///
-/// Lines import all of Bevy's prelude and of the package's own library. Name modules, as in
-/// `plugin!(my_game::prelude, physics)`, and they import those in place of that library.
+/// By default, lines import everything from Bevy's prelude and from the package's own library. To
+/// import other modules instead of that library, list them: `plugin!(my_game::prelude, physics)`.
 #[macro_export]
 macro_rules! plugin {
     () => {

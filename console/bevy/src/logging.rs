@@ -1,4 +1,5 @@
-//! Bevy has one subscriber for the process, and takes layers for it only while it makes it.
+//! Sends Bevy's log records to the console. Bevy has one subscriber for the whole process, and
+//! accepts layers for it only while creating it.
 
 use bevy::log::{BoxedLayer, LogPlugin};
 use bevy::prelude::*;
@@ -7,7 +8,8 @@ use sideline::ConsoleLayer;
 #[derive(Resource)]
 struct LogsReachConsole;
 
-/// Bevy's usual `LogPlugin`, with its records in the console too. Give it to `DefaultPlugins.set`.
+/// Returns Bevy's default `LogPlugin`, set up to send its records to the console too. Pass it to
+/// `DefaultPlugins.set`.
 pub fn log_plugin() -> LogPlugin {
     LogPlugin { custom_layer: log_layer, ..default() }
 }

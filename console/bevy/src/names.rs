@@ -7,21 +7,21 @@ use bevy::prelude::*;
 use sideline::__private::{Lookup, nearest, short_type_name};
 use sideline::EntityId;
 
-/// Finds entities by their [`Name`]. If several have the same, it takes any one of them.
+/// Finds entities by their [`Name`]. If several entities have the same name, any one may be chosen.
 pub trait ByName {
-    /// Each name once, in order.
+    /// Returns all names, sorted and without duplicates.
     fn names(&self) -> Vec<String>;
 
-    /// The entity, if there is one.
+    /// Returns the entity with this name, if there is one.
     fn find(&self, name: &str) -> Option<Entity>;
 
-    /// The entity.
+    /// Returns the entity with this name.
     ///
     /// # Panics
-    /// If there is none.
+    /// If no entity has this name.
     fn named(&self, name: &str) -> Entity;
 
-    /// One of its components.
+    /// Returns the component `T` of the entity with this name.
     ///
     /// # Panics
     /// If there is no such entity, or it has no `T`.

@@ -1,8 +1,8 @@
-//! Keeps presses on the console from bevy_picking.
+//! Hides presses on the console from bevy_picking.
 //!
-//! bevy_picking and egui read the same `WindowEvent` messages, the first in `First` and the second
-//! in `PreUpdate`. So a press is hidden before the one, and put back before the other. This needs
-//! no dependency on bevy_picking, which a game may do without.
+//! bevy_picking reads `WindowEvent` messages in `First`, and egui reads the same messages in
+//! `PreUpdate`. A press is therefore hidden before bevy_picking runs, and restored before egui
+//! does. This avoids a dependency on bevy_picking, which a game might not use.
 
 use bevy::ecs::message::MessageId;
 use bevy::input::ButtonState;
@@ -37,7 +37,7 @@ fn hide(claim: Res<Claim>, mut events: MessageMutator<WindowEvent>, mut hidden: 
             _ => false,
         };
         if is_the_consoles {
-            // A message cannot be removed, and bevy_picking passes over such a button.
+            // A message cannot be removed, so replace it with a button that bevy_picking ignores.
             let (button, state) = (MouseButton::Other(u16::MAX), ButtonState::Released);
             let nothing = MouseButtonInput { button, state, window: Entity::PLACEHOLDER };
             hidden.0.push((id, std::mem::replace(event, nothing.into())));

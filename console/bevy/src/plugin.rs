@@ -6,11 +6,13 @@ use sideline::Options;
 
 use crate::{Console, logging, names};
 
-/// Closing the window asks for the exit in `Last`, as any system there may. No frame follows that.
+/// A schedule that runs after `Last`. Closing the window requests the exit in `Last`, as any other
+/// system there may do, and no further frame runs after that.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 struct AfterLast;
 
-/// Make it with [`plugin!`](crate::plugin), and add it after `DefaultPlugins` and any `EguiPlugin`.
+/// The plugin that adds the console. Create it with [`plugin!`](crate::plugin), and add it after
+/// `DefaultPlugins` and any `EguiPlugin`.
 pub struct SidelinePlugin {
     describe: fn() -> Description,
     options: Options,
@@ -23,7 +25,7 @@ impl SidelinePlugin {
         Self { describe, options: Options::default(), allows_attaching: false }
     }
 
-    /// Sets the console's folders, such as that of the scripts.
+    /// Sets the console's options, such as the folder that scripts are loaded from.
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
     }
@@ -62,7 +64,7 @@ impl Plugin for SidelinePlugin {
     }
 }
 
-/// After the game's own systems, so that what a line changes is drawn in the same frame.
+/// Runs after the game's own systems, so that what a line changes is drawn in the same frame.
 fn update(world: &mut World) {
     let dt = world.get_resource::<Time>().map_or(0.0, Time::delta_secs);
     with_console(world, |console, world| console.update(world, dt));

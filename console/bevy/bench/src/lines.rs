@@ -1,4 +1,5 @@
-//! From Enter to the result, in a game that links all of the example but opens no window.
+//! Measures the time from Enter to the result, in a game that links the whole example but opens no
+//! window.
 
 use std::path::Path;
 use std::process::Command;
@@ -11,7 +12,7 @@ use sideline_bevy::Console;
 use sideline_bevy::sideline::{Build, Options, Request, Status};
 use sideline_harness::times::{Times, pause};
 
-/// Each has a 5 that can be changed.
+/// Each line contains a 5, which the benchmark changes to get a different literal.
 const LINES: [&str; 9] = [
     r#"world.component::<Transform>("Ship").translation.x += 5.0;"#,
     r#"world.component::<Transform>("Planet").rotate_z(0.5);"#,
@@ -109,7 +110,7 @@ fn compile(line: &str, emit: &str, externs: &[String], folder: &Path) {
         #[unsafe(no_mangle)] pub fn run(world: &mut World) {{ {line} }}"
     );
     fs::write(folder.join("line.rs"), source).expect("the folder is ours");
-    // The toolchain's own, without the delay of rustup's proxy.
+    // Run the toolchain's rustc directly, to avoid the delay of rustup's proxy.
     let mut rustc = Command::new(Path::new(env!("CARGO")).with_file_name("rustc"));
     rustc.args(["line.rs", "--edition=2024", "--crate-type=cdylib", "-Awarnings", "--emit", emit]);
     assert!(rustc.args(externs).current_dir(folder).status().expect("rustc starts").success());

@@ -10,7 +10,7 @@ fn main() {
     relink::report();
 }
 
-/// Builds the example, and gives what cargo printed.
+/// Builds the example, and returns what cargo printed.
 fn build(flags: &[&str]) -> Vec<u8> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--package=sideline-bevy-example"]).args(flags);

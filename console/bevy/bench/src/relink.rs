@@ -1,4 +1,4 @@
-//! `cargo build` after `main.rs` was saved. The sides take turns.
+//! Measures `cargo build` after `main.rs` has been saved, in turn with and without the console.
 
 use std::fs::File;
 use std::time::SystemTime;

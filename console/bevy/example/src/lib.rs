@@ -20,7 +20,7 @@ pub struct Rules {
     pub ship_speed: f32,
 }
 
-/// All of the game but its looks.
+/// Adds everything in the game except its graphics.
 pub fn plugin(app: &mut App) {
     app.insert_resource(Rules { ship_speed: 250.0 })
         .add_systems(Startup, spawn)

@@ -49,7 +49,7 @@ fn script(height: u32) -> String {
     )
 }
 
-/// One test, since a process has one console.
+/// This is a single test, because a process can have only one console.
 #[test]
 fn a_session() {
     let folder = tempfile::tempdir().unwrap();
@@ -104,7 +104,7 @@ fn a_session() {
         assert_eq!(ship(app).y, height as f32);
     }
 
-    // Closing the window asks for the exit late in this schedule.
+    // When the window is closed, Bevy requests the exit late in this schedule.
     let exit = |world: &mut World| _ = world.write_message(AppExit::Success);
     app.add_systems(Last, (|| {}, || {}, exit).chain()).update();
     let mut console = app.world_mut().non_send_mut::<Console>();
