@@ -1,9 +1,9 @@
 //! The source that surrounds a typed line or a script, as plain files in `files/`.
 //!
-//! The engine fills each `{{slot}}`. Every name that a template declares where typed code can see
-//! it starts with `__sideline`, which typed code may not use.
+//! The engine fills in each `{{slot}}`. If typed code can see a name that a template declares, that
+//! name starts with `__sideline`, a prefix that typed code may not use.
 
-/// The root of every line's crate. rustc reads it before there is a line, and waits at its end.
+/// The root of every line's crate. rustc reads it ahead of time, and waits at its end for a line.
 pub const CRATE_ROOT: &str = include_str!("../files/crate_root.rs");
 
 /// The file that holds one line.
@@ -12,16 +12,16 @@ pub const LINE: &str = include_str!("../files/line.rs");
 /// What a line needs to use the game's names between awaits.
 pub const LEASES: &str = include_str!("../files/leases.rs");
 
-/// Holds text that syn could not parse, to get rustc's word on it.
+/// Wraps text that syn could not parse, so that rustc can report the syntax error.
 pub const SYNTAX_CHECK: &str = include_str!("../files/syntax_check.rs");
 
 /// Compiled once, and linked into each line so that it allocates as the game does.
 pub const ALLOCATOR: &str = include_str!("../files/allocator.rs");
 
-/// The printing macros, for the `{{printing}}` of both roots.
+/// The printing macros, which fill the `{{printing}}` slot of both crate roots.
 pub const PRINTING: &str = include_str!("../files/printing.rs");
 
-/// The root of a script's crate, and of that of the scripts' shared module.
+/// The crate root of a script, and also of the scripts' shared module.
 pub const SCRIPT_ROOT: &str = include_str!("../files/script_root.rs");
 
 /// What `:new script` writes.
@@ -33,7 +33,8 @@ pub const NEW_PLUGIN: &str = include_str!("../files/new_plugin.rs");
 /// The `Cargo.toml` that `:new plugin` writes.
 pub const NEW_PLUGIN_MANIFEST: &str = include_str!("../files/new_plugin.toml");
 
-/// The module of one lasting item. Those that a line reaches follow it in its file.
+/// The module for one item that persists between lines. A line's file ends with the modules of the
+/// items that the line uses.
 pub const ITEM: &str = include_str!("../files/item.rs");
 
 /// Takes the place of a line when rustdoc is to list the members of a type or a module.
@@ -54,11 +55,11 @@ pub const STARTER_MAIN: &str = include_str!("../files/starter_main.rs");
 /// The starter's root manifest in the portable mode.
 pub const PORTABLE_MANIFEST: &str = include_str!("../files/portable.toml");
 
-/// The manifest of its binary.
+/// The manifest of the portable starter's binary.
 pub const PORTABLE_APP_MANIFEST: &str = include_str!("../files/portable_app.toml");
 
-/// The manifest of its `dylib`.
+/// The manifest of the portable starter's `dylib`.
 pub const PORTABLE_SHARED_MANIFEST: &str = include_str!("../files/portable_shared.toml");
 
-/// The source of its `dylib`.
+/// The source of the portable starter's `dylib`.
 pub const PORTABLE_SHARED_LIBRARY: &str = include_str!("../files/portable_shared.rs");
