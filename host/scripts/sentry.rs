@@ -1,4 +1,4 @@
-//! Aims a turret at the player, and decorates what it fires. Try other numbers, and save.
+//! Aims a turret at the player, and changes what it fires. Try other numbers, and save.
 
 use sideline_demo_game::prelude::*;
 use sideline_prelude::*;

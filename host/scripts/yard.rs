@@ -1,4 +1,4 @@
-//! The yard's own script: its spawns, its triggers' functions, and what a dialogue interrupts.
+//! The yard's script: its spawns, its triggers' functions, and dialogues that interrupt an actor.
 
 use sideline_demo_game::prelude::*;
 use sideline_prelude::*;
@@ -74,7 +74,7 @@ async fn think(thought: String) {
     actor("player").mutter(thought).await;
 }
 
-/// Whatever the speaker was doing goes on when the lock is dropped.
+/// Whatever the speaker was doing resumes when the lock is dropped.
 async fn chat(name: String) {
     let speaker = actor(&name);
     let _lock = speaker.lock().await;

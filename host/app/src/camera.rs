@@ -5,7 +5,7 @@ use sideline_demo_game::{Game, YARD};
 /// Room around the yard, in metres.
 const BORDER: Vec2 = Vec2::new(0.5, 0.6);
 
-/// Which part of the world is where on the screen.
+/// Maps between positions in the world and positions on the screen.
 #[derive(Clone, Copy)]
 pub struct Camera {
     screen_center: Pos2,

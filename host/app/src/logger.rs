@@ -1,8 +1,8 @@
 use log::{Level, LevelFilter, Log, Metadata, Record, SetLoggerError};
 use sideline::ConsoleLogger;
 
-/// Shows all that lines and the game log. Of the window's libraries, which log in every frame and
-/// warn of what a player cannot mend, it shows only errors.
+/// Shows everything that lines and the game log. For the windowing libraries it shows only errors,
+/// because they log in every frame and warn about things that a player cannot fix.
 struct Logger;
 
 pub fn install() -> Result<(), SetLoggerError> {

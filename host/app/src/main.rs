@@ -14,7 +14,7 @@ use sideline::Options;
 use sideline_demo::{Screen, furnish, play_frame};
 use sideline_demo_game::{Input, saves_in};
 
-/// The length of a frame when there is no display to set it.
+/// The length of a frame when there is no display to set the frame rate.
 const FRAME_SECONDS: f32 = 1.0 / 60.0;
 
 /// A small game with the Sideline console over it.
@@ -76,7 +76,7 @@ fn main() -> anyhow::Result<()> {
     if arguments.allow_attaching {
         console.allow_attaching()?;
     }
-    // A row each second would be in the way of someone who did not ask for it.
+    // `pulse` prints every second, which would annoy someone who did not ask for it.
     let wants_pulse = arguments.json || arguments.scripts.is_some() || arguments.frames.is_some();
     console.set_enabled("pulse", wants_pulse);
     arguments.exec.iter().for_each(|line| console.run(line));

@@ -1,4 +1,4 @@
-//! Plays some frames with nobody at the keys, so that two builds of the game can be compared.
+//! Runs a number of frames without input, so that two builds of the game can be compared.
 
 use std::io::{self, Write};
 use std::time::Duration;

@@ -20,7 +20,8 @@ pub struct Screen {
     pub view: ConsoleView,
     story: StoryPanel,
     input: Input,
-    /// The last click began while the console had the keyboard, so it picks and does not fire.
+    /// Whether the last click began while the console had focus. Such a click picks an object
+    /// instead of firing.
     is_pointing: bool,
 }
 
@@ -39,10 +40,12 @@ impl Screen {
         let (real_dt, whole) = (ui.input(|input| input.stable_dt), ui.max_rect());
         play_frame(&mut self.console, &mut self.game, real_dt, self.input);
 
-        // The world goes under the console, but is centred in what the console leaves free.
+        // The world is painted under the console, but is centred in the space that the console
+        // leaves free.
         let painter = ui.painter().clone();
         let world = painter.add(Shape::Noop);
-        // As before this frame: a click on the yard takes the focus away.
+        // Read the focus before showing the console, because a click on the yard takes the focus
+        // away.
         let was_typing = self.view.has_focus();
         self.view.show(ui, &mut self.console);
         self.story.show(ui, &mut self.console.context(&mut self.game));
@@ -53,7 +56,7 @@ impl Screen {
         self.game.perf.shapes = shapes.len();
         painter.set(world, shapes);
         hud::paint(&painter, area, &self.game, ui.ctx().egui_wants_keyboard_input());
-        // Not focusable, or it would count as wanting the keyboard.
+        // The yard must not be focusable, or egui would report that it wants keyboard input.
         let yard = ui.allocate_rect(area, Sense::CLICK | Sense::DRAG);
         if ui.input(|input| input.pointer.any_pressed()) {
             self.is_pointing = was_typing;

@@ -4,7 +4,7 @@ use sideline::{Console, Context, Event};
 use sideline_demo_game::{CHANNELS, Game, Input};
 use sideline_story::Saves;
 
-/// Completion runs on the game's thread.
+/// Completion runs on the game's thread, so the number of scenes that it offers is limited.
 const MOST_COMPLETED_SCENES: usize = 2000;
 
 const EXAMPLES: [&str; 20] = [
@@ -30,8 +30,8 @@ const EXAMPLES: [&str; 20] = [
     "perf",
 ];
 
-/// Adds the demo's own commands, examples and scripts, switches its debug channels off, and gives
-/// the game for it.
+/// Adds the demo's own commands, examples and scripts to the console, turns the demo's debug draw
+/// channels off, and returns a new game that is connected to the console.
 pub fn furnish(console: &mut Console<Game>, saves: &Saves) -> Game {
     let game = Game::new(&console.events(), console.tasks());
     add_story_commands(console, saves);

@@ -12,9 +12,10 @@ const SLOT: &str = "quick";
 pub struct StoryPanel {
     saves: Saves,
     errand: Option<Errand>,
-    /// What came of the last thing that the player did here, and what was shown then.
+    /// The result of the player's last action in this panel, and the update that was shown at the
+    /// time.
     notice: Option<(Result<String, String>, Update)>,
-    /// By the field's name.
+    /// The values in the form, keyed by field name.
     values: HashMap<String, String>,
 }
 
@@ -73,7 +74,7 @@ impl StoryPanel {
         });
     }
 
-    /// Gives the action that was clicked.
+    /// Shows the scene, and returns the action that was clicked.
     fn scene<'a>(
         &mut self,
         ui: &mut Ui,
@@ -107,7 +108,7 @@ impl StoryPanel {
                 }
             }
         }
-        // Below the buttons, so that those stay under the mouse.
+        // Messages go below the buttons, so that the buttons do not move away from the mouse.
         ui.add_space(6.0);
         update.messages.iter().for_each(|message| _ = ui.strong(message));
         clicked

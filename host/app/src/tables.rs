@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use sideline::{Context, Event, Events};
 use sideline_demo_game::Game;
 
-/// A game that is not to watch reads them on each reload. The watching lasts as long as the result.
+/// Reads the tables from their files. If `watches` is true, the files are watched until the result
+/// is dropped. Otherwise they are read again on each reload.
 pub fn follow(
     game: &Game,
     folder: Option<PathBuf>,

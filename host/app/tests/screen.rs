@@ -32,7 +32,7 @@ fn wait_for_row(window: &mut Window, text: &str) {
     });
 }
 
-/// One test, since a process has one console.
+/// This is a single test, because a process can have only one console.
 #[test]
 fn a_session_in_the_window() {
     let folder = tempfile::tempdir().unwrap();
@@ -104,7 +104,7 @@ fn an_open_bracket_or_shift_enter_adds_a_row(window: &mut Window) {
 
 fn up_and_down_browse_the_history(window: &mut Window) {
     type_text(window, "unsent");
-    // The line before has three rows, which Up goes through first.
+    // The previous entry has three lines of source, which Up moves through first.
     (0..4).for_each(|_| press(window, Key::ArrowUp));
     assert_eq!(prompt(window), "score * 101");
     (0..2).for_each(|_| press(window, Key::ArrowDown));
@@ -284,7 +284,7 @@ fn a_tweak_and_a_bind_work_with_the_console_closed(window: &mut Window) {
 }
 
 fn a_held_key_counts_once_and_cmd_fires_no_bind(window: &mut Window) {
-    // Gives whether the console is open after each repeat.
+    // Returns whether the console is open after each key repeat.
     let hold = |window: &mut Window, key, modifiers, text: Option<&str>| {
         let event =
             |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };

@@ -28,7 +28,7 @@ fn mentions(binary: &Path, text: &str) -> bool {
 #[test]
 fn it_plays_the_same_and_holds_no_compiler_or_loader() {
     let with_console = Path::new(env!("CARGO_BIN_EXE_sideline-demo"));
-    // A target folder of its own for the binary, and the usual one for all that it is built from.
+    // The binary gets its own target folder, but what it is built from stays in the usual one.
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("shipped");
     let built = Command::new(env!("CARGO"))
         .args(["build", "--offline", "--no-default-features", "--features=ship", "--target-dir"])

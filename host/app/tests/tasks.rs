@@ -66,7 +66,7 @@ fn a_load_continues_exactly_from_any_frame() {
         assert_eq!(game.eval(&format!(":load {at}")).output, format!("Loaded `{at}`.\n"));
         for next in (at..stretches.len()).take(6) {
             assert_eq!(play(&mut game, stretches[next]), played[next], "from {at}");
-            // What a replay leaves must be fit to save.
+            // It must be possible to save the tasks again after a replay.
             game.value(":save again");
             assert_eq!(game.eval(":load again").output, "Loaded `again`.\n");
         }
@@ -126,7 +126,7 @@ fn a_task_ends_with_its_owner_and_one_from_init_is_not_doubled() {
     assert_eq!(game.value(r#"let _lock = actor("guard").lock().await; "free""#), r#""free""#);
     assert_eq!(names(&mut game), "{}");
 
-    // Those of a script that is absent are kept.
+    // The tasks of a script that is absent are kept.
     assert!(game.eval(":load a").output.contains("waits until its script runs"));
     game.value(":save b");
     game.value(":enable hold");

@@ -1,4 +1,4 @@
-//! What tasks can have an object do.
+//! The actions that a task can make an object perform.
 
 use std::fmt::Display;
 use std::pin::Pin;
@@ -11,7 +11,7 @@ use sideline_api::{Context, EntityId};
 use crate::{Game, Id};
 
 const WALKING_SPEED: f32 = 1.6;
-/// Whoever would take longer walks faster.
+/// An actor whose walk would take longer than this walks faster.
 const LONGEST_WALK_SECONDS: f32 = 6.0;
 
 type Doing = Pin<Box<dyn Future<Output = ()>>>;
@@ -26,7 +26,7 @@ pub trait Acting {
     #[track_caller]
     fn say(&self, text: impl Display) -> Doing;
 
-    /// The same without the printing.
+    /// Like [`say`](Self::say), but does not print the text.
     #[track_caller]
     fn mutter(&self, text: impl Display) -> Doing;
 }
@@ -88,7 +88,7 @@ goal_from_name!(&str, &String, String);
 #[derive(Debug, Serialize, Deserialize)]
 struct Walk {
     to: Goal,
-    /// `None` until it is under way.
+    /// `None` until the action has started.
     seconds_left: Option<f32>,
 }
 
@@ -129,7 +129,7 @@ impl GameAction for Walk {
 struct Say {
     text: String,
     seconds_left: f32,
-    /// Until it has.
+    /// Whether the text still has to be printed.
     prints: bool,
 }
 
@@ -147,10 +147,11 @@ impl GameAction for Say {
     }
 }
 
-/// What an action must set again in each frame, so that none is left behind by a script that restarts.
+/// A value that an action must set again in every frame, so that a script that restarts leaves no
+/// stale value behind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Passing<T> {
-    /// What it has set.
+    /// The value that the action has set.
     pub value: T,
     is_stale: bool,
 }

@@ -11,15 +11,16 @@ use crate::{Game, Level, level};
 /// What the story has asked for so far.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Host {
-    /// The one that is loaded.
+    /// The level that is loaded.
     pub level: String,
     /// How the story's panel looks.
     pub template: String,
-    /// With `walk` the keys move the player, and with any other they only choose actions.
+    /// The control scheme. With `walk`, the keys move the player. Otherwise they only choose
+    /// actions.
     pub controls: String,
     /// Whether the loading screen is shown.
     pub is_loading: bool,
-    /// The last request was for a level.
+    /// Whether the last request was to load a level.
     is_building: bool,
     waiting: VecDeque<HostRequest>,
 }
@@ -39,12 +40,12 @@ impl Default for Host {
 }
 
 impl Host {
-    /// Whether the control scheme does.
+    /// Whether the control scheme allows walking, and no loading screen is shown.
     pub fn lets_the_player_walk(&self) -> bool {
         self.controls == "walk" && !self.is_loading
     }
 
-    /// Whether every request has been honoured.
+    /// Whether every request has been carried out.
     pub fn is_idle(&self) -> bool {
         self.waiting.is_empty()
     }
@@ -61,7 +62,7 @@ pub fn listen(events: &Events) {
     });
 }
 
-/// In order. Those after a level wait for its ground.
+/// Carries out the requests in order. Those after a level wait until its ground has been generated.
 pub fn honour_requests(game: &mut Game, events: &Events) {
     while (!game.host.is_building || game.tiles.progress() == 1.0)
         && let Some(request) = game.host.waiting.pop_front()

@@ -34,7 +34,7 @@ impl Default for Launcher {
 }
 
 impl Launcher {
-    /// Lets time pass, and tells whether a rocket leaves.
+    /// Advances the launcher by `dt`, and returns whether it fires a rocket.
     pub(crate) fn update(&mut self, is_triggered: bool, dt: f32) -> bool {
         self.seconds_until_ready -= dt;
         let fires = is_triggered && self.ammo > 0 && self.seconds_until_ready <= 0.0;

@@ -12,13 +12,13 @@ pub const YARD: Vec2 = vec2(9.0, 3.5);
 /// The context of the hook `level/spawn/NAME`, for a level's script to alter.
 #[derive(Debug)]
 pub struct Level {
-    /// What the scene will be.
+    /// The objects that the scene will start with.
     pub spawns: Scene,
-    /// What the game's will be.
+    /// The triggers that the game will start with.
     pub triggers: Triggers,
 }
 
-/// Replaces the scene, and has the ground generated anew.
+/// Replaces the scene, and makes the ground regenerate.
 pub fn load(game: &mut Game, name: &str, events: &Events) {
     let mut empty = Scene::default();
     empty.last_id = game.scene.last_id;

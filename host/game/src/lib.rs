@@ -1,6 +1,6 @@
 //! The state and rules of Sideline's demo: a yard with a player, a guard, a turret, drones and bombs.
 //!
-//! It knows no window. Given the same input, it always plays the same.
+//! This crate does not depend on any window. Given the same input, it always behaves the same way.
 
 mod acting;
 mod host;
@@ -35,7 +35,7 @@ pub use settings::{Perf, Render, Time};
 pub use tiles::{Tile, TileCache};
 pub use turret::{Hit, Shot, Volley};
 
-/// What every line imports, and what scripts and plugins do.
+/// What every line imports. Scripts and plugins import it too.
 pub mod prelude {
     pub use sideline_story::{
         Action, FieldKind, Form, Group, HostRequest, Input, Key, Module, Params, Scene, StoryError,
@@ -81,7 +81,7 @@ pub struct Game {
     tasks: Tasks,
 }
 
-/// One that no console hears of, and whose story therefore never starts.
+/// Creates a game that is not connected to a console, and whose story therefore never starts.
 impl Default for Game {
     fn default() -> Self {
         Self::new(&Events::default(), Tasks::default())
@@ -89,7 +89,8 @@ impl Default for Game {
 }
 
 impl Game {
-    /// Its level and its story start when the console of `events` has loaded the scripts and plugins.
+    /// Creates a game. Its level and story start once the console that owns `events` has loaded the
+    /// scripts and plugins.
     pub fn new(events: &Events, tasks: Tasks) -> Self {
         let tables = quest::Tables::built_in();
         host::listen(events);
@@ -116,7 +117,7 @@ impl Game {
         }
     }
 
-    /// Plays one frame that took `real_dt` seconds, and gives the game time that passed.
+    /// Runs one frame that took `real_dt` seconds, and returns the game time that passed.
     pub fn update(
         &mut self,
         real_dt: f32,

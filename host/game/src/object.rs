@@ -4,7 +4,7 @@ use sideline_api::{Color, EntityId};
 
 use crate::Passing;
 
-/// An object's number. No two objects get the same, unless a load has set the count back.
+/// An object's id. Ids are never reused, unless loading a save has set the counter back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Id(pub u32);
 
@@ -28,19 +28,19 @@ pub enum Kind {
     Gate,
     /// Picked up for a point and a rocket.
     Coin,
-    /// In the way, until a blast takes it.
+    /// An obstacle, until a blast destroys it.
     Crate,
     /// Goes off when a blast reaches it.
     Bomb,
     /// Someone who lives here.
     Villager,
-    /// Walks a round.
+    /// Walks a patrol route.
     Guard,
     /// Waits in the arena.
     Ogre,
     /// You.
     Player,
-    /// Flies about. Ten points.
+    /// Flies about, and is worth ten points.
     Drone,
     /// Goes off on the first thing that it hits.
     Rocket,
@@ -80,9 +80,9 @@ impl Kind {
 /// A thing in the yard. Lengths are in metres, and `y` points up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Object {
-    /// Given by the scene.
+    /// The id that the scene has assigned.
     pub id: Id,
-    /// What the scene finds it by.
+    /// The name by which the scene finds it.
     pub name: String,
     /// What it is.
     pub kind: Kind,
@@ -106,9 +106,9 @@ pub struct Object {
     pub owner: Option<Id>,
     /// The script or task that a level starts on it.
     pub script: Option<String>,
-    /// Where a task has it walking.
+    /// The point that a task is making it walk to.
     pub heading: Option<Passing<Vec2>>,
-    /// What a task has it saying.
+    /// The text that a task is making it say.
     pub speech: Option<Passing<String>>,
 }
 

@@ -1,4 +1,4 @@
-//! The guard's round: a script that is compiled into the game.
+//! The guard's patrol: a script that is compiled into the game.
 
 use sideline_prelude::*;
 

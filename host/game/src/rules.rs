@@ -26,7 +26,7 @@ pub struct Input {
     pub fire: bool,
     /// Talks to, or uses, what is within reach.
     pub act: bool,
-    /// Looks at it.
+    /// Looks at what is within reach.
     pub look: bool,
 }
 
@@ -106,7 +106,7 @@ fn follow_path(object: &mut Object, dt: f32) {
 }
 
 fn travel(object: &mut Object, dt: f32) {
-    // What rests stays where a line put it, even outside the yard.
+    // An object at rest stays where a line put it, even outside the yard.
     if object.velocity == Vec2::ZERO {
         return;
     }
@@ -124,7 +124,7 @@ fn travel(object: &mut Object, dt: f32) {
     }
 }
 
-/// Only what moves gives way, so nothing that rests is ever shoved.
+/// Resolves collisions. Only moving objects give way, so an object at rest is never pushed.
 fn collide(game: &mut Game) {
     let in_the_way =
         game.scene.iter().filter(|other| other.kind.is_solid() || other.kind == Kind::Drone);

@@ -26,7 +26,7 @@ pub struct Saved {
     chance: u64,
 }
 
-/// Those in a data folder, or else in the one that the console uses by default.
+/// Returns the saves in `data_folder`, or else in the console's default data folder.
 pub fn saves_in(data_folder: Option<PathBuf>) -> Saves {
     let usual = || Some(choose_native_strategy().ok()?.data_dir().join("sideline/sideline-demo"));
     Saves::new(data_folder.or_else(usual).unwrap_or_default().join("saves"))

@@ -146,7 +146,7 @@ impl<'a> IntoIterator for &'a mut Scene {
     }
 }
 
-/// Ids and names only: all of every object would not fit on a screen.
+/// Prints only ids and names, because the full objects would not fit on a screen.
 impl fmt::Debug for Scene {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(self.iter().map(|object| (object.id.0, &object.name))).finish()

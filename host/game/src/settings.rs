@@ -27,7 +27,7 @@ impl Default for Render {
 /// The game's clock.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Time {
-    /// Stops the game. The console goes on.
+    /// Stops the game. The console keeps working.
     pub paused: bool,
     /// Seconds of game time in each real second.
     pub scale: f32,
@@ -52,7 +52,7 @@ impl Time {
     }
 }
 
-/// What the last frame did. The window fills in what only it knows.
+/// Statistics about the last frame. The window fills in those that only it knows.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Perf {
     /// Frames so far.

@@ -8,7 +8,7 @@ use crate::YARD;
 const COLUMNS: usize = (YARD.x * 2.0 / Tile::SIZE) as usize;
 const ROWS: usize = (YARD.y * 2.0 / Tile::SIZE) as usize;
 
-/// Few, so that a cleared cache can be seen to fill again.
+/// This is small, so that you can watch a cleared cache fill again.
 const BUILT_EACH_FRAME: usize = 4;
 const BUILT_WHILE_LOADING: usize = 16;
 
@@ -47,7 +47,7 @@ impl Tile {
 
 /// The ground that has been generated so far.
 pub struct TileCache {
-    /// Decides the lie of the road. A change shows once the cache is cleared.
+    /// Decides the course of the road. A change shows once the cache is cleared.
     pub seed: u64,
     tiles: Vec<Tile>,
 }
@@ -62,7 +62,7 @@ impl TileCache {
         Self { seed, tiles: numbers.map(|number| Tile::generate(number, seed)).collect() }
     }
 
-    /// How many of the tiles are there, from 0 to 1.
+    /// The fraction of the tiles that has been generated, from 0 to 1.
     pub fn progress(&self) -> f32 {
         self.tiles.len() as f32 / (COLUMNS * ROWS) as f32
     }
@@ -72,12 +72,12 @@ impl TileCache {
         self.tiles.clear();
     }
 
-    /// The tiles that are there.
+    /// The tiles that have been generated.
     pub fn cached(&self) -> &[Tile] {
         &self.tiles
     }
 
-    /// Generates some of the missing tiles, and tells how many.
+    /// Generates some of the missing tiles, and returns how many.
     pub(crate) fn refill(&mut self, is_loading: bool) -> usize {
         let count = if is_loading { BUILT_WHILE_LOADING } else { BUILT_EACH_FRAME };
         let missing = self.tiles.len()..(self.tiles.len() + count).min(COLUMNS * ROWS);

@@ -1,4 +1,4 @@
-//! The enemy, and the events by which scripts hear of it and change it.
+//! The turret, and the event and hook through which scripts observe and change it.
 
 use sideline_api::glam::Vec2;
 use sideline_api::{Color, Events};
@@ -14,23 +14,24 @@ pub struct Shot {
     pub angle: f32,
     /// In metres a second.
     pub speed: f32,
-    /// The bolt's.
+    /// The bolt's colour.
     pub color: Color,
 }
 
-/// The context of the hook `weapon/fire`, on the turret. It fires what is here afterwards.
+/// The context of the hook `weapon/fire`, which is called on the turret. The turret fires the shots
+/// that remain after the hook.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Volley {
-    /// One, to begin with.
+    /// The bolts to fire. There is one until a subscriber changes that.
     pub shots: Vec<Shot>,
 }
 
-/// The payload of the event `weapon/hit`, on the turret whose bolt it was.
+/// The payload of the event `weapon/hit`, which is published on the turret that fired the bolt.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
-    /// What the bolt ran into. It comes to no harm.
+    /// The object that the bolt hit. It takes no damage.
     pub target: Id,
-    /// Where.
+    /// Where the bolt hit.
     pub position: Vec2,
 }
 

@@ -65,7 +65,7 @@ impl Teller {
     fn answer(&mut self, line: &str) -> Result<String, String> {
         let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
         let (cx, rest) = (&mut self.console.context(&mut self.game), rest.trim());
-        // The console's commands have a colon, and a habit of that does no harm.
+        // The console's commands start with a colon, so accept one here too.
         match word.trim_start_matches(':') {
             "help" => Ok(format!("{HELP}\n")),
             "map" => Ok(cx.game.story.map()),
@@ -93,7 +93,8 @@ impl Teller {
         })
     }
 
-    /// Plays until the host has done all that it was asked and any cutscene is over, and gives what there is to read.
+    /// Runs the game until the host has handled every request and any cutscene has ended, then
+    /// returns the text to show.
     fn play_on(&mut self) -> String {
         let mut text = String::new();
         self.console.poll(&mut self.game);

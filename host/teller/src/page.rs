@@ -1,4 +1,4 @@
-//! An update as text.
+//! Formats a story update as text.
 
 use sideline_story::{Attachment, Field, FieldKind, Group, Update};
 

@@ -27,7 +27,7 @@ impl<'a> Brush<'a> {
         }
     }
 
-    /// What follows keeps its own colours.
+    /// Stops applying the exposure and wireframe settings to whatever is painted next.
     pub fn stop_lighting(&mut self) {
         (self.exposure, self.is_wireframe) = (1.0, false);
     }
@@ -36,7 +36,8 @@ impl<'a> Brush<'a> {
         self.camera.points_per_metre
     }
 
-    /// A line can set any number, and egui accepts only finite ones.
+    /// Returns the shapes. A line can set any number in the game, but egui accepts only finite
+    /// ones.
     pub fn finish(mut self) -> Vec<Shape> {
         const FARTHEST: f32 = 1e6;
         let sane = Rect::from_center_size(Pos2::ZERO, vec2(FARTHEST, FARTHEST));
@@ -48,7 +49,7 @@ impl<'a> Brush<'a> {
         self.shapes.push(Shape::rect_filled(area, 0.0, self.lit(color.with_alpha(1.0))));
     }
 
-    /// One mesh, so that no seams show between them.
+    /// Paints the squares as one mesh, so that no seams show between them.
     pub fn squares(&mut self, squares: impl Iterator<Item = (Vec2, Color)>, side: f32) {
         let (mut mesh, side) = (Mesh::default(), side * self.points_per_metre());
         for (center, color) in squares {
@@ -79,7 +80,7 @@ impl<'a> Brush<'a> {
         self.shapes.push(Shape::circle_stroke(center, radius, self.stroke(width, color)));
     }
 
-    /// The corners go anticlockwise, round a convex shape.
+    /// Paints a convex polygon whose corners are given anticlockwise.
     pub fn polygon(&mut self, corners: &[Vec2], color: Color) {
         if self.is_wireframe {
             return self.outline(corners, 0.0, color);
@@ -133,7 +134,7 @@ impl<'a> Brush<'a> {
 
     fn stroke(&self, width: f32, color: Color) -> Stroke {
         if self.is_wireframe {
-            // Lightened, or dark things would be lost.
+            // Lighten the outline, or dark objects would be invisible.
             let [r, g, b] = [color.r, color.g, color.b].map(|part| 0.4 + part * 0.6);
             return Stroke::new(1.0, self.lit(Color { r, g, b, a: color.a }));
         }

@@ -28,7 +28,7 @@ pub fn world(
         objects::paint(&mut brush, object, game.time.elapsed as f32);
     }
     game.blasts.iter().for_each(|one| blast(&mut brush, one));
-    // A name that the scene made up says nothing.
+    // Names that the scene generated are not worth showing, except for bombs.
     let is_named =
         |kind: Kind, name: &str| kind == Kind::Bomb || !name.starts_with(&format!("{kind:?}"));
     for object in

@@ -13,7 +13,7 @@ const FLAME: Color = Color::hex(0xffb43c);
 
 pub fn paint(brush: &mut Brush<'_>, object: &Object, seconds: f32) {
     let (center, size, color) = (object.position, object.radius, object.color);
-    // In radii, with `x` pointing the way that it faces.
+    // The unit is the object's radius, and `x` points in the direction that it faces.
     let at = |x: f32, y: f32| center + Vec2::from_angle(object.rotation).rotate(vec2(x, y)) * size;
     let slab = |x: f32, y: f32| [at(-x, -y), at(x, -y), at(x, y), at(-x, y)];
     let shadow_offset = vec2(0.06, -0.08);

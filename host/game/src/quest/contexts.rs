@@ -38,7 +38,7 @@ fn dialogue(turn: &mut Turn) -> Result<(), StoryError> {
     earn(turn, ADVANCE)
 }
 
-/// The shop's form has seen to it that the item is one of its wares.
+/// Handles input in a shop. The shop's form has already checked that the item is for sale there.
 fn shop(turn: &mut Turn, tables: &Tables) -> Result<(), StoryError> {
     if turn.action() != Some("buy") {
         return turn.follow();

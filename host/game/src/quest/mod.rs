@@ -14,13 +14,13 @@ use sideline_story::{Key, Story, StoryError, Visit};
 pub use self::tables::{Enemy, Item, Shop, Tables};
 use crate::Game;
 
-/// The player's.
+/// The player's gold.
 pub const GOLD: Key<u32> = Key::new("gold");
-/// The player's.
+/// The player's health.
 pub const HEALTH: Key<u32> = Key::new("health");
 /// How many of each item the player has.
 pub const PACK: Key<BTreeMap<String, u32>> = Key::new("pack");
-/// The game's calendar, from 1.
+/// The current day in the game, counted from 1.
 pub const DAY: Key<u32> = Key::new("day");
 
 const FULL_HEALTH: u32 = 20;

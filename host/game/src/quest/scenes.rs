@@ -31,7 +31,7 @@ pub fn add(story: &Story, events: &Events) {
     for scene in scenes {
         story.add_scene(scene).expect("the ids differ");
     }
-    // Early, so that a module can choose another.
+    // This hook runs early, so that a module can choose a different starting scene.
     events.on_hook("story/start", |turn: &mut Event<'_, Turn>| turn.visit("square")).priority(100);
     on_visit(events, "square", square);
     on_visit(events, "dialogue", dialogue);

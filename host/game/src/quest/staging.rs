@@ -14,7 +14,8 @@ pub fn listen(events: &Events) {
     on_visit(events, "*", stage).priority(-100);
 }
 
-/// When the template's hooks have chosen the context. The host passes over what it has already.
+/// Runs after the template's hooks have chosen the context. The host ignores a request for
+/// something that it already has.
 fn stage(visit: &mut Visit) -> Result<(), StoryError> {
     let context = visit.context();
     let level = if context == "battle" { "arena" } else { "yard" };

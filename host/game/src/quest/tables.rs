@@ -41,7 +41,7 @@ pub struct Tables {
 }
 
 impl Tables {
-    /// As the files were when the game was built.
+    /// Returns the tables as their files were when the game was built.
     pub(crate) fn built_in() -> Self {
         let (items, enemies) = (Table::new("items.toml"), Table::new("enemies.toml"));
         let tables = Self { items, enemies, shops: Table::new("shops.toml") };
@@ -54,7 +54,7 @@ impl Tables {
         tables
     }
 
-    /// To read them from files.
+    /// Returns a [`TableFolder`] that reads these tables from the files in `folder`.
     pub fn in_folder(&self, folder: PathBuf) -> TableFolder {
         TableFolder::new(folder).with(&self.items).with(&self.enemies).with(&self.shops)
     }

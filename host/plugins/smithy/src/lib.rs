@@ -1,4 +1,4 @@
-//! A module of the story: a forge off the square, which sells through a form.
+//! A story module: a forge next to the square, which sells items through a form.
 
 use sideline_demo_game::prelude::*;
 use sideline_demo_game::quest::Tables;
