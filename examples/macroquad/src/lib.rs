@@ -9,7 +9,7 @@ pub mod prelude {
     pub use crate::Ball;
 }
 
-/// All that a line can reach by name.
+/// The game's state. Each public field is a name at the prompt.
 #[derive(sideline::Expose)]
 pub struct Game {
     /// They bounce off the window's edges.
@@ -44,7 +44,7 @@ impl Default for Game {
 }
 
 impl Game {
-    /// Moves the balls on by `dt` seconds, in a room of this size.
+    /// Advances the balls by `dt` seconds, in a room of the given size.
     pub fn update(&mut self, dt: f32, room: Vec2) {
         for ball in &mut self.balls {
             let free = ball.position + ball.velocity * dt;
