@@ -67,6 +67,9 @@ pub fn eval(game: &RunningGame, text: &str, prints_output: bool) -> anyhow::Resu
         print_reply(&reply)?;
         if reply.status != Status::Ok {
             return Ok(false);
+        } else if ctrl_c.was_pressed() {
+            eprintln!("Interrupted. That line had run to its end, and nothing after it was run.");
+            return Ok(false);
         }
     }
     Ok(true)

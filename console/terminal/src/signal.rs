@@ -48,6 +48,11 @@ impl CtrlC {
         *self.line() = if is_under_way { Line::UnderWay } else { Line::None };
     }
 
+    /// Whether Ctrl+C was pressed since the line was sent.
+    pub fn was_pressed(&self) -> bool {
+        matches!(*self.line(), Line::InterruptedAt(_))
+    }
+
     fn line(&self) -> MutexGuard<'_, Line> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -108,4 +108,14 @@ fn ctrl_c_on_the_command_interrupts_the_games_line() {
     succeeds(&mut user.command("kill", &["-s", "INT", &command.id().to_string()]));
     assert_eq!(command.wait().unwrap().code(), Some(1));
     assert_eq!(user.eval("score"), "3");
+
+    // This line has no check, so it runs to its end. Nothing after it may run.
+    std::fs::remove_file(&sign).unwrap();
+    let sleep = "std::thread::sleep(std::time::Duration::from_secs(2));";
+    let lines = format!("std::fs::write({sign:?}, \"\")?; {sleep}\n:vars\nscore = 4;");
+    let mut command = user.sideline(&["eval", &lines]).spawn().unwrap();
+    sideline_harness::processes::wait_for(|| sign.exists().then_some(()));
+    succeeds(&mut user.command("kill", &["-s", "INT", &command.id().to_string()]));
+    assert_eq!(command.wait().unwrap().code(), Some(1));
+    assert_eq!(user.eval("score"), "3");
 }

@@ -1,7 +1,7 @@
 //! Puts a check into each iterator that may never end, since std can consume one without passing
 //! through any typed code. The wrapper is another type, so only rustc can tell whether it fits.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Lit, Pat, ReturnType, Stmt, Type};
@@ -10,6 +10,9 @@ use super::edits::{Edits, Layer};
 use super::extent;
 use super::macros::KnownMacros;
 use super::tokens::Placed;
+
+/// What a wrapped iterator starts with.
+pub const WRAPPER: &str = "crate::__sideline_runtime::interruptible(";
 
 const SOURCES: [&str; 3] = ["cycle", "repeat", "repeat_with"];
 
@@ -45,20 +48,35 @@ const QUICK: [&str; 20] = [
 const QUICK_IF_CLOSED: [&str; 5] = ["count", "is_sorted", "last", "max", "min"];
 
 /// A text with one of these words may look at an iterator's type while it runs.
-const TYPE_OBSERVERS: [&str; 8] = [
+const TYPE_OBSERVERS: [&str; 9] = [
     "Any",
     "TypeId",
     "hook",
     "publish",
     "resources",
+    "size_of",
     "size_of_val",
     "type_name",
     "type_name_of_val",
 ];
 
 /// These use an iterator up, so the wrapper's type does not leave the call.
-const CONSUMERS: [&str; 12] = [
-    "collect", "count", "eq", "extend", "fold", "last", "max", "min", "next", "nth", "product",
+const CONSUMERS: [&str; 16] = [
+    "collect",
+    "count",
+    "eq",
+    "extend",
+    "fold",
+    "last",
+    "max",
+    "min",
+    "next",
+    "nth",
+    "product",
+    "reduce",
+    "for_each",
+    "max_by_key",
+    "min_by_key",
     "sum",
 ];
 
@@ -70,12 +88,13 @@ pub fn insert(
     statements: &[Stmt],
     tokens: &[Placed],
     ranges: &[&str],
+    unwrappable: &BTreeSet<(usize, usize)>,
     macros: &KnownMacros,
     guesses: &mut Edits,
 ) {
     let ranges = ranges.iter().map(|name| name.to_string()).collect();
     let may_wrap = !tokens.iter().filter_map(Placed::word).any(|it| TYPE_OBSERVERS.contains(&it));
-    let mut inserter = Inserter { macros, guesses, ranges, may_wrap };
+    let mut inserter = Inserter { macros, guesses, ranges, unwrappable, may_wrap };
     statements.iter().for_each(|statement| inserter.visit_stmt(statement));
 }
 
@@ -85,23 +104,18 @@ struct Inserter<'a> {
     /// The variables that hold an endless range. Such a variable keeps its type, since a range is
     /// also an index, and is wrapped where it is consumed.
     ranges: HashSet<String>,
+    unwrappable: &'a BTreeSet<(usize, usize)>,
     /// False where the wrapper's type could be seen, as by a downcast.
     may_wrap: bool,
 }
 
 impl Inserter<'_> {
     fn wrap(&mut self, expr: &Expr, skips_at_once: bool) {
-        if !self.may_wrap {
-            return;
-        }
-        let after = format!(", {skips_at_once}, || {{ __sideline_check!(); }})");
         let range = extent::start(expr)..extent::end(expr);
-        self.guesses.wrap(
-            range,
-            Layer::Operator,
-            " crate::__sideline_runtime::interruptible(",
-            &after,
-        );
+        if self.may_wrap && !self.unwrappable.contains(&(range.start, range.end)) {
+            let after = format!(", {skips_at_once}, || {{ __sideline_check!(); }})");
+            self.guesses.wrap(range, Layer::Operator, &format!(" {WRAPPER}"), &after);
+        }
     }
 
     /// For an expression that is used as an iterator.

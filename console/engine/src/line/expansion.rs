@@ -312,7 +312,7 @@ fn read(source: String) -> Option<Expansion> {
     let (mut edits, mut guesses) = (Edits::default(), Edits::default());
     rewrite(&source, &statements, &[], &Earlier::default(), &macros, &mut edits);
     checks::insert(&statements, &macros, None, &mut edits, &mut guesses);
-    endless::insert(&statements, &tokens, &[], &macros, &mut guesses);
+    endless::insert(&statements, &tokens, &[], &Default::default(), &macros, &mut guesses);
     Some(Expansion { source, tokens, statements, roles: Vec::new(), edits, guesses })
 }
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::endless::WRAPPER;
 use super::generate::{Generated, Region};
 use super::hoist::{LAYOUT_ROW, STATIC_ROW};
 use crate::compile::messages::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
@@ -49,6 +50,8 @@ pub struct Lessons {
     pub has_foreign_impls: bool,
     /// rustc reads a file or a variable of the environment for it.
     pub reads_outside: bool,
+    /// The typed byte ranges in which an iterator does not compile with a check around it.
+    pub unwrappable: BTreeSet<(usize, usize)>,
 }
 
 /// Gets an error, and the lessons as they were before any of this compilation.
@@ -75,11 +78,12 @@ impl Lessons {
         let errors: Vec<Error<'_>> = errors.map(|error| Error::new(error, generated)).collect();
         // What is wrong in an item is wrong in the statement of its layout too.
         let has_only_those = errors.iter().all(|error| error.row(LAYOUT_ROW).is_some());
-        let steps: [&Step<'_>; 8] = [
+        let steps: [&Step<'_>; 9] = [
             &Self::learn_outdated,
             &|this, error, _| this.learn_facts(error, has_only_those),
             &|this, error, _| this.learn_scope(error, definitions),
             &|this, error, _| this.learn_broken(error, generated),
+            &|this, error, _| this.learn_unwrappable(error, generated),
             &Self::learn_unkeepable,
             &Self::learn_holds,
             &Self::learn_moved,
@@ -205,6 +209,25 @@ impl Lessons {
         {
             if let Region::Take(name) = region {
                 self.unspeakable.insert(name.clone());
+            }
+        }
+    }
+
+    /// One wrapper that does not fit is no reason to go without the others.
+    fn learn_unwrappable(&mut self, error: &Error<'_>, generated: &Generated) {
+        // A parameter may be the real cause. The next attempt has none.
+        if generated.shape.as_ref().is_some_and(|shape| !shape.parameters.is_empty()) {
+            return;
+        }
+        let spans = error.diagnostic.spans.iter();
+        for span in spans.filter(|span| span.is_primary && span.file_name == error.file) {
+            let range = span.byte_start as usize..span.byte_end as usize;
+            let (before, text) =
+                (generated.file.get(..range.start), generated.file.get(range.clone()));
+            if before.is_some_and(|before| before.ends_with(WRAPPER))
+                || text.is_some_and(|text| text.starts_with(WRAPPER))
+            {
+                self.unwrappable.extend(generated.typed_range(range).map(|it| (it.start, it.end)));
             }
         }
     }

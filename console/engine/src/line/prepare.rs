@@ -167,7 +167,7 @@ fn attempts(
         typed.memory.variables[*name].type_name.starts_with("core::ops::range::RangeFrom<")
     };
     let ranges: Vec<&str> = earlier.variables.iter().copied().filter(holds_a_range).collect();
-    endless::insert(statements, tokens, &ranges, macros, &mut guesses);
+    endless::insert(statements, tokens, &ranges, &lessons.unwrappable, macros, &mut guesses);
     let used: Vec<&str> = rewritten.used.iter().map(|&at| earlier.variables[at]).collect();
     if let Some(name) =
         used.iter().find(|name| !spellings.contains_key(&typed.memory.variables[**name].type_id))
@@ -193,7 +193,10 @@ fn attempts(
                 .iter()
                 .any(|claim| matches!(claim.evidence, Evidence::File(_)));
         let setting = surround.slots().iter().fold(blueprint.identity, |key, slot| key.with(slot));
-        let setting = setting.with(format!("{:?}", (earlier.hidden(blueprint), earlier.ways())));
+        let setting = setting.with(format!(
+            "{:?}",
+            (earlier.hidden(blueprint), earlier.ways(), &lessons.unwrappable)
+        ));
         let key = setting.with(name).with(source);
         let shape = parameters
             .filter(|_| is_reusable)

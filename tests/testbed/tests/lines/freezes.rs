@@ -24,6 +24,8 @@ fn an_endless_iterator_is_interrupted_when_only_std_consumes_it() {
         "open.clone().last()",
         "all().last()",
         "last(0u64..)",
+        "fastrand::u32(0..u32::MAX); (0u64..).last()",
+        "{ struct Turn; impl Turn { fn cycle(self) {} } Turn.cycle(); (0u64..).last() }",
         "(0u64..).by_ref().last()",
         "{ let mut all = 0u64..; (&mut all).last() }",
         "Iterator::cycle([1].iter()).count()",
