@@ -16,32 +16,38 @@
 //! # Ok::<(), sideline_api::ResourceError>(())
 //! ```
 
-mod color;
-mod context;
-mod draw;
-mod entity;
-mod errand;
+// The layers, lowest first. Each imports only from those before it, by the path of the file that
+// defines the item. `call` explains the one exception.
+mod base;
+
+mod limits;
+
+mod values;
+
+mod call;
+
 mod events;
-mod expose;
-mod life_cycle;
-mod names;
-mod properties;
-mod resources;
+
 pub mod tasks;
+
+mod script;
 
 #[doc(hidden)]
 pub mod runtime;
 
-pub use color::Color;
-pub use context::Context;
-pub use draw::{DebugDraw, Drawing, Figure, Point};
-pub use entity::{Entities, EntityId};
-pub use errand::Errand;
-pub use events::{Event, Events, Subscription};
-pub use expose::Expose;
 pub use glam;
-pub use life_cycle::{Definition, Plugin, Script};
-pub use properties::Properties;
-pub use resources::{ResourceError, Resources};
 pub use sideline_macros::{ExposeThroughApi as Expose, PluginState, ScriptState};
-pub use tasks::Tasks;
+
+pub use crate::call::context::Context;
+pub use crate::events::event::Event;
+pub use crate::events::handle::{Events, Subscription};
+pub use crate::script::definition::Definition;
+pub use crate::script::errand::Errand;
+pub use crate::script::life_cycle::{Plugin, Script};
+pub use crate::tasks::scheduler::handle::Tasks;
+pub use crate::values::color::Color;
+pub use crate::values::draw::{DebugDraw, Drawing, Figure, Point};
+pub use crate::values::entity::{Entities, EntityId};
+pub use crate::values::expose::Expose;
+pub use crate::values::properties::Properties;
+pub use crate::values::resources::{ResourceError, Resources};

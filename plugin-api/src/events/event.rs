@@ -2,9 +2,9 @@ use std::any::{Any, TypeId, type_name};
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
-use crate::EntityId;
-use crate::names::short_type_name;
-use crate::runtime::Call;
+use crate::base::names::short_type_name;
+use crate::call::context::Call;
+use crate::values::entity::EntityId;
 
 /// What a handler is given. It derefs to the event's payload, or the hook's context.
 #[derive(Debug)]

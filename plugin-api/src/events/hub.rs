@@ -6,11 +6,15 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt::Debug;
 use std::rc::Rc;
 
-use super::subscribers::{Handler, Subscriber, Subscribers};
-use super::{Delivery, Kind, pattern};
-use crate::EntityId;
-use crate::runtime::output::{self, OutputKind};
-use crate::runtime::{Member, Pace, Services, Supervisor, format_bounded, pause};
+use crate::base::bounded::format_bounded;
+use crate::base::output::{self, OutputKind};
+use crate::call::context::Call;
+use crate::call::member::{Member, Supervisor, pause};
+use crate::events::event::{Delivery, Kind};
+use crate::events::pattern;
+use crate::events::subscribers::{Handler, Subscriber, Subscribers};
+use crate::limits::frame_time::Pace;
+use crate::values::entity::EntityId;
 
 /// How many events one publisher can publish before the queue has been empty again.
 const MOST_EVENTS: usize = 100_000;
@@ -43,8 +47,6 @@ enum Hearing {
     Busy,
 }
 
-type World<'a> = (&'a mut dyn Any, &'a mut Services);
-
 /// What [`Events`](super::Events) is a handle to.
 #[derive(Default)]
 pub struct Hub {
@@ -67,13 +69,13 @@ pub struct Hub {
 impl Hub {
     /// Runs the handlers of all queued events, and of those that they publish in turn. What is
     /// left when the frame is out of time waits for the next.
-    pub fn deliver(&self, game: &mut dyn Any, services: &mut Services) {
+    pub(crate) fn deliver(&self, mut call: Call<'_>) {
         let has_time = |_: &mut Queued| self.supervisor.frame.pace() != Pace::OutOfTime;
         let next = || self.queue.borrow_mut().pop_front_if(has_time);
         while let Some(mut event) = next() {
             self.causes.replace(event.causes);
-            let (world, payload) = (Some((&mut *game, &mut *services)), &mut *event.payload);
-            let dispatch = || self.dispatch(&event.name, event.entity, event.kind, payload, world);
+            let (call, payload) = (Some(call.again()), &mut *event.payload);
+            let dispatch = || self.dispatch(&event.name, event.entity, event.kind, payload, call);
             self.supervisor.on_behalf_of(event.publisher.clone(), dispatch);
             self.supervisor.run(event.publisher.as_ref(), || drop(event.payload));
         }
@@ -224,7 +226,7 @@ impl Hub {
         entity: Option<EntityId>,
         kind: Kind,
         payload: &mut dyn Payload,
-        mut world: Option<World<'_>>,
+        mut call: Option<Call<'_>>,
     ) -> Option<String> {
         let subscribers = self.subscribers.borrow().of_name(name, entity);
         if self.names.borrow().len() < MOST_NAMES && !self.names.borrow().contains(name) {
@@ -236,8 +238,8 @@ impl Hub {
                 report_misfit(&subscriber, name, kind);
                 continue;
             }
-            let world = world.as_mut().map(|(game, services)| (&mut **game, &mut **services));
-            let hearing = self.call(&subscriber, name, entity, payload, world);
+            let call = call.as_mut().map(Call::again);
+            let hearing = self.call(&subscriber, name, entity, payload, call);
             heard += usize::from(matches!(hearing, Hearing::Heard | Hearing::Failed));
             let who = || subscriber.owner_name();
             mishap = mishap.or_else(|| match hearing {
@@ -269,7 +271,7 @@ impl Hub {
         name: &str,
         entity: Option<EntityId>,
         payload: &mut dyn Any,
-        world: Option<World<'_>>,
+        call: Option<Call<'_>>,
     ) -> Hearing {
         let owner = subscriber.owner.as_ref();
         if !subscriber.is_active() {
@@ -283,16 +285,17 @@ impl Hub {
         let Some(handler) = handler.as_mut() else { return Hearing::Absent };
         let state = instance.as_mut().and_then(|slot| Some(slot.as_mut()?.state()));
         // Each call of such a handler may be quick, so no check in it would ever stop it.
-        let is_in_a_loop = world.is_some()
+        let is_in_a_loop = call.is_some()
             && self.supervisor.frame.pace() != Pace::InTime
             && self.causes.borrow().contains(&subscriber.id);
         let outer = self.hearer.get();
-        self.hearer.set(if world.is_some() { Some(subscriber.id) } else { outer });
+        self.hearer.set(if call.is_some() { Some(subscriber.id) } else { outer });
         let hear = || {
             let delivery = Delivery { name, entity, payload, state, call: None };
-            match world {
-                Some((game, services)) => services
-                    .call(game, owner, |call| handler(Delivery { call: Some(call), ..delivery })),
+            match call {
+                Some(mut call) => {
+                    handler(Delivery { call: Some(call.for_member(owner)), ..delivery })
+                }
                 None => handler(delivery),
             }
         };

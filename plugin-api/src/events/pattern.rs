@@ -26,6 +26,13 @@ pub fn matches(pattern: &str, name: &str) -> bool {
     parts.next().is_none()
 }
 
+#[track_caller]
+pub fn assert_is_pattern(pattern: &str) {
+    if let Err(reason) = check(pattern) {
+        panic!("{reason}");
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

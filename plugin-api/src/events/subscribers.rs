@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Delivery, Kind, pattern};
-use crate::EntityId;
-use crate::runtime::Member;
+use crate::call::member::Member;
+use crate::events::event::{Delivery, Kind};
+use crate::events::pattern;
+use crate::values::entity::EntityId;
 
 pub type Handler = Box<dyn FnMut(Delivery<'_>)>;
 

@@ -1,32 +1,7 @@
 //! The literals of a line as parameters, so that one build serves every line of the same shape.
 
-use super::Services;
-
-/// The value that a literal has in the line that is being run.
-#[derive(Clone, Copy, Debug)]
-pub enum Value {
-    /// In two's complement.
-    Integer(u128),
-    /// Read at both widths, since rounding twice can give another number.
-    Float(f32, f64),
-    /// `true` or `false`.
-    Bool(bool),
-    /// A string.
-    Text(&'static str),
-}
-
-/// The type that rustc inferred for a literal, as far as it limits the values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Width {
-    /// A signed integer of so many bits.
-    Signed(u32),
-    /// An unsigned integer of so many bits.
-    Unsigned(u32),
-    /// `f32`.
-    Single,
-    /// It holds every value of its kind.
-    Full,
-}
+use crate::runtime::services::Services;
+pub use crate::values::literal::{Value, Width};
 
 /// A type that a literal can have.
 pub trait Literal {

@@ -3,43 +3,47 @@
 //! Whatever is generic here is compiled again for each line, so the work is done behind `dyn`.
 
 pub mod allocator;
-mod bounded;
-mod desk;
+mod async_line;
 mod endless;
-mod frame_time;
-mod hollow;
-mod instance;
-mod lasting;
 mod layout;
 pub mod literal;
-mod member;
 mod outcome;
-pub mod output;
 mod services;
-pub mod stack;
-mod variables;
-pub mod watch;
 
-pub use bounded::format_bounded;
-pub use desk::{Command, Desk};
-pub use endless::{Interruptible, interruptible};
-pub use frame_time::{FrameTime, Pace};
-pub(crate) use hollow::NIL;
-pub use instance::{AsPlugin, AsScript, Call, Instance, Step};
-pub(crate) use lasting::{Encoded, encode_inline};
-pub use lasting::{
-    Field, Lasting, Probe, Visitor, WithSerde, WithoutSerde, decode, decode_as, encode,
-};
-pub use layout::{Layout, absent};
-pub use literal::Literal;
-pub use member::{Member, Supervisor, Unit, pause};
-pub(crate) use outcome::fail_at;
-pub use outcome::{
+pub use crate::base::bounded::format_bounded;
+pub use crate::base::encoding::{decode, decode_as, encode};
+pub use crate::base::field::{Field, Visitor};
+pub use crate::base::names::{nearest, short_type_name};
+pub use crate::base::output;
+pub use crate::call::context::Call;
+pub use crate::call::instance::{Instance, Step};
+pub use crate::call::member::{Member, Supervisor, Unit, pause};
+pub use crate::call::registry::{Command, Desk};
+pub use crate::events::hub::Hub;
+pub use crate::limits::frame_time::{FrameTime, Pace};
+pub use crate::limits::{stack, watch};
+pub use crate::runtime::async_line::start_line;
+pub use crate::runtime::endless::{Interruptible, interruptible};
+pub use crate::runtime::layout::{Layout, absent};
+pub use crate::runtime::literal::Literal;
+pub use crate::runtime::outcome::{
     Attempt, Caught, Failed, Failure, Flow, Outcome, Shown, WithDebug, WithDisplay, WithTypeOnly,
     catch, resume, take_outcome,
 };
-pub use services::{API_STAMP, Body, Entry, Services};
-pub use variables::{ByCloning, ByMoving, Inherited, Unset, Variables, lent_as, note_key, share};
+pub use crate::runtime::services::{API_STAMP, Body, Entry, Services};
+pub use crate::script::adapters::{AsPlugin, AsScript};
+pub use crate::script::definition::Definition;
+pub use crate::script::errand::Ending;
+pub use crate::script::fields::{Lasting, Probe, WithSerde, WithoutSerde};
+pub use crate::tasks::scheduler::queues::Scheduler;
+pub use crate::tasks::scheduler::routines::NoRun;
+pub use crate::tasks::task::lease::{Lease, leasing};
+pub use crate::tasks::task::raw::BoxFuture;
+pub use crate::values::entity::Lookup;
+pub use crate::values::expose::{Expose, Exposed};
+pub use crate::values::variables::{
+    ByCloning, ByMoving, Inherited, Unset, Variables, lent_as, note_key, share,
+};
 
 /// Gives the name `world` to a state whose fields have none.
 pub struct Whole<'a, State> {
@@ -53,11 +57,3 @@ pub fn whereabouts() -> *const std::ffi::c_void {
     static MARK: u8 = 1;
     (&raw const MARK).cast()
 }
-
-pub use crate::Definition;
-pub use crate::entity::Lookup;
-pub use crate::errand::Ending;
-pub use crate::events::Hub;
-pub use crate::expose::{Expose, Exposed};
-pub use crate::names::{nearest, short_type_name};
-pub use crate::tasks::internal::*;

@@ -5,7 +5,8 @@ use std::cell::Cell;
 use std::fmt::{self, Debug, Display};
 use std::panic::{self, AssertUnwindSafe, Location};
 
-use super::{format_bounded, short_type_name};
+use crate::base::bounded::format_bounded;
+use crate::base::names::short_type_name;
 
 const LONGEST_VALUE: usize = 16 * 1024;
 

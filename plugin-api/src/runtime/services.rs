@@ -2,9 +2,18 @@ use std::any::Any;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::literal::{Value, Width};
-use super::{Call, Desk, Flow, Hub, Member, Scheduler, Variables};
-use crate::{DebugDraw, Events, Resources, Tasks};
+use crate::call::context::Call;
+use crate::call::member::Member;
+use crate::call::registry::Desk;
+use crate::events::handle::Events;
+use crate::events::hub::Hub;
+use crate::runtime::outcome::Flow;
+use crate::tasks::scheduler::handle::Tasks;
+use crate::tasks::scheduler::queues::Scheduler;
+use crate::values::draw::DebugDraw;
+use crate::values::literal::{Value, Width};
+use crate::values::resources::Resources;
+use crate::values::variables::Variables;
 
 /// Raised whenever [`Entry`], [`Body`] or the templates change what they expect of each other.
 pub const API_STAMP: u64 = u64::from_be_bytes(*b"sidelin\x03");
@@ -92,7 +101,17 @@ impl Services {
     /// Runs the handlers of the events that have been published.
     pub fn deliver(&mut self, game: &mut dyn Any) {
         if self.events.0.has_queued() {
-            self.hub().deliver(game, self);
+            let Self { resources, draw, events, tasks, variables, desk, .. } = self;
+            events.0.deliver(Call {
+                game,
+                resources,
+                draw,
+                events,
+                tasks,
+                variables,
+                desk,
+                member: None,
+            });
         }
     }
 

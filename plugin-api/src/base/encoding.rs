@@ -1,0 +1,84 @@
+//! Values as MessagePack.
+
+use std::io;
+
+use serde::de::DeserializeOwned;
+use smallvec::SmallVec;
+
+use crate::base::nested_some::{Hollow, NIL};
+
+/// As MessagePack, which unlike JSON has NaN, and maps with any key.
+pub fn encode(value: &dyn erased_serde::Serialize) -> Result<Vec<u8>, String> {
+    encode_inline(value).map(Encoded::into_vec)
+}
+
+/// A number or a small struct needs no allocation.
+pub(crate) type Encoded = SmallVec<[u8; 16]>;
+
+pub(crate) fn encode_inline(value: &dyn erased_serde::Serialize) -> Result<Encoded, String> {
+    let mut bytes = Shallow { bytes: Encoded::new(), start: (&raw const value).addr() };
+    let written = rmp_serde::encode::write_named(&mut bytes, value);
+    match written {
+        Err(_) if bytes.start == 0 => Err("it is nested too deeply".into()),
+        Err(error) => Err(error.to_string()),
+        Ok(()) if size_of_val(value) > 0 && bytes.bytes[..] == NIL => {
+            Ok(Hollow::write(value).map_or(bytes.bytes, |hollow| Encoded::from_slice(&hollow)))
+        }
+        Ok(()) => Ok(bytes.bytes),
+    }
+}
+
+/// Fails before a long chain of boxes can overflow the stack. Each link writes something.
+struct Shallow {
+    bytes: Encoded,
+    /// An address on the stack where the writing began, or 0 once it has gone too far from there.
+    start: usize,
+}
+
+impl io::Write for Shallow {
+    fn write(&mut self, more: &[u8]) -> io::Result<usize> {
+        const MOST_STACK: usize = 1 << 20;
+        if self.start.abs_diff((&raw const more).addr()) > MOST_STACK {
+            self.start = 0;
+            return Err(io::ErrorKind::Other.into());
+        }
+        self.bytes.extend_from_slice(more);
+        Ok(more.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Gives `read` what [`encode`] wrote.
+pub fn decode(
+    bytes: &[u8],
+    read: &mut dyn FnMut(&mut dyn erased_serde::Deserializer<'_>) -> erased_serde::Result<()>,
+) -> Result<(), String> {
+    let mut from = rmp_serde::Deserializer::from_read_ref(bytes);
+    match Hollow::read(bytes) {
+        Some(hollow) => read(&mut <dyn erased_serde::Deserializer<'_>>::erase(hollow)),
+        None => read(&mut <dyn erased_serde::Deserializer<'_>>::erase(&mut from)),
+    }
+    .map_err(|error| error.to_string())
+}
+
+/// What [`encode`] wrote, as a `T`.
+pub fn decode_as<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    let mut value = None;
+    decode(bytes, &mut |from| T::deserialize(from).map(|read| value = Some(read)))?;
+    Ok(value.expect("it was read"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_depth_comes_back() {
+        for value in [None, Some(None), Some(Some(None)), Some(Some(Some(())))] {
+            assert_eq!(decode_as(&encode(&value).unwrap()), Ok(value));
+        }
+    }
+}

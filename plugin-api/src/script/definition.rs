@@ -1,0 +1,59 @@
+//! A compiled script or plugin.
+
+use std::any::{TypeId, type_name};
+
+use crate::call::instance::Instance;
+use crate::script::adapters::{AsPlugin, AsScript};
+use crate::script::fields::Lasting;
+use crate::script::life_cycle::{Plugin, Script};
+use crate::tasks::scheduler::routines::{NoRun, Run};
+
+/// A compiled script or plugin. Deriving its state's trait makes the constant `DEFINITION`.
+#[derive(Clone, Copy, Debug)]
+pub struct Definition {
+    #[doc(hidden)]
+    pub create: fn() -> Box<dyn Instance>,
+    #[doc(hidden)]
+    pub game: TypeId,
+    #[doc(hidden)]
+    pub game_name: fn() -> &'static str,
+    #[doc(hidden)]
+    pub is_plugin: bool,
+    #[doc(hidden)]
+    pub is_global: bool,
+    /// `None` if it has no `run`.
+    #[doc(hidden)]
+    pub run: fn() -> Option<Run>,
+}
+
+impl Definition {
+    #[doc(hidden)]
+    pub const fn of_script<State: Script<Game> + Lasting, Game: 'static>() -> Self {
+        let plain = Self::new::<Game>(AsScript::<State, Game>::create, false, State::GLOBAL);
+        Self { run: || is_written(State::run).then_some(|| Box::pin(State::run())), ..plain }
+    }
+
+    #[doc(hidden)]
+    pub const fn of_plugin<State: Plugin<Game> + Lasting, Game: 'static>() -> Self {
+        Self::new::<Game>(AsPlugin::<State, Game>::create, true, true)
+    }
+
+    const fn new<Game: 'static>(
+        create: fn() -> Box<dyn Instance>,
+        is_plugin: bool,
+        is_global: bool,
+    ) -> Self {
+        Self {
+            create,
+            game: TypeId::of::<Game>(),
+            game_name: type_name::<Game>,
+            is_plugin,
+            is_global,
+            run: || None,
+        }
+    }
+}
+
+fn is_written<Run: 'static>(_: fn() -> Run) -> bool {
+    TypeId::of::<Run>() != TypeId::of::<NoRun>()
+}

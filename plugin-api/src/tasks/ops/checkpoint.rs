@@ -1,0 +1,117 @@
+//! Loops whose record does not grow: each round takes the place of the one before it.
+
+use std::future::poll_fn;
+use std::panic::Location;
+use std::pin::pin;
+use std::rc::Rc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::limits::watch;
+use crate::tasks::ops::calls::read_back;
+use crate::tasks::record::log::{Fingerprint, Mode, to_inline_bytes};
+use crate::tasks::scheduler::queues::{Task, require_task};
+use crate::tasks::task::slot::Place;
+
+const ROUND: Fingerprint = Fingerprint::of("round");
+
+/// An endless loop with a checkpoint before each round. `state` is all that one round may leave
+/// for the next: a load starts at the last checkpoint.
+#[track_caller]
+pub fn forever<State: Serialize + DeserializeOwned>(
+    state: State,
+    round: impl AsyncFn(&mut State),
+) -> impl Future<Output = ()> {
+    let at = Location::caller();
+    async move { _ = rounds(state, round, |()| true, at).await }
+}
+
+/// As [`forever`], until a round gives `false`. Then this gives the state.
+#[track_caller]
+pub fn repeat_while<State: Serialize + DeserializeOwned>(
+    state: State,
+    round: impl AsyncFn(&mut State) -> bool,
+) -> impl Future<Output = State> {
+    rounds(state, round, |goes_on| goes_on, Location::caller())
+}
+
+pub async fn rounds<State: Serialize + DeserializeOwned, T>(
+    mut state: State,
+    round: impl AsyncFn(&mut State) -> T,
+    goes_on: impl Fn(T) -> bool,
+    at: Place,
+) -> State {
+    let mut mark = Mark { task: require_task(), start: 0, left_at: 0, is_alone: false };
+    loop {
+        let has_bytes = size_of::<State>() > 0;
+        if let Some(saved) = mark.begin_round(has_bytes.then_some(&state), at).filter(|_| has_bytes)
+            && let Some(saved) = read_back(&mark.task, &saved, at)
+        {
+            state = saved;
+        }
+        let result = {
+            let mut body = pin!(round(&mut state));
+            poll_fn(|cx| {
+                mark.enter();
+                let poll = body.as_mut().poll(cx);
+                mark.leave();
+                poll
+            })
+            .await
+        };
+        if !goes_on(result) {
+            return state;
+        }
+    }
+}
+
+/// A round's stretch of the record.
+struct Mark {
+    task: Rc<Task>,
+    start: u32,
+    left_at: u32,
+    /// No future beside the loop has a step in it, so it can be cut out.
+    is_alone: bool,
+}
+
+impl Mark {
+    /// In a replay, gives the state that was recorded.
+    fn begin_round(&mut self, state: Option<&impl Serialize>, at: Place) -> Option<Vec<u8>> {
+        self.begin_erased(state.map(|state| state as _), at)
+    }
+
+    #[inline(never)]
+    fn begin_erased(
+        &mut self,
+        value: Option<&dyn erased_serde::Serialize>,
+        at: Place,
+    ) -> Option<Vec<u8>> {
+        // The rounds of a loop that is compiled into the game have no other check.
+        watch::check_round();
+        let mode = self.task.state.borrow().record.mode;
+        let bytes = value.filter(|_| mode == Mode::Live).map(to_inline_bytes).unwrap_or_default();
+        let mut state = self.task.state.borrow_mut();
+        let slots = state.slots.iter().map(|slot| slot.place);
+        let has_left_nothing =
+            slots.chain(state.holds.iter().map(|hold| hold.place)).all(|place| place < self.start);
+        if mode == Mode::Live && self.is_alone && has_left_nothing {
+            state.record.truncate(self.start);
+        }
+        self.start = state.record.place();
+        (self.left_at, self.is_alone) = (self.start + 1, true);
+        state.record.note_call(ROUND, &bytes);
+        drop(state);
+        if mode == Mode::Live { None } else { self.task.state.replayed(ROUND, at) }
+    }
+
+    #[inline(never)]
+    fn enter(&mut self) {
+        self.is_alone &= self.task.state.borrow().record.has_only_wakes(self.left_at, self.start);
+    }
+
+    #[inline(never)]
+    fn leave(&mut self) {
+        self.left_at = self.task.state.borrow().record.place();
+    }
+}

@@ -1,0 +1,128 @@
+//! From something that happens in the world to a function of a script.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::base::names::nearest;
+use crate::tasks::scheduler::handle::Tasks;
+use crate::tasks::scheduler::routines::warn;
+use crate::values::draw::Point;
+use crate::values::entity::EntityId;
+
+/// A level's triggers by name. They are part of the game's state, and so of its saves.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Triggers(BTreeMap<String, Trigger>);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Trigger {
+    cause: Cause,
+    function: String,
+    is_on: bool,
+    inside: BTreeSet<EntityId>,
+}
+
+/// What sets a trigger off.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Cause {
+    Entered { center: Vec3, size: Vec3 },
+    LookedAt(EntityId),
+    Used(EntityId),
+    TalkedTo(EntityId),
+}
+
+impl Cause {
+    /// Somebody has come into a box along the axes.
+    pub fn entered<const N: usize, A, B>(center: impl Point<N, A>, size: impl Point<N, B>) -> Self {
+        Self::Entered { center: center.to_vec3(), size: size.to_vec3() }
+    }
+
+    /// The one that is looked at, used or talked to.
+    pub fn object(&self) -> Option<EntityId> {
+        match *self {
+            Self::LookedAt(object) | Self::Used(object) | Self::TalkedTo(object) => Some(object),
+            Self::Entered { .. } => None,
+        }
+    }
+}
+
+/// What a trigger's function is given.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fired {
+    /// The trigger's name.
+    pub trigger: String,
+    /// What has happened.
+    pub cause: Cause,
+    /// Who has done it.
+    pub by: EntityId,
+}
+
+impl Triggers {
+    /// Adds one that is on, in place of any of that name. `function` is one that a script has
+    /// [added](crate::Context::add_function), or else a script to run.
+    pub fn add(&mut self, name: &str, cause: Cause, function: &str) {
+        let trigger =
+            Trigger { cause, function: function.into(), is_on: true, inside: BTreeSet::new() };
+        self.0.insert(name.into(), trigger);
+    }
+
+    /// Switches one on or off.
+    ///
+    /// # Panics
+    /// If there is none of that name.
+    #[track_caller]
+    pub fn switch(&mut self, name: &str, is_on: bool) {
+        match self.0.get_mut(name) {
+            Some(trigger) => trigger.is_on = is_on,
+            None => match nearest(name, self.0.keys().map(String::as_str)) {
+                Some(near) => panic!("no trigger is named `{name}`; did you mean `{near}`?"),
+                None => panic!("no trigger is named `{name}`; add it first"),
+            },
+        }
+    }
+
+    /// The game tells where somebody is, in each frame. That sets off the areas which they have entered.
+    pub fn observe<const N: usize, A>(
+        &mut self,
+        who: EntityId,
+        position: impl Point<N, A>,
+        tasks: &Tasks,
+    ) {
+        let position = position.to_vec3();
+        for (name, trigger) in &mut self.0 {
+            let Cause::Entered { center, size } = trigger.cause else { continue };
+            if !((position - center).abs() * 2.0).cmple(size).all() {
+                trigger.inside.remove(&who);
+            } else if trigger.inside.insert(who) && trigger.is_on {
+                trigger.call(name, who, tasks);
+            }
+        }
+    }
+
+    /// The game tells that an object is looked at, used or talked to. Gives whether that set any off.
+    pub fn fire(&self, cause: Cause, by: EntityId, tasks: &Tasks) -> bool {
+        let due = self.0.iter().filter(|(_, trigger)| trigger.is_on && trigger.cause == cause);
+        due.map(|(name, trigger)| trigger.call(name, by, tasks)).count() > 0
+    }
+}
+
+impl Trigger {
+    fn call(&self, name: &str, by: EntityId, tasks: &Tasks) {
+        let (function, events) = (&self.function, &tasks.0.events);
+        let event = format!("function/{function}");
+        if events.0.has_subscriber(&event) {
+            events.publish(&event, Fired { trigger: name.into(), cause: self.cause, by });
+        } else if tasks.can_run(function) {
+            tasks.run(function);
+        } else {
+            warn(&format!(
+                "the trigger `{name}` calls `{function}`, which no running script has added with \
+                 `add_function`, and which is no global script with a `run`"
+            ));
+        }
+    }
+}

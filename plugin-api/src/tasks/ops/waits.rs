@@ -1,0 +1,105 @@
+//! Waiting for time, a frame, a condition or an event.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::panic::Location;
+use std::rc::Rc;
+
+use futures_concurrency::future::Race;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::call::context::{Call, Context};
+use crate::events::event::{self, Delivery, Event};
+use crate::events::pattern;
+use crate::tasks::ops::calls::with_game_at;
+use crate::tasks::ops::future::Wait;
+use crate::tasks::record::log::to_bytes;
+use crate::tasks::task::job::{Job, Work};
+use crate::tasks::task::raw::BoxFuture;
+use crate::tasks::task::slot::{Ear, Hear, Kind};
+use crate::values::entity::EntityId;
+
+/// Waits for so much game time, and at least until the next frame.
+#[track_caller]
+pub fn wait(seconds: f32) -> Wait {
+    Wait::new(Kind::Time { seconds: seconds.max(0.0), until: 0.0 }, Location::caller())
+}
+
+/// Waits for the next frame in which game time passes.
+#[track_caller]
+pub fn next_frame() -> Wait {
+    Wait::new(Kind::Frame, Location::caller())
+}
+
+/// `None` if the future takes longer than so much game time. It is then dropped.
+#[track_caller]
+pub fn timeout<F: IntoFuture>(seconds: f32, future: F) -> impl Future<Output = Option<F::Output>> {
+    let limit = wait(seconds);
+    let too_late = async {
+        limit.await;
+        None
+    };
+    (async { Some(future.await) }, too_late).race()
+}
+
+/// Waits until the condition holds. It is asked now, and then in each frame.
+#[track_caller]
+pub fn until<Game: 'static>(
+    condition: impl Fn(&Game) -> bool + 'static,
+) -> impl Future<Output = ()> {
+    until_erased(Rc::new(move |call| condition(Context::new(call).game)))
+}
+
+type Condition = Rc<dyn Fn(Call<'_>) -> bool>;
+
+#[track_caller]
+fn until_erased(condition: Condition) -> BoxFuture {
+    let at = Location::caller();
+    Box::pin(async move {
+        if !with_game_at(at, "until", &*condition) {
+            Job::wait(None, Box::new(condition), at).await;
+        }
+    })
+}
+
+impl Work for Condition {
+    fn advance(&mut self, call: Call<'_>, _: Option<EntityId>, _: f32) -> Option<Vec<u8>> {
+        self(call).then(Vec::new)
+    }
+
+    fn describe(&self) -> String {
+        "a condition".into()
+    }
+}
+
+/// Waits for the next event whose name matches the pattern, and gives a copy of its payload.
+#[track_caller]
+pub fn next_event<T: Serialize + DeserializeOwned + 'static>(
+    pattern: &str,
+) -> impl Future<Output = T> + use<T> {
+    let hear = |delivery: Delivery<'_>| Some(to_bytes(&*delivery.into_event::<T>()));
+    Ear::wait(pattern, event::Kind::event::<T>(), Box::new(hear)).value()
+}
+
+/// Waits for the next such event of which `pick` makes something. The payload needs no serde.
+#[track_caller]
+pub fn next_event_with<T: Any, Picked: Serialize + DeserializeOwned, Pick>(
+    pattern: &str,
+    pick: Pick,
+) -> impl Future<Output = Picked> + use<T, Picked, Pick>
+where
+    Pick: Fn(&Event<'_, T>) -> Option<Picked> + 'static,
+{
+    let hear = move |delivery: Delivery<'_>| Some(to_bytes(&pick(&delivery.into_event())?));
+    Ear::wait(pattern, event::Kind::event::<T>(), Box::new(hear)).value()
+}
+
+impl Ear {
+    #[track_caller]
+    fn wait(pattern: &str, kind: event::Kind, hear: Hear) -> Wait {
+        pattern::assert_is_pattern(pattern);
+        let ear = Self { pattern: pattern.into(), kind, hear, subscription: Cell::new(None) };
+        Wait::new(Kind::Event(ear.into()), Location::caller())
+    }
+}

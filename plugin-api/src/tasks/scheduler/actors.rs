@@ -1,0 +1,40 @@
+//! Looks up actors in the game that is lent to the running task.
+
+use crate::tasks::scheduler::queues::fail_task;
+use crate::tasks::task::actor::{self, Actor};
+use crate::tasks::task::lease;
+use crate::tasks::task::slot::Place;
+use crate::values::entity::EntityId;
+
+impl Actor {
+    /// Ends the task unless the name has meant something.
+    pub(crate) fn found(&self, at: Place) -> EntityId {
+        look_up_late_handles();
+        self.known_entity().unwrap_or_else(|| fail_task(at, self.never_there()))
+    }
+
+    /// Ends the task unless it is in the game now.
+    pub(crate) fn present(&self, at: Place) -> EntityId {
+        Some(self.found(at)).filter(|&entity| exists(entity)).unwrap_or_else(|| {
+            fail_task(
+                at,
+                format_args!("`{}` is gone; `is_gone().await` can ask first", self.name()),
+            )
+        })
+    }
+}
+
+pub fn find_entity(name: &str) -> Option<EntityId> {
+    lease::borrow(|call| (call.tasks.0.lookup.get().find)(call.game, name))?
+}
+
+pub fn exists(entity: EntityId) -> bool {
+    lease::borrow(|call| (call.tasks.0.lookup.get().has)(call.game, entity)).unwrap_or(true)
+}
+
+/// Does nothing unless the game is on offer.
+pub fn look_up_late_handles() {
+    if actor::has_late_handles() && lease::is_on_offer() {
+        actor::resolve_late_handles(find_entity);
+    }
+}

@@ -1,0 +1,48 @@
+//! Registers a wait with whatever will end it.
+
+use std::rc::Rc;
+
+use crate::events::event::Delivery;
+use crate::tasks::scheduler::queues::{Scheduler, Task};
+use crate::tasks::task::slot::{Ear, Kind, Slot};
+
+impl Scheduler {
+    pub(crate) fn arm(&self, task: &Rc<Task>, &Slot { serial, ref kind, .. }: &Slot) {
+        match kind {
+            Kind::Frame => self.arm_for_frame(task, serial),
+            Kind::Time { until, .. } => {
+                self.timers.borrow_mut().insert((until.to_bits(), task.id, serial), task.clone());
+            }
+            Kind::Work(job) => {
+                if job.entity().is_some_and(|entity| self.locks.holder(entity, task).is_some()) {
+                    self.locks.has_changed.set(true);
+                }
+                self.arm_for_frame(task, serial);
+            }
+            Kind::Event(ear) => ear.open(task, serial),
+            Kind::Lock(request) => self.locks.join_queue(task, request, serial),
+            Kind::Order(_) => {}
+        }
+    }
+}
+
+impl Ear {
+    /// The task goes on during the delivery, so that it can wait again before the next event.
+    pub fn open(self: &Rc<Self>, task: &Rc<Task>, serial: u64) {
+        let (ear, listener) = (self.clone(), task.clone());
+        let handler = Box::new(move |mut delivery: Delivery<'_>| {
+            let (call, scheduler) = (delivery.take_call(), &listener.scheduler);
+            scheduler.run_one(call, &listener, || {
+                if let Some(value) = listener.state.unrecorded(|| (ear.hear)(delivery)) {
+                    scheduler.resume(&listener, serial, value);
+                }
+            });
+        });
+        // As the game's, since a failure is the task's alone. Tasks hear last, oldest first.
+        let events = &task.scheduler.events;
+        let subscribe = || events.subscribe(&self.pattern, self.kind, handler);
+        let subscription = events.0.supervisor.on_behalf_of(None, subscribe).in_the_name_of(task);
+        let priority = i32::try_from(task.id).map_or(i32::MIN, |id| -id);
+        self.subscription.set(Some(subscription.priority(priority)));
+    }
+}

@@ -1,0 +1,147 @@
+//! One task: its future, what it waits for, and its record.
+
+use std::cell::{Cell, RefCell};
+use std::fmt;
+use std::pin::Pin;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::task::{Context, Poll, Wake, Waker};
+
+use crate::call::member::Member;
+use crate::tasks::record::log::{Mode, NOWHERE};
+use crate::tasks::record::start::Start;
+use crate::tasks::task::slot::Place;
+use crate::tasks::task::state::StateCell;
+
+/// The body of a task.
+pub type BoxFuture = Pin<Box<dyn Future<Output = ()>>>;
+
+/// What each resume needs comes first.
+#[repr(C)]
+pub struct RawTask<S> {
+    pub id: u64,
+    /// `None` for the game.
+    pub owner: Option<Rc<Member>>,
+    pub scheduler: Rc<S>,
+    pub future: RefCell<Option<BoxFuture>>,
+    pub waker: Waker,
+    pub is_ended: Cell<bool>,
+    pub state: StateCell,
+    signal: Arc<Signal>,
+    pub name: String,
+    /// The tasks that one line or call has started have the same, and so do all that they start.
+    pub family: u64,
+    /// `None` for one that cannot be saved.
+    pub start: Option<Box<Start>>,
+    /// Why it is being unwound, unless that is a panic.
+    pub failure: Cell<Option<(Place, String)>>,
+}
+
+/// Lets a future of another crate, such as a channel's, have its task polled in the next frame.
+struct Signal {
+    task: u64,
+    is_sent: AtomicBool,
+    woken: mpsc::Sender<u64>,
+}
+
+impl Wake for Signal {
+    fn wake(self: Arc<Self>) {
+        if !self.is_sent.swap(true, Ordering::AcqRel) {
+            let _ = self.woken.send(self.task);
+        }
+    }
+}
+
+impl<S> RawTask<S> {
+    pub fn new(
+        scheduler: &Rc<S>,
+        (id, name): (u64, String),
+        owner: Option<Rc<Member>>,
+        start: Option<Start>,
+        future: BoxFuture,
+        family: u64,
+        woken: mpsc::Sender<u64>,
+    ) -> Rc<Self> {
+        let signal = Arc::new(Signal { task: id, is_sent: AtomicBool::new(false), woken });
+        let state = StateCell::new(if start.is_some() { Mode::Live } else { Mode::Off });
+        Rc::new(Self {
+            id,
+            name,
+            family,
+            owner,
+            start: start.map(Box::new),
+            scheduler: scheduler.clone(),
+            is_ended: Cell::new(false),
+            failure: Cell::new(None),
+            future: RefCell::new(Some(future)),
+            waker: signal.clone().into(),
+            state,
+            signal,
+        })
+    }
+
+    /// Ends one of its waits with a value, or none if `serial` is 0, and polls it.
+    #[inline]
+    pub fn resume(&self, serial: u64, value: Vec<u8>) -> Poll<()> {
+        let combinator = {
+            let state = &mut *self.state.borrow_mut();
+            let slot = state.slot_index(serial).map(|at| &mut state.slots[at]);
+            state.record.note_wake(slot.as_ref().map_or(NOWHERE, |slot| slot.place), &value);
+            slot.and_then(|slot| {
+                slot.result = Some(value);
+                slot.waker.take()
+            })
+        };
+        if combinator.is_some() || serial == 0 {
+            // It passes the wake on to the task, which is about to be polled anyway.
+            self.signal.is_sent.store(true, Ordering::Release);
+            combinator.into_iter().for_each(Waker::wake);
+            self.signal.is_sent.swap(false, Ordering::AcqRel);
+        }
+        self.poll()
+    }
+
+    #[inline]
+    pub fn poll(&self) -> Poll<()> {
+        match &mut *self.future.borrow_mut() {
+            Some(future) => future.as_mut().poll(&mut Context::from_waker(&self.waker)),
+            None => Poll::Ready(()),
+        }
+    }
+
+    pub fn is_holding_anything(&self) -> bool {
+        let state = self.state.borrow();
+        self.future.borrow().is_some() || !state.slots.is_empty() || !state.holds.is_empty()
+    }
+
+    /// Its own, that of its script, and that of its routine.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        let of_start = self.start.iter().flat_map(|start| [start.unit.clone(), start.to_string()]);
+        of_start.chain([self.name.clone()])
+    }
+
+    pub fn is_typed(&self) -> bool {
+        self.owner.as_ref().is_some_and(|owner| owner.unit.is_none())
+    }
+}
+
+impl<S> fmt::Display for RawTask<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "task {} `{}`", self.id, self.name)
+    }
+}
+
+/// A wait to look at, or with the serial 0 a task to poll.
+pub struct RawDue<S> {
+    pub id: u64,
+    pub serial: u64,
+    pub task: Rc<RawTask<S>>,
+}
+
+impl<S> RawDue<S> {
+    #[inline]
+    pub fn new(task: &Rc<RawTask<S>>, serial: u64) -> Self {
+        Self { id: task.id, serial, task: task.clone() }
+    }
+}

@@ -1,0 +1,59 @@
+//! Checks the calls of a task against its record.
+
+use std::panic;
+use std::thread;
+
+use crate::base::encoding::encode_inline;
+use crate::tasks::record::log::{Fingerprint, Mode};
+use crate::tasks::task::slot::Place;
+use crate::tasks::task::state::StateCell;
+
+impl StateCell {
+    /// In a replay, what this call returned before. A replay that has no such call is unwound.
+    pub fn replayed(&self, call: Fingerprint, at: Place) -> Option<Vec<u8>> {
+        let replayed = {
+            let record = &mut self.borrow_mut().record;
+            record.is_muted().then(|| record.replay_call(call))?
+        };
+        Some(replayed.unwrap_or_else(|| {
+            self.diverge(at);
+            Vec::new()
+        }))
+    }
+
+    /// A `HashMap` is read back in another order, which only writing it again can show.
+    #[inline(never)]
+    pub fn check_replayed(&self, value: &dyn erased_serde::Serialize, bytes: &[u8], at: Place) {
+        let is_replay = self.borrow().record.is_muted();
+        if is_replay
+            && !bytes.is_empty()
+            && !encode_inline(value).is_ok_and(|again| *again == *bytes)
+        {
+            self.borrow_mut().altered_at.get_or_insert(at);
+        }
+    }
+
+    /// It returns only to a `Drop` of a task that is being unwound already.
+    pub fn diverge(&self, at: Place) {
+        let mut state = self.borrow_mut();
+        state.record.mode = Mode::Diverged;
+        state.diverged_at.get_or_insert(at);
+        drop(state);
+        if !thread::panicking() {
+            panic::resume_unwind(Box::new("its calls differ from the record"));
+        }
+    }
+
+    /// What a recorded call does inside is not recorded, since a replay does not do it.
+    pub fn unrecorded<T>(&self, body: impl FnOnce() -> T) -> T {
+        struct Restore<'a>(&'a StateCell, Mode);
+        impl Drop for Restore<'_> {
+            fn drop(&mut self) {
+                self.0.borrow_mut().record.mode = self.1;
+            }
+        }
+        let mode = std::mem::replace(&mut self.borrow_mut().record.mode, Mode::Off);
+        let _restore = Restore(self, mode);
+        body()
+    }
+}

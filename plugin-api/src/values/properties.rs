@@ -1,0 +1,91 @@
+use std::any::type_name;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::base::encoding::{decode_as, encode};
+use crate::base::names::short_type_name;
+use crate::base::output::{self, OutputKind};
+
+/// Values that a plugin or script keeps by name. They belong to the game and not to any build, so
+/// they last through reloads, disabling and removal, and the game can put them in its saves.
+#[derive(Clone, Default)]
+pub struct Properties {
+    pub(crate) encoded: BTreeMap<String, Vec<u8>>,
+    /// The names and types that were reported as not fitting, since `get` may run in every frame.
+    reported: Arc<Mutex<BTreeSet<(String, &'static str)>>>,
+}
+
+impl Properties {
+    pub(crate) fn from_encoded(encoded: BTreeMap<String, Vec<u8>>) -> Self {
+        Self { encoded, reported: Arc::default() }
+    }
+
+    /// The value of that name, if there is one and it can be read as a `T`. If it cannot, the
+    /// console says so once.
+    pub fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let value = decode_as(self.encoded.get(name)?);
+        value.map_err(|error| self.report_misfit(name, type_name::<T>(), &error)).ok()
+    }
+
+    /// Stores a copy of `value`.
+    ///
+    /// # Panics
+    /// If its `Serialize` fails.
+    #[track_caller]
+    pub fn set<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) {
+        match encode(&value) {
+            Ok(bytes) => self.set_encoded(name, bytes),
+            Err(error) => panic!("the property `{name}` cannot be stored: {error}"),
+        }
+    }
+
+    /// Forgets the value of that name, and tells whether there was one.
+    pub fn remove(&mut self, name: &str) -> bool {
+        self.encoded.remove(name).is_some()
+    }
+
+    fn report_misfit(&self, name: &str, wanted: &'static str, error: &str) {
+        let mut reported = self.reported.lock().unwrap_or_else(PoisonError::into_inner);
+        if reported.insert((name.to_owned(), wanted)) {
+            let wanted = short_type_name(wanted);
+            let report = format_args!(
+                "The property `{name}` cannot be read as `{wanted}` ({error}), so `get` gives `None`. \
+                 Read it as the type that it was set with, or set it anew."
+            );
+            output::write_row(OutputKind::Warn, report);
+        }
+    }
+
+    fn set_encoded(&mut self, name: &str, bytes: Vec<u8>) {
+        self.encoded.insert(name.to_owned(), bytes);
+    }
+}
+
+impl fmt::Debug for Properties {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.encoded.keys()).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reading_as_another_type_is_reported_once() {
+        let (mut properties, output) = (Properties::default(), output::Tap::open());
+        properties.set("reach", &2.5);
+        for _ in 0..3 {
+            assert_eq!(properties.get::<String>("reach"), None);
+            assert_eq!(properties.get::<String>("reach/unset"), None);
+        }
+        assert_eq!(properties.get("reach"), Some(2.5));
+        let said: String = output.take().into_iter().map(|piece| piece.text).collect();
+        assert_eq!(said.matches("`reach").count(), 1, "{said}");
+        assert!(said.contains("`reach` cannot be read as `String` (invalid type"), "{said}");
+    }
+}
