@@ -44,17 +44,17 @@ impl From<&str> for StoryError {
     }
 }
 
-/// `cure` is for when no known name is close.
+/// `advice` is for when no known name is close.
 pub fn unknown<'a>(
     what: &str,
     wanted: &str,
     known: impl ExactSizeIterator<Item = &'a String>,
-    cure: &str,
+    advice: &str,
 ) -> StoryError {
     const MOST_COMPARED: usize = 10_000;
     let known = Some(known).filter(|known| known.len() <= MOST_COMPARED);
     match nearest(wanted, known.into_iter().flatten().map(String::as_str)) {
         Some(near) => format!("there is no {what} `{wanted}`; did you mean `{near}`?").into(),
-        None => format!("there is no {what} `{wanted}`; {cure}").into(),
+        None => format!("there is no {what} `{wanted}`; {advice}").into(),
     }
 }

@@ -43,13 +43,13 @@ impl Story {
     pub fn send(&self, input: Input) -> Result<Update, StoryError> {
         self.handle(input, |turn| {
             if turn.input.is_action {
-                self.admit(turn)?;
+                self.validate_action(turn)?;
             }
             let context = self.context();
             self.0.events.try_hook(&format!("story/input/{context}"), turn)?;
             match turn.is_finished || turn.failure.is_some() {
                 true => Ok(()),
-                false => self.meaning_of(&context)?(turn),
+                false => self.handler_of(&context)?(turn),
             }
         })
     }
@@ -108,7 +108,7 @@ impl Story {
     }
 
     /// Sees that the action is offered, and completes its parameters.
-    fn admit(&self, turn: &mut Turn) -> Result<(), StoryError> {
+    fn validate_action(&self, turn: &mut Turn) -> Result<(), StoryError> {
         let (viewpoint, input) = (self.state().place.viewpoint.clone(), &mut turn.input);
         let action = viewpoint.action(&input.name).ok_or_else(|| StoryError::NotOffered {
             action: input.name.clone(),
@@ -154,7 +154,7 @@ impl Story {
                 (visit.turn, Some((Viewpoint { scene: id, ..visit.viewpoint }, trail)));
         }
         if let Some((mut viewpoint, trail)) = arrival {
-            viewpoint.hand_out_hotkeys();
+            viewpoint.assign_hotkeys();
             let place = &mut self.state_mut().place;
             (place.viewpoint, place.trail) = (viewpoint.into(), trail);
         }

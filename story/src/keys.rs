@@ -65,7 +65,7 @@ impl Story {
     /// A copy of its value.
     pub fn get<T: DeserializeOwned>(&self, key: Key<T>) -> Result<T, StoryError> {
         decode_as(&self.encoded(key.0)?)
-            .map_err(|reason| misfit(key.0, std::any::type_name::<T>(), &reason))
+            .map_err(|reason| mismatch(key.0, std::any::type_name::<T>(), &reason))
     }
 
     /// Replaces its value.
@@ -105,7 +105,7 @@ impl Story {
     }
 }
 
-fn misfit(name: &str, wanted: &str, reason: &str) -> StoryError {
+fn mismatch(name: &str, wanted: &str, reason: &str) -> StoryError {
     let wanted = short_type_name(wanted);
     format!(
         "the key `{name}` holds no `{wanted}` ({reason}); read it as its own type, or set it anew"

@@ -65,7 +65,7 @@ impl Module {
 
     fn apply(&self, story: &Story, properties: &mut Properties) {
         let earlier: Contents = properties.get(INSTALLED).unwrap_or_default();
-        earlier.give_way_to(&self.contents, story);
+        earlier.remove_missing_from(&self.contents, story);
         let mut installed = self.contents.clone();
         installed.scenes.retain(|scene| {
             earlier.scenes.contains(scene) || self.succeeds(earlier.replace(scene, story))
@@ -100,7 +100,7 @@ impl Contents {
     }
 
     /// Removes what the later one lacks. A designer may have removed it already.
-    fn give_way_to(&self, later: &Self, story: &Story) {
+    fn remove_missing_from(&self, later: &Self, story: &Story) {
         for (from, to) in self.entrances.iter().filter(|way| !later.entrances.contains(way)) {
             let _ = story.disconnect(from, to);
         }

@@ -11,7 +11,7 @@ use crate::undoable::Undoable;
 use crate::{Group, HostRequest, Scene, StoryError, Turn, Update, Viewpoint};
 
 /// What a context makes of an input.
-type Meaning = Rc<dyn Fn(&mut Turn) -> Result<(), StoryError>>;
+type InputHandler = Rc<dyn Fn(&mut Turn) -> Result<(), StoryError>>;
 
 /// The one state of a game's dialogue, shops and quests. A clone is another handle to it.
 #[derive(Clone)]
@@ -20,7 +20,7 @@ pub struct Story(pub(crate) Rc<Shared>);
 pub struct Shared {
     pub events: Events,
     pub first_context: String,
-    contexts: RefCell<BTreeMap<String, Meaning>>,
+    contexts: RefCell<BTreeMap<String, InputHandler>>,
     /// For each module, a subscription that lasts as long as it runs.
     pub modules: RefCell<BTreeMap<String, Subscription>>,
     pub is_busy: Cell<bool>,
@@ -125,7 +125,7 @@ impl Story {
         self.0.state.borrow_mut()
     }
 
-    pub(crate) fn meaning_of(&self, context: &str) -> Result<Meaning, StoryError> {
+    pub(crate) fn handler_of(&self, context: &str) -> Result<InputHandler, StoryError> {
         let contexts = self.0.contexts.borrow();
         contexts.get(context).cloned().ok_or_else(|| {
             let names: Vec<&str> = contexts.keys().map(String::as_str).collect();

@@ -42,7 +42,7 @@ impl Turn {
 
     /// Makes another context the active one. The turn fails if the game has none of that name.
     pub fn enter(&mut self, context: &str) {
-        match self.story.meaning_of(context) {
+        match self.story.handler_of(context) {
             Ok(_) => self.story.state_mut().place.context = context.into(),
             Err(error) => self.fail(error),
         }

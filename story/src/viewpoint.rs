@@ -148,7 +148,7 @@ impl Viewpoint {
     }
 
     /// Of two with one key, the earlier keeps it.
-    pub(crate) fn hand_out_hotkeys(&mut self) {
+    pub(crate) fn assign_hotkeys(&mut self) {
         let mut taken = HashSet::new();
         for action in self.groups.iter_mut().flat_map(|group| &mut group.actions) {
             action.hotkey.take_if(|key| !taken.insert(*key));

@@ -5,7 +5,7 @@ use std::io;
 use serde::de::DeserializeOwned;
 use smallvec::SmallVec;
 
-use crate::base::nested_some::{Hollow, NIL};
+use crate::base::nested_some::{NIL, NestedSome};
 
 /// As MessagePack, which unlike JSON has NaN, and maps with any key.
 pub fn encode(value: &dyn erased_serde::Serialize) -> Result<Vec<u8>, String> {
@@ -16,26 +16,26 @@ pub fn encode(value: &dyn erased_serde::Serialize) -> Result<Vec<u8>, String> {
 pub(crate) type Encoded = SmallVec<[u8; 16]>;
 
 pub(crate) fn encode_inline(value: &dyn erased_serde::Serialize) -> Result<Encoded, String> {
-    let mut bytes = Shallow { bytes: Encoded::new(), start: (&raw const value).addr() };
+    let mut bytes = DepthLimitedWriter { bytes: Encoded::new(), start: (&raw const value).addr() };
     let written = rmp_serde::encode::write_named(&mut bytes, value);
     match written {
         Err(_) if bytes.start == 0 => Err("it is nested too deeply".into()),
         Err(error) => Err(error.to_string()),
         Ok(()) if size_of_val(value) > 0 && bytes.bytes[..] == NIL => {
-            Ok(Hollow::write(value).map_or(bytes.bytes, |hollow| Encoded::from_slice(&hollow)))
+            Ok(NestedSome::write(value).map_or(bytes.bytes, |nested| Encoded::from_slice(&nested)))
         }
         Ok(()) => Ok(bytes.bytes),
     }
 }
 
 /// Fails before a long chain of boxes can overflow the stack. Each link writes something.
-struct Shallow {
+struct DepthLimitedWriter {
     bytes: Encoded,
     /// An address on the stack where the writing began, or 0 once it has gone too far from there.
     start: usize,
 }
 
-impl io::Write for Shallow {
+impl io::Write for DepthLimitedWriter {
     fn write(&mut self, more: &[u8]) -> io::Result<usize> {
         const MOST_STACK: usize = 1 << 20;
         if self.start.abs_diff((&raw const more).addr()) > MOST_STACK {
@@ -57,8 +57,8 @@ pub fn decode(
     read: &mut dyn FnMut(&mut dyn erased_serde::Deserializer<'_>) -> erased_serde::Result<()>,
 ) -> Result<(), String> {
     let mut from = rmp_serde::Deserializer::from_read_ref(bytes);
-    match Hollow::read(bytes) {
-        Some(hollow) => read(&mut <dyn erased_serde::Deserializer<'_>>::erase(hollow)),
+    match NestedSome::read(bytes) {
+        Some(nested) => read(&mut <dyn erased_serde::Deserializer<'_>>::erase(nested)),
         None => read(&mut <dyn erased_serde::Deserializer<'_>>::erase(&mut from)),
     }
     .map_err(|error| error.to_string())

@@ -12,9 +12,9 @@ pub const NIL: [u8; 1] = [0xc0];
 const EXTENSION: [u8; 2] = [0xd4, 1];
 
 /// So many `Some`s around nothing.
-pub struct Hollow(u8);
+pub struct NestedSome(u8);
 
-impl Hollow {
+impl NestedSome {
     /// For a value that was written as [`NIL`].
     pub fn write(value: &dyn erased_serde::Serialize) -> Option<[u8; 3]> {
         let depth = value.serialize(Self(0)).ok().filter(|&depth| depth > 0)?;
@@ -38,7 +38,7 @@ type Name = &'static str;
 type Never = Impossible<u8, fmt::Error>;
 
 /// Counts them.
-impl Serializer for Hollow {
+impl Serializer for NestedSome {
     type Ok = u8;
     type Error = fmt::Error;
     type SerializeSeq = Never;
@@ -95,7 +95,7 @@ impl Serializer for Hollow {
     }
 }
 
-impl<'de> Deserializer<'de> for Hollow {
+impl<'de> Deserializer<'de> for NestedSome {
     type Error = value::Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, value::Error> {

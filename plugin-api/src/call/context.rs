@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::base::names::short_type_name;
 use crate::call::member::Member;
-use crate::call::registry::Desk;
+use crate::call::registry::Registry;
 use crate::events::handle::Events;
 use crate::tasks::scheduler::handle::Tasks;
 use crate::values::draw::DebugDraw;
@@ -25,23 +25,32 @@ pub struct Context<'a, Game> {
     /// To start and end tasks.
     pub tasks: &'a Tasks,
     pub(crate) variables: &'a mut Variables,
-    pub(crate) desk: &'a mut Desk,
+    pub(crate) registry: &'a mut Registry,
     pub(crate) member: Option<&'a Rc<Member>>,
 }
 
 impl<'a, Game: 'static> Context<'a, Game> {
     #[doc(hidden)]
     pub fn new(
-        Call { game, resources, draw, events, tasks, variables, desk, member }: Call<'a>,
+        Call { game, resources, draw, events, tasks, variables, registry, member }: Call<'a>,
     ) -> Self {
         let Some(game) = game.downcast_mut() else { wrong_type("the game", type_name::<Game>()) };
-        Self { game, resources, draw, events, tasks, variables, desk, member }
+        Self { game, resources, draw, events, tasks, variables, registry, member }
     }
 
     /// The same again, with the game's type erased.
     pub(crate) fn call(&mut self) -> Call<'_> {
-        let Self { game, resources, draw, events, tasks, variables, desk, member } = self;
-        Call { game: &mut **game, resources, draw, events, tasks, variables, desk, member: *member }
+        let Self { game, resources, draw, events, tasks, variables, registry, member } = self;
+        Call {
+            game: &mut **game,
+            resources,
+            draw,
+            events,
+            tasks,
+            variables,
+            registry,
+            member: *member,
+        }
     }
 }
 
@@ -54,7 +63,7 @@ pub struct Call<'a> {
     pub events: &'a Events,
     pub tasks: &'a Tasks,
     pub variables: &'a mut Variables,
-    pub(crate) desk: &'a mut Desk,
+    pub(crate) registry: &'a mut Registry,
     pub(crate) member: Option<&'a Rc<Member>>,
 }
 
@@ -62,18 +71,27 @@ impl Call<'_> {
     /// Reborrows it for the code of `member`, or of the game, which then owns what is drawn.
     #[inline]
     pub(crate) fn for_member<'a>(&'a mut self, member: Option<&'a Rc<Member>>) -> Call<'a> {
-        self.draw.set_artist(member.map_or(0, |member| member.id));
-        Call { member, ..self.again() }
+        self.draw.set_owner(member.map_or(0, |member| member.id));
+        Call { member, ..self.reborrow() }
     }
 
     /// The same, for a shorter time.
-    pub(crate) fn again(&mut self) -> Call<'_> {
-        let Self { game, resources, draw, events, tasks, variables, desk, member } = self;
-        Call { game: &mut **game, resources, draw, events, tasks, variables, desk, member: *member }
+    pub(crate) fn reborrow(&mut self) -> Call<'_> {
+        let Self { game, resources, draw, events, tasks, variables, registry, member } = self;
+        Call {
+            game: &mut **game,
+            resources,
+            draw,
+            events,
+            tasks,
+            variables,
+            registry,
+            member: *member,
+        }
     }
 }
 
-pub fn own<State: 'static>(state: Option<&mut dyn Any>) -> &mut State {
+pub fn downcast_state<State: 'static>(state: Option<&mut dyn Any>) -> &mut State {
     let Some(state) = state else { wrong_type("the subscriber's state", type_name::<State>()) };
     let Some(state) = state.downcast_mut() else {
         wrong_type("the subscriber's state", type_name::<State>())

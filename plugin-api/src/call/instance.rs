@@ -22,6 +22,6 @@ pub trait Instance {
     fn run(&mut self, step: Step, call: Call<'_>);
     /// For its handlers.
     fn state(&mut self) -> &mut dyn Any;
-    /// See [`Lasting`].
+    /// See [`Persistent`].
     fn visit_fields(&mut self, visit: &mut Visitor<'_>);
 }

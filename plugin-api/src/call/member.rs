@@ -121,11 +121,11 @@ impl Supervisor {
         let (mut body, mut value) = (Some(body), None);
         let mut once = || value = body.take().map(|body| body());
         let ended = self.on_behalf_of(Some(member.clone()), || self.guarded(&mut once));
-        ended.map(|()| value.expect("it ran to its end")).map_err(|mishap| {
+        ended.map(|()| value.expect("it ran to its end")).map_err(|failure| {
             let file = member.unit.as_ref().map(|unit| unit.file.borrow().clone());
-            match file.filter(|file| !mishap.contains(file)) {
-                Some(file) => format!("{member} ({file}) {mishap}"),
-                None => format!("{member} {mishap}"),
+            match file.filter(|file| !failure.contains(file)) {
+                Some(file) => format!("{member} ({file}) {failure}"),
+                None => format!("{member} {failure}"),
             }
         })
     }

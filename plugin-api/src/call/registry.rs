@@ -30,7 +30,7 @@ pub struct Command {
 
 /// The part of [`Services`](super::Services) that is reached only through a `Context`.
 #[derive(Default)]
-pub struct Desk {
+pub struct Registry {
     /// Of two with one name, the later counts.
     pub commands: Vec<Rc<Command>>,
     /// Says why a command may not have a name. An engine that has a prompt sets it.
@@ -46,7 +46,7 @@ struct Saved<T> {
     properties: T,
 }
 
-impl Desk {
+impl Registry {
     /// Asks the engine to attach or to detach a script.
     pub fn ask(&mut self, script: &str, entity: EntityId, attaches: bool) {
         self.attachments.push((script.to_owned(), entity, attaches));
@@ -116,15 +116,15 @@ mod tests {
 
     #[test]
     fn saved_properties_are_read_whole_or_not_at_all() {
-        let mut desk = Desk::default();
-        desk.load_properties(SAVED).unwrap();
-        assert_eq!(desk.save_properties(), SAVED);
+        let mut registry = Registry::default();
+        registry.load_properties(SAVED).unwrap();
+        assert_eq!(registry.save_properties(), SAVED);
         for length in 0..SAVED.len() {
-            assert!(desk.load_properties(&SAVED[..length]).unwrap_err().contains("damaged"));
+            assert!(registry.load_properties(&SAVED[..length]).unwrap_err().contains("damaged"));
         }
         let newer = [&SAVED[..9], &[2], &SAVED[10..]].concat();
-        assert!(desk.load_properties(&newer).unwrap_err().contains("format 2"));
-        assert_eq!(desk.properties_of(None).get::<u64>("n"), Some(7));
-        assert_eq!(desk.properties_of(None).get::<String>("n"), None);
+        assert!(registry.load_properties(&newer).unwrap_err().contains("format 2"));
+        assert_eq!(registry.properties_of(None).get::<u64>("n"), Some(7));
+        assert_eq!(registry.properties_of(None).get::<String>("n"), None);
     }
 }

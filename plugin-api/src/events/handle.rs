@@ -138,7 +138,7 @@ impl Subscription {
     }
 
     /// For lists and reports.
-    pub(crate) fn in_the_name_of(self, listener: impl fmt::Display) -> Self {
+    pub(crate) fn with_alias(self, listener: impl fmt::Display) -> Self {
         self.subscriber
             .upgrade()
             .inspect(|subscriber| _ = subscriber.alias.set(listener.to_string()));

@@ -38,8 +38,8 @@ type Causes = Rc<[u64]>;
 
 /// What came of calling one subscriber.
 #[derive(Clone, Copy, PartialEq)]
-enum Hearing {
-    Heard,
+enum HandlerOutcome {
+    Completed,
     Failed,
     /// It is cancelled or paused.
     Absent,
@@ -60,7 +60,7 @@ pub struct Hub {
     /// Those of the event that is being delivered.
     causes: RefCell<Causes>,
     /// The subscriber that is hearing it.
-    hearer: Cell<Option<u64>>,
+    running_subscriber: Cell<Option<u64>>,
     traced: RefCell<Option<String>>,
     /// Of what has been published, for completion.
     names: RefCell<BTreeSet<String>>,
@@ -74,7 +74,7 @@ impl Hub {
         let next = || self.queue.borrow_mut().pop_front_if(has_time);
         while let Some(mut event) = next() {
             self.causes.replace(event.causes);
-            let (call, payload) = (Some(call.again()), &mut *event.payload);
+            let (call, payload) = (Some(call.reborrow()), &mut *event.payload);
             let dispatch = || self.dispatch(&event.name, event.entity, event.kind, payload, call);
             self.supervisor.on_behalf_of(event.publisher.clone(), dispatch);
             self.supervisor.run(event.publisher.as_ref(), || drop(event.payload));
@@ -157,7 +157,7 @@ impl Hub {
             alias: OnceCell::new(),
             handler: RefCell::new(Some(handler)),
             is_cancelled: Cell::new(false),
-            was_told_of_misfit: Cell::new(false),
+            was_told_of_mismatch: Cell::new(false),
         });
         self.subscribers.borrow_mut().insert(&subscriber);
         subscriber
@@ -197,8 +197,12 @@ impl Hub {
             *self.published.borrow_mut().entry(who).and_modify(|count| *count += 1).or_insert(1);
         if count <= MOST_EVENTS {
             let (name, mut causes) = (name.to_owned(), self.causes.borrow().clone());
-            if let Some(hearer) = self.hearer.get().filter(|hearer| !causes.contains(hearer)) {
-                causes = causes.iter().copied().chain([hearer]).collect();
+            if let Some(running_subscriber) = self
+                .running_subscriber
+                .get()
+                .filter(|running_subscriber| !causes.contains(running_subscriber))
+            {
+                causes = causes.iter().copied().chain([running_subscriber]).collect();
             }
             return self.queue.borrow_mut().push_back(Queued {
                 name,
@@ -232,20 +236,21 @@ impl Hub {
         if self.names.borrow().len() < MOST_NAMES && !self.names.borrow().contains(name) {
             self.names.borrow_mut().insert(name.to_owned());
         }
-        let (mut heard, mut mishap) = (0, None);
+        let (mut heard, mut failure) = (0, None);
         for subscriber in subscribers {
             if !subscriber.kind.fits(kind) {
-                report_misfit(&subscriber, name, kind);
+                report_mismatch(&subscriber, name, kind);
                 continue;
             }
-            let call = call.as_mut().map(Call::again);
-            let hearing = self.call(&subscriber, name, entity, payload, call);
-            heard += usize::from(matches!(hearing, Hearing::Heard | Hearing::Failed));
+            let call = call.as_mut().map(Call::reborrow);
+            let outcome = self.call(&subscriber, name, entity, payload, call);
+            heard +=
+                usize::from(matches!(outcome, HandlerOutcome::Completed | HandlerOutcome::Failed));
             let who = || subscriber.owner_name();
-            mishap = mishap.or_else(|| match hearing {
-                Hearing::Heard | Hearing::Absent => None,
-                Hearing::Failed => Some(format!("{} failed in its handler of `{name}`", who())),
-                Hearing::Busy => Some(format!(
+            failure = failure.or_else(|| match outcome {
+                HandlerOutcome::Completed | HandlerOutcome::Absent => None,
+                HandlerOutcome::Failed => Some(format!("{} failed in its handler of `{name}`", who())),
+                HandlerOutcome::Busy => Some(format!(
                     "{} must hear `{name}`, and cannot while it is running; do this from a task or another script",
                     who()
                 )),
@@ -262,7 +267,7 @@ impl Hub {
                 output::write_row(OutputKind::Debug, row);
             });
         }
-        mishap
+        failure
     }
 
     fn call(
@@ -272,24 +277,24 @@ impl Hub {
         entity: Option<EntityId>,
         payload: &mut dyn Any,
         call: Option<Call<'_>>,
-    ) -> Hearing {
+    ) -> HandlerOutcome {
         let owner = subscriber.owner.as_ref();
         if !subscriber.is_active() {
-            return Hearing::Absent;
+            return HandlerOutcome::Absent;
         }
         let instance = owner.map(|owner| owner.instance.try_borrow_mut()).transpose();
         let (Ok(mut handler), Ok(mut instance)) = (subscriber.handler.try_borrow_mut(), instance)
         else {
-            return Hearing::Busy;
+            return HandlerOutcome::Busy;
         };
-        let Some(handler) = handler.as_mut() else { return Hearing::Absent };
+        let Some(handler) = handler.as_mut() else { return HandlerOutcome::Absent };
         let state = instance.as_mut().and_then(|slot| Some(slot.as_mut()?.state()));
         // Each call of such a handler may be quick, so no check in it would ever stop it.
         let is_in_a_loop = call.is_some()
             && self.supervisor.frame.pace() != Pace::InTime
             && self.causes.borrow().contains(&subscriber.id);
-        let outer = self.hearer.get();
-        self.hearer.set(if call.is_some() { Some(subscriber.id) } else { outer });
+        let outer = self.running_subscriber.get();
+        self.running_subscriber.set(if call.is_some() { Some(subscriber.id) } else { outer });
         let hear = || {
             let delivery = Delivery { name, entity, payload, state, call: None };
             match call {
@@ -310,19 +315,19 @@ impl Hub {
             }
             None => self.supervisor.run(owner, hear),
         };
-        self.hearer.set(outer);
+        self.running_subscriber.set(outer);
         if ended.is_none() && owner.is_some_and(|owner| owner.unit.is_none()) {
             subscriber.is_cancelled.set(true);
             let row = format_args!("  Its subscription to `{}` is cancelled.", subscriber.pattern);
             output::write_row(OutputKind::Error, row);
         }
-        if ended.is_some() { Hearing::Heard } else { Hearing::Failed }
+        if ended.is_some() { HandlerOutcome::Completed } else { HandlerOutcome::Failed }
     }
 }
 
 /// A pattern may well cover several types. A whole name with another type is a mistake.
-fn report_misfit(subscriber: &Subscriber, name: &str, published: Kind) {
-    if subscriber.pattern == name && !subscriber.was_told_of_misfit.replace(true) {
+fn report_mismatch(subscriber: &Subscriber, name: &str, published: Kind) {
+    if subscriber.pattern == name && !subscriber.was_told_of_mismatch.replace(true) {
         let (who, wanted, published) =
             (subscriber.owner_name(), subscriber.kind.to_string(), published.to_string());
         let hint = match wanted == published {

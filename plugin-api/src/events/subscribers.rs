@@ -24,7 +24,7 @@ pub struct Subscriber {
     pub alias: OnceCell<String>,
     pub handler: RefCell<Option<Handler>>,
     pub is_cancelled: Cell<bool>,
-    pub was_told_of_misfit: Cell<bool>,
+    pub was_told_of_mismatch: Cell<bool>,
 }
 
 impl Subscriber {

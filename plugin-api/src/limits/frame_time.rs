@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::time::Duration;
 
 /// What each call gets once the limit is used up. It is enough for any that does not hang too.
-const MOMENT: Duration = Duration::from_millis(20);
+const OVERTIME_SLICE: Duration = Duration::from_millis(20);
 /// The most that those moments may add up to.
 const LONGEST_OVERTIME: Duration = Duration::from_secs(1);
 /// What a call that cannot wait for the next frame gets after that.
-const LAST_MOMENT: Duration = Duration::from_millis(2);
+const FINAL_SLICE: Duration = Duration::from_millis(2);
 
 /// How much of the frame's time has been used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,11 +51,11 @@ impl FrameTime {
 
     /// How long the next call may take.
     pub fn allowance(&self, limit: Option<Duration>) -> Option<Duration> {
-        let moment = limit.map_or(MOMENT, |limit| limit.min(MOMENT));
+        let slice = limit.map_or(OVERTIME_SLICE, |limit| limit.min(OVERTIME_SLICE));
         match self.pace() {
-            Pace::InTime => Some(limit?.saturating_sub(self.spent()).max(moment)),
-            Pace::Overtime => Some(moment),
-            Pace::OutOfTime => Some(moment.min(LAST_MOMENT)),
+            Pace::InTime => Some(limit?.saturating_sub(self.spent()).max(slice)),
+            Pace::Overtime => Some(slice),
+            Pace::OutOfTime => Some(slice.min(FINAL_SLICE)),
         }
     }
 

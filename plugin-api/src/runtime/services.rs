@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::call::context::Call;
 use crate::call::member::Member;
-use crate::call::registry::Desk;
+use crate::call::registry::Registry;
 use crate::events::handle::Events;
 use crate::events::hub::Hub;
 use crate::runtime::outcome::Flow;
@@ -44,7 +44,7 @@ pub struct Services {
     /// `tasks` at the prompt.
     pub tasks: Tasks,
     /// What scripts and plugins have left for the engine.
-    pub desk: Desk,
+    pub desk: Registry,
     /// Those that last from line to line.
     pub variables: Variables,
     /// Which of the line's statements is running, to place a panic that comes from the game's code.
@@ -109,7 +109,7 @@ impl Services {
                 events,
                 tasks,
                 variables,
-                desk,
+                registry: desk,
                 member: None,
             });
         }
@@ -122,27 +122,27 @@ impl Services {
         member: Option<&'a Rc<Member>>,
         body: impl FnOnce(Call<'a>) -> T,
     ) -> T {
-        self.draw.set_artist(member.map_or(0, |member| member.id));
+        self.draw.set_owner(member.map_or(0, |member| member.id));
         let Self { resources, draw, events, tasks, variables, desk, .. } = self;
-        body(Call { game, resources, draw, events, tasks, variables, desk, member })
+        body(Call { game, resources, draw, events, tasks, variables, registry: desk, member })
     }
 
     /// Call before the game or a line can draw again.
     pub fn end_calls(&mut self) {
-        self.draw.set_artist(0);
+        self.draw.set_owner(0);
     }
 
     /// Removes the members' tasks, subscriptions, commands and drawings.
     pub fn retire(&mut self, members: &[Rc<Member>]) {
         let ids: HashSet<u64> = members.iter().map(|member| member.id).collect();
-        self.tasks.0.unseat(members, |id| ids.contains(&id));
+        self.tasks.0.remove_scripts(members, |id| ids.contains(&id));
         let hub = &self.events.0;
         members.iter().for_each(|member| hub.cancel_all_of(member));
         for command in self.desk.commands.extract_if(.., |command| ids.contains(&command.owner.id))
         {
             hub.supervisor.run(Some(&command.owner.clone()), || drop(command));
         }
-        self.draw.remove_by(|artist| ids.contains(&artist));
+        self.draw.remove_by(|owner| ids.contains(&owner));
     }
 
     /// Call before a typed line runs.

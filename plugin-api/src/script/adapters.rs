@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use crate::base::field::Visitor;
 use crate::call::context::{Call, Context};
 use crate::call::instance::{Instance, Step};
-use crate::script::fields::Lasting;
+use crate::script::fields::Persistent;
 use crate::script::life_cycle::{Plugin, Script};
 
 macro_rules! adapter {
@@ -14,13 +14,13 @@ macro_rules! adapter {
         #[doc = concat!("Makes a [`", stringify!($trait), "`] an [`Instance`].")]
         pub struct $adapter<State, Game>(State, PhantomData<fn(Game)>);
 
-        impl<State: $trait<Game> + Lasting, Game: 'static> $adapter<State, Game> {
+        impl<State: $trait<Game> + Persistent, Game: 'static> $adapter<State, Game> {
             pub(crate) fn create() -> Box<dyn Instance> {
                 Box::new(Self(State::default(), PhantomData))
             }
         }
 
-        impl<State: $trait<Game> + Lasting, Game: 'static> Instance for $adapter<State, Game> {
+        impl<State: $trait<Game> + Persistent, Game: 'static> Instance for $adapter<State, Game> {
             fn run(&mut self, step: Step, call: Call<'_>) {
                 let ($state, $cx) = (&mut self.0, &mut Context::new(call));
                 match step {
@@ -36,7 +36,7 @@ macro_rules! adapter {
             }
 
             fn visit_fields(&mut self, visit: &mut Visitor<'_>) {
-                Lasting::__sideline_visit(&mut self.0, visit);
+                Persistent::__sideline_visit(&mut self.0, visit);
             }
         }
     };

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::output::{self, OutputKind};
-use crate::call::context::{Call, Context, own};
+use crate::call::context::{Call, Context, downcast_state};
 use crate::events::event::{Delivery, Event, Kind};
 use crate::events::handle::Subscription;
 use crate::tasks::ops::triggers::Fired;
@@ -23,17 +23,17 @@ impl<Game: 'static> Context<'_, Game> {
 
     /// Those of this plugin or script. All entities of a script share them.
     pub fn properties(&mut self) -> &mut Properties {
-        self.desk.properties_of(self.member)
+        self.registry.properties_of(self.member)
     }
 
     /// The properties of every plugin and script, to go into a save.
     pub fn save_properties(&self) -> Vec<u8> {
-        self.desk.save_properties()
+        self.registry.save_properties()
     }
 
     /// Replaces all properties with saved ones, or says why not and changes nothing.
     pub fn load_properties(&mut self, saved: &[u8]) -> Result<(), String> {
-        self.desk.load_properties(saved)
+        self.registry.load_properties(saved)
     }
 
     /// As [`Events::on`], with the state of this script or plugin as the first argument. An
@@ -45,7 +45,7 @@ impl<Game: 'static> Context<'_, Game> {
         mut handler: impl FnMut(&mut State, &mut Context<'_, Game>, &Event<'_, T>) + 'static,
     ) -> Subscription {
         let handler = Box::new(move |mut delivery: Delivery<'_>| {
-            let (state, call) = (own(delivery.state.take()), delivery.take_call());
+            let (state, call) = (downcast_state(delivery.state.take()), delivery.take_call());
             handler(state, &mut Context::new(call), &delivery.into_event());
         });
         self.events.subscribe(pattern, Kind::event::<T>(), handler).entity(self.entity())
@@ -59,7 +59,7 @@ impl<Game: 'static> Context<'_, Game> {
         mut handler: impl FnMut(&mut State, &mut Event<'_, T>) + 'static,
     ) -> Subscription {
         let handler = Box::new(move |mut delivery: Delivery<'_>| {
-            handler(own(delivery.state.take()), &mut delivery.into_event());
+            handler(downcast_state(delivery.state.take()), &mut delivery.into_event());
         });
         self.events.subscribe(pattern, Kind::hook::<T>(), handler).entity(self.entity())
     }
@@ -81,9 +81,9 @@ impl<Game: 'static> Context<'_, Game> {
         + 'static,
     ) {
         let run = move |state: Option<&mut dyn Any>, call: Call<'_>, arguments: &str| {
-            run(own(state), &mut Context::new(call), arguments)
+            run(downcast_state(state), &mut Context::new(call), arguments)
         };
-        self.desk.add_command(self.member, name, help, Box::new(run));
+        self.registry.add_command(self.member, name, help, Box::new(run));
     }
 
     /// Names an async function, for [`start_task`](Self::start_task) and as `SCRIPT/NAME` for
@@ -143,11 +143,11 @@ impl<Game: 'static> Context<'_, Game> {
 
     /// Starts a script on an entity before the next update of scripts.
     pub fn attach(&mut self, script: &str, entity: EntityId) {
-        self.desk.ask(script, entity, true);
+        self.registry.ask(script, entity, true);
     }
 
     /// Stops a script on an entity before the next update of scripts, and drops its state there.
     pub fn detach(&mut self, script: &str, entity: EntityId) {
-        self.desk.ask(script, entity, false);
+        self.registry.ask(script, entity, false);
     }
 }

@@ -4,7 +4,7 @@ use std::any::{TypeId, type_name};
 
 use crate::call::instance::Instance;
 use crate::script::adapters::{AsPlugin, AsScript};
-use crate::script::fields::Lasting;
+use crate::script::fields::Persistent;
 use crate::script::life_cycle::{Plugin, Script};
 use crate::tasks::scheduler::routines::{NoRun, Run};
 
@@ -28,13 +28,13 @@ pub struct Definition {
 
 impl Definition {
     #[doc(hidden)]
-    pub const fn of_script<State: Script<Game> + Lasting, Game: 'static>() -> Self {
+    pub const fn of_script<State: Script<Game> + Persistent, Game: 'static>() -> Self {
         let plain = Self::new::<Game>(AsScript::<State, Game>::create, false, State::GLOBAL);
         Self { run: || is_written(State::run).then_some(|| Box::pin(State::run())), ..plain }
     }
 
     #[doc(hidden)]
-    pub const fn of_plugin<State: Plugin<Game> + Lasting, Game: 'static>() -> Self {
+    pub const fn of_plugin<State: Plugin<Game> + Persistent, Game: 'static>() -> Self {
         Self::new::<Game>(AsPlugin::<State, Game>::create, true, true)
     }
 

@@ -10,20 +10,20 @@ use crate::values::color::Color;
 use crate::values::entity::EntityId;
 
 /// What deriving `ScriptState` or `PluginState` implements.
-pub trait Lasting: Default + 'static {
+pub trait Persistent: Default + 'static {
     /// Visits all but those marked `#[state(skip)]`.
     fn __sideline_visit(&mut self, visit: &mut Visitor<'_>);
 }
 
 /// A type whose [`Field`] is compiled already.
-pub trait Usual {
+pub trait Precompiled {
     /// Itself.
     fn as_field(&mut self) -> &mut dyn Field;
 }
 
-macro_rules! usual {
+macro_rules! precompiled {
     ($($type:ty),+) => {$(
-        impl Usual for $type {
+        impl Precompiled for $type {
             #[inline(never)]
             fn as_field(&mut self) -> &mut dyn Field {
                 self
@@ -32,13 +32,13 @@ macro_rules! usual {
     )+};
 }
 
-usual!(bool, i32, u32, u64, usize, f32, f64, String, Vec2, Vec3, IVec2, Quat, Color);
-usual!(Option<f32>, Option<Vec2>, Option<EntityId>, Vec<f32>, Vec<Vec2>, Vec<String>);
+precompiled!(bool, i32, u32, u64, usize, f32, f64, String, Vec2, Vec3, IVec2, Quat, Color);
+precompiled!(Option<f32>, Option<Vec2>, Option<EntityId>, Vec<f32>, Vec<Vec2>, Vec<String>);
 
 /// Method look-up finds `__sideline_field` here, or else in [`WithSerde`] or [`WithoutSerde`].
 pub struct Probe<'a, T>(pub &'a mut T);
 
-impl<'a, T: Usual> Probe<'a, T> {
+impl<'a, T: Precompiled> Probe<'a, T> {
     /// The field.
     pub fn __sideline_field(self) -> Option<&'a mut dyn Field> {
         Some(self.0.as_field())

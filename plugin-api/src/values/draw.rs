@@ -19,7 +19,7 @@ pub struct DebugDraw {
     shown_by_channel: BTreeMap<String, bool>,
     default_seconds: f32,
     /// The script or plugin that is drawing, or 0.
-    artist: u64,
+    owner: u64,
 }
 
 /// A figure with its colour, channel and lifetime.
@@ -31,7 +31,7 @@ pub struct Drawing {
     pub color: Color,
     channel: Option<String>,
     seconds_left: f32,
-    artist: u64,
+    owner: u64,
     /// Its time was up a frame ago already, so no renderer is coming for it.
     abandoned: bool,
 }
@@ -194,12 +194,12 @@ impl DebugDraw {
         self.default_seconds = seconds;
     }
 
-    pub(crate) fn set_artist(&mut self, artist: u64) {
-        self.artist = artist;
+    pub(crate) fn set_owner(&mut self, owner: u64) {
+        self.owner = owner;
     }
 
     pub(crate) fn remove_by(&mut self, is_leaving: impl Fn(u64) -> bool) {
-        self.drawings.retain(|drawing| !is_leaving(drawing.artist));
+        self.drawings.retain(|drawing| !is_leaving(drawing.owner));
     }
 
     fn add_text(&mut self, center: Vec3, text: &dyn fmt::Display) -> &mut Drawing {
@@ -215,7 +215,7 @@ impl DebugDraw {
             color: Color::YELLOW,
             channel: None,
             seconds_left: self.default_seconds,
-            artist: self.artist,
+            owner: self.owner,
             abandoned: false,
         })
     }

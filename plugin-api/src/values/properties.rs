@@ -28,7 +28,7 @@ impl Properties {
     /// console says so once.
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         let value = decode_as(self.encoded.get(name)?);
-        value.map_err(|error| self.report_misfit(name, type_name::<T>(), &error)).ok()
+        value.map_err(|error| self.report_mismatch(name, type_name::<T>(), &error)).ok()
     }
 
     /// Stores a copy of `value`.
@@ -48,7 +48,7 @@ impl Properties {
         self.encoded.remove(name).is_some()
     }
 
-    fn report_misfit(&self, name: &str, wanted: &'static str, error: &str) {
+    fn report_mismatch(&self, name: &str, wanted: &'static str, error: &str) {
         let mut reported = self.reported.lock().unwrap_or_else(PoisonError::into_inner);
         if reported.insert((name.to_owned(), wanted)) {
             let wanted = short_type_name(wanted);

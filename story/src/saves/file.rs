@@ -15,7 +15,7 @@ use crate::story::State;
 const APPLICATION_ID: i32 = 0x5369_646c;
 
 /// How long to wait for another program that is using the file.
-const PATIENCE: Duration = Duration::from_secs(5);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Each makes the next format from the one before it. Never change one that has been released.
 const MIGRATIONS: [&str; 2] = [
@@ -59,8 +59,8 @@ impl Fault {
                     "{file} is from a newer version of the game (format {format}, and this reads up to {known}); update the game, or choose another save"
                 );
             }
-            Self::Database(error) => match cure_for(&error) {
-                Some(cure) => return format!("{file}: {error}; {cure}"),
+            Self::Database(error) => match advice_for(&error) {
+                Some(advice) => return format!("{file}: {error}; {advice}"),
                 None => error.to_string(),
             },
             Self::Damaged(reason) => reason,
@@ -70,7 +70,7 @@ impl Fault {
 }
 
 /// `None` if the file's content is at fault. Only then is the player told to delete it.
-fn cure_for(error: &rusqlite::Error) -> Option<&'static str> {
+fn advice_for(error: &rusqlite::Error) -> Option<&'static str> {
     use ErrorCode::*;
     match error.sqlite_error_code()? {
         // `Unknown` is an error in a statement, as when a table is missing.
@@ -169,7 +169,7 @@ fn inspect<T>(
 /// For writing if that is allowed, since SQLite may have to take back a save that was cut off.
 fn open(path: &Path, flags: OpenFlags) -> Result<Connection, Fault> {
     let database = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    database.busy_timeout(PATIENCE)?;
+    database.busy_timeout(BUSY_TIMEOUT)?;
     Ok(database)
 }
 

@@ -17,9 +17,9 @@ use self::rows::{Contents, Parts};
 use crate::story::State;
 use crate::{Story, StoryError};
 
-const ENDING: &str = "save";
+const EXTENSION: &str = "save";
 /// SQLite's temporary file beside a save that is being written.
-const JOURNAL_ENDING: &str = "save-journal";
+const JOURNAL_EXTENSION: &str = "save-journal";
 const LONGEST_NAME: usize = 100;
 
 /// A game that has a story.
@@ -89,7 +89,7 @@ impl Saves {
             Ok((state, parts, game))
         };
         Ok(Errand::start(read, move |cx: &mut Context<'_, Game>, read: Result<_, String>| {
-            read.and_then(|(state, parts, game)| put_in(cx, state, &parts, game))
+            read.and_then(|(state, parts, game)| apply_save(cx, state, &parts, game))
                 .map(|remarks| with_remarks(format!("Loaded `{name}`."), remarks))
                 .map_err(|reason| format!("`{name}` was not loaded: {reason}"))
         }))
@@ -117,7 +117,7 @@ impl Saves {
     pub fn names(&self) -> Result<Vec<String>, String> {
         // A first save that was cut off leaves an empty file.
         let is_empty = |file: &PathBuf| fs::metadata(file).is_ok_and(|facts| facts.len() == 0);
-        let saves = self.files_ending_in(ENDING)?.into_iter().filter(|file| !is_empty(file));
+        let saves = self.files_ending_in(EXTENSION)?.into_iter().filter(|file| !is_empty(file));
         let mut names: Vec<String> =
             saves.filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned())).collect();
         names.sort();
@@ -135,9 +135,9 @@ impl Saves {
 
     /// Clears away what games have left that were killed while they saved.
     fn sweep(&self) {
-        for journal in self.files_ending_in(JOURNAL_ENDING).unwrap_or_default() {
+        for journal in self.files_ending_in(JOURNAL_EXTENSION).unwrap_or_default() {
             // What is wrong with that save is reported when it is used.
-            let _ = file::recover(&journal.with_extension(ENDING), &journal);
+            let _ = file::recover(&journal.with_extension(EXTENSION), &journal);
         }
     }
 
@@ -163,7 +163,7 @@ impl Saves {
         } else if is_device(name) {
             Err(format!("`{name}` is the name of a device on Windows; choose another"))
         } else {
-            Ok(self.folder.join(format!("{name}.{ENDING}")))
+            Ok(self.folder.join(format!("{name}.{EXTENSION}")))
         }
     }
 }
@@ -180,7 +180,7 @@ fn check_idle(story: &Story) -> Result<(), String> {
     if story.0.is_busy.get() { Err(StoryError::Busy.to_string()) } else { Ok(()) }
 }
 
-fn put_in<Game: StoryGame>(
+fn apply_save<Game: StoryGame>(
     cx: &mut Context<'_, Game>,
     state: State,
     parts: &Parts,
@@ -188,7 +188,7 @@ fn put_in<Game: StoryGame>(
 ) -> Result<Vec<String>, String> {
     let story = cx.game.story().clone();
     check_idle(&story)?;
-    story.meaning_of(&state.place.context).map_err(|error| error.to_string())?;
+    story.handler_of(&state.place.context).map_err(|error| error.to_string())?;
     let properties = cx.save_properties();
     cx.load_properties(&parts.properties)?;
     let loaded = cx.load_tasks(&parts.tasks, |cx| {

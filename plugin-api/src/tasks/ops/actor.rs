@@ -9,7 +9,7 @@ use crate::tasks::scheduler::actors::{exists, find_entity, look_up_late_handles}
 use crate::tasks::scheduler::queues::{current_task, require_task};
 use crate::tasks::task::actor::{Actor, Found};
 use crate::tasks::task::lease;
-use crate::tasks::task::slot::Place;
+use crate::tasks::task::slot::CallSite;
 
 /// The object of that name. If there is none, the task that uses the handle fails.
 #[track_caller]
@@ -38,7 +38,7 @@ impl Actor {
     }
 
     #[inline(never)]
-    fn is_there(&self, at: Place) -> bool {
+    fn is_there(&self, at: CallSite) -> bool {
         look_up_late_handles();
         recorded(Fingerprint::of("is_there"), at, |_| self.known_entity().is_some_and(exists))
     }
@@ -46,7 +46,7 @@ impl Actor {
     #[track_caller]
     #[inline(never)]
     fn named(name: &str) -> Self {
-        let found = match is_game_at_hand() {
+        let found = match is_game_available() {
             true => {
                 let call = Fingerprint::of("actor").and(name.as_bytes());
                 recorded(call, Location::caller(), |_| find_entity(name))
@@ -58,6 +58,6 @@ impl Actor {
     }
 }
 
-fn is_game_at_hand() -> bool {
-    lease::is_on_offer() && current_task().is_some()
+fn is_game_available() -> bool {
+    lease::is_available() && current_task().is_some()
 }

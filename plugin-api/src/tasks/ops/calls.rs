@@ -8,11 +8,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::names::short_type_name;
-use crate::call::context::{Call, Context, own};
+use crate::call::context::{Call, Context, downcast_state};
 use crate::tasks::record::log::{Fingerprint, Mode, from_bytes, to_inline_bytes};
 use crate::tasks::scheduler::jobs::lend;
 use crate::tasks::scheduler::queues::{Task, fail_task, require_task};
-use crate::tasks::task::slot::Place;
+use crate::tasks::task::slot::CallSite;
 
 const IN_USE: &str = "the game is in use; a line that has its names needs no `with_game`, and neither does the inside of one";
 
@@ -41,7 +41,7 @@ pub fn with_state<State: 'static, Game: 'static, T: Serialize + DeserializeOwned
     with_game_at(Location::caller(), type_name::<T>(), |call| {
         let mut instance = call.member.map(|member| member.instance.borrow_mut());
         let state = instance.as_mut().and_then(|slot| Some(slot.as_mut()?.state()));
-        body(own(state), &mut Context::new(call))
+        body(downcast_state(state), &mut Context::new(call))
     })
 }
 
@@ -54,13 +54,13 @@ pub fn game_time() -> f64 {
 /// A number from 0 up to 1. It comes from a generator that a save holds.
 #[track_caller]
 pub fn random() -> f32 {
-    let draw = |task: &Rc<Task>| task.scheduler.chance.borrow_mut().f32();
+    let draw = |task: &Rc<Task>| task.scheduler.rng.borrow_mut().f32();
     recorded(Fingerprint::of("random"), Location::caller(), draw)
 }
 
 #[track_caller]
 pub fn with_game_at<T: Serialize + DeserializeOwned>(
-    at: Place,
+    at: CallSite,
     what: &str,
     body: impl FnOnce(Call<'_>) -> T,
 ) -> T {
@@ -77,7 +77,7 @@ fn fingerprint(type_name: &str) -> Fingerprint {
 #[track_caller]
 pub fn recorded<T: Serialize + DeserializeOwned>(
     call: Fingerprint,
-    at: Place,
+    at: CallSite,
     live: impl FnOnce(&Rc<Task>) -> T,
 ) -> T {
     let task = require_task();
@@ -95,7 +95,7 @@ pub fn recorded<T: Serialize + DeserializeOwned>(
 pub fn read_back<T: Serialize + DeserializeOwned>(
     task: &Task,
     bytes: &[u8],
-    at: Place,
+    at: CallSite,
 ) -> Option<T> {
     let value = from_bytes(bytes).ok();
     match &value {

@@ -12,7 +12,7 @@ use crate::limits::watch;
 use crate::tasks::ops::calls::read_back;
 use crate::tasks::record::log::{Fingerprint, Mode, to_inline_bytes};
 use crate::tasks::scheduler::queues::{Task, require_task};
-use crate::tasks::task::slot::Place;
+use crate::tasks::task::slot::CallSite;
 
 const ROUND: Fingerprint = Fingerprint::of("round");
 
@@ -40,22 +40,22 @@ pub async fn rounds<State: Serialize + DeserializeOwned, T>(
     mut state: State,
     round: impl AsyncFn(&mut State) -> T,
     goes_on: impl Fn(T) -> bool,
-    at: Place,
+    at: CallSite,
 ) -> State {
-    let mut mark = Mark { task: require_task(), start: 0, left_at: 0, is_alone: false };
+    let mut span = RoundSpan { task: require_task(), start: 0, left_at: 0, is_alone: false };
     loop {
         let has_bytes = size_of::<State>() > 0;
-        if let Some(saved) = mark.begin_round(has_bytes.then_some(&state), at).filter(|_| has_bytes)
-            && let Some(saved) = read_back(&mark.task, &saved, at)
+        if let Some(saved) = span.begin_round(has_bytes.then_some(&state), at).filter(|_| has_bytes)
+            && let Some(saved) = read_back(&span.task, &saved, at)
         {
             state = saved;
         }
         let result = {
             let mut body = pin!(round(&mut state));
             poll_fn(|cx| {
-                mark.enter();
+                span.enter();
                 let poll = body.as_mut().poll(cx);
-                mark.leave();
+                span.leave();
                 poll
             })
             .await
@@ -67,7 +67,7 @@ pub async fn rounds<State: Serialize + DeserializeOwned, T>(
 }
 
 /// A round's stretch of the record.
-struct Mark {
+struct RoundSpan {
     task: Rc<Task>,
     start: u32,
     left_at: u32,
@@ -75,9 +75,9 @@ struct Mark {
     is_alone: bool,
 }
 
-impl Mark {
+impl RoundSpan {
     /// In a replay, gives the state that was recorded.
-    fn begin_round(&mut self, state: Option<&impl Serialize>, at: Place) -> Option<Vec<u8>> {
+    fn begin_round(&mut self, state: Option<&impl Serialize>, at: CallSite) -> Option<Vec<u8>> {
         self.begin_erased(state.map(|state| state as _), at)
     }
 
@@ -85,7 +85,7 @@ impl Mark {
     fn begin_erased(
         &mut self,
         value: Option<&dyn erased_serde::Serialize>,
-        at: Place,
+        at: CallSite,
     ) -> Option<Vec<u8>> {
         // The rounds of a loop that is compiled into the game have no other check.
         watch::check_round();

@@ -13,13 +13,13 @@ use crate::tasks::record::log::{Mode, from_bytes};
 use crate::tasks::scheduler::queues::{Task, current_task, fail_task, require_task};
 use crate::tasks::task::actor::Actor;
 use crate::tasks::task::job::{Job, Work};
-use crate::tasks::task::slot::{Kind, Place, Slot};
+use crate::tasks::task::slot::{CallSite, Kind, Slot};
 
 /// What [`wait`](super::wait()) and [`next_frame`](super::next_frame) give.
 #[must_use = "it does nothing unless it is awaited"]
 pub struct Wait {
     progress: Progress,
-    at: Place,
+    at: CallSite,
 }
 
 enum Progress {
@@ -68,11 +68,11 @@ impl Wait {
 
     /// `None` unless it is a nap, for which a frame's wait must have no combinator around it.
     #[inline]
-    fn poll_nap(&mut self, waker: &Waker) -> Option<Poll<()>> {
+    fn poll_frame_wait(&mut self, waker: &Waker) -> Option<Poll<()>> {
         match &self.progress {
             Progress::New(Kind::Frame) => {
                 let task = current_task().filter(|task| waker.will_wake(&task.waker))?;
-                let serial = task.state.begin_nap(self.at)?;
+                let serial = task.state.begin_frame_wait(self.at)?;
                 task.scheduler.arm_for_frame(&task, serial);
                 // A frame's wait has nothing to drop.
                 std::mem::forget(std::mem::replace(
@@ -81,7 +81,7 @@ impl Wait {
                 ));
                 Some(Poll::Pending)
             }
-            Progress::Begun(task, serial) if task.state.end_nap(*serial) => {
+            Progress::Begun(task, serial) if task.state.end_frame_wait(*serial) => {
                 self.progress = Progress::Over;
                 Some(Poll::Ready(()))
             }
@@ -128,7 +128,7 @@ impl Future for Wait {
 
     #[inline(never)]
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
-        self.poll_nap(cx.waker()).unwrap_or_else(|| self.poll_bytes(cx).map(drop))
+        self.poll_frame_wait(cx.waker()).unwrap_or_else(|| self.poll_bytes(cx).map(drop))
     }
 }
 
@@ -149,7 +149,7 @@ fn abandon(task: &Rc<Task>, serial: u64) {
 }
 
 impl Job {
-    pub fn wait(actor: Option<Actor>, work: Box<dyn Work>, at: Place) -> Wait {
+    pub fn wait(actor: Option<Actor>, work: Box<dyn Work>, at: CallSite) -> Wait {
         let job = Self { actor, is_active: Cell::new(false), work: RefCell::new(work) };
         Wait::new(Kind::Work(job.into()), at)
     }

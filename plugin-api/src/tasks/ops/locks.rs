@@ -11,7 +11,7 @@ use crate::tasks::ops::future::Wait;
 use crate::tasks::record::log::Fingerprint;
 use crate::tasks::scheduler::queues::{Task, require_task};
 use crate::tasks::task::actor::Actor;
-use crate::tasks::task::slot::{Kind, Place, Request};
+use crate::tasks::task::slot::{CallSite, Kind, LockRequest};
 use crate::values::entity::EntityId;
 
 type Locking = Pin<Box<dyn Future<Output = ActorLock>>>;
@@ -20,7 +20,7 @@ type Locking = Pin<Box<dyn Future<Output = ActorLock>>>;
 #[must_use = "the actors are free again as soon as it is dropped"]
 pub struct ActorLock {
     task: Rc<Task>,
-    request: Rc<Request>,
+    request: Rc<LockRequest>,
 }
 
 impl Actor {
@@ -38,14 +38,15 @@ pub fn lock_all<'a>(actors: impl IntoIterator<Item = &'a Actor>) -> Locking {
     lock(actors.into_iter().cloned().collect(), Location::caller())
 }
 
-fn lock(actors: Vec<Actor>, at: Place) -> Locking {
+fn lock(actors: Vec<Actor>, at: CallSite) -> Locking {
     Box::pin(async move {
         let task = require_task();
         let entities: Vec<EntityId> = actors.iter().map(|actor| actor.found(at)).collect();
         let call =
             entities.iter().fold(Fingerprint::of("free"), |call, id| call.and(&id.0.to_le_bytes()));
         let (serial, place) = (task.state.next_serial(), task.state.borrow().record.place());
-        let request = Rc::new(Request { actors, entities, serial, place, ticket: Cell::new(None) });
+        let request =
+            Rc::new(LockRequest { actors, entities, serial, place, ticket: Cell::new(None) });
         let guard = ActorLock { task, request: request.clone() };
         let check_presence = || request.actors.iter().for_each(|actor| _ = actor.present(at));
         let is_free = recorded(call, at, |task| {

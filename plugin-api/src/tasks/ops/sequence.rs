@@ -10,8 +10,8 @@ use futures_concurrency::future::Race;
 use crate::tasks::ops::checkpoint::rounds;
 use crate::tasks::ops::future::Wait;
 use crate::tasks::scheduler::queues::require_task;
-use crate::tasks::task::plan::{Board, Plan, Position};
-use crate::tasks::task::slot::{Kind, Place};
+use crate::tasks::task::plan::{Plan, Position, SequenceCursor};
+use crate::tasks::task::slot::{CallSite, Kind};
 
 type Running<'a, T = ()> = Pin<Box<dyn Future<Output = T> + 'a>>;
 
@@ -32,7 +32,7 @@ pub struct Sequence<'a> {
     plan: Plan,
     bodies: Vec<Box<dyn Body + 'a>>,
     on_abort: Option<Box<dyn Body + 'a>>,
-    at: Place,
+    at: CallSite,
 }
 
 impl<'a> Sequence<'a> {
@@ -81,9 +81,10 @@ impl<'a> IntoFuture for Sequence<'a> {
                     let is_done = runs + 1 >= plan.steps[step].1;
                     if is_done { plan.first_from(step + 1) } else { Position::At(step, runs + 1) }
                 };
-                let board = Board { plan: plan.clone(), step, runs, given: Cell::default() };
+                let cursor =
+                    SequenceCursor { plan: plan.clone(), step, runs, target: Cell::default() };
                 *position =
-                    (Wait::new(Kind::Order(board.into()), at).value(), finished).race().await;
+                    (Wait::new(Kind::Sequence(cursor.into()), at).value(), finished).race().await;
                 true
             };
             let end = rounds(plan.first_from(0), round, |goes_on| goes_on, at).await;

@@ -11,7 +11,7 @@ use crate::tasks::ops::future::Wait;
 use crate::tasks::record::log::{from_bytes, to_bytes};
 use crate::tasks::task::actor::Actor;
 use crate::tasks::task::job::{Job, Work};
-use crate::tasks::task::slot::Place;
+use crate::tasks::task::slot::CallSite;
 use crate::values::color::Color;
 use crate::values::entity::EntityId;
 
@@ -88,7 +88,7 @@ pub struct Tween<T> {
     timing: Timing,
     ease: fn(f32) -> f32,
     actor: Option<Actor>,
-    at: Place,
+    at: CallSite,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -166,7 +166,7 @@ impl<T: Tweenable> Work for Tween<T> {
     fn advance(&mut self, mut call: Call<'_>, _: Option<EntityId>, dt: f32) -> Option<Vec<u8>> {
         self.timing.elapsed += f64::from(dt);
         let phase = self.timing.phase();
-        let mut from = || *self.from.get_or_insert_with(|| (self.place)(call.again(), None));
+        let mut from = || *self.from.get_or_insert_with(|| (self.place)(call.reborrow(), None));
         let value = match phase {
             Phase::Delayed => return None,
             _ if self.timing.times == Some(0) => return Some(Vec::new()),

@@ -17,7 +17,7 @@ use crate::tasks::ops::future::Wait;
 use crate::tasks::record::log::to_bytes;
 use crate::tasks::task::job::{Job, Work};
 use crate::tasks::task::raw::BoxFuture;
-use crate::tasks::task::slot::{Ear, Hear, Kind};
+use crate::tasks::task::slot::{EventWait, Extractor, Kind};
 use crate::values::entity::EntityId;
 
 /// Waits for so much game time, and at least until the next frame.
@@ -78,8 +78,8 @@ impl Work for Condition {
 pub fn next_event<T: Serialize + DeserializeOwned + 'static>(
     pattern: &str,
 ) -> impl Future<Output = T> + use<T> {
-    let hear = |delivery: Delivery<'_>| Some(to_bytes(&*delivery.into_event::<T>()));
-    Ear::wait(pattern, event::Kind::event::<T>(), Box::new(hear)).value()
+    let extract = |delivery: Delivery<'_>| Some(to_bytes(&*delivery.into_event::<T>()));
+    EventWait::wait(pattern, event::Kind::event::<T>(), Box::new(extract)).value()
 }
 
 /// Waits for the next such event of which `pick` makes something. The payload needs no serde.
@@ -91,15 +91,16 @@ pub fn next_event_with<T: Any, Picked: Serialize + DeserializeOwned, Pick>(
 where
     Pick: Fn(&Event<'_, T>) -> Option<Picked> + 'static,
 {
-    let hear = move |delivery: Delivery<'_>| Some(to_bytes(&pick(&delivery.into_event())?));
-    Ear::wait(pattern, event::Kind::event::<T>(), Box::new(hear)).value()
+    let extract = move |delivery: Delivery<'_>| Some(to_bytes(&pick(&delivery.into_event())?));
+    EventWait::wait(pattern, event::Kind::event::<T>(), Box::new(extract)).value()
 }
 
-impl Ear {
+impl EventWait {
     #[track_caller]
-    fn wait(pattern: &str, kind: event::Kind, hear: Hear) -> Wait {
+    fn wait(pattern: &str, kind: event::Kind, extract: Extractor) -> Wait {
         pattern::assert_is_pattern(pattern);
-        let ear = Self { pattern: pattern.into(), kind, hear, subscription: Cell::new(None) };
-        Wait::new(Kind::Event(ear.into()), Location::caller())
+        let event_wait =
+            Self { pattern: pattern.into(), kind, extract, subscription: Cell::new(None) };
+        Wait::new(Kind::Event(event_wait.into()), Location::caller())
     }
 }

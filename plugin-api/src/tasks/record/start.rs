@@ -33,13 +33,13 @@ impl Start {
         }
     }
 
-    pub(crate) fn seat(&self) -> SeatKey {
+    pub(crate) fn script_key(&self) -> ScriptKey {
         (self.unit.clone(), self.entity)
     }
 }
 
 /// A script or plugin, and the entity that it is attached to.
-pub type SeatKey = (String, Option<EntityId>);
+pub type ScriptKey = (String, Option<EntityId>);
 
 impl fmt::Display for Start {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

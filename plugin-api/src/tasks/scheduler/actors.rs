@@ -3,18 +3,18 @@
 use crate::tasks::scheduler::queues::fail_task;
 use crate::tasks::task::actor::{self, Actor};
 use crate::tasks::task::lease;
-use crate::tasks::task::slot::Place;
+use crate::tasks::task::slot::CallSite;
 use crate::values::entity::EntityId;
 
 impl Actor {
     /// Ends the task unless the name has meant something.
-    pub(crate) fn found(&self, at: Place) -> EntityId {
+    pub(crate) fn found(&self, at: CallSite) -> EntityId {
         look_up_late_handles();
         self.known_entity().unwrap_or_else(|| fail_task(at, self.never_there()))
     }
 
     /// Ends the task unless it is in the game now.
-    pub(crate) fn present(&self, at: Place) -> EntityId {
+    pub(crate) fn present(&self, at: CallSite) -> EntityId {
         Some(self.found(at)).filter(|&entity| exists(entity)).unwrap_or_else(|| {
             fail_task(
                 at,
@@ -34,7 +34,7 @@ pub fn exists(entity: EntityId) -> bool {
 
 /// Does nothing unless the game is on offer.
 pub fn look_up_late_handles() {
-    if actor::has_late_handles() && lease::is_on_offer() {
+    if actor::has_late_handles() && lease::is_available() {
         actor::resolve_late_handles(find_entity);
     }
 }

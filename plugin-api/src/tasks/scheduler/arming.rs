@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::events::event::Delivery;
 use crate::tasks::scheduler::queues::{Scheduler, Task};
-use crate::tasks::task::slot::{Ear, Kind, Slot};
+use crate::tasks::task::slot::{EventWait, Kind, Slot};
 
 impl Scheduler {
     pub(crate) fn arm(&self, task: &Rc<Task>, &Slot { serial, ref kind, .. }: &Slot) {
@@ -19,21 +19,21 @@ impl Scheduler {
                 }
                 self.arm_for_frame(task, serial);
             }
-            Kind::Event(ear) => ear.open(task, serial),
+            Kind::Event(event_wait) => event_wait.open(task, serial),
             Kind::Lock(request) => self.locks.join_queue(task, request, serial),
-            Kind::Order(_) => {}
+            Kind::Sequence(_) => {}
         }
     }
 }
 
-impl Ear {
+impl EventWait {
     /// The task goes on during the delivery, so that it can wait again before the next event.
     pub fn open(self: &Rc<Self>, task: &Rc<Task>, serial: u64) {
-        let (ear, listener) = (self.clone(), task.clone());
+        let (event_wait, listener) = (self.clone(), task.clone());
         let handler = Box::new(move |mut delivery: Delivery<'_>| {
             let (call, scheduler) = (delivery.take_call(), &listener.scheduler);
             scheduler.run_one(call, &listener, || {
-                if let Some(value) = listener.state.unrecorded(|| (ear.hear)(delivery)) {
+                if let Some(value) = listener.state.unrecorded(|| (event_wait.extract)(delivery)) {
                     scheduler.resume(&listener, serial, value);
                 }
             });
@@ -41,7 +41,7 @@ impl Ear {
         // As the game's, since a failure is the task's alone. Tasks hear last, oldest first.
         let events = &task.scheduler.events;
         let subscribe = || events.subscribe(&self.pattern, self.kind, handler);
-        let subscription = events.0.supervisor.on_behalf_of(None, subscribe).in_the_name_of(task);
+        let subscription = events.0.supervisor.on_behalf_of(None, subscribe).with_alias(task);
         let priority = i32::try_from(task.id).map_or(i32::MIN, |id| -id);
         self.subscription.set(Some(subscription.priority(priority)));
     }

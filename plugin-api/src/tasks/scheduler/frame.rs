@@ -28,12 +28,12 @@ impl Scheduler {
 
     /// Starts and ends the tasks that were asked to. Tells whether there was anything to do.
     pub fn settle(self: &Rc<Self>, call: Call<'_>) -> bool {
-        let has_chores = !self.ready.borrow().is_empty()
-            || !self.doomed.borrow().is_empty()
+        let has_work = !self.ready.borrow().is_empty()
+            || !self.killed.borrow().is_empty()
             || !self.halts.borrow().is_empty()
-            || self.routines.has_news.get()
+            || self.routines.needs_review.get()
             || actor::has_late_handles();
-        if has_chores {
+        if has_work {
             lease::offer(call, || {
                 self.sweep();
                 self.start_pending();
@@ -41,7 +41,7 @@ impl Scheduler {
             });
         }
         self.family.set(self.last_id.get());
-        has_chores
+        has_work
     }
 
     /// Call before a typed line runs.

@@ -74,7 +74,7 @@ impl Tasks {
 
     /// Sets where the numbers of [`random`](super::random) start. Without this, every game gets the same.
     pub fn seed(&self, seed: u64) {
-        self.0.chance.borrow_mut().seed(seed);
+        self.0.rng.borrow_mut().seed(seed);
     }
 
     #[track_caller]

@@ -4,11 +4,11 @@ use crate::call::context::Call;
 use crate::tasks::scheduler::queues::Task;
 use crate::tasks::task::job::Job;
 use crate::tasks::task::lease;
-use crate::tasks::task::slot::Place;
+use crate::tasks::task::slot::CallSite;
 
 impl Job {
     /// One frame of it, for the current task.
-    pub fn advance(&self, task: &Task, at: Place, dt: f32) -> Option<Vec<u8>> {
+    pub fn advance(&self, task: &Task, at: CallSite, dt: f32) -> Option<Vec<u8>> {
         let entity = self.actor.as_ref().map(|actor| actor.present(at));
         if entity.is_some_and(|entity| task.scheduler.locks.holder(entity, task).is_some()) {
             return None;

@@ -15,17 +15,18 @@ impl Scheduler {
     /// Rows of two columns: each task, with what it waits for and where.
     pub fn list(&self) -> Vec<(String, String)> {
         let (tasks, pending) = (self.tasks.borrow().clone(), self.routines.pending.borrow());
-        let running = tasks.values().map(|task| (task.id, task.name.clone(), self.doings(task)));
+        let running =
+            tasks.values().map(|task| (task.id, task.name.clone(), self.activities(task)));
         let waiting = pending.iter().map(|(&id, pending)| {
             (id, pending.start.to_string(), vec!["waits until its script runs".into()])
         });
         let mut rows = Vec::new();
-        for (id, name, doings) in running.chain(waiting).take(MOST_LISTED) {
+        for (id, name, activities) in running.chain(waiting).take(MOST_LISTED) {
             rows.extend(
                 [format!("{id:>3}  {name}")]
                     .into_iter()
                     .chain(std::iter::repeat(String::new()))
-                    .zip(doings),
+                    .zip(activities),
             );
         }
         let rest = (tasks.len() + pending.len()).saturating_sub(MOST_LISTED);
@@ -40,7 +41,7 @@ impl Scheduler {
         tasks.values().map(|task| (task.id, task.name.clone())).chain(waiting).collect()
     }
 
-    fn doings(&self, task: &Task) -> Vec<String> {
+    fn activities(&self, task: &Task) -> Vec<String> {
         let state = task.state.borrow();
         let waits = state.slots.iter().take(MOST_NAMED);
         let mut rows: Vec<String> = waits
@@ -74,12 +75,12 @@ impl Scheduler {
                     actor => format!("{}{}: {work}", names_of(actor), held_by(actor)),
                 }
             }
-            Kind::Event(ear) => format!("the event `{}`", ear.pattern),
+            Kind::Event(event_wait) => format!("the event `{}`", event_wait.pattern),
             Kind::Lock(request) if request.ticket.get() == Some(0) => "the next frame".into(),
             Kind::Lock(request) => {
                 format!("a lock on {}{}", names_of(&request.actors), held_by(&request.actors))
             }
-            Kind::Order(board) => board.describe(),
+            Kind::Sequence(cursor) => cursor.describe(),
         }
     }
 }

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use crate::tasks::scheduler::actors::exists;
 use crate::tasks::scheduler::queues::Scheduler;
 use crate::tasks::scheduler::routines::warn;
-use crate::tasks::scheduler::scripts::{Patience, Pending};
+use crate::tasks::scheduler::scripts::{Pending, PendingStage};
 use crate::tasks::task::lease;
 
 impl Scheduler {
     /// Not before all have had their scripts attached, since their order and their locks depend on
     /// each other. The game must be on offer.
     pub(crate) fn start_pending(self: &Rc<Self>) {
-        if !self.routines.has_news.take() || self.ask_for_attachments() {
+        if !self.routines.needs_review.take() || self.ask_for_attachments() {
             return;
         }
         for (id, mut pending) in self.routines.pending.take() {
@@ -26,7 +26,8 @@ impl Scheduler {
                 None if start.entity.is_some_and(|entity| !exists(entity)) => {}
                 None => {
                     if self.routines.is_ready.get()
-                        && std::mem::replace(stage, Patience::Reported) != Patience::Reported
+                        && std::mem::replace(stage, PendingStage::Reported)
+                            != PendingStage::Reported
                     {
                         warn(&format!(
                             "task {id} `{start}` waits until its script runs; `:kill {id}` ends it"
@@ -41,12 +42,12 @@ impl Scheduler {
 
     fn ask_for_attachments(&self) -> bool {
         for Pending { start, stage, .. } in self.routines.pending.borrow_mut().values_mut() {
-            if let (Patience::New, Some(entity)) = (*stage, start.entity) {
-                *stage = Patience::Asked;
-                lease::borrow(|call| call.desk.ask(&start.unit, entity, true));
-                self.routines.has_news.set(true);
+            if let (PendingStage::New, Some(entity)) = (*stage, start.entity) {
+                *stage = PendingStage::Asked;
+                lease::borrow(|call| call.registry.ask(&start.unit, entity, true));
+                self.routines.needs_review.set(true);
             }
         }
-        self.routines.has_news.get()
+        self.routines.needs_review.get()
     }
 }

@@ -8,7 +8,7 @@ use crate::limits::frame_time::Pace;
 use crate::limits::watch;
 use crate::tasks::scheduler::actors::look_up_late_handles;
 use crate::tasks::scheduler::queues::{Due, Outer, Scheduler, Task, current_task};
-use crate::tasks::task::slot::{Kind, Place, Slot};
+use crate::tasks::task::slot::{CallSite, Kind, Slot};
 use crate::tasks::task::{lease, prefetch};
 
 /// A guard costs more than a resume, so more tasks than this share one.
@@ -32,7 +32,7 @@ impl Scheduler {
                 }
             });
             if let Some(Due { task, .. }) = running {
-                ended.unwrap_or_else(|mishap| self.fail(&task, &mishap));
+                ended.unwrap_or_else(|failure| self.fail(&task, &failure));
                 if frame.pace() == Pace::OutOfTime {
                     self.end_family_of(&task);
                 }
@@ -64,7 +64,7 @@ impl Scheduler {
             return;
         }
         task.enter();
-        if !task.state.wake_nap(*serial) {
+        if !task.state.wake_frame_wait(*serial) {
             self.visit_slot(task, *serial, dt);
         } else if task.poll().is_ready() {
             self.finish(task);
@@ -76,7 +76,7 @@ impl Scheduler {
         let mut state = task.state.borrow_mut();
         let value = match state.slot(serial) {
             None if serial != 0 => return,
-            Some(Slot { kind: Kind::Order(board), .. }) => board.given.take(),
+            Some(Slot { kind: Kind::Sequence(cursor), .. }) => cursor.target.take(),
             Some(Slot { kind: Kind::Work(job), at, .. }) => {
                 let (job, at) = (job.clone(), *at);
                 drop(state);
@@ -109,7 +109,7 @@ impl Scheduler {
     pub(crate) fn run_one(&self, call: Call<'_>, task: &Rc<Task>, body: impl FnOnce()) {
         if !task.is_ended.get() {
             lease::offer(call, || {
-                self.attempt(task, body).unwrap_or_else(|mishap| self.fail(task, &mishap));
+                self.attempt(task, body).unwrap_or_else(|failure| self.fail(task, &failure));
                 self.sweep();
             });
         }
@@ -128,15 +128,15 @@ impl Scheduler {
         supervisor.on_behalf_of(None, || supervisor.guarded(body))
     }
 
-    fn fail(&self, task: &Rc<Task>, mishap: &str) {
+    fn fail(&self, task: &Rc<Task>, failure: &str) {
         match task.failure.take() {
             Some((at, reason)) => self.report_error(task, at, &reason),
-            None => output::write_row(OutputKind::Error, format_args!("{task} {mishap}")),
+            None => output::write_row(OutputKind::Error, format_args!("{task} {failure}")),
         }
         self.kill(task);
     }
 
-    pub(crate) fn report_error(&self, task: &Task, at: Place, reason: &str) {
+    pub(crate) fn report_error(&self, task: &Task, at: CallSite, reason: &str) {
         let place = self.describe(at);
         output::write_row(OutputKind::Error, format_args!("{task} failed at {place}: {reason}"));
     }
@@ -154,12 +154,12 @@ impl Scheduler {
 
     pub(crate) fn sweep(&self) {
         look_up_late_handles();
-        while let Some(task) = { self.doomed.borrow_mut().pop_front() } {
+        while let Some(task) = { self.killed.borrow_mut().pop_front() } {
             // After a `Drop` that panics, a second try has the rest to do.
             while task.is_holding_anything()
-                && let Err(mishap) = self.attempt(&task, || self.dispose(&task))
+                && let Err(failure) = self.attempt(&task, || self.dispose(&task))
             {
-                self.fail(&task, &format!("had ended, and a `Drop` of it {mishap}"));
+                self.fail(&task, &format!("had ended, and a `Drop` of it {failure}"));
             }
         }
         while let Some((task, job)) = { self.halts.borrow_mut().pop_front() } {
@@ -167,7 +167,7 @@ impl Scheduler {
                 job.halt(&task);
                 drop(job);
             };
-            self.attempt(&task, halt).unwrap_or_else(|mishap| self.fail(&task, &mishap));
+            self.attempt(&task, halt).unwrap_or_else(|failure| self.fail(&task, &failure));
         }
     }
 }

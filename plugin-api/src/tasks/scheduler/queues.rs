@@ -14,7 +14,7 @@ use crate::tasks::scheduler::scripts::Routines;
 use crate::tasks::task::job::Job;
 use crate::tasks::task::locks::Locks;
 use crate::tasks::task::raw::{BoxFuture, RawDue, RawTask};
-use crate::tasks::task::slot::{Kind, Place, Request, Slot};
+use crate::tasks::task::slot::{CallSite, Kind, LockRequest, Slot};
 use crate::values::entity::Lookup;
 
 const MOST_TASKS: usize = 100_000;
@@ -27,7 +27,7 @@ pub struct Scheduler {
     /// Finds the game's objects.
     pub lookup: Cell<Lookup>,
     /// Words a place in loaded code. The engine sets it.
-    pub describe_place: OnceCell<fn(Place) -> String>,
+    pub describe_place: OnceCell<fn(CallSite) -> String>,
     /// That of the line which is about to become a task.
     pub typed_text: RefCell<String>,
     pub(crate) events: Events,
@@ -40,7 +40,7 @@ pub struct Scheduler {
     pub(crate) clock: Cell<f64>,
     /// What a load has added to it, for [`game_time`](super::game_time).
     pub(crate) clock_offset: Cell<f64>,
-    pub(crate) chance: RefCell<fastrand::Rng>,
+    pub(crate) rng: RefCell<fastrand::Rng>,
     pub(crate) each_frame: RefCell<Vec<Due>>,
     /// They do not wait for a frame.
     pub(crate) ready: RefCell<Vec<Due>>,
@@ -49,7 +49,7 @@ pub struct Scheduler {
     /// By the bits of the time, which is never negative, and then by task and slot.
     pub(super) timers: RefCell<BTreeMap<(u64, u64, u64), Rc<Task>>>,
     /// They have been ended, and their futures are still to be dropped.
-    pub(super) doomed: RefCell<VecDeque<Rc<Task>>>,
+    pub(super) killed: RefCell<VecDeque<Rc<Task>>>,
     pub(super) last_id: Cell<u64>,
     /// The [`Task::family`] of what is started next from outside any task. It is the last id that
     /// had been given out when the console last settled.
@@ -69,20 +69,20 @@ impl Scheduler {
             locks: Locks::default(),
             clock: Cell::new(0.0),
             clock_offset: Cell::new(0.0),
-            chance: RefCell::new(fastrand::Rng::with_seed(0)),
+            rng: RefCell::new(fastrand::Rng::with_seed(0)),
             each_frame: RefCell::default(),
             ready: RefCell::default(),
             halts: RefCell::default(),
             woken: mpsc::channel(),
             timers: RefCell::default(),
-            doomed: RefCell::default(),
+            killed: RefCell::default(),
             last_id: Cell::new(0),
             family: Cell::new(0),
         }
     }
 
     /// Releases a lock, and grants the requests that were waiting for its actors.
-    pub(crate) fn release(&self, task: &Task, request: &Rc<Request>) {
+    pub(crate) fn release(&self, task: &Task, request: &Rc<LockRequest>) {
         if self.locks.release(task, request) {
             self.grant_locks();
         }
@@ -97,7 +97,7 @@ impl Scheduler {
         self.clock.get() + self.clock_offset.get()
     }
 
-    pub(crate) fn describe(&self, at: Place) -> String {
+    pub(crate) fn describe(&self, at: CallSite) -> String {
         match self.describe_place.get() {
             Some(describe) => describe(at),
             None => format!("{}:{}", at.file(), at.line()),
@@ -154,9 +154,9 @@ impl Scheduler {
             Kind::Work(job) if job.is_active.get() => {
                 self.halts.borrow_mut().push_back((task.clone(), job));
             }
-            Kind::Event(ear) => ear.close(),
+            Kind::Event(event_wait) => event_wait.close(),
             Kind::Lock(request) => self.locks.leave_queue(task, &request, serial),
-            Kind::Frame | Kind::Work(_) | Kind::Order(_) => {}
+            Kind::Frame | Kind::Work(_) | Kind::Sequence(_) => {}
         }
     }
 
@@ -165,7 +165,7 @@ impl Scheduler {
         if !task.is_ended.replace(true) {
             self.tasks.borrow_mut().remove(&task.id);
             task.names().for_each(|name| _ = self.by_name.borrow_mut().remove(&(name, task.id)));
-            self.doomed.borrow_mut().push_back(task.clone());
+            self.killed.borrow_mut().push_back(task.clone());
         }
     }
 
@@ -213,7 +213,7 @@ pub fn require_task() -> Rc<Task> {
 }
 
 /// Ends the current task for a reason that lies at `at`, which a panic could not name.
-pub fn fail_task(at: Place, reason: impl fmt::Display) -> ! {
+pub fn fail_task(at: CallSite, reason: impl fmt::Display) -> ! {
     require_task().failure.set(Some((at, reason.to_string())));
     panic::resume_unwind(Box::new(reason.to_string()))
 }

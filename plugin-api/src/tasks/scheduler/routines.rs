@@ -8,9 +8,9 @@ use crate::base::output::{self, OutputKind};
 use crate::call::member::Member;
 use crate::tasks::record::log::from_bytes;
 use crate::tasks::record::progress::Progress;
-use crate::tasks::record::start::{RUN, SeatKey, Start};
+use crate::tasks::record::start::{RUN, ScriptKey, Start};
 use crate::tasks::scheduler::queues::{Due, Scheduler, Task};
-use crate::tasks::scheduler::scripts::{Factory, Seat};
+use crate::tasks::scheduler::scripts::{Factory, RunningScript};
 use crate::tasks::task::raw::BoxFuture;
 use crate::values::entity::EntityId;
 
@@ -26,19 +26,19 @@ pub fn routine_of<Argument: DeserializeOwned + 'static>(
 ) -> Factory {
     Rc::new(move |argument| {
         Box::pin(async move {
-            body(from_bytes(&argument).unwrap_or_else(|error| misfit(&argument, &error))).await
+            body(from_bytes(&argument).unwrap_or_else(|error| mismatch(&argument, &error))).await
         })
     })
 }
 
-fn misfit(argument: &[u8], error: &str) -> ! {
+fn mismatch(argument: &[u8], error: &str) -> ! {
     std::panic::resume_unwind(Box::new(match argument {
         [] => "it takes an argument, which only its script's `cx.start_task` can pass".to_owned(),
         _ => format!("its argument does not fit its function: {error}"),
     }))
 }
 
-fn key_of(member: &Member) -> Option<SeatKey> {
+fn key_of(member: &Member) -> Option<ScriptKey> {
     Some((member.unit.as_ref()?.name.clone(), member.entity()))
 }
 
@@ -48,10 +48,12 @@ impl Scheduler {
         let factory = |run: Run| -> (String, Factory) {
             (RUN.into(), Rc::new(move |_| Box::pin(async move { run().await })))
         };
-        let seat =
-            Seat { member: member.clone(), factories: run.map(factory).into_iter().collect() };
-        self.routines.seats.borrow_mut().extend(key_of(member).map(|key| (key, seat)));
-        self.routines.has_news.set(true);
+        let seat = RunningScript {
+            member: member.clone(),
+            factories: run.map(factory).into_iter().collect(),
+        };
+        self.routines.scripts.borrow_mut().extend(key_of(member).map(|key| (key, seat)));
+        self.routines.needs_review.set(true);
         self.routines.initialising.set(Some(member.id));
         let result = init();
         self.routines.initialising.set(None);
@@ -60,9 +62,13 @@ impl Scheduler {
     }
 
     /// Ends the members' tasks.
-    pub(crate) fn unseat(&self, members: &[Rc<Member>], is_among_them: impl Fn(u64) -> bool) {
+    pub(crate) fn remove_scripts(
+        &self,
+        members: &[Rc<Member>],
+        is_among_them: impl Fn(u64) -> bool,
+    ) {
         for key in members.iter().filter_map(|member| key_of(member)) {
-            self.routines.seats.borrow_mut().remove(&key);
+            self.routines.scripts.borrow_mut().remove(&key);
         }
         self.kill_if(|task| task.owner.as_ref().is_some_and(|owner| is_among_them(owner.id)));
     }
@@ -70,7 +76,7 @@ impl Scheduler {
     /// Call when what was there at the start has been loaded.
     pub fn expect_no_more_scripts(&self) {
         self.routines.is_ready.set(true);
-        self.routines.has_news.set(true);
+        self.routines.needs_review.set(true);
     }
 
     /// Call before a reload ends them. They start anew when the console next settles, in whichever
@@ -85,8 +91,8 @@ impl Scheduler {
 
     /// The places where that script runs and has that routine.
     pub fn places_of(&self, name: &str) -> Vec<Option<EntityId>> {
-        let (start, seats) = (Start::named(name, None), self.routines.seats.borrow());
-        let own = seats
+        let (start, scripts) = (Start::named(name, None), self.routines.scripts.borrow());
+        let own = scripts
             .range((start.unit.clone(), None)..)
             .take_while(|((unit, _), _)| *unit == start.unit);
         own.filter(|(_, seat)| seat.factories.contains_key(&start.routine))
@@ -96,8 +102,8 @@ impl Scheduler {
 
     #[track_caller]
     pub(crate) fn add_routine(&self, member: Option<&Rc<Member>>, name: &str, factory: Factory) {
-        let mut seats = self.routines.seats.borrow_mut();
-        let Some(seat) = member.and_then(|member| seats.get_mut(&key_of(member)?)) else {
+        let mut scripts = self.routines.scripts.borrow_mut();
+        let Some(seat) = member.and_then(|member| scripts.get_mut(&key_of(member)?)) else {
             panic!("only a script or a plugin can add a task, from its `init` on")
         };
         seat.factories.insert(name.into(), factory);
@@ -129,7 +135,7 @@ impl Scheduler {
         match self.routines.find(&start) {
             Some((member, Some(factory))) => {
                 let is_from_init = self.routines.initialising.get() == Some(member.id);
-                if !is_from_init || !self.routines.reserved.borrow().contains(&start.seat()) {
+                if !is_from_init || !self.routines.reserved.borrow().contains(&start.script_key()) {
                     self.launch(id, Start { is_from_init, ..start }, member, &factory);
                 }
             }

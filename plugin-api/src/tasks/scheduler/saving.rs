@@ -11,7 +11,7 @@ use crate::call::context::Call;
 use crate::call::member::Member;
 use crate::tasks::record::log::{Log, Mode, NOWHERE, Record};
 use crate::tasks::record::progress::{Progress, Waiting};
-use crate::tasks::record::start::{SeatKey, Start};
+use crate::tasks::record::start::{ScriptKey, Start};
 use crate::tasks::scheduler::listing;
 use crate::tasks::scheduler::queues::{Scheduler, Task, current_task};
 use crate::tasks::scheduler::routines::warn;
@@ -34,7 +34,7 @@ pub struct Contents {
     chance: u64,
     /// The scripts and plugins that were running.
     #[serde(default)]
-    seats: BTreeSet<SeatKey>,
+    seats: BTreeSet<ScriptKey>,
     /// Oldest first.
     tasks: Vec<(Start, Progress)>,
 }
@@ -54,7 +54,7 @@ impl Scheduler {
         );
         let contents = Contents {
             game_time: self.game_time(),
-            chance: self.chance.borrow().get_seed(),
+            chance: self.rng.borrow().get_seed(),
             seats: self.routines.taken_or_reserved(),
             tasks: tasks.into_values().collect(),
         };
@@ -84,7 +84,7 @@ impl Scheduler {
                 Waiting::Work { state: job.work.borrow().save(), is_active: job.is_active.get() }
             }
             Kind::Lock(request) => Waiting::Ticket(request.ticket.get()),
-            Kind::Frame | Kind::Event(_) | Kind::Order(_) => Waiting::Plain,
+            Kind::Frame | Kind::Event(_) | Kind::Sequence(_) => Waiting::Plain,
         };
         let unfinished = state.slots.iter().filter(|slot| slot.result.is_none());
         match state.record.mode {
@@ -119,13 +119,13 @@ impl Scheduler {
         // What the `init` of a newer script has started is the only one of its kind.
         let stays = |task: &Task| match &task.start {
             _ if task.is_typed() || !task.state.borrow().holds.is_empty() => false,
-            Some(start) => start.is_from_init && !saved.seats.contains(&start.seat()),
+            Some(start) => start.is_from_init && !saved.seats.contains(&start.script_key()),
             None => true,
         };
         self.kill_if(|task| !stays(task));
         lease::offer(call, || self.sweep());
         self.clock_offset.set(saved.game_time - self.clock.get());
-        self.chance.borrow_mut().seed(saved.chance);
+        self.rng.borrow_mut().seed(saved.chance);
         self.routines.pending.take();
         self.routines.reserve_unless_taken(saved.seats);
         for (start, progress) in saved.tasks {
@@ -183,9 +183,9 @@ impl Scheduler {
                 "its call at {} differs from the record, as after an edit",
                 self.describe(at)
             ),
-            (None, Err(mishap)) => format!("in the replay it {mishap}"),
+            (None, Err(failure)) => format!("in the replay it {failure}"),
             _ if !has_arrived => "its calls differ from the record, as after an edit".into(),
-            _ if holds.iter().all(|hold| self.locks.take_up(task, hold)) => String::new(),
+            _ if holds.iter().all(|hold| self.locks.register(task, hold)) => String::new(),
             _ => "another task has locked an actor that it held".into(),
         };
         let mut state = task.state.borrow_mut();

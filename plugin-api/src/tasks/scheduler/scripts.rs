@@ -6,14 +6,14 @@ use std::rc::Rc;
 
 use crate::call::member::Member;
 use crate::tasks::record::progress::Progress;
-use crate::tasks::record::start::{SeatKey, Start};
+use crate::tasks::record::start::{ScriptKey, Start};
 use crate::tasks::task::raw::BoxFuture;
 
 /// It runs none of the routine's code, which is left to the future.
 pub type Factory = Rc<dyn Fn(Vec<u8>) -> BoxFuture>;
 
 /// A script or plugin that has started, in one place.
-pub struct Seat {
+pub struct RunningScript {
     pub member: Rc<Member>,
     pub factories: BTreeMap<String, Factory>,
 }
@@ -22,11 +22,11 @@ pub struct Seat {
 pub struct Pending {
     pub start: Start,
     pub progress: Progress,
-    pub stage: Patience,
+    pub stage: PendingStage,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Patience {
+pub enum PendingStage {
     New,
     /// Its script has been asked to attach.
     Asked,
@@ -35,13 +35,13 @@ pub enum Patience {
 
 #[derive(Default)]
 pub struct Routines {
-    pub seats: RefCell<BTreeMap<SeatKey, Seat>>,
+    pub scripts: RefCell<BTreeMap<ScriptKey, RunningScript>>,
     /// They ran in the save that was loaded, which has what became of the tasks of their `init`.
     /// So that starts none when they are taken.
-    pub reserved: RefCell<BTreeSet<SeatKey>>,
+    pub reserved: RefCell<BTreeSet<ScriptKey>>,
     /// By the id that each task will have.
     pub pending: RefCell<BTreeMap<u64, Pending>>,
-    pub has_news: Cell<bool>,
+    pub needs_review: Cell<bool>,
     /// The member whose `init` is running.
     pub initialising: Cell<Option<u64>>,
     /// Until then, a script that is missing may only be late.
@@ -50,27 +50,27 @@ pub struct Routines {
 
 impl Routines {
     pub fn clear(&self) {
-        drop((self.seats.take(), self.pending.take()));
+        drop((self.scripts.take(), self.pending.take()));
     }
 
-    pub fn taken_or_reserved(&self) -> BTreeSet<SeatKey> {
-        self.seats.borrow().keys().chain(&*self.reserved.borrow()).cloned().collect()
+    pub fn taken_or_reserved(&self) -> BTreeSet<ScriptKey> {
+        self.scripts.borrow().keys().chain(&*self.reserved.borrow()).cloned().collect()
     }
 
-    pub fn reserve_unless_taken(&self, mut seats: BTreeSet<SeatKey>) {
-        seats.retain(|key| !self.seats.borrow().contains_key(key));
-        self.reserved.replace(seats);
+    pub fn reserve_unless_taken(&self, mut scripts: BTreeSet<ScriptKey>) {
+        scripts.retain(|key| !self.scripts.borrow().contains_key(key));
+        self.reserved.replace(scripts);
     }
 
     pub fn queue(&self, id: u64, start: Start, progress: Progress) {
-        self.pending.borrow_mut().insert(id, Pending { start, progress, stage: Patience::New });
-        self.has_news.set(true);
+        self.pending.borrow_mut().insert(id, Pending { start, progress, stage: PendingStage::New });
+        self.needs_review.set(true);
     }
 
     /// `None` unless its script is running there.
     pub fn find(&self, start: &Start) -> Option<(Rc<Member>, Option<Factory>)> {
-        let seats = self.seats.borrow();
-        let seat = seats.get(&start.seat())?;
+        let scripts = self.scripts.borrow();
+        let seat = scripts.get(&start.script_key())?;
         Some((seat.member.clone(), seat.factories.get(&start.routine).cloned()))
     }
 }

@@ -17,7 +17,7 @@ thread_local!(static OFFERED: Cell<Option<Offered>> = const { Cell::new(None) })
 
 const IN_A_MACRO: &str =
     "an `.await` inside a macro has held on to the game; write it outside the macro";
-const NOT_AT_HAND: &str = "the game's names work in an `async` block only while a task runs it";
+const NOT_AVAILABLE: &str = "the game's names work in an `async` block only while a task runs it";
 
 struct Restore(Option<Offered>);
 
@@ -32,7 +32,7 @@ pub fn offer<T>(mut call: Call<'_>, body: impl FnOnce() -> T) -> T {
     body()
 }
 
-pub fn is_on_offer() -> bool {
+pub fn is_available() -> bool {
     OFFERED.get().is_some()
 }
 
@@ -42,7 +42,7 @@ pub fn borrow<T>(body: impl FnOnce(Call<'_>) -> T) -> Option<T> {
     let _back = Restore(Some(offered));
     // SAFETY: it was in the cell, so its `offer` is under way and nobody else has it. `body` works
     // for any lifetime, so it can keep nothing.
-    Some(body(unsafe { offered.as_mut() }.again()))
+    Some(body(unsafe { offered.as_mut() }.reborrow()))
 }
 
 /// The game, for the stretch of a typed task between two awaits.
@@ -57,7 +57,7 @@ impl Lease {
     #[track_caller]
     #[inline(never)]
     pub unsafe fn take() -> Self {
-        let Some(offered) = OFFERED.take() else { panic!("{NOT_AT_HAND}") };
+        let Some(offered) = OFFERED.take() else { panic!("{NOT_AVAILABLE}") };
         Self(offered)
     }
 
@@ -66,8 +66,8 @@ impl Lease {
     pub fn open(&mut self) -> Call<'_> {
         // SAFETY: `leasing` ends the lease with the poll in which it was taken, and so within its
         // `offer`. Until then the cell is empty. What this gives lasts no longer than the lease.
-        let call = unsafe { self.0.as_mut() }.again();
-        call.draw.set_artist(0);
+        let call = unsafe { self.0.as_mut() }.reborrow();
+        call.draw.set_owner(0);
         call
     }
 }
@@ -92,9 +92,9 @@ impl<T> Future for Leasing<'_, T> {
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<T> {
         let Some(future) = &mut self.0 else { return Poll::Pending };
-        let was_on_offer = is_on_offer();
+        let was_available = is_available();
         let poll = future.as_mut().poll(cx);
-        if was_on_offer && !is_on_offer() {
+        if was_available && !is_available() {
             self.0 = None;
             refuse();
         }

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::tasks::task::raw::RawTask;
-use crate::tasks::task::slot::Request;
+use crate::tasks::task::slot::LockRequest;
 use crate::values::entity::EntityId;
 
 /// By ticket, and then by task and slot.
-type Queue<S> = BTreeMap<(u64, u64, u64), (Rc<RawTask<S>>, Rc<Request>)>;
+type Queue<S> = BTreeMap<(u64, u64, u64), (Rc<RawTask<S>>, Rc<LockRequest>)>;
 
 pub struct Locks<S> {
     /// By the entity, the task and the request.
@@ -37,23 +37,23 @@ impl<S> Locks<S> {
         (holder.id != asker.id).then(|| holder.clone())
     }
 
-    pub fn is_free(&self, request: &Request, asker: &RawTask<S>) -> bool {
+    pub fn is_free(&self, request: &LockRequest, asker: &RawTask<S>) -> bool {
         request.entities.iter().all(|&entity| self.holder(entity, asker).is_none())
     }
 
-    /// In a replay only the task knows of it, until [`take_up`](Self::take_up).
-    pub fn take(&self, task: &Rc<RawTask<S>>, request: &Rc<Request>) {
+    /// In a replay only the task knows of it, until [`register`](Self::take_up).
+    pub fn take(&self, task: &Rc<RawTask<S>>, request: &Rc<LockRequest>) {
         let mut state = task.state.borrow_mut();
         if !state.holds.iter().any(|hold| Rc::ptr_eq(hold, request)) {
             state.holds.push(request.clone());
         }
         if !state.record.is_muted() {
-            self.take_up(task, request);
+            self.register(task, request);
         }
     }
 
     /// Tells whether it was free.
-    pub fn take_up(&self, task: &Rc<RawTask<S>>, request: &Request) -> bool {
+    pub fn register(&self, task: &Rc<RawTask<S>>, request: &LockRequest) -> bool {
         let is_free = self.is_free(request, task);
         let keys = request.entities.iter().map(|&entity| (entity, task.id, request.serial));
         self.held.borrow_mut().extend(keys.filter(|_| is_free).map(|key| (key, task.clone())));
@@ -62,7 +62,7 @@ impl<S> Locks<S> {
     }
 
     /// Returns whether that has freed any actor.
-    pub fn release(&self, task: &RawTask<S>, request: &Rc<Request>) -> bool {
+    pub fn release(&self, task: &RawTask<S>, request: &Rc<LockRequest>) -> bool {
         task.state.borrow_mut().holds.retain(|hold| !Rc::ptr_eq(hold, request));
         let mut was_held = false;
         for &entity in &request.entities {
@@ -85,7 +85,7 @@ impl<S> Locks<S> {
         });
     }
 
-    pub fn join_queue(&self, task: &Rc<RawTask<S>>, request: &Rc<Request>, slot: u64) {
+    pub fn join_queue(&self, task: &Rc<RawTask<S>>, request: &Rc<LockRequest>, slot: u64) {
         let ticket = request.ticket.get().unwrap_or(self.last_ticket.get() + 1);
         request.ticket.set(Some(ticket));
         self.last_ticket.update(|last| last.max(ticket));
@@ -93,7 +93,7 @@ impl<S> Locks<S> {
         self.has_changed.set(true);
     }
 
-    pub fn leave_queue(&self, task: &RawTask<S>, request: &Request, slot: u64) {
+    pub fn leave_queue(&self, task: &RawTask<S>, request: &LockRequest, slot: u64) {
         self.queue.borrow_mut().remove(&(request.ticket.get().unwrap_or(0), task.id, slot));
     }
 }

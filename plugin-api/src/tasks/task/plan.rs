@@ -30,15 +30,15 @@ impl Plan {
 }
 
 /// Where a sequence is, while it listens for orders.
-pub struct Board {
+pub struct SequenceCursor {
     pub plan: Rc<Plan>,
     pub step: usize,
     pub runs: u32,
     /// The position that it is to go to.
-    pub given: Cell<Vec<u8>>,
+    pub target: Cell<Vec<u8>>,
 }
 
-impl Board {
+impl SequenceCursor {
     pub fn step(&self) -> &str {
         &self.plan.steps[self.step].0
     }

@@ -20,13 +20,13 @@ pub fn upcoming<S>(due: &[RawDue<S>]) {
         // An `Rc` has its counts before its value.
         let counts = 2 * size_of::<usize>();
         let start = Rc::as_ptr(task).cast::<i8>().wrapping_sub(counts);
-        span(start, counts + std::mem::offset_of!(RawTask<S>, state) + StateCell::NAP_BYTES);
+        span(start, counts + std::mem::offset_of!(RawTask<S>, state) + StateCell::FRAME_WAIT_BYTES);
     }
     if let Some(RawDue { task, .. }) = due.get(AHEAD) {
         if let Ok(Some(future)) = task.future.try_borrow().as_deref() {
             span(std::ptr::from_ref(&**future).cast(), size_of_val(&**future).min(MOST_BYTES));
         }
-        if !task.state.is_napping() {
+        if !task.state.has_unwritten_waits() {
             span(std::ptr::from_ref(&task.state).cast(), size_of::<StateCell>());
         }
     }

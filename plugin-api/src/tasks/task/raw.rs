@@ -11,7 +11,7 @@ use std::task::{Context, Poll, Wake, Waker};
 use crate::call::member::Member;
 use crate::tasks::record::log::{Mode, NOWHERE};
 use crate::tasks::record::start::Start;
-use crate::tasks::task::slot::Place;
+use crate::tasks::task::slot::CallSite;
 use crate::tasks::task::state::StateCell;
 
 /// The body of a task.
@@ -35,7 +35,7 @@ pub struct RawTask<S> {
     /// `None` for one that cannot be saved.
     pub start: Option<Box<Start>>,
     /// Why it is being unwound, unless that is a panic.
-    pub failure: Cell<Option<(Place, String)>>,
+    pub failure: Cell<Option<(CallSite, String)>>,
 }
 
 /// Lets a future of another crate, such as a channel's, have its task polled in the next frame.

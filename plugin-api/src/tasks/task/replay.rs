@@ -5,12 +5,12 @@ use std::thread;
 
 use crate::base::encoding::encode_inline;
 use crate::tasks::record::log::{Fingerprint, Mode};
-use crate::tasks::task::slot::Place;
+use crate::tasks::task::slot::CallSite;
 use crate::tasks::task::state::StateCell;
 
 impl StateCell {
     /// In a replay, what this call returned before. A replay that has no such call is unwound.
-    pub fn replayed(&self, call: Fingerprint, at: Place) -> Option<Vec<u8>> {
+    pub fn replayed(&self, call: Fingerprint, at: CallSite) -> Option<Vec<u8>> {
         let replayed = {
             let record = &mut self.borrow_mut().record;
             record.is_muted().then(|| record.replay_call(call))?
@@ -23,7 +23,7 @@ impl StateCell {
 
     /// A `HashMap` is read back in another order, which only writing it again can show.
     #[inline(never)]
-    pub fn check_replayed(&self, value: &dyn erased_serde::Serialize, bytes: &[u8], at: Place) {
+    pub fn check_replayed(&self, value: &dyn erased_serde::Serialize, bytes: &[u8], at: CallSite) {
         let is_replay = self.borrow().record.is_muted();
         if is_replay
             && !bytes.is_empty()
@@ -34,7 +34,7 @@ impl StateCell {
     }
 
     /// It returns only to a `Drop` of a task that is being unwound already.
-    pub fn diverge(&self, at: Place) {
+    pub fn diverge(&self, at: CallSite) {
         let mut state = self.borrow_mut();
         state.record.mode = Mode::Diverged;
         state.diverged_at.get_or_insert(at);

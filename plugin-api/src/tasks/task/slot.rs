@@ -10,10 +10,10 @@ use crate::events::handle::Subscription;
 use crate::tasks::record::log::Fingerprint;
 use crate::tasks::task::actor::Actor;
 use crate::tasks::task::job::Job;
-use crate::tasks::task::plan::Board;
+use crate::tasks::task::plan::SequenceCursor;
 use crate::values::entity::EntityId;
 
-pub type Place = &'static Location<'static>;
+pub type CallSite = &'static Location<'static>;
 
 pub enum Kind {
     Frame,
@@ -23,10 +23,10 @@ pub enum Kind {
         until: f64,
     },
     Work(Rc<Job>),
-    Event(Rc<Ear>),
-    Lock(Rc<Request>),
+    Event(Rc<EventWait>),
+    Lock(Rc<LockRequest>),
     /// For a sequence to be jumped or aborted.
-    Order(Rc<Board>),
+    Sequence(Rc<SequenceCursor>),
 }
 
 impl Kind {
@@ -36,9 +36,9 @@ impl Kind {
             Self::Frame => const { Fingerprint::of("frame") },
             Self::Time { seconds, .. } => Fingerprint::of("time").and(&seconds.to_le_bytes()),
             Self::Work(job) => job.fingerprint(),
-            Self::Event(ear) => Fingerprint::of("event").and(ear.pattern.as_bytes()),
+            Self::Event(event_wait) => Fingerprint::of("event").and(event_wait.pattern.as_bytes()),
             Self::Lock(_) => Fingerprint::of("lock"),
-            Self::Order(board) => Fingerprint::of("step").and(board.step().as_bytes()),
+            Self::Sequence(cursor) => Fingerprint::of("step").and(cursor.step().as_bytes()),
         }
     }
 }
@@ -48,30 +48,30 @@ pub struct Slot {
     pub serial: u64,
     /// That of its beginning in the record.
     pub place: u32,
-    pub at: Place,
+    pub at: CallSite,
     pub kind: Kind,
     /// `None` if it is the task's own.
     pub waker: Option<Waker>,
     pub result: Option<Vec<u8>>,
 }
 
-pub type Hear = Box<dyn Fn(Delivery<'_>) -> Option<Vec<u8>>>;
+pub type Extractor = Box<dyn Fn(Delivery<'_>) -> Option<Vec<u8>>>;
 
 /// A wait for an event.
-pub struct Ear {
+pub struct EventWait {
     pub pattern: String,
     pub kind: event::Kind,
-    pub hear: Hear,
+    pub extract: Extractor,
     pub subscription: Cell<Option<Subscription>>,
 }
 
-impl Ear {
+impl EventWait {
     pub fn close(&self) {
         self.subscription.take().inspect(Subscription::cancel);
     }
 }
 
-pub struct Request {
+pub struct LockRequest {
     pub actors: Vec<Actor>,
     pub entities: Vec<EntityId>,
     pub serial: u64,
@@ -82,4 +82,4 @@ pub struct Request {
 }
 
 /// A request that has been granted.
-pub type Hold = Rc<Request>;
+pub type Hold = Rc<LockRequest>;

@@ -8,7 +8,7 @@ use std::cell::{Cell, Ref, RefCell, RefMut};
 use smallvec::SmallVec;
 
 use crate::tasks::record::log::{Log, Mode, Record};
-use crate::tasks::task::slot::{Hold, Kind, Place, Slot};
+use crate::tasks::task::slot::{CallSite, Hold, Kind, Slot};
 
 pub struct State {
     /// In the order of their serials. Most tasks wait for one thing at a time.
@@ -16,9 +16,9 @@ pub struct State {
     pub holds: Vec<Hold>,
     pub record: Record,
     /// The call that the record did not have.
-    pub diverged_at: Option<Place>,
+    pub diverged_at: Option<CallSite>,
     /// The call whose value a replay has not got back as it was.
-    pub altered_at: Option<Place>,
+    pub altered_at: Option<CallSite>,
 }
 
 impl State {
@@ -36,7 +36,7 @@ impl State {
 
 /// How far the last nap has got. Its serial is the task's last.
 #[derive(Clone, Copy, PartialEq)]
-enum Nap {
+enum FrameWait {
     /// The state is up to date.
     None,
     Begun,
@@ -49,16 +49,16 @@ enum Nap {
 #[repr(C)]
 pub struct StateCell {
     last_serial: Cell<u64>,
-    napped_at: Cell<Option<Place>>,
+    frame_wait_at: Cell<Option<CallSite>>,
     /// Those that have been woken.
-    naps: Cell<u32>,
-    nap: Cell<Nap>,
+    frame_waits: Cell<u32>,
+    frame_wait: Cell<FrameWait>,
     state: RefCell<State>,
 }
 
 impl StateCell {
     /// The part of it that a nap needs.
-    pub const NAP_BYTES: usize = std::mem::offset_of!(Self, state);
+    pub const FRAME_WAIT_BYTES: usize = std::mem::offset_of!(Self, state);
 
     pub fn new(mode: Mode) -> Self {
         let record = Record::new(mode, Log::default());
@@ -71,9 +71,9 @@ impl StateCell {
         };
         Self {
             last_serial: Cell::new(0),
-            napped_at: Cell::new(None),
-            naps: Cell::new(0),
-            nap: Cell::new(Nap::None),
+            frame_wait_at: Cell::new(None),
+            frame_waits: Cell::new(0),
+            frame_wait: Cell::new(FrameWait::None),
             state: RefCell::new(state),
         }
     }
@@ -98,44 +98,44 @@ impl StateCell {
     }
 
     #[inline]
-    pub fn is_napping(&self) -> bool {
-        self.nap.get() != Nap::None
+    pub fn has_unwritten_waits(&self) -> bool {
+        self.frame_wait.get() != FrameWait::None
     }
 
     /// Gives its serial, unless the wait needs a slot: beside another nap, or in a replay.
     #[inline]
-    pub fn begin_nap(&self, at: Place) -> Option<u64> {
-        let may = match self.nap.get() {
-            Nap::Over => true,
-            Nap::None => !self.state.borrow().record.is_muted(),
-            Nap::Begun | Nap::Woken => false,
+    pub fn begin_frame_wait(&self, at: CallSite) -> Option<u64> {
+        let may = match self.frame_wait.get() {
+            FrameWait::Over => true,
+            FrameWait::None => !self.state.borrow().record.is_muted(),
+            FrameWait::Begun | FrameWait::Woken => false,
         };
         may.then(|| {
-            self.nap.set(Nap::Begun);
-            self.napped_at.set(Some(at));
+            self.frame_wait.set(FrameWait::Begun);
+            self.frame_wait_at.set(Some(at));
             self.count_up()
         })
     }
 
     /// False if that wait is no nap, or no longer.
     #[inline]
-    pub fn wake_nap(&self, serial: u64) -> bool {
-        let is_nap = self.move_nap(serial, Nap::Begun, Nap::Woken);
-        self.naps.update(|naps| naps.saturating_add(is_nap.into()));
-        is_nap
+    pub fn wake_frame_wait(&self, serial: u64) -> bool {
+        let is_counted = self.move_frame_wait(serial, FrameWait::Begun, FrameWait::Woken);
+        self.frame_waits.update(|frame_waits| frame_waits.saturating_add(is_counted.into()));
+        is_counted
     }
 
     /// False unless that wait is a nap that has been woken.
     #[inline]
-    pub fn end_nap(&self, serial: u64) -> bool {
-        self.move_nap(serial, Nap::Woken, Nap::Over)
+    pub fn end_frame_wait(&self, serial: u64) -> bool {
+        self.move_frame_wait(serial, FrameWait::Woken, FrameWait::Over)
     }
 
     #[inline]
-    fn move_nap(&self, serial: u64, from: Nap, to: Nap) -> bool {
-        let is_it = self.nap.get() == from && self.last_serial.get() == serial;
+    fn move_frame_wait(&self, serial: u64, from: FrameWait, to: FrameWait) -> bool {
+        let is_it = self.frame_wait.get() == from && self.last_serial.get() == serial;
         if is_it {
-            self.nap.set(to);
+            self.frame_wait.set(to);
         }
         is_it
     }
@@ -148,17 +148,17 @@ impl StateCell {
 
     #[inline]
     fn catch_up(&self) {
-        if self.is_napping() {
-            self.write_naps();
+        if self.has_unwritten_waits() {
+            self.write_frame_waits();
         }
     }
 
     #[inline(never)]
-    fn write_naps(&self) {
-        let (State { record, slots, .. }, nap) =
-            (&mut *self.state.borrow_mut(), self.nap.replace(Nap::None));
+    fn write_frame_waits(&self) {
+        let (State { record, slots, .. }, frame_wait) =
+            (&mut *self.state.borrow_mut(), self.frame_wait.replace(FrameWait::None));
         let (frame, mut place) = (Kind::Frame.fingerprint(), record.place());
-        for _ in 0..self.naps.take() {
+        for _ in 0..self.frame_waits.take() {
             if record.mode != Mode::Live {
                 break;
             }
@@ -166,12 +166,15 @@ impl StateCell {
             record.note_call(frame, &[]);
             record.note_wake(place, &[]);
         }
-        if nap == Nap::Begun {
+        if frame_wait == FrameWait::Begun {
             place = record.place();
             record.note_call(frame, &[]);
         }
-        if let (Nap::Begun | Nap::Woken, Some(at)) = (nap, self.napped_at.get()) {
-            let (serial, result) = (self.last_serial.get(), (nap == Nap::Woken).then(Vec::new));
+        if let (FrameWait::Begun | FrameWait::Woken, Some(at)) =
+            (frame_wait, self.frame_wait_at.get())
+        {
+            let (serial, result) =
+                (self.last_serial.get(), (frame_wait == FrameWait::Woken).then(Vec::new));
             slots.push(Slot { serial, place, at, kind: Kind::Frame, waker: None, result });
         }
     }

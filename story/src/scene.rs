@@ -113,8 +113,8 @@ impl Story {
     /// Adds a scene whose id is free.
     pub fn add_scene(&self, scene: Scene) -> Result<(), StoryError> {
         if self.has_scene(&scene.id) {
-            let cure = "choose another id, or change that one with `edit_scene`";
-            return Err(format!("there is a scene `{}` already; {cure}", scene.id).into());
+            let advice = "choose another id, or change that one with `edit_scene`";
+            return Err(format!("there is a scene `{}` already; {advice}", scene.id).into());
         }
         self.put_scene(scene)
     }
