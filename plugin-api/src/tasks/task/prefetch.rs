@@ -17,10 +17,10 @@ const AHEAD: usize = 8;
 #[inline]
 pub fn upcoming<S>(due: &[RawDue<S>]) {
     if let Some(RawDue { task, .. }) = due.get(2 * AHEAD) {
-        // An `Rc` has its counts before its value.
-        let counts = 2 * size_of::<usize>();
-        let start = Rc::as_ptr(task).cast::<i8>().wrapping_sub(counts);
-        span(start, counts + std::mem::offset_of!(RawTask<S>, state) + StateCell::FRAME_WAIT_BYTES);
+        span(
+            Rc::as_ptr(task).cast(),
+            std::mem::offset_of!(RawTask<S>, state) + StateCell::FRAME_WAIT_BYTES,
+        );
     }
     if let Some(RawDue { task, .. }) = due.get(AHEAD) {
         if let Ok(Some(future)) = task.future.try_borrow().as_deref() {
