@@ -1,8 +1,9 @@
-//! What a game and the code loaded into it share: [`Resources`], [`DebugDraw`], [`Events`] and
-//! [`tasks`], and the traits [`Script`] and [`Plugin`].
+//! The types that a game shares with the code that is loaded into it: [`Resources`], [`DebugDraw`],
+//! [`Events`] and [`tasks`], and the traits [`Script`] and [`Plugin`].
 //!
-//! This crate knows neither the compiler nor any UI. A library that only holds a game's state can
-//! depend on it in place of `sideline`, which keeps that library's build, and every line's, short.
+//! This crate depends on neither the compiler nor any UI. A library that only holds a game's state
+//! can depend on it instead of `sideline`, which shortens the build of that library and of every
+//! typed line.
 //!
 //! ```
 //! use sideline_api::{Color, DebugDraw, Resources, glam::Vec2};

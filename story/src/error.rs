@@ -1,6 +1,6 @@
 use sideline_api::runtime::nearest;
 
-/// Why the story did not do something. It has then changed nothing.
+/// Why an operation on the story failed. A failed operation has changed nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum StoryError {
@@ -14,7 +14,7 @@ pub enum StoryError {
     #[error("`{action}` is not offered here; {}", choices(offered))]
     #[expect(missing_docs, reason = "the names say it all")]
     NotOffered { action: String, offered: Vec<String> },
-    /// Any other reason, in words.
+    /// Any other reason, as a message.
     #[error("{0}")]
     Failed(String),
 }
@@ -44,7 +44,8 @@ impl From<&str> for StoryError {
     }
 }
 
-/// `advice` is for when no known name is close.
+/// Makes the error for an unknown name. It suggests a similar name, or gives `advice` if there is
+/// none.
 pub fn unknown<'a>(
     what: &str,
     wanted: &str,

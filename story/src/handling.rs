@@ -1,4 +1,4 @@
-//! From an input to an update: all of it, or none.
+//! Turns an input into an update, as a transaction: if any part fails, every change is undone.
 
 use std::collections::HashSet;
 use std::panic::{self, AssertUnwindSafe};
@@ -16,7 +16,8 @@ const MOST_REDIRECTS: usize = 32;
 const LONGEST_TRAIL: usize = 64;
 
 impl Story {
-    /// Visits the scene that the hook `story/start` chooses. Flags, keys and scenes stay.
+    /// Starts the story at the scene that the hook `story/start` chooses. Flags, keys and scenes
+    /// are kept.
     pub fn start(&self) -> Result<Update, StoryError> {
         self.handle(Input::event("start"), |turn| {
             let place = &mut self.state_mut().place;
@@ -27,19 +28,19 @@ impl Story {
         })
     }
 
-    /// Takes an action that is on offer.
+    /// Takes one of the actions that are currently offered.
     pub fn take(&self, action: &str) -> Result<Update, StoryError> {
         self.send(Input::action(action))
     }
 
-    /// The same with parameters: `story.take_with("buy", &[("item", "sword")])`.
+    /// Takes an action with parameters, as in `story.take_with("buy", &[("item", "sword")])`.
     pub fn take_with(&self, action: &str, params: &[(&str, &str)]) -> Result<Update, StoryError> {
         let with = |input: Input, (name, value): &(&str, &str)| input.with(name, value);
         self.send(params.iter().fold(Input::action(action), with))
     }
 
-    /// Has the hook `story/input/CONTEXT`, and then the active context, handle an input. The update
-    /// is also published as the event `story/update`.
+    /// Passes an input to the hook `story/input/CONTEXT`, and then to the active context. The
+    /// resulting update is also published as the event `story/update`.
     pub fn send(&self, input: Input) -> Result<Update, StoryError> {
         self.handle(input, |turn| {
             if turn.input.is_action {
@@ -54,8 +55,8 @@ impl Story {
         })
     }
 
-    /// Visits any scene, whatever is on offer and without asking the context: for a designer, or for
-    /// what happens in the game's world.
+    /// Visits any scene, whichever actions are offered, and without asking the context. Use it as a
+    /// designer's tool, or to react to something in the game's world.
     pub fn jump_to(&self, scene: &str) -> Result<Update, StoryError> {
         self.handle(Input::event("jump"), |turn| {
             turn.visit(scene);
@@ -107,7 +108,7 @@ impl Story {
         }
     }
 
-    /// Sees that the action is offered, and completes its parameters.
+    /// Checks that the action is offered, and completes its parameters.
     fn validate_action(&self, turn: &mut Turn) -> Result<(), StoryError> {
         let (viewpoint, input) = (self.state().place.viewpoint.clone(), &mut turn.input);
         let action = viewpoint.action(&input.name).ok_or_else(|| StoryError::NotOffered {
@@ -187,7 +188,8 @@ impl Story {
         }
     }
 
-    /// A return to a scene forgets the way since then, so that going back always ends.
+    /// Returns the history for a visit to `scene`. Returning to an earlier scene drops the history
+    /// since then, so that going back repeatedly always ends.
     fn trail_to(&self, scene: &str) -> Vec<String> {
         let Place { trail, viewpoint, .. } = &self.state().place;
         let so_far = trail.iter().chain([&viewpoint.scene]).take_while(|id| *id != scene);

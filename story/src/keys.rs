@@ -1,4 +1,4 @@
-//! Flags, and values of any type.
+//! The story's flags, and its typed values.
 
 use std::marker::PhantomData;
 
@@ -9,12 +9,26 @@ use sideline_api::runtime::{decode_as, encode, short_type_name};
 use crate::error::unknown;
 use crate::{Story, StoryError};
 
-/// The name and type of a value in the story: `const GOLD: Key<u32> = Key::new("gold");`.
+/// The name and type of a value that is stored in the story.
+///
+/// ```
+/// use sideline_story::Key;
+/// # let events = sideline_api::Events::default();
+/// # let story = sideline_story::Story::new(&events, "roam");
+/// # story.add_scene(sideline_story::Scene::new("square", "The square"))?;
+///
+/// const GOLD: Key<u32> = Key::new("gold");
+///
+/// story.add_key(GOLD, 100);
+/// story.change(GOLD, |gold| *gold -= 30)?;
+/// assert_eq!(story.get(GOLD)?, 70);
+/// # Ok::<(), sideline_story::StoryError>(())
+/// ```
 #[derive(Debug)]
 pub struct Key<T>(&'static str, PhantomData<fn() -> T>);
 
 impl<T> Key<T> {
-    /// A module's keys should start with its name, as in `smithy/sales`.
+    /// Creates a key. The keys of a module should start with its name, as in `smithy/sales`.
     pub const fn new(name: &'static str) -> Self {
         Self(name, PhantomData)
     }
@@ -29,7 +43,7 @@ impl<T> Clone for Key<T> {
 }
 
 impl Story {
-    /// False if it has never been set.
+    /// Returns whether a flag is set. A flag that has never been set is false.
     pub fn flag(&self, name: &str) -> bool {
         self.state().flags.all().contains_key(name)
     }
@@ -39,17 +53,18 @@ impl Story {
         self.state_mut().flags.put(name, is_set.then_some(()));
     }
 
-    /// The names of those that are set, in order.
+    /// Returns the names of the flags that are set, sorted.
     pub fn flags(&self) -> Vec<String> {
         sorted(self.state().flags.all().keys())
     }
 
-    /// The names of the keys that have a value, in order.
+    /// Returns the names of the keys that have a value, sorted.
     pub fn keys(&self) -> Vec<String> {
         sorted(self.state().keys.all().keys())
     }
 
-    /// Gives a key its first value. One that it has already, as from a save, stays.
+    /// Gives a key its initial value. If it already has a value, for example from a save, that is
+    /// kept.
     #[track_caller]
     pub fn add_key<T: Serialize>(&self, key: Key<T>, value: T) {
         if !self.state().keys.all().contains_key(key.0) {
@@ -62,22 +77,22 @@ impl Story {
         self.state_mut().keys.put(key.0, None);
     }
 
-    /// A copy of its value.
+    /// Returns a copy of a key's value.
     pub fn get<T: DeserializeOwned>(&self, key: Key<T>) -> Result<T, StoryError> {
         decode_as(&self.encoded(key.0)?)
             .map_err(|reason| mismatch(key.0, std::any::type_name::<T>(), &reason))
     }
 
-    /// Replaces its value.
+    /// Replaces a key's value.
     ///
     /// # Panics
-    /// If its `Serialize` fails.
+    /// Panics if serialising the value fails.
     #[track_caller]
     pub fn set<T: Serialize>(&self, key: Key<T>, value: T) {
         self.set_encoded(key.0, encode(&value));
     }
 
-    /// Lets `change` alter its value.
+    /// Calls `change` to modify a key's value, and returns its result.
     #[track_caller]
     pub fn change<T: Serialize + DeserializeOwned, R>(
         &self,

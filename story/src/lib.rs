@@ -1,8 +1,9 @@
 //! Dialogue, shops and quests as one state with no UI, which the Sideline console can drive.
 //!
-//! A front end sends an [`Input`] to the [`Story`] and shows the [`Update`] that comes back. The
-//! active context decides what the input means, through a [`Turn`]. [`Scene`]s are data, and visiting
-//! one builds a [`Viewpoint`], which hooks can alter. [`Saves`] holds all of it.
+//! A front end sends an [`Input`] to the [`Story`], and shows the [`Update`] that comes back. The
+//! active *context*, a mode such as roaming or shopping, decides what the input means, and acts
+//! through a [`Turn`]. [`Scene`]s are data. Visiting one builds a [`Viewpoint`], which hooks can
+//! modify. [`Saves`] stores all of this on disk.
 //!
 //! ```
 //! use sideline_api::{Event, Events};

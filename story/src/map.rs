@@ -1,4 +1,4 @@
-//! The scenes as text.
+//! Draws the scenes and their connections as text.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
@@ -8,15 +8,16 @@ use std::sync::Arc;
 use crate::{Scene, Story, StoryError};
 
 const MOST_SHOWN: usize = 100;
-/// In a larger realm, those that are not near are only counted.
+/// In a story with more scenes than this, the distant ones are counted and not named.
 const MOST_SORTED: usize = 1000;
-/// Of those that are left out, and of one scene's other ways.
+/// The most names in a list of omitted scenes, or in a list of one scene's other connections.
 const MOST_NAMED: usize = 8;
 
 type Scenes = HashMap<String, Arc<Scene>>;
 
 impl Story {
-    /// The scenes as trees, with the current one marked. Of a large realm it shows those near that.
+    /// Draws the scenes as trees, and marks the current one. A large story shows only the scenes
+    /// near the current one.
     pub fn map(&self) -> String {
         let state = self.state();
         let (scenes, here) = (state.scenes.all(), &state.place.viewpoint.scene);
@@ -32,7 +33,7 @@ impl Story {
         forest.draw(here)
     }
 
-    /// The same for the scenes that one leads to.
+    /// Like [`map`](Self::map), but draws the scenes that can be reached from `scene`.
     pub fn map_from(&self, scene: &str) -> Result<String, StoryError> {
         self.shared_scene(scene)?;
         let state = self.state();
@@ -42,7 +43,7 @@ impl Story {
     }
 }
 
-/// The shortest ways from a few scenes.
+/// The trees of shortest paths from a few root scenes.
 struct Forest<'a> {
     scenes: &'a Scenes,
     roots: Vec<&'a str>,

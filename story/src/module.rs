@@ -7,8 +7,38 @@ use crate::{Scene, Story, StoryError, StoryGame};
 /// The property in which a plugin remembers what it has installed.
 const INSTALLED: &str = "story/installed";
 
-/// The scenes that a plugin brings to the story, and the ways into them. They can be visited only
-/// while that plugin runs.
+/// The scenes that a plugin adds to the story, and the connections into them. They can be visited
+/// only while that plugin is running.
+///
+/// ```
+/// use sideline_api::Context;
+/// use sideline_story::{Module, Scene};
+/// # struct Game(sideline_story::Story);
+/// # impl sideline_story::StoryGame for Game {
+/// #     type Saved = ();
+/// #     fn story(&self) -> &sideline_story::Story { &self.0 }
+/// #     fn to_saved(&self) {}
+/// #     fn restore(&mut self, (): ()) {}
+/// # }
+/// # let events = sideline_api::Events::default();
+/// # let story = sideline_story::Story::new(&events, "roam");
+/// # story.add_scene(sideline_story::Scene::new("square", "The square"))?;
+/// # let mut game = Game(story.clone());
+/// # let mut services = sideline_api::runtime::Services::default();
+/// # let cx = &mut services.call(&mut game, None, Context::<Game>::new);
+///
+/// // In the plugin's `init`:
+/// Module::new("smithy")
+///     .scene(Scene::new("forge", "The forge"))
+///     .entrance("square", "forge")
+///     .install(cx);
+/// assert_eq!(story.scenes(), ["forge", "square"]);
+///
+/// // In its `on_unregister`:
+/// Module::uninstall(cx);
+/// assert_eq!(story.scenes(), ["square"]);
+/// # Ok::<(), sideline_story::StoryError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Module {
     name: String,
@@ -22,7 +52,7 @@ struct Contents {
 }
 
 impl Module {
-    /// Without scenes so far.
+    /// Creates a module without scenes.
     pub fn new(name: &str) -> Self {
         Self { name: name.into(), contents: Contents::default() }
     }
@@ -39,11 +69,12 @@ impl Module {
         self
     }
 
-    /// For a plugin's `init`, which follows its registration and each reload. It is done again
-    /// after a save is loaded, which may be from before the module.
+    /// Adds the module to the story. Call it in a plugin's `init`, which runs after its
+    /// registration and after each reload. The module is installed again whenever a save is loaded,
+    /// since the save may be older than the module.
     ///
-    /// What is installed already keeps its edits, unless its definition has changed. A scene whose
-    /// id is another's, or an entrance that starts nowhere, is reported and left out.
+    /// What is already installed keeps its edits, unless its definition has changed. A scene whose
+    /// id is taken, or an entrance from a scene that does not exist, is reported and skipped.
     pub fn install<Game: StoryGame>(self, cx: &mut Context<'_, Game>) {
         let (story, name) = (cx.game.story().clone(), self.name.clone());
         self.apply(&story, cx.properties());
@@ -53,7 +84,8 @@ impl Module {
         story.0.modules.borrow_mut().insert(name, cx.events.on("story/loaded", again));
     }
 
-    /// For a plugin's `on_unregister`: removes the scenes and the entrances that it remembers.
+    /// Removes the scenes and entrances that this plugin has installed. Call it in the plugin's
+    /// `on_unregister`.
     pub fn uninstall<Game: StoryGame>(cx: &mut Context<'_, Game>) {
         Self::remove(&cx.game.story().clone(), cx.properties());
     }
@@ -99,7 +131,8 @@ impl Contents {
         }
     }
 
-    /// Removes what the later one lacks. A designer may have removed it already.
+    /// Removes the scenes and entrances that `later` lacks. A designer may have removed them
+    /// already.
     fn remove_missing_from(&self, later: &Self, story: &Story) {
         for (from, to) in self.entrances.iter().filter(|way| !later.entrances.contains(way)) {
             let _ = story.disconnect(from, to);

@@ -10,35 +10,51 @@ use crate::keys::sorted;
 use crate::{Action, Story, StoryError};
 
 /// A place or a moment in the story.
+///
+/// ```
+/// use sideline_story::Scene;
+/// # let events = sideline_api::Events::default();
+/// # let story = sideline_story::Story::new(&events, "roam");
+/// # story.add_scene(sideline_story::Scene::new("square", "The square"))?;
+///
+/// let forge = Scene::new("forge", "The forge").description("It is hot.");
+/// story.add_scene(forge.connect_as("square", "Leave"))?;
+///
+/// let update = story.jump_to("forge")?;
+/// assert_eq!(update.description, "It is hot.");
+/// assert_eq!(update.actions().next().unwrap().label, "Leave");
+/// # Ok::<(), sideline_story::StoryError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Scene {
-    /// What it is found by.
+    /// The unique name by which the scene is found.
     pub id: String,
     /// Its heading.
     pub title: String,
     /// What the player reads there.
     pub description: String,
-    /// A visit calls the hook `scene/enter/TEMPLATE`. It is `plain` unless it is set.
+    /// Selects the hook `scene/enter/TEMPLATE`, which a visit calls. The default is `plain`.
     pub template: String,
-    /// One whose scene is missing is not offered, until there is such a scene again.
+    /// The connections to other scenes. A connection is not offered while its target is missing.
     pub connections: Vec<Connection>,
-    /// The module that has installed it. While that is not running, it counts as missing.
+    /// The module that installed the scene. While that module is not running, the scene counts as
+    /// missing.
     pub module: Option<String>,
 }
 
-/// A way from one scene to another.
+/// A one-way link from one scene to another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Connection {
     /// The other scene's id.
     pub to: String,
-    /// `None` shows the other scene's title.
+    /// The text to show. If it is `None`, the other scene's title is shown.
     pub label: Option<String>,
 }
 
 impl Scene {
-    /// Without a description or connections so far.
+    /// Creates a scene without a description or connections.
     pub fn new(id: &str, title: &str) -> Self {
         let (description, connections, module) = Default::default();
         Self {
@@ -93,24 +109,24 @@ impl Scene {
     }
 }
 
-/// A change shows at the next visit of a scene.
+/// These methods edit the scenes. A change takes effect at the next visit to the scene.
 impl Story {
-    /// A copy of the scene with that id.
+    /// Returns a copy of the scene with that id.
     pub fn scene(&self, id: &str) -> Result<Scene, StoryError> {
         self.shared_scene(id).map(|scene| Scene::clone(&scene))
     }
 
-    /// The ids of all, in order.
+    /// Returns the ids of all scenes, sorted.
     pub fn scenes(&self) -> Vec<String> {
         sorted(self.state().scenes.all().keys())
     }
 
-    /// How many there are.
+    /// Returns the number of scenes.
     pub fn scene_count(&self) -> usize {
         self.state().scenes.all().len()
     }
 
-    /// Adds a scene whose id is free.
+    /// Adds a scene. It is an error if its id is taken.
     pub fn add_scene(&self, scene: Scene) -> Result<(), StoryError> {
         if self.has_scene(&scene.id) {
             let advice = "choose another id, or change that one with `edit_scene`";
@@ -124,7 +140,7 @@ impl Story {
         self.add_scene(Scene { id: new_id.into(), module: None, ..self.scene(id)? })
     }
 
-    /// Lets `edit` change all of a scene but its id.
+    /// Calls `edit` to modify a scene. It may change anything except the id.
     pub fn edit_scene(&self, id: &str, edit: impl FnOnce(&mut Scene)) -> Result<(), StoryError> {
         let mut scene = self.scene(id)?;
         edit(&mut scene);
@@ -134,18 +150,18 @@ impl Story {
         self.put_scene(scene)
     }
 
-    /// Takes a scene out. A visit that is under way there goes on.
+    /// Removes a scene. If the player is there, the current visit continues.
     pub fn remove_scene(&self, id: &str) -> Result<(), StoryError> {
         self.shared_scene(id).map(|_| self.state_mut().scenes.put(id, None))
     }
 
-    /// Adds a way from one scene to another. The way back is offered by itself.
+    /// Connects one scene to another. The action to go back is offered automatically.
     pub fn connect(&self, from: &str, to: &str) -> Result<(), StoryError> {
         self.shared_scene(to)?;
         self.edit_scene(from, |scene| scene.link(to, None))
     }
 
-    /// Removes such a way.
+    /// Removes the connection from one scene to another.
     pub fn disconnect(&self, from: &str, to: &str) -> Result<(), StoryError> {
         if self.shared_scene(from)?.connections.iter().all(|connection| connection.to != to) {
             return Err(format!("`{from}` does not lead to `{to}`; the map shows what does").into());

@@ -10,10 +10,26 @@ use sideline_api::{Events, Subscription};
 use crate::undoable::Undoable;
 use crate::{Group, HostRequest, Scene, StoryError, Turn, Update, Viewpoint};
 
-/// What a context makes of an input.
+/// The function with which a context handles an input.
 type InputHandler = Rc<dyn Fn(&mut Turn) -> Result<(), StoryError>>;
 
-/// The one state of a game's dialogue, shops and quests. A clone is another handle to it.
+/// The state of a game's dialogue, shops and quests. A clone is another handle to the same story.
+///
+/// ```
+/// use sideline_api::{Event, Events};
+/// use sideline_story::{Scene, Story, Turn};
+///
+/// let events = Events::default();
+/// let story = Story::new(&events, "roam");
+/// story.add_scene(Scene::new("square", "The square").connect("well"))?;
+/// story.add_scene(Scene::new("well", "The well"))?;
+/// events.on_hook("story/start", |turn: &mut Event<Turn>| turn.visit("square"));
+///
+/// assert_eq!(story.start()?.title, "The square");
+/// assert_eq!(story.take("well")?.title, "The well");
+/// assert_eq!(story.take("back")?.title, "The square");
+/// # Ok::<(), sideline_story::StoryError>(())
+/// ```
 #[derive(Clone)]
 pub struct Story(pub(crate) Rc<Shared>);
 
@@ -21,10 +37,10 @@ pub struct Shared {
     pub events: Events,
     pub first_context: String,
     contexts: RefCell<BTreeMap<String, InputHandler>>,
-    /// For each module, a subscription that lasts as long as it runs.
+    /// For each module, a subscription that is active for as long as the module is running.
     pub modules: RefCell<BTreeMap<String, Subscription>>,
     pub is_busy: Cell<bool>,
-    /// No borrow of it is held while code of the game's runs.
+    /// This is never borrowed while the game's code runs.
     state: RefCell<State>,
 }
 
@@ -32,7 +48,8 @@ pub struct Shared {
 pub struct State {
     pub scenes: Undoable<Arc<Scene>>,
     pub flags: Undoable<()>,
-    /// As MessagePack, so that a value outlasts the build of the module that declares its type.
+    /// The values are MessagePack, so that they outlive the build of the module that declares their
+    /// type.
     pub keys: Undoable<Vec<u8>>,
     pub place: Place,
 }
@@ -42,7 +59,7 @@ pub struct State {
 pub struct Place {
     pub context: String,
     pub viewpoint: Arc<Viewpoint>,
-    /// The scenes that lead here, the nearest last.
+    /// The scenes that led to the current one, with the most recent last.
     pub trail: Vec<String>,
     pub messages: Vec<String>,
     pub requests: Vec<HostRequest>,
@@ -50,8 +67,9 @@ pub struct Place {
 }
 
 impl Story {
-    /// A story without scenes, whose hooks and events go through `events`. It starts in `context`,
-    /// which follows actions until [`define_context`](Self::define_context) says otherwise.
+    /// Creates a story without scenes, whose hooks and events go through `events`. It starts in
+    /// `context`, which handles inputs with [`Turn::follow`] until
+    /// [`define_context`](Self::define_context) replaces that.
     pub fn new(events: &Events, context: &str) -> Self {
         let place = Place { context: context.into(), ..Place::default() };
         let story = Self(Rc::new(Shared {
@@ -66,7 +84,7 @@ impl Story {
         story
     }
 
-    /// Adds a context, or replaces it. `meaning` handles each input while it is the active one.
+    /// Adds or replaces a context. `meaning` handles each input while that context is active.
     pub fn define_context(
         &self,
         name: &str,
@@ -80,12 +98,12 @@ impl Story {
         self.state().place.context.clone()
     }
 
-    /// That of the current visit.
+    /// Returns the viewpoint of the current visit.
     pub fn viewpoint(&self) -> Viewpoint {
         Viewpoint::clone(&self.state().place.viewpoint)
     }
 
-    /// What there is to show now.
+    /// Returns what a front end should show now.
     pub fn update(&self) -> Update {
         let Place { context, viewpoint, messages, requests, .. } = &self.state().place;
         let is_shown = |group: &&Group| group.name != Group::HIDDEN && !group.actions.is_empty();
@@ -102,12 +120,12 @@ impl Story {
         }
     }
 
-    /// Drops all input until [`unlock`](Self::unlock). A save holds this too.
+    /// Drops all input until [`unlock`](Self::unlock) is called. The lock is included in saves.
     pub fn lock(&self) {
         self.state_mut().place.is_locked = true;
     }
 
-    /// Takes input again.
+    /// Accepts input again.
     pub fn unlock(&self) {
         self.state_mut().place.is_locked = false;
     }

@@ -1,4 +1,4 @@
-//! Data that people edit.
+//! Game data in TOML files that people edit.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,22 @@ use crate::error::unknown;
 
 const MOST_MEBIBYTES: u64 = 16;
 
-/// The rows of a TOML file, one `[id]` each. A clone is another handle to them.
+/// The rows of a TOML file, in which each `[id]` section is one row. A clone is another handle to
+/// the same rows.
+///
+/// ```
+/// use sideline_story::Table;
+///
+/// #[derive(serde::Deserialize)]
+/// struct Item {
+///     price: u32,
+/// }
+///
+/// let items = Table::<Item>::new("items.toml");
+/// items.parse("[sword]\nprice = 40")?;
+/// assert_eq!(items.get("sword")?.price, 40);
+/// # Ok::<(), sideline_story::StoryError>(())
+/// ```
 pub struct Table<T> {
     file: &'static str,
     rows: Arc<RwLock<Rows<T>>>,
@@ -21,12 +36,13 @@ pub struct Table<T> {
 type Rows<T> = Arc<BTreeMap<String, Arc<T>>>;
 
 impl<T> Table<T> {
-    /// Without rows so far. `file` is its name in a [`TableFolder`].
+    /// Creates an empty table. `file` is the name of its file in a [`TableFolder`].
     pub fn new(file: &'static str) -> Self {
         Self { file, rows: Arc::default() }
     }
 
-    /// A row, shared and read-only. It stays as it is when the file is read again.
+    /// Returns a shared, read-only row. The returned value does not change when the file is
+    /// reloaded.
     pub fn get(&self, id: &str) -> Result<Arc<T>, StoryError> {
         let rows = self.rows();
         let missing =
@@ -34,7 +50,7 @@ impl<T> Table<T> {
         rows.get(id).cloned().ok_or_else(missing)
     }
 
-    /// A fresh copy of a row, to change.
+    /// Returns a copy of a row that the caller can modify.
     pub fn copy(&self, id: &str) -> Result<T, StoryError>
     where
         T: Clone,
@@ -42,12 +58,13 @@ impl<T> Table<T> {
         self.get(id).map(|row| T::clone(&row))
     }
 
-    /// Those of all rows, in order.
+    /// Returns the ids of all rows, sorted.
     pub fn ids(&self) -> Vec<String> {
         self.rows().keys().cloned().collect()
     }
 
-    /// Replaces all rows with those of a text, such as one from `include_str!`, or changes nothing.
+    /// Replaces all rows with those in `text`, which may come from `include_str!`. On an error
+    /// nothing changes.
     pub fn parse(&self, text: &str) -> Result<(), StoryError>
     where
         T: DeserializeOwned,
@@ -56,7 +73,8 @@ impl<T> Table<T> {
         Ok(())
     }
 
-    /// A file that has lost all its rows is more likely half of a save, or a slip, than meant.
+    /// Like `parse`, but rejects a file that has lost all its rows. Such a file is more likely to
+    /// be half written, or a mistake, than intended.
     fn parse_file(&self, file: &Path, text: &str) -> Result<(), StoryError>
     where
         T: DeserializeOwned,
@@ -102,6 +120,24 @@ impl<T: fmt::Debug> fmt::Debug for Table<T> {
 type Parser = Arc<dyn Fn(&Path, &str) -> Result<(), StoryError> + Send + Sync>;
 
 /// Fills tables from the files of one folder.
+///
+/// ```
+/// use sideline_story::{Table, TableFolder};
+///
+/// #[derive(serde::Deserialize)]
+/// struct Item {
+///     price: u32,
+/// }
+///
+/// let folder = tempfile::tempdir()?;
+/// std::fs::write(folder.path().join("items.toml"), "[sword]\nprice = 40")?;
+///
+/// let items = Table::<Item>::new("items.toml");
+/// let errors = TableFolder::new(folder.path()).with(&items).read();
+/// assert!(errors.is_empty());
+/// assert_eq!(items.get("sword")?.price, 40);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct TableFolder {
     pub(crate) folder: PathBuf,
@@ -109,20 +145,20 @@ pub struct TableFolder {
 }
 
 impl TableFolder {
-    /// Without tables so far.
+    /// Creates a loader for `folder`, without any tables.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         Self { folder: folder.into(), tables: Vec::new() }
     }
 
-    /// Adds one.
+    /// Adds a table.
     pub fn with<T: DeserializeOwned + Send + Sync + 'static>(mut self, table: &Table<T>) -> Self {
         let table = table.clone();
         self.tables.push((table.file, Arc::new(move |file, text| table.parse_file(file, text))));
         self
     }
 
-    /// Reads every file, and gives the errors. A table whose file is wrong, or has been emptied,
-    /// keeps its rows.
+    /// Reads every file, and returns the errors. A table keeps its rows if its file is invalid or
+    /// has been emptied.
     #[must_use]
     pub fn read(&self) -> Vec<StoryError> {
         self.tables.iter().filter_map(|(name, parse)| self.read_one(name, parse).err()).collect()

@@ -1,14 +1,34 @@
-//! What handlers are given.
+//! The arguments of the story's handlers and hooks.
 
 use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
 
 use crate::{Action, HostRequest, Input, Params, Scene, Story, StoryError, Viewpoint};
 
-/// The handling of one input, and the only way to another context or scene. It derefs to the
-/// story, and all that is done to that is taken back if the turn fails.
+/// The handling of one input. It is the only way to move to another context or scene. A turn derefs
+/// to the [`Story`], and every change to the story is undone if the turn fails.
 ///
-/// It is the context of the hooks `story/start` and `story/input/CONTEXT`.
+/// The hooks `story/start` and `story/input/CONTEXT` are called with a `Turn`.
+///
+/// ```
+/// use sideline_story::{Input, Turn};
+/// # let events = sideline_api::Events::default();
+/// # let story = sideline_story::Story::new(&events, "roam");
+/// # story.add_scene(sideline_story::Scene::new("square", "The square"))?;
+///
+/// story.define_context("roam", |turn: &mut Turn| match turn.event() {
+///     Some("bell") => {
+///         turn.set_flag("heard the bell", true);
+///         turn.say("A bell rings.");
+///         Ok(())
+///     }
+///     _ => turn.follow(),
+/// });
+///
+/// assert_eq!(story.send(Input::event("bell"))?.messages, ["A bell rings."]);
+/// assert!(story.flag("heard the bell"));
+/// # Ok::<(), sideline_story::StoryError>(())
+/// ```
 #[derive(Debug)]
 pub struct Turn {
     pub(crate) story: Story,
@@ -25,17 +45,19 @@ impl Turn {
         Self { story: story.clone(), input, leads_to, destination, failure, is_finished }
     }
 
-    /// The id of the action that was taken, which was on offer. `None` for an event.
+    /// Returns the id of the action that was taken, or `None` for an event. The story has checked
+    /// that the action was offered.
     pub fn action(&self) -> Option<&str> {
         self.input.is_action.then_some(&self.input.name)
     }
 
-    /// The name of the event that was sent, which nothing has checked. `None` for an action.
+    /// Returns the name of the event that was sent, or `None` for an action. The name has not been
+    /// checked.
     pub fn event(&self) -> Option<&str> {
         (!self.input.is_action).then_some(&self.input.name)
     }
 
-    /// The input's.
+    /// Returns the input's parameters.
     pub fn params(&self) -> &Params {
         &self.input.params
     }
@@ -48,18 +70,19 @@ impl Turn {
         }
     }
 
-    /// Has a scene visited when the handlers have returned. The last call counts.
+    /// Visits a scene after the handlers have returned. If this is called several times, the last
+    /// call wins.
     pub fn visit(&mut self, scene: &str) {
         self.visit_with(scene, Params::default());
     }
 
-    /// The same with parameters.
+    /// Like [`visit`](Self::visit), with parameters.
     pub fn visit_with(&mut self, scene: &str, params: Params) {
         self.destination = Some((scene.into(), params));
     }
 
-    /// Has the current scene visited anew, for a viewpoint that shows what has changed. If that
-    /// scene is gone, the visit goes on as it is.
+    /// Visits the current scene again, so that the viewpoint shows what has changed. If that scene
+    /// is gone, the current visit continues unchanged.
     pub fn revisit(&mut self) {
         let viewpoint = self.story.state().place.viewpoint.clone();
         if self.open_scene(&viewpoint.scene).is_some() {
@@ -67,12 +90,13 @@ impl Turn {
         }
     }
 
-    /// Takes the way back. Where there is none, the story goes to its starting scene.
+    /// Returns to the previous scene, or to the starting scene if there is none.
     pub fn go_back(&mut self) {
         self.visit(Action::BACK);
     }
 
-    /// Goes where the action leads, with its parameters. It fails for any other input.
+    /// Visits the scene that the action leads to, with the action's parameters. It fails for an
+    /// input that does not lead anywhere.
     pub fn follow(&mut self) -> Result<(), StoryError> {
         let Input { name, is_action, params } = &self.input;
         match &self.leads_to {
@@ -92,17 +116,17 @@ impl Turn {
         self.story.state_mut().place.messages.push(message);
     }
 
-    /// Asks something of the host, which hears of it only if the turn succeeds.
+    /// Adds a request to the update. The host receives it only if the turn succeeds.
     pub fn request(&mut self, request: HostRequest) {
         self.story.state_mut().place.requests.push(request);
     }
 
-    /// For a hook that has dealt with the input, so that the context is not asked.
+    /// Marks the input as handled, so that the context does not get it. Call this from a hook.
     pub fn finish(&mut self) {
         self.is_finished = true;
     }
 
-    /// For a hook: the sender gets this error, and the story is left as it was.
+    /// Fails the turn from a hook. The sender gets this error, and the story is left as it was.
     pub fn fail(&mut self, error: impl Into<StoryError>) {
         self.failure.get_or_insert(error.into());
     }
@@ -116,22 +140,42 @@ impl Deref for Turn {
     }
 }
 
-/// The context of the hook `scene/enter/TEMPLATE`. It derefs to the [`Turn`].
+/// The argument of the hook `scene/enter/TEMPLATE`. It derefs to the [`Turn`].
+///
+/// ```
+/// use sideline_api::Event;
+/// use sideline_story::{Scene, Visit};
+/// # let events = sideline_api::Events::default();
+/// # let story = sideline_story::Story::new(&events, "roam");
+/// # story.add_scene(sideline_story::Scene::new("square", "The square"))?;
+///
+/// story.add_scene(Scene::new("vault", "The vault").template("locked"))?;
+/// events.on_hook("scene/enter/locked", |visit: &mut Event<Visit>| {
+///     if !visit.flag("has key") {
+///         visit.redirect("square");
+///     }
+/// });
+///
+/// assert_eq!(story.jump_to("vault")?.scene, "square");
+/// story.set_flag("has key", true);
+/// assert_eq!(story.jump_to("vault")?.scene, "vault");
+/// # Ok::<(), sideline_story::StoryError>(())
+/// ```
 #[derive(Debug)]
 pub struct Visit {
     /// The scene that the player comes from. `None` at the start.
     pub referrer: Option<String>,
-    /// The one that is visited.
+    /// The scene that is being visited.
     pub scene: std::sync::Arc<Scene>,
-    /// What the visit was given.
+    /// The parameters of the visit.
     pub params: Params,
-    /// To alter.
+    /// What the player will see, which the hook can modify.
     pub viewpoint: Viewpoint,
     pub(crate) turn: Turn,
 }
 
 impl Visit {
-    /// Has another scene visited in the place of this one.
+    /// Visits another scene instead of this one.
     pub fn redirect(&mut self, scene: &str) {
         self.turn.visit(scene);
     }

@@ -1,9 +1,10 @@
 use std::collections::HashMap;
 
-/// Values by name, whose changes can be taken back in a time that does not depend on their number.
+/// A map whose changes can be undone. The time that this takes does not depend on the size of the
+/// map.
 pub struct Undoable<T> {
     values: HashMap<String, T>,
-    /// What each change has replaced. `None` unless an event is being handled.
+    /// The old value of each change. It is `None` unless an input is being handled.
     replaced: Option<Vec<(String, Option<T>)>>,
 }
 
@@ -12,7 +13,7 @@ impl<T> Undoable<T> {
         &self.values
     }
 
-    /// `None` removes it.
+    /// Sets a value, or removes it if `value` is `None`.
     pub fn put(&mut self, name: &str, value: Option<T>) {
         let old = match value {
             Some(value) => self.values.insert(name.to_owned(), value),

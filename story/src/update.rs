@@ -4,32 +4,42 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Action, Attachment, Form, Group};
 
-/// What a front end is to show. It displays as JSON.
+/// What a front end should show. `Display` formats it as JSON.
+///
+/// ```
+/// # let events = sideline_api::Events::default();
+/// # let story = sideline_story::Story::new(&events, "roam");
+/// # story.add_scene(sideline_story::Scene::new("square", "The square"))?;
+/// let update = story.jump_to("square")?;
+/// assert_eq!(update.title, "The square");
+/// assert!(update.to_string().contains(r#""scene":"square""#));
+/// # Ok::<(), sideline_story::StoryError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Update {
-    /// The active one.
+    /// The name of the active context.
     pub context: String,
-    /// Its id.
+    /// The id of the current scene.
     pub scene: String,
-    /// The viewpoint's.
+    /// The viewpoint's title.
     pub title: String,
-    /// The viewpoint's.
+    /// The viewpoint's description.
     pub description: String,
-    /// The scene's.
+    /// The scene's template.
     pub template: String,
-    /// Without the hidden one, and without empty ones.
+    /// The groups of actions, without the hidden group and without empty groups.
     pub groups: Vec<Group>,
-    /// The viewpoint's.
+    /// The viewpoint's attachments.
     pub attachments: Vec<Attachment>,
-    /// What the last event had to say.
+    /// The messages that handling the last input produced.
     pub messages: Vec<String>,
-    /// What the last event asked of the host, in order.
+    /// The requests to the host that handling the last input produced, in order.
     pub requests: Vec<HostRequest>,
 }
 
 impl Update {
-    /// Those of every group that is shown.
+    /// Returns the actions of every group that is shown.
     pub fn actions(&self) -> impl Iterator<Item = &Action> {
         self.groups.iter().flat_map(|group| &group.actions)
     }
@@ -48,7 +58,7 @@ impl fmt::Display for Update {
     }
 }
 
-/// What only the host can do. The names mean what the game wants them to.
+/// A request for something that only the host can do. The game decides what the names mean.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

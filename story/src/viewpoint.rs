@@ -4,23 +4,40 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Form, Params};
 
-/// A scene as one visit sees it. Hooks alter it while it is built, and then it stays as it is.
+/// What the player sees during one visit to a scene. Hooks can modify it while it is being built,
+/// and after that it is fixed.
+///
+/// ```
+/// use sideline_api::Event;
+/// use sideline_story::{Action, Visit};
+/// # let events = sideline_api::Events::default();
+/// # let story = sideline_story::Story::new(&events, "roam");
+/// # story.add_scene(sideline_story::Scene::new("square", "The square"))?;
+///
+/// events.on_hook("scene/enter/plain", |visit: &mut Event<Visit>| {
+///     visit.viewpoint.offer(Action::new("rest", "Rest a while").hotkey('r'));
+/// });
+///
+/// story.jump_to("square")?;
+/// assert_eq!(story.viewpoint().action("rest").unwrap().hotkey, Some('r'));
+/// # Ok::<(), sideline_story::StoryError>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Viewpoint {
     /// The scene's id. Empty until the story has started.
     pub scene: String,
-    /// At first the scene's.
+    /// The title, which starts as the scene's.
     pub title: String,
-    /// At first the scene's.
+    /// The description, which starts as the scene's.
     pub description: String,
-    /// The scene's.
+    /// The scene's template.
     pub template: String,
-    /// What the visit was given.
+    /// The parameters of the visit.
     pub params: Params,
     /// The default group, the hidden one, and any others.
     pub groups: Vec<Group>,
-    /// What else there is to show.
+    /// The forms and data to show besides the text and the actions.
     pub attachments: Vec<Attachment>,
 }
 
@@ -30,14 +47,14 @@ pub struct Viewpoint {
 pub struct Group {
     /// [`Group::DEFAULT`], [`Group::HIDDEN`], or a heading.
     pub name: String,
-    /// In the order in which they are shown.
+    /// The actions, in the order in which they are shown.
     pub actions: Vec<Action>,
 }
 
 impl Group {
-    /// It starts with the scene's connections and the way back.
+    /// The group that initially holds the scene's connections and the action to go back.
     pub const DEFAULT: &str = "default";
-    /// Its actions can be taken, and are left out of the [`Update`](crate::Update).
+    /// The group whose actions can be taken, but are omitted from the [`Update`](crate::Update).
     pub const HIDDEN: &str = "hidden";
 }
 
@@ -45,39 +62,39 @@ impl Group {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Action {
-    /// What it is taken by. That of a connection is its scene's id.
+    /// The id by which the action is taken. For a connection, this is the id of the target scene.
     pub id: String,
-    /// What to show.
+    /// The text to show.
     pub label: String,
-    /// Those that are shown and have none get the free digits from 1 to 9.
+    /// The action's key. Visible actions that have none are assigned the unused digits from 1 to 9.
     pub hotkey: Option<char>,
     /// The scene that [`Turn::follow`](crate::Turn::follow) visits.
     pub leads_to: Option<String>,
-    /// They win over those of the input.
+    /// Fixed parameters, which override those of the input.
     pub params: Params,
 }
 
 impl Action {
-    /// The id of the way back.
+    /// The id of the action that returns to the previous scene.
     pub const BACK: &str = "back";
 
-    /// One that the context, or a hook, must give a meaning.
+    /// Creates an action that leads nowhere, so the context or a hook must handle it.
     pub fn new(id: &str, label: &str) -> Self {
         let (hotkey, leads_to, params) = Default::default();
         Self { id: id.into(), label: label.into(), hotkey, leads_to, params }
     }
 
-    /// Sets the key.
+    /// Sets the hotkey.
     pub fn hotkey(self, key: char) -> Self {
         Self { hotkey: Some(key), ..self }
     }
 
-    /// Sets the scene.
+    /// Sets the scene that the action leads to.
     pub fn leads_to(self, scene: &str) -> Self {
         Self { leads_to: Some(scene.into()), ..self }
     }
 
-    /// Fixes a parameter.
+    /// Adds a fixed parameter.
     pub fn with(self, name: &str, value: impl std::fmt::Display) -> Self {
         Self { params: self.params.with(name, value), ..self }
     }
@@ -88,7 +105,7 @@ impl Action {
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Attachment {
-    /// It asks for an action's parameters.
+    /// A form that asks for an action's parameters.
     Form(Form),
     /// Anything that the game and its front ends agree on.
     #[expect(missing_docs, reason = "the names say it all")]
@@ -105,22 +122,23 @@ impl Attachment {
 }
 
 impl Viewpoint {
-    /// Those of every group, the hidden one too.
+    /// Returns the actions of every group, including the hidden one.
     pub fn actions(&self) -> impl Iterator<Item = &Action> {
         self.groups.iter().flat_map(|group| &group.actions)
     }
 
-    /// The one with that id.
+    /// Returns the action with that id.
     pub fn action(&self, id: &str) -> Option<&Action> {
         self.actions().find(|action| action.id == id)
     }
 
-    /// Adds an action to the default group, before the way back and in place of any that has its id.
+    /// Adds an action to the default group, before the action to go back. It replaces any action
+    /// with the same id.
     pub fn offer(&mut self, action: Action) {
         self.offer_in(Group::DEFAULT, action);
     }
 
-    /// The same for another group, which is made if need be.
+    /// Like [`offer`](Self::offer), but adds to another group, which is created if necessary.
     pub fn offer_in(&mut self, group: &str, action: Action) {
         self.withdraw(&action.id);
         match self.groups.iter_mut().find(|known| known.name == group) {
@@ -132,7 +150,7 @@ impl Viewpoint {
         }
     }
 
-    /// Takes an action off offer.
+    /// Removes an action, so that it is no longer offered.
     pub fn withdraw(&mut self, id: &str) {
         self.groups.iter_mut().for_each(|group| group.actions.retain(|action| action.id != id));
     }
@@ -147,7 +165,8 @@ impl Viewpoint {
         self.attachments.push(Attachment::Data { name: name.into(), value: value.into() });
     }
 
-    /// Of two with one key, the earlier keeps it.
+    /// Assigns digits to the visible actions that have no key. If two actions have the same key,
+    /// the earlier one keeps it.
     pub(crate) fn assign_hotkeys(&mut self) {
         let mut taken = HashSet::new();
         for action in self.groups.iter_mut().flat_map(|group| &mut group.actions) {

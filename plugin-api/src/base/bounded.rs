@@ -5,7 +5,8 @@ use std::fmt::{self, Write};
 /// Formatting is abandoned at the limit, so a huge value costs no more than a long one.
 pub fn format_bounded(text: fmt::Arguments<'_>, limit: usize) -> String {
     let mut writer = Bounded { text: String::new(), limit, was_cut: false };
-    // The error is ours, or that of a `fmt` which gave up: either way, what was written is shown.
+    // An error comes from reaching the limit, or from a `fmt` implementation that gave up. In both
+    // cases the text written so far is shown.
     let _ = writer.write_fmt(text);
     if writer.was_cut {
         let _ = write!(writer.text, "… (cut at {limit} bytes)");

@@ -1,4 +1,4 @@
-//! Values as MessagePack.
+//! Encodes and decodes values as MessagePack.
 
 use std::io;
 
@@ -7,12 +7,12 @@ use smallvec::SmallVec;
 
 use crate::base::nested_some::{NIL, NestedSome};
 
-/// As MessagePack, which unlike JSON has NaN, and maps with any key.
+/// Encodes a value as MessagePack, which unlike JSON supports NaN and map keys of any type.
 pub fn encode(value: &dyn erased_serde::Serialize) -> Result<Vec<u8>, String> {
     encode_inline(value).map(Encoded::into_vec)
 }
 
-/// A number or a small struct needs no allocation.
+/// Encoded bytes. A number or a small struct fits without an allocation.
 pub(crate) type Encoded = SmallVec<[u8; 16]>;
 
 pub(crate) fn encode_inline(value: &dyn erased_serde::Serialize) -> Result<Encoded, String> {
@@ -28,10 +28,11 @@ pub(crate) fn encode_inline(value: &dyn erased_serde::Serialize) -> Result<Encod
     }
 }
 
-/// Fails before a long chain of boxes can overflow the stack. Each link writes something.
+/// A writer that fails before serialising a long chain of boxes can overflow the stack. It can
+/// check the depth in `write`, because each level of nesting writes something.
 struct DepthLimitedWriter {
     bytes: Encoded,
-    /// An address on the stack where the writing began, or 0 once it has gone too far from there.
+    /// The stack address at which writing began, or 0 once the depth limit has been exceeded.
     start: usize,
 }
 
@@ -51,7 +52,7 @@ impl io::Write for DepthLimitedWriter {
     }
 }
 
-/// Gives `read` what [`encode`] wrote.
+/// Calls `read` with a deserializer for bytes that [`encode`] wrote.
 pub fn decode(
     bytes: &[u8],
     read: &mut dyn FnMut(&mut dyn erased_serde::Deserializer<'_>) -> erased_serde::Result<()>,
@@ -64,7 +65,7 @@ pub fn decode(
     .map_err(|error| error.to_string())
 }
 
-/// What [`encode`] wrote, as a `T`.
+/// Decodes bytes that [`encode`] wrote as a `T`.
 pub fn decode_as<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     let mut value = None;
     decode(bytes, &mut |from| T::deserialize(from).map(|read| value = Some(read)))?;

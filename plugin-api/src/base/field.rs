@@ -1,14 +1,14 @@
-//! One field of a state.
+//! Type-erased access to the fields of a script's or plugin's state.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Gets each field's name, and the field unless serde cannot handle its type.
+/// A callback that gets each field's name, and also the field if serde supports its type.
 pub type Visitor<'a> = dyn FnMut(&'static str, Option<&mut dyn Field>) + 'a;
 
-/// A value that can be carried over.
+/// A value that can be carried across a reload.
 pub trait Field: erased_serde::Serialize {
-    /// Leaves it as it is if that fails.
+    /// Replaces the value with a deserialised one. On an error the value is unchanged.
     fn read(&mut self, from: &mut dyn erased_serde::Deserializer<'_>) -> erased_serde::Result<()>;
 }
 

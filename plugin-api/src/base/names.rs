@@ -1,6 +1,6 @@
-//! Names as messages show them.
+//! Formats and suggests names for messages.
 
-/// The candidate that `wanted` is most likely a slip for, if any is close.
+/// Returns the candidate that `wanted` is most likely a misspelling of, if any is close.
 pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST_COMPARED: usize = 256;
     if wanted.len() > LONGEST_COMPARED {
@@ -17,9 +17,10 @@ pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) 
         .map(|(_, name)| name)
 }
 
-/// A type's name without the paths: `Vec<Vec2>` for `alloc::vec::Vec<glam::f32::vec2::Vec2>`.
+/// Removes the paths from a type's name: `alloc::vec::Vec<glam::f32::vec2::Vec2>` becomes
+/// `Vec<Vec2>`.
 pub fn short_type_name(full: &str) -> String {
-    // The console wraps an endless iterator in a type of its own, which nobody has written.
+    // The console wraps endless iterators in this type. The user did not write it, so it is hidden.
     const WRAPPER: &str = "Interruptible";
     let mut wrappers = Vec::new();
     let mut short = String::new();

@@ -1,4 +1,5 @@
-//! `Some(())` and `Some(None)`, which MessagePack would write as it does `None`.
+//! Encodes values such as `Some(())` and `Some(None)`, which plain MessagePack cannot tell from
+//! `None`.
 
 use std::fmt;
 
@@ -8,14 +9,14 @@ use serde::{Deserializer, Serialize, Serializer};
 
 /// MessagePack's `()` and `None`.
 pub const NIL: [u8; 1] = [0xc0];
-/// Starts a MessagePack extension of one byte, of type 1.
+/// The header of a MessagePack extension value of type 1 that holds one byte.
 const EXTENSION: [u8; 2] = [0xd4, 1];
 
-/// So many `Some`s around nothing.
+/// The number of `Some`s that are wrapped around a `()` or a `None`.
 pub struct NestedSome(u8);
 
 impl NestedSome {
-    /// For a value that was written as [`NIL`].
+    /// Encodes a value that MessagePack wrote as [`NIL`]. Returns `None` if it contains no `Some`.
     pub fn write(value: &dyn erased_serde::Serialize) -> Option<[u8; 3]> {
         let depth = value.serialize(Self(0)).ok().filter(|&depth| depth > 0)?;
         Some([EXTENSION[0], EXTENSION[1], depth])
@@ -37,7 +38,7 @@ macro_rules! refuse {
 type Name = &'static str;
 type Never = Impossible<u8, fmt::Error>;
 
-/// Counts them.
+/// This serializer counts the `Some`s, and fails for any other kind of value.
 impl Serializer for NestedSome {
     type Ok = u8;
     type Error = fmt::Error;

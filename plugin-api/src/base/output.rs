@@ -1,4 +1,4 @@
-//! What lines print and the game logs, from any thread, until the console collects it.
+//! Buffers what lines print and what the game logs, from any thread, until the console collects it.
 
 use std::cell::Cell;
 use std::fmt;
@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::bounded::format_bounded;
 
-/// How much is kept between two collections. The first is kept, since it tells how a flood began.
+/// The most output that is kept between two collections. The earliest output is kept, because it
+/// shows how a flood began.
 const MOST_BYTES: usize = 256 * 1024;
 
 /// Where a piece of output came from.
@@ -31,7 +32,7 @@ pub enum OutputKind {
     Debug,
 }
 
-/// Text that was printed or logged. It need not be whole rows.
+/// Text that was printed or logged. It need not consist of whole lines.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Output {
@@ -75,7 +76,7 @@ static PENDING: Mutex<Pending> = Mutex::new(Pending::EMPTY);
 
 static TAPS: Mutex<Vec<Weak<Mutex<Pending>>>> = Mutex::new(Vec::new());
 
-/// A copy of all output from now on, for a client that must not take it from the others.
+/// Receives a copy of all output, for a client that must not take it away from other clients.
 pub struct Tap(Arc<Mutex<Pending>>);
 
 impl Tap {
@@ -87,7 +88,7 @@ impl Tap {
         Self(tap)
     }
 
-    /// Takes all of it since the last call.
+    /// Takes the output that was copied since the last call.
     pub fn take(&self) -> Vec<Output> {
         std::mem::replace(&mut *lock(&self.0), Pending::EMPTY).into_pieces()
     }
@@ -97,12 +98,12 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A piece of output that is not the process's own.
+/// Makes a line of output without adding it to this process's buffer.
 pub fn row(kind: OutputKind, text: &str) -> Output {
     Output { kind, text: format!("{text}\n") }
 }
 
-/// Spares an idle frame the lock.
+/// Whether there is pending output. It lets an idle frame skip the lock.
 static HAS_ANY: AtomicBool = AtomicBool::new(false);
 
 /// Adds text to the console's output.
@@ -125,7 +126,7 @@ pub fn write_labelled(label: &str, value: &dyn fmt::Debug) {
 
 thread_local!(static IS_MUTED: Cell<bool> = const { Cell::new(false) });
 
-/// Drops what this thread writes during `body`, which must not unwind.
+/// Discards what this thread writes while `body` runs. `body` must not unwind.
 pub(crate) fn muted<T>(body: impl FnOnce() -> T) -> T {
     let was_muted = IS_MUTED.replace(true);
     let result = body();
@@ -133,7 +134,7 @@ pub(crate) fn muted<T>(body: impl FnOnce() -> T) -> T {
     result
 }
 
-// Takes finished text: a `fmt` that prints or panics must not run under the lock.
+// This takes formatted text, because a `fmt` that prints or panics must not run under the lock.
 fn push(kind: OutputKind, text: String) {
     if !text.is_empty() && !IS_MUTED.get() {
         let mut pending = lock(&PENDING);

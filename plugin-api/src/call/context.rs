@@ -1,4 +1,5 @@
-//! What loaded code is given.
+//! The references that loaded code is given, with and without the game's type. Most methods of
+//! [`Context`] are in `script/context.rs`, because they use events and tasks.
 
 use std::any::{Any, type_name};
 use std::rc::Rc;
@@ -12,17 +13,40 @@ use crate::values::draw::DebugDraw;
 use crate::values::resources::Resources;
 use crate::values::variables::Variables;
 
-/// All that a script, a plugin or an event's handler can reach.
+/// Gives a script, a plugin or an event handler access to the game and to the console's services.
+///
+/// ```
+/// use sideline_api::Context;
+///
+/// struct Game {
+///     gold: u32,
+/// }
+///
+/// fn reward(cx: &mut Context<Game>) {
+///     cx.game.gold += 10;
+///     cx.resources.insert("last reward", 10u32);
+///     cx.events.publish("gold/changed", cx.game.gold);
+/// }
+/// # let (mut game, mut services) = (Game { gold: 0 }, sideline_api::runtime::Services::default());
+/// # services.call(&mut game, None, |call| {
+/// # let cx = &mut Context::<Game>::new(call);
+///
+/// reward(cx);
+/// assert_eq!(cx.game.gold, 10);
+/// assert_eq!(cx.resources.get::<u32>("last reward"), Ok(&10));
+/// # });
+/// ```
 pub struct Context<'a, Game> {
     /// The game's state.
     pub game: &'a mut Game,
-    /// Values by name, shared with the game and the prompt.
+    /// Named values that are shared with the game and the prompt.
     pub resources: &'a mut Resources,
-    /// Debug drawings. Those of a script or plugin go when it unloads.
+    /// Debug drawings. The drawings of a script or plugin are removed when it unloads.
     pub draw: &'a mut DebugDraw,
-    /// For publishing. Its handlers do not get the state of a script; those of [`on`](Self::on) do.
+    /// Publishes events. A handler that is subscribed through this field does not get the script's
+    /// state; use [`on`](Self::on) for that.
     pub events: &'a Events,
-    /// To start and end tasks.
+    /// Starts and ends tasks.
     pub tasks: &'a Tasks,
     pub(crate) variables: &'a mut Variables,
     pub(crate) registry: &'a mut Registry,
@@ -38,7 +62,7 @@ impl<'a, Game: 'static> Context<'a, Game> {
         Self { game, resources, draw, events, tasks, variables, registry, member }
     }
 
-    /// The same again, with the game's type erased.
+    /// Reborrows the context with the game's type erased.
     pub(crate) fn call(&mut self) -> Call<'_> {
         let Self { game, resources, draw, events, tasks, variables, registry, member } = self;
         Call {
@@ -54,7 +78,7 @@ impl<'a, Game: 'static> Context<'a, Game> {
     }
 }
 
-/// What a [`Context`] is made from.
+/// A [`Context`] with the game's type erased.
 #[expect(missing_docs, reason = "they are those of a `Context`")]
 pub struct Call<'a> {
     pub game: &'a mut dyn Any,
@@ -68,14 +92,15 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
-    /// Reborrows it for the code of `member`, or of the game, which then owns what is drawn.
+    /// Reborrows the call for the code of `member`, which then owns what is drawn. `None` stands
+    /// for the game.
     #[inline]
     pub(crate) fn for_member<'a>(&'a mut self, member: Option<&'a Rc<Member>>) -> Call<'a> {
         self.draw.set_owner(member.map_or(0, |member| member.id));
         Call { member, ..self.reborrow() }
     }
 
-    /// The same, for a shorter time.
+    /// Reborrows the call for a shorter lifetime.
     pub(crate) fn reborrow(&mut self) -> Call<'_> {
         let Self { game, resources, draw, events, tasks, variables, registry, member } = self;
         Call {

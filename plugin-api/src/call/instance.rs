@@ -5,7 +5,7 @@ use std::any::Any;
 use crate::base::field::Visitor;
 use crate::call::context::Call;
 
-/// A method of [`Script`] or [`Plugin`].
+/// Selects a method of [`Script`](crate::Script) or [`Plugin`](crate::Plugin).
 #[derive(Clone, Copy)]
 #[expect(missing_docs, reason = "they are the methods' names")]
 pub enum Step {
@@ -16,12 +16,12 @@ pub enum Step {
     Unregister,
 }
 
-/// What the engine does with a script's or a plugin's state.
+/// The engine's interface to the state of a script or plugin.
 pub trait Instance {
-    /// Calls one of its methods.
+    /// Calls the method that `step` selects.
     fn run(&mut self, step: Step, call: Call<'_>);
-    /// For its handlers.
+    /// Returns the state, to be passed to its handlers.
     fn state(&mut self) -> &mut dyn Any;
-    /// See [`Persistent`].
+    /// Visits the fields that persist across a reload.
     fn visit_fields(&mut self, visit: &mut Visitor<'_>);
 }

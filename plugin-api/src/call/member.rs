@@ -1,4 +1,4 @@
-//! Whose code is running, and what becomes of it when it fails.
+//! Tracks which script or plugin is running, and pauses it when it fails.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt;
@@ -10,15 +10,15 @@ use crate::call::instance::Instance;
 use crate::limits::frame_time::FrameTime;
 use crate::values::entity::EntityId;
 
-/// A script or a plugin, through all its builds.
+/// A script or a plugin. It keeps its identity across reloads.
 pub struct Unit {
-    /// What commands call it.
+    /// The name that commands use for it.
     pub name: String,
-    /// If not, it is a script.
+    /// True for a plugin, and false for a script.
     pub is_plugin: bool,
-    /// Its file, as reports show it. Empty if it is compiled into the game.
+    /// Its source file as reports show it, or an empty string if it is compiled into the game.
     pub file: RefCell<String>,
-    /// It has failed, and is not called until it is mended.
+    /// Whether it has failed. A paused unit is not called until it is fixed.
     pub is_paused: Cell<bool>,
 }
 
@@ -28,31 +28,32 @@ impl fmt::Display for Unit {
     }
 }
 
-/// One running copy of a script or plugin, or the prompt. It owns what it registers.
+/// One running instance of a script or plugin, or the prompt. A member owns the subscriptions,
+/// commands, tasks and drawings that it creates.
 pub struct Member {
-    /// Never 0.
+    /// A unique number, which is never 0.
     pub id: u64,
-    /// `None` for the prompt.
+    /// The script or plugin, or `None` for the prompt.
     pub unit: Option<Rc<Unit>>,
     pub(crate) attached_to: Option<(EntityId, String)>,
-    /// Borrowed while it runs.
+    /// The member's state, which is borrowed while its code runs.
     pub instance: RefCell<Option<Box<dyn Instance>>>,
 }
 
 impl Member {
-    /// Without an instance so far.
+    /// Creates a member that has no state yet.
     pub fn new(unit: Option<Rc<Unit>>, attached_to: Option<(EntityId, String)>) -> Rc<Self> {
         static LAST_ID: AtomicU64 = AtomicU64::new(0);
         let id = LAST_ID.fetch_add(1, Ordering::Relaxed) + 1;
         Rc::new(Self { id, unit, attached_to, instance: RefCell::new(None) })
     }
 
-    /// The one that it is attached to.
+    /// Returns the entity that the member is attached to.
     pub fn entity(&self) -> Option<EntityId> {
         self.attached_to.as_ref().map(|(entity, _)| *entity)
     }
 
-    /// Whether its script or plugin is.
+    /// Returns whether the member's script or plugin is paused.
     pub fn is_paused(&self) -> bool {
         self.unit.as_ref().is_some_and(|unit| unit.is_paused.get())
     }
@@ -68,26 +69,27 @@ impl fmt::Display for Member {
     }
 }
 
-/// Runs code so that the game outlives it. The error reads like `panicked at a.rs:7: why`.
+/// Runs code in such a way that the game survives its failure. The error reads like
+/// `panicked at a.rs:7: why`.
 pub type Guard = Box<dyn Fn(&mut dyn FnMut()) -> Result<(), String>>;
 
-/// The one way into the code of a [`Member`].
+/// The only entry point into the code of a [`Member`].
 #[derive(Default)]
 pub struct Supervisor {
-    /// The engine sets it.
+    /// The guard for loaded code, which the engine sets.
     pub guard: OnceCell<Guard>,
-    /// The engine's guard keeps it up to date.
+    /// The time used in this frame, which the engine's guard keeps up to date.
     pub frame: Rc<FrameTime>,
     current: RefCell<Option<Rc<Member>>>,
 }
 
 impl Supervisor {
-    /// `None` while the game's own code runs.
+    /// Returns the member whose code is running, or `None` while the game's own code runs.
     pub fn current(&self) -> Option<Rc<Member>> {
         self.current.borrow().clone()
     }
 
-    /// Whatever `body` subscribes or publishes is the member's. It is not guarded.
+    /// Runs `body` without a guard. Whatever it subscribes or publishes belongs to `member`.
     pub fn on_behalf_of<T>(&self, member: Option<Rc<Member>>, body: impl FnOnce() -> T) -> T {
         struct Restore<'a>(&'a Supervisor, Option<Rc<Member>>);
         impl Drop for Restore<'_> {
@@ -99,7 +101,8 @@ impl Supervisor {
         body()
     }
 
-    /// Within [`on_behalf_of`](Self::on_behalf_of), goes on for another.
+    /// Changes the current member. Call it only inside [`on_behalf_of`](Self::on_behalf_of), which
+    /// restores the previous one.
     #[inline]
     pub(crate) fn switch_to(&self, member: Option<&Rc<Member>>) {
         let mut current = self.current.borrow_mut();
@@ -116,7 +119,7 @@ impl Supervisor {
         guard(body)
     }
 
-    /// Runs a member's code. The error is a report that names it.
+    /// Runs a member's code under the guard. The error is a report that names the member.
     pub fn attempt<T>(&self, member: &Rc<Member>, body: impl FnOnce() -> T) -> Result<T, String> {
         let (mut body, mut value) = (Some(body), None);
         let mut once = || value = body.take().map(|body| body());
@@ -130,14 +133,15 @@ impl Supervisor {
         })
     }
 
-    /// As [`attempt`](Self::attempt), but a failure pauses it. The game's own code is not guarded.
+    /// Like [`attempt`](Self::attempt), but a failure pauses the member. The game's own code, for
+    /// which `member` is `None`, is not guarded.
     pub fn run<T>(&self, member: Option<&Rc<Member>>, body: impl FnOnce() -> T) -> Option<T> {
         let Some(member) = member else { return Some(self.on_behalf_of(None, body)) };
         self.attempt(member, body).map_err(|report| pause(member.unit.as_deref(), &report)).ok()
     }
 }
 
-/// Says why, unless it is paused already.
+/// Pauses a unit and prints the report, unless the unit is paused already.
 pub fn pause(unit: Option<&Unit>, report: &str) {
     match unit {
         Some(unit) if unit.is_paused.replace(true) => {}

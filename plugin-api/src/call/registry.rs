@@ -1,4 +1,4 @@
-//! What scripts and plugins leave for the engine: commands, properties and attachments.
+//! What scripts and plugins register with the engine: commands, properties and attachments.
 
 use std::any::Any;
 use std::cell::{OnceCell, RefCell};
@@ -28,14 +28,14 @@ pub struct Command {
     pub handler: RefCell<Handler>,
 }
 
-/// The part of [`Services`](super::Services) that is reached only through a `Context`.
+/// The services that loaded code can reach only through the methods of a `Context`.
 #[derive(Default)]
 pub struct Registry {
-    /// Of two with one name, the later counts.
+    /// The added commands. If two have the same name, the later one is used.
     pub commands: Vec<Rc<Command>>,
-    /// Says why a command may not have a name. An engine that has a prompt sets it.
+    /// Returns an error if a command may not have a name. An engine that has a prompt sets this.
     pub check_command_name: OnceCell<NameCheck>,
-    /// A script, an entity, and whether to attach or to detach.
+    /// The pending requests: a script, an entity, and `true` to attach or `false` to detach.
     pub attachments: Vec<(String, EntityId, bool)>,
     properties: BTreeMap<String, Properties>,
 }
@@ -52,14 +52,14 @@ impl Registry {
         self.attachments.push((script.to_owned(), entity, attaches));
     }
 
-    /// Every plugin's and script's properties.
+    /// Serialises the properties of every plugin and script.
     pub fn save_properties(&self) -> Vec<u8> {
         let all = self.properties.iter().map(|(unit, properties)| (unit, &properties.encoded));
         let saved = Saved { version: PROPERTIES_FORMAT, properties: BTreeMap::from_iter(all) };
         rmp_serde::to_vec_named(&saved).expect("names and bytes can always be written")
     }
 
-    /// Replaces them all, or changes nothing.
+    /// Replaces all properties with saved ones. On an error nothing changes.
     pub fn load_properties(&mut self, bytes: &[u8]) -> Result<(), String> {
         let damaged =
             |error| format!("the saved properties are damaged ({error}); load another save");

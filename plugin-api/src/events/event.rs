@@ -6,7 +6,20 @@ use crate::base::names::short_type_name;
 use crate::call::context::Call;
 use crate::values::entity::EntityId;
 
-/// What a handler is given. It derefs to the event's payload, or the hook's context.
+/// The argument of a handler. It derefs to the event's payload, or to the hook's context.
+///
+/// ```
+/// use sideline_api::{EntityId, Event, Events};
+///
+/// let events = Events::default();
+/// events.on_hook("describe/*", |text: &mut Event<String>| {
+///     **text = format!("{} on {:?}", text.name(), text.entity());
+/// });
+///
+/// let mut text = String::new();
+/// events.hook_on(EntityId(7), "describe/door", &mut text);
+/// assert_eq!(text, "describe/door on Some(EntityId(7))");
+/// ```
 #[derive(Debug)]
 pub struct Event<'a, T> {
     name: &'a str,
@@ -15,12 +28,12 @@ pub struct Event<'a, T> {
 }
 
 impl<T> Event<'_, T> {
-    /// The name that it was published under.
+    /// Returns the name that the event was published under.
     pub fn name(&self) -> &str {
         self.name
     }
 
-    /// The entity that it was published on, unless it is global.
+    /// Returns the entity that the event was published on, or `None` for a global event.
     pub fn entity(&self) -> Option<EntityId> {
         self.entity
     }
@@ -40,7 +53,8 @@ impl<T> DerefMut for Event<'_, T> {
     }
 }
 
-/// What a publisher and a subscriber must agree on, besides the name.
+/// What a publisher and a subscriber must agree on besides the name: the payload's type, and
+/// whether it is an event or a hook.
 #[derive(Clone, Copy)]
 pub struct Kind {
     is_hook: bool,
@@ -74,9 +88,9 @@ pub struct Delivery<'a> {
     pub name: &'a str,
     pub entity: Option<EntityId>,
     pub payload: &'a mut dyn Any,
-    /// That of the script or plugin that subscribed.
+    /// The state of the script or plugin that subscribed.
     pub state: Option<&'a mut dyn Any>,
-    /// A hook has none.
+    /// Access to the game. It is `None` for a hook.
     pub call: Option<Call<'a>>,
 }
 

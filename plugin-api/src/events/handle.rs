@@ -1,4 +1,4 @@
-//! Events, which are queued, and hooks, which are called at once.
+//! The public handles: [`Events`] and [`Subscription`].
 
 use std::any::Any;
 use std::fmt::{self, Debug};
@@ -11,11 +11,13 @@ use crate::events::pattern;
 use crate::events::subscribers::{Handler, Subscriber};
 use crate::values::entity::EntityId;
 
-/// What the game, plugins, scripts and lines say to each other. At the prompt this is `events`.
+/// Carries events and hooks between the game, plugins, scripts and typed lines. At the prompt this
+/// is `events`.
 ///
-/// Names are paths such as `weapon/fire`. In a pattern, `*` stands for one part of a name, and a
-/// last `**` for all the rest. A subscriber hears only payloads of the type that it takes.
-/// A clone is another handle to the same events.
+/// An event is queued and delivered later, and a hook is called at once. Names are paths such as
+/// `weapon/fire`. In a pattern, `*` matches one part of a name, and a final `**` matches all the
+/// remaining parts. A subscriber receives only payloads of the type that it takes. A clone is
+/// another handle to the same events.
 ///
 /// ```
 /// use sideline_api::{Event, Events};
@@ -30,7 +32,7 @@ use crate::values::entity::EntityId;
 pub struct Events(pub(crate) Rc<Hub>);
 
 impl Events {
-    /// Queues an event. Its handlers get the game, so they run when the publisher has returned.
+    /// Queues an event. Its handlers borrow the game, so they run after the publisher has returned.
     #[track_caller]
     pub fn publish<T: Any + Debug>(&self, name: &str, payload: T) {
         self.0.publish(name, None, Kind::event::<T>(), Box::new(payload));
@@ -42,16 +44,16 @@ impl Events {
         self.0.publish(name, Some(entity), Kind::event::<T>(), Box::new(payload));
     }
 
-    /// Lets each subscriber answer or alter `context` before this returns.
+    /// Calls each subscriber at once, so that it can read or change `context`.
     ///
-    /// Nothing is entered twice: a handler that is running is left out, and so is a script or
-    /// plugin that is itself the caller.
+    /// Hooks are not re-entrant. A handler that is already running is skipped, and so are the
+    /// handlers of the script or plugin that calls the hook.
     pub fn hook<T: Any + Debug>(&self, name: &str, context: &mut T) {
         self.0.dispatch(name, None, Kind::hook::<T>(), context, None);
     }
 
-    /// As [`hook`](Self::hook), for a caller that must not go on with half an answer. The error
-    /// names a subscriber that failed, or that was left out because it is running.
+    /// Like [`hook`](Self::hook), for a caller that must not continue with a partial result. The
+    /// error names a subscriber that failed, or that was skipped because it is running.
     pub fn try_hook<T: Any + Debug>(&self, name: &str, context: &mut T) -> Result<(), String> {
         self.0.dispatch(name, None, Kind::hook::<T>(), context, None).map_or(Ok(()), Err)
     }
@@ -61,10 +63,10 @@ impl Events {
         self.0.dispatch(name, Some(entity), Kind::hook::<T>(), context, None);
     }
 
-    /// Subscribes to events.
+    /// Subscribes to the events whose names match `pattern`.
     ///
     /// # Panics
-    /// If the pattern has a `*` inside a part, or a `**` before its end.
+    /// Panics if the pattern has a `*` inside a part, or a `**` before its end.
     #[track_caller]
     pub fn on<Game: 'static, T: 'static>(
         &self,
@@ -77,10 +79,11 @@ impl Events {
         self.subscribe(pattern, Kind::event::<T>(), handler)
     }
 
-    /// Subscribes to hooks. The handler does not get the game, which the caller may be holding.
+    /// Subscribes to hooks. The handler does not get the game, because the caller may be borrowing
+    /// it.
     ///
     /// # Panics
-    /// As [`on`](Self::on).
+    /// Panics if the pattern is invalid, as [`on`](Self::on) does.
     #[track_caller]
     pub fn on_hook<T: 'static>(
         &self,
@@ -109,7 +112,22 @@ impl Debug for Events {
     }
 }
 
-/// A handler's place among the subscribers. Dropping this leaves it subscribed.
+/// A handle to a subscribed handler. Dropping it does not unsubscribe the handler.
+///
+/// ```
+/// use sideline_api::{Event, Events};
+///
+/// let events = Events::default();
+/// let bonus = events.on_hook("damage", |damage: &mut Event<u32>| **damage += 1);
+/// events.on_hook("damage", |damage: &mut Event<u32>| **damage *= 10).priority(1);
+///
+/// let mut damage = 2u32;
+/// events.hook("damage", &mut damage);
+/// assert_eq!(damage, 21);
+///
+/// bonus.cancel();
+/// assert!(!bonus.is_active());
+/// ```
 #[derive(Clone)]
 pub struct Subscription {
     hub: Weak<Hub>,
@@ -118,13 +136,15 @@ pub struct Subscription {
 }
 
 impl Subscription {
-    /// Higher runs earlier. The default is 0, and equals run in the order that they subscribed.
+    /// Sets the priority, which is 0 by default. Handlers with a higher priority run earlier, and
+    /// those with the same priority run in the order in which they subscribed.
     pub fn priority(self, priority: i32) -> Self {
         self.subscriber.upgrade().inspect(|subscriber| subscriber.priority.set(priority));
         self
     }
 
-    /// Leaves out what is published on other entities than this. `None` hears them all.
+    /// Ignores what is published on any other entity. With `None`, the handler receives the events
+    /// of all entities.
     pub fn entity(self, entity: Option<EntityId>) -> Self {
         if let (Some(hub), Some(subscriber)) = (self.hub.upgrade(), self.subscriber.upgrade()) {
             hub.narrow(&subscriber, entity);
@@ -132,12 +152,13 @@ impl Subscription {
         self
     }
 
-    /// Whether its handler would be called: it is not cancelled, and its script or plugin not paused.
+    /// Returns whether the handler would be called: it is not cancelled, and its script or plugin
+    /// is not paused.
     pub fn is_active(&self) -> bool {
         self.subscriber.upgrade().is_some_and(|subscriber| subscriber.is_active())
     }
 
-    /// For lists and reports.
+    /// Sets the name that lists and reports show instead of the owner's.
     pub(crate) fn with_alias(self, listener: impl fmt::Display) -> Self {
         self.subscriber
             .upgrade()

@@ -1,4 +1,4 @@
-//! Takes each event to its subscribers. No borrow of the hub is held while a handler runs.
+//! Delivers each event to its subscribers. No borrow of the hub is held while a handler runs.
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
@@ -16,7 +16,7 @@ use crate::events::subscribers::{Handler, Subscriber, Subscribers};
 use crate::limits::frame_time::Pace;
 use crate::values::entity::EntityId;
 
-/// How many events one publisher can publish before the queue has been empty again.
+/// The most events that one publisher can publish before the queue has been emptied.
 const MOST_EVENTS: usize = 100_000;
 const MOST_NAMES: usize = 1000;
 const LONGEST_TRACED_PAYLOAD: usize = 200;
@@ -36,18 +36,18 @@ struct Queued {
 /// The subscribers whose handlers have led to an event, each once.
 type Causes = Rc<[u64]>;
 
-/// What came of calling one subscriber.
+/// The result of calling one subscriber.
 #[derive(Clone, Copy, PartialEq)]
 enum HandlerOutcome {
     Completed,
     Failed,
-    /// It is cancelled or paused.
+    /// The subscriber is cancelled or paused.
     Absent,
-    /// It, or its script or plugin, is running already.
+    /// The handler, or its script or plugin, is running already.
     Busy,
 }
 
-/// What [`Events`](super::Events) is a handle to.
+/// The shared state behind [`Events`](crate::Events).
 #[derive(Default)]
 pub struct Hub {
     /// Runs the handlers that are not the game's own.
@@ -55,20 +55,21 @@ pub struct Hub {
     subscribers: RefCell<Subscribers>,
     last_id: Cell<u64>,
     queue: RefCell<VecDeque<Queued>>,
-    /// How many since it was last empty, by the address of the script or plugin. The prompt has 1, and the game 0.
+    /// The number of events that each publisher has published since the queue was last empty. The
+    /// key is the address of the script or plugin, 1 for the prompt, or 0 for the game.
     published: RefCell<BTreeMap<usize, usize>>,
-    /// Those of the event that is being delivered.
+    /// The causes of the event that is being delivered.
     causes: RefCell<Causes>,
-    /// The subscriber that is hearing it.
+    /// The subscriber that is handling that event.
     running_subscriber: Cell<Option<u64>>,
     traced: RefCell<Option<String>>,
-    /// Of what has been published, for completion.
+    /// The names that have been published, for completion.
     names: RefCell<BTreeSet<String>>,
 }
 
 impl Hub {
-    /// Runs the handlers of all queued events, and of those that they publish in turn. What is
-    /// left when the frame is out of time waits for the next.
+    /// Runs the handlers of all queued events, and of the events that those handlers publish. If
+    /// the frame runs out of time, the remaining events wait for the next frame.
     pub(crate) fn deliver(&self, mut call: Call<'_>) {
         let has_time = |_: &mut Queued| self.supervisor.frame.pace() != Pace::OutOfTime;
         let next = || self.queue.borrow_mut().pop_front_if(has_time);
@@ -85,7 +86,7 @@ impl Hub {
         }
     }
 
-    /// Whether an event waits to be delivered.
+    /// Returns whether any event is waiting to be delivered.
     pub fn has_queued(&self) -> bool {
         !self.queue.borrow().is_empty()
     }
@@ -97,7 +98,7 @@ impl Hub {
         Ok(())
     }
 
-    /// Each subscriber's number and pattern, and what else there is to say of it, in running order.
+    /// Returns each subscriber's number, pattern and description, in the order in which they run.
     pub fn list(&self) -> Vec<(u64, String, String)> {
         let describe = |one: Rc<Subscriber>| {
             let mut facts = format!("{}, {}", one.kind, one.owner_name());
@@ -112,7 +113,7 @@ impl Hub {
         self.subscribers.borrow().all().into_iter().map(describe).collect()
     }
 
-    /// Those that have been published or subscribed to.
+    /// Returns the names that have been published and the patterns that have subscribers.
     pub fn names(&self) -> Vec<String> {
         let patterns = self.subscribers.borrow().all().into_iter().map(|one| one.pattern.clone());
         BTreeSet::from_iter(patterns.chain(self.names.borrow().iter().cloned()))
@@ -120,13 +121,14 @@ impl Hub {
             .collect()
     }
 
-    /// Removes the subscriber of that number, and tells whether there was one.
+    /// Removes the subscriber with that number, and returns whether there was one.
     pub fn cancel(&self, id: u64) -> bool {
         let found = self.subscribers.borrow().all().into_iter().find(|one| one.id == id);
         found.inspect(|subscriber| self.discard(subscriber)).is_some()
     }
 
-    /// Drops every handler and event. A handler may hold a handle that keeps the hub alive.
+    /// Drops every handler and event. This is needed because a handler may hold a handle that keeps
+    /// the hub alive.
     pub fn close(&self) {
         let all = self.subscribers.borrow().all();
         all.iter().for_each(|subscriber| self.discard(subscriber));
@@ -135,7 +137,7 @@ impl Hub {
         }
     }
 
-    /// Whether one has that very name for its pattern.
+    /// Returns whether some subscriber's pattern is exactly this name.
     pub(crate) fn has_subscriber(&self, name: &str) -> bool {
         self.subscribers.borrow().of_name(name, None).iter().any(|one| one.pattern == name)
     }
@@ -175,7 +177,7 @@ impl Hub {
     pub(super) fn discard(&self, subscriber: &Subscriber) {
         subscriber.is_cancelled.set(true);
         self.subscribers.borrow_mut().remove(subscriber);
-        // One that is running is discarded again when it has returned.
+        // A running handler cannot be dropped here. `dispatch` discards it again once it returns.
         if let Ok(Some(handler)) = subscriber.handler.try_borrow_mut().map(|mut slot| slot.take()) {
             self.supervisor.run(subscriber.owner.as_ref(), || drop(handler));
         }
@@ -223,7 +225,8 @@ impl Hub {
         }
     }
 
-    /// Tells of the first subscriber that should have heard it to the end, and did not.
+    /// Calls the matching subscribers. Returns a message about the first one that failed, or that
+    /// could not be called because it is running.
     pub(super) fn dispatch(
         &self,
         name: &str,
@@ -289,7 +292,8 @@ impl Hub {
         };
         let Some(handler) = handler.as_mut() else { return HandlerOutcome::Absent };
         let state = instance.as_mut().and_then(|slot| Some(slot.as_mut()?.state()));
-        // Each call of such a handler may be quick, so no check in it would ever stop it.
+        // A handler can loop by triggering itself through events. Each of its calls may be quick,
+        // so the time checks inside it would never stop the loop.
         let is_in_a_loop = call.is_some()
             && self.supervisor.frame.pace() != Pace::InTime
             && self.causes.borrow().contains(&subscriber.id);
@@ -325,7 +329,8 @@ impl Hub {
     }
 }
 
-/// A pattern may well cover several types. A whole name with another type is a mistake.
+/// Warns once if a subscriber to this exact name takes another type, which is a mistake. A pattern
+/// with wildcards gets no warning, since it may well match events of several types.
 fn report_mismatch(subscriber: &Subscriber, name: &str, published: Kind) {
     if subscriber.pattern == name && !subscriber.was_told_of_mismatch.replace(true) {
         let (who, wanted, published) =

@@ -1,4 +1,4 @@
-//! `scene/enter/*` and `scene/**`.
+//! Validates and matches patterns such as `scene/enter/*` and `scene/**`.
 
 pub fn check(pattern: &str) -> Result<(), String> {
     let before_rest = pattern.strip_suffix("/**").unwrap_or(pattern);

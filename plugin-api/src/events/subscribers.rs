@@ -1,4 +1,4 @@
-//! Who listens to what, indexed so that ten thousand entities can each have a subscription.
+//! The subscribers, indexed so that ten thousand entities can each have a subscription.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Reverse;
@@ -18,9 +18,9 @@ pub struct Subscriber {
     pub kind: Kind,
     pub entity: Cell<Option<EntityId>>,
     pub priority: Cell<i32>,
-    /// `None` for the game.
+    /// The member that subscribed, or `None` for the game.
     pub owner: Option<Rc<Member>>,
-    /// What to call it in the place of its owner.
+    /// The name to show instead of the owner's.
     pub alias: OnceCell<String>,
     pub handler: RefCell<Option<Handler>>,
     pub is_cancelled: Cell<bool>,

@@ -1,13 +1,14 @@
-//! The one time limit that the scripts, handlers and tasks of a frame share.
+//! The time limit that all the scripts, handlers and tasks of a frame share.
 
 use std::cell::Cell;
 use std::time::Duration;
 
-/// What each call gets once the limit is used up. It is enough for any that does not hang too.
+/// The time that each call gets once the limit is used up. It is enough for a call that does not
+/// hang as well.
 const OVERTIME_SLICE: Duration = Duration::from_millis(20);
-/// The most that those moments may add up to.
+/// The most that the overtime slices of one frame may add up to.
 const LONGEST_OVERTIME: Duration = Duration::from_secs(1);
-/// What a call that cannot wait for the next frame gets after that.
+/// The time that a call gets after the overtime, if it cannot wait for the next frame.
 const FINAL_SLICE: Duration = Duration::from_millis(2);
 
 /// How much of the frame's time has been used.
@@ -16,40 +17,40 @@ pub enum Pace {
     /// Some of the limit is left.
     #[default]
     InTime,
-    /// The limit is used up, and each further call gets only a moment.
+    /// The limit is used up, and each further call gets only a short slice of time.
     Overtime,
-    /// Those moments are used up too. Whatever can wait is left for the next frame.
+    /// The overtime is used up too. Whatever can wait is left for the next frame.
     OutOfTime,
 }
 
-/// The account of one frame.
+/// Tracks the time that loaded code has used in one frame.
 #[derive(Default)]
 pub struct FrameTime {
     pace: Cell<Pace>,
     spent: Cell<Duration>,
-    /// What had been spent when the overtime began.
+    /// The time that had been spent when the overtime began.
     overtime_from: Cell<Duration>,
 }
 
 impl FrameTime {
-    /// Call as a frame begins.
+    /// Resets the time used. Call it at the start of a frame.
     pub fn reset(&self) {
         self.pace.take();
         self.spent.take();
     }
 
-    /// How much has been used so far.
+    /// Returns how much of the limit has been used.
     #[inline]
     pub fn pace(&self) -> Pace {
         self.pace.get()
     }
 
-    /// The time of the calls that have ended.
+    /// Returns the total time of the calls that have finished.
     pub fn spent(&self) -> Duration {
         self.spent.get()
     }
 
-    /// How long the next call may take.
+    /// Returns how long the next call may take.
     pub fn allowance(&self, limit: Option<Duration>) -> Option<Duration> {
         let slice = limit.map_or(OVERTIME_SLICE, |limit| limit.min(OVERTIME_SLICE));
         match self.pace() {
@@ -59,7 +60,8 @@ impl FrameTime {
         }
     }
 
-    /// Call after each call, with the new total. One that `was_stopped` for its time ends the limit.
+    /// Records the new total after a call. If the call `was_stopped` for taking too long, the limit
+    /// counts as used up.
     pub fn note(&self, spent: Duration, limit: Option<Duration>, was_stopped: bool) {
         self.spent.set(spent);
         let overtime = limit.map_or(LONGEST_OVERTIME, |limit| LONGEST_OVERTIME.min(limit / 2));

@@ -1,14 +1,15 @@
-//! How much of a thread's stack is left. Stacks grow towards lower addresses.
+//! Measures how much of a thread's stack is left. Stacks grow towards lower addresses.
 
 use std::cell::Cell;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-/// Kept free for unwinding, and for the calls between one check and the next.
+/// The bytes that are kept free for unwinding, and for the calls between one check and the next.
 const RESERVE: usize = 256 * 1024;
 
-/// How deep a recursion may go on the console's own stack, which is as deep as on a usual main
-/// thread. The rest of that stack is for a few large frames, and would take seconds to unwind.
+/// How deep a recursion may go on the console's own stack. This is the size of a usual main
+/// thread's stack. The rest of the console's stack is meant for a few large frames; filled with
+/// small ones, it would take seconds to unwind.
 const DEEPEST_RECURSION: usize = 8 << 20;
 
 /// Gives the addresses of the calling thread's stack. The engine sets it.
@@ -20,7 +21,7 @@ thread_local! {
     static BOUNDS: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
     /// The addresses of the console's own stack, while this thread runs on it.
     static OWN_BOUNDS: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
-    /// The two longest steps down from one check to the next.
+    /// The two largest increases in depth from one check to the next.
     static STEPS: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
 }
 
@@ -36,7 +37,7 @@ pub(super) fn forget_depth() {
     STEPS.set((0, 0));
 }
 
-/// Whether code at this address may go deeper.
+/// Returns whether code at the stack address `here` may go deeper.
 pub(super) fn has_room(here: usize, is_unwinding: bool) -> bool {
     let own = OWN_BOUNDS.get();
     let (bottom, top) = own.or(BOUNDS.get()).unwrap_or_else(|| {
@@ -45,11 +46,12 @@ pub(super) fn has_room(here: usize, is_unwinding: bool) -> bool {
         (bounds.start, bounds.end)
     });
     let deepest = DEEPEST.get();
-    // Outside them it runs on a stack of its own, such as a coroutine's.
+    // Code outside the bounds is running on some other stack, such as a coroutine's.
     if here >= deepest || !(bottom..top).contains(&here) {
         return true;
     }
-    // One large frame is no recursion. After a second of that size, expect a third.
+    // A single large frame does not indicate recursion. After a second one of that size, room is
+    // kept for a third.
     let (step, (longest, second)) = (if deepest < top { deepest - here } else { 0 }, STEPS.get());
     let (longest, second) = (longest.max(step), second.max(step.min(longest)));
     let reserve = RESERVE.min((top - bottom) / 4);

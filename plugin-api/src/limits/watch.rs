@@ -1,5 +1,5 @@
-//! Stops typed code that runs too long or too deep. The engine puts a call of [`check`] into each
-//! of its loops, closures and functions.
+//! Interrupts loaded code that runs too long or recurses too deeply. The engine inserts a call to
+//! [`check`] into each loop, closure and function of that code.
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe, Location};
@@ -12,10 +12,10 @@ use crate::base::bounded::format_bounded;
 use crate::base::output::{self, OutputKind};
 use crate::limits::stack;
 
-/// How long the typed `Drop`s of an interrupted line may take, all together.
+/// The total time that the user's `Drop` implementations may take after a line is interrupted.
 const GRACE: Duration = Duration::from_millis(500);
 
-/// The id of the line that has run past its time, or 0.
+/// The id of the line that has exceeded its time limit, or 0.
 static OVERDUE: AtomicU64 = AtomicU64::new(0);
 static FIRST_INTERRUPT: Mutex<Option<Interrupt>> = Mutex::new(None);
 
@@ -26,23 +26,24 @@ thread_local! {
     static GRACE_ENDS: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
-/// Why and where a line was stopped. It is also what the line unwinds with.
+/// Why and where a line was stopped. This is also the payload that the line unwinds with.
 #[derive(Clone, Copy, Debug)]
 pub struct Interrupt {
-    /// It was about to overflow the stack. Otherwise its time was up.
+    /// True if the line was about to overflow the stack, and false if its time was up.
     pub is_too_deep: bool,
     /// The check that stopped it.
     pub at: &'static Location<'static>,
 }
 
-/// What was so before a [`begin`]. A line can call a hook, whose handler is watched in turn.
+/// The state that [`begin`] replaces and [`end`] restores. Watches nest, because a line can call a
+/// hook whose handler is watched too.
 pub struct Outer {
     is_watched: bool,
     grace_ends: Option<Instant>,
     interrupt: Option<Interrupt>,
 }
 
-/// From here to [`end`], all typed code on this thread is subject to the alarm.
+/// Starts watching this thread. Until [`end`], the alarm stops any loaded code that runs on it.
 pub fn begin() -> Outer {
     OVERDUE.store(0, Ordering::Relaxed);
     let is_watched = IS_WATCHED.replace(true);
@@ -57,7 +58,7 @@ pub fn raise_alarm(line: u64) {
     OVERDUE.store(line, Ordering::Relaxed);
 }
 
-/// Clears the alarm, and tells whether anything was stopped, even if the line caught that.
+/// Clears the alarm and returns the first interrupt, if there was one, even if the line caught it.
 pub fn end(outer: Outer) -> Option<Interrupt> {
     OVERDUE.store(0, Ordering::Relaxed);
     IS_WATCHED.set(outer.is_watched);
@@ -90,7 +91,8 @@ pub fn check(line: u64) {
     }
 }
 
-/// [`check`] for a round of a script's `for`, whose start has looked at the stack already.
+/// A cheaper [`check`] for each iteration of a script's `for` loop. It skips the stack, which was
+/// checked at the start of the loop.
 #[inline(never)]
 #[track_caller]
 pub fn check_round() {
@@ -99,7 +101,8 @@ pub fn check_round() {
     }
 }
 
-/// Whether a typed `fmt` should return an error, because [`check`] would stop it but cannot.
+/// Returns whether a user's `fmt` should return an error. That is so when [`check`] would stop it,
+/// but cannot because the thread is already unwinding.
 #[inline(never)]
 pub fn must_give_up() -> bool {
     let marker = 0u8;
@@ -108,7 +111,8 @@ pub fn must_give_up() -> bool {
         && (!stack::has_room((&raw const marker).addr(), true) || is_late && !is_within_grace())
 }
 
-/// Starts a script's `for`, and tells whether its body needs a check: one would stop vectorisation.
+/// Starts a script's `for` loop, and sets `is_long` if its body needs a check. Short loops go
+/// without, because a check prevents vectorisation.
 #[inline]
 pub fn measure<I: IntoIterator>(items: I, is_long: &mut bool) -> I::IntoIter {
     const LONGEST_UNCHECKED: usize = 1 << 17;
@@ -136,7 +140,7 @@ fn check_closely(line: u64, here: usize, at: &'static Location<'static>) {
         FIRST_INTERRUPT.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(interrupt);
         panic::resume_unwind(Box::new(interrupt));
     }
-    // No line is there to report it, so the panic hook must.
+    // No running line will report this interrupt, so the panic hook must.
     panic::panic_any(interrupt);
 }
 
@@ -147,8 +151,8 @@ fn is_within_grace() -> bool {
     now < ends
 }
 
-/// Runs the body of a typed `Drop`. If the thread is unwinding already, the body can still be
-/// stopped, and can panic, without aborting the game.
+/// Runs the body of a user's `Drop`. If the thread is already unwinding, the body can still be
+/// interrupted, and can panic, without aborting the game.
 pub fn shield(body: impl FnOnce()) {
     let mut body = Some(body);
     run_shielded(&mut || {
@@ -179,12 +183,12 @@ fn run_shielded(body: &mut dyn FnMut()) {
 }
 
 /// Tells [`check`] that this thread has begun to unwind, which only the panic hook can know.
-/// True if it was unwinding already, and [`shield`] will report this panic.
+/// Returns true if it was unwinding already, in which case [`shield`] reports this panic.
 pub fn note_panic() -> bool {
     IS_SHIELDED.replace(false)
 }
 
-/// What a panic said.
+/// Returns the message of a panic's payload.
 pub fn describe(payload: &(dyn std::any::Any + Send)) -> String {
     const LONGEST: usize = 16 * 1024;
     let text = payload.downcast_ref::<&str>().copied();

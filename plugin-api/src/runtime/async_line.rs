@@ -1,4 +1,4 @@
-//! A line that awaits.
+//! Runs a typed line that contains an `.await`.
 
 use std::any::Any;
 use std::cell::Cell;
@@ -11,7 +11,7 @@ use crate::runtime::services::Services;
 use crate::tasks::scheduler::queues::{Outer, current_task, require_task};
 use crate::tasks::task::lease::{self, Leasing};
 
-/// Makes it a task, and runs it up to its first wait as any line is run.
+/// Turns a line into a task, and runs it up to its first wait in the same way as any other line.
 #[inline(never)]
 pub fn start_line(
     game: &mut dyn Any,
@@ -29,7 +29,7 @@ pub fn start_line(
     });
     let (name, owner) = (scheduler.typed_text.take(), scheduler.events.0.supervisor.current());
     let task = scheduler.add((scheduler.next_id(), name), owner, None, future);
-    // A task can draw anew in each frame.
+    // A task can redraw in each frame, so its drawings do not get a typed line's long lifetime.
     services.end_line();
     let _outer = Outer(current_task());
     task.enter();

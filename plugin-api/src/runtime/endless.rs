@@ -1,18 +1,19 @@
-//! An iterator that may never end, made interruptible where only std's code consumes it.
+//! Makes a possibly endless iterator interruptible. The code in std that consumes an iterator has
+//! no checks of its own.
 
 use std::fmt;
 use std::iter::FusedIterator;
 
-/// The same items as `I`, with a check before each.
+/// Yields the same items as `I`, and runs a check before each one.
 #[derive(Clone)]
 pub struct Interruptible<I> {
     items: I,
     check: fn(),
-    /// Whether skipping any number of items takes no time, as in a range.
+    /// Whether skipping any number of items takes constant time, as it does for a range.
     skips_at_once: bool,
 }
 
-/// `check` unwinds when the line's time is up.
+/// Wraps an iterator. `check` must unwind when the line's time is up.
 pub fn interruptible<I: Iterator>(items: I, skips_at_once: bool, check: fn()) -> Interruptible<I> {
     Interruptible { items, check, skips_at_once }
 }

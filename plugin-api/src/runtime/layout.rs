@@ -1,11 +1,11 @@
-//! What a compiled line says about the declared types in it.
+//! What a compiled line reports about the layout of the types that the user has declared.
 //!
-//! Two builds of a declared type have one `TypeId` if they have one name. Before a line runs, the
-//! engine compares these statements with those of the earlier lines.
+//! Two builds of a declared type have the same `TypeId` if they have the same name. So before a
+//! line runs, the engine compares its layouts with those of earlier lines.
 
 use std::any::TypeId;
 
-/// The parts of one declaration that its text alone does not decide, as rustc resolved them.
+/// The parts of a declaration that its text alone does not determine, as rustc resolved them.
 #[derive(Debug)]
 pub struct Layout {
     /// The types of its fields, or the type of a static.
@@ -14,8 +14,8 @@ pub struct Layout {
     pub numbers: &'static [i128],
 }
 
-/// A constant cannot borrow this if `T` has interior mutability, so rustc's error tells whether a
-/// static of that type can change.
+/// Tests a type for interior mutability. A constant cannot borrow this value if `T` has any, so
+/// rustc's error reveals whether a static of that type can change.
 pub const fn absent<T>() -> Option<T> {
     None
 }

@@ -1,11 +1,13 @@
-//! The literals of a line as parameters, so that one build serves every line of the same shape.
+//! Passes the literals of a line as parameters, so that one build serves all lines that differ only
+//! in their literals.
 
 use crate::runtime::services::Services;
 pub use crate::values::literal::{Value, Width};
 
 /// A type that a literal can have.
 pub trait Literal {
-    /// The line's next value. `self` is the literal that was compiled, there only for its type.
+    /// Returns the line's next parameter. `self` is the literal that was compiled, and only fixes
+    /// the type.
     fn next(self, services: &mut Services) -> Self;
 }
 

@@ -1,6 +1,7 @@
-//! What generated code and the engine say to each other. Not public API: it changes in any release.
+//! The interface between generated code and the engine. It is not public API, and can change in any
+//! release.
 //!
-//! Whatever is generic here is compiled again for each line, so the work is done behind `dyn`.
+//! Generic code in this module is compiled again for each line, so the work is done behind `dyn`.
 
 pub mod allocator;
 mod async_line;
@@ -45,13 +46,13 @@ pub use crate::values::variables::{
     ByCloning, ByMoving, Inherited, Unset, Variables, lent_as, note_key, share,
 };
 
-/// Gives the name `world` to a state whose fields have none.
+/// Exposes a state under the name `world`, if its fields have no names of their own.
 pub struct Whole<'a, State> {
     /// The state.
     pub world: &'a mut State,
 }
 
-/// An address in the executable or library that this crate is linked into.
+/// Returns an address inside the executable or library that this crate is linked into.
 #[inline(never)]
 pub fn whereabouts() -> *const std::ffi::c_void {
     static MARK: u8 = 1;

@@ -1,4 +1,4 @@
-//! How a line hands back its value, or the error that a `?` met.
+//! How a line returns its value, or the error that a `?` propagated.
 
 use std::any::type_name;
 use std::cell::Cell;
@@ -10,24 +10,25 @@ use crate::base::names::short_type_name;
 
 const LONGEST_VALUE: usize = 16 * 1024;
 
-/// What a line left behind.
+/// The result of a line.
 #[derive(Debug)]
 pub enum Outcome {
-    /// Its last expression, printed.
+    /// The formatted value of its last expression.
     Value(String),
     /// The error that ended it.
     Error {
-        /// The error, printed.
+        /// The formatted error.
         message: String,
-        /// Where it was met.
+        /// Where the error was propagated.
         at: &'static Location<'static>,
     },
 }
 
-// Kept out of the return value, so that a line has no `String` to drop and no glue to compile.
+// The outcome is not part of the return value, so that a line has no `String` to drop and no drop
+// glue to compile.
 thread_local!(static OUTCOME: Cell<Option<Outcome>> = const { Cell::new(None) });
 
-/// Takes what the line that just ran on this thread left behind.
+/// Takes the outcome of the line that has just run on this thread.
 pub fn take_outcome() -> Option<Outcome> {
     OUTCOME.take()
 }
@@ -35,10 +36,10 @@ pub fn take_outcome() -> Option<Outcome> {
 /// The return type of a line.
 pub type Flow = Result<(), Failed>;
 
-/// Proof that an [`Outcome::Error`] was left.
+/// Proof that an [`Outcome::Error`] has been stored.
 pub struct Failed(());
 
-/// Serves a `?` that the engine did not rewrite, inside a macro that it does not know.
+/// Supports a `?` that the engine did not rewrite because it is inside an unknown macro.
 impl<E: Display> From<E> for Failed {
     #[track_caller]
     fn from(error: E) -> Self {
@@ -59,7 +60,7 @@ pub(crate) fn fail_at(at: &'static Location<'static>, message: String) -> Failed
 #[track_caller]
 #[inline(never)]
 fn fail_with_display(error: &dyn Display) -> Failed {
-    // The alternate form is where anyhow and eyre give the causes.
+    // anyhow and eyre print the causes of an error only in the alternate form.
     fail(format_args!("{error:#}"))
 }
 
@@ -80,11 +81,12 @@ fn show_type(full_name: &str) {
     OUTCOME.set(Some(Outcome::Value(format!("<{}>", short_type_name(full_name)))));
 }
 
-/// A line's value. `show` is the inherent method if `T` is `Debug`, else [`WithTypeOnly`]'s.
+/// Wraps a line's value. `__sideline_show` resolves to the inherent method if `T` is `Debug`, and
+/// otherwise to the method of [`WithTypeOnly`].
 pub struct Shown<'a, T: ?Sized>(pub &'a T);
 
 impl<T: Debug + ?Sized> Shown<'_, T> {
-    /// Leaves the value as the line's outcome.
+    /// Stores the value as the line's outcome.
     pub fn __sideline_show(self) {
         show_debug(&self.0);
     }
@@ -92,7 +94,7 @@ impl<T: Debug + ?Sized> Shown<'_, T> {
 
 /// Shows a value that has no `Debug`.
 pub trait WithTypeOnly {
-    /// Leaves the value's type as the line's outcome.
+    /// Stores the name of the value's type as the line's outcome.
     fn __sideline_show(self);
 }
 
@@ -102,12 +104,13 @@ impl<T: ?Sized> WithTypeOnly for Shown<'_, T> {
     }
 }
 
-/// The error that a `?` met. Method look-up tries [`WithDisplay`] first, then [`WithDebug`].
+/// Wraps the error that a `?` propagates. Method resolution tries [`WithDisplay`] first, and then
+/// [`WithDebug`].
 pub struct Failure<'a, E>(pub &'a E);
 
 /// Reports an error through `Display`.
 pub trait WithDisplay {
-    /// Leaves the error as the line's outcome.
+    /// Stores the error as the line's outcome.
     fn __sideline_fail(self) -> Failed;
 }
 
@@ -120,7 +123,7 @@ impl<E: Display> WithDisplay for Failure<'_, E> {
 
 /// Reports an error that has no `Display`.
 pub trait WithDebug {
-    /// Leaves the error as the line's outcome.
+    /// Stores the error as the line's outcome.
     fn __sideline_fail(self) -> Failed;
 }
 
@@ -131,17 +134,17 @@ impl<E: Debug> WithDebug for &Failure<'_, E> {
     }
 }
 
-/// What `?` accepts in a line: unlike a function, it may mix `Result` and `Option`.
+/// The types that `?` accepts in a line. Unlike a function, a line may mix `Result` and `Option`.
 #[diagnostic::on_unimplemented(
     message = "the `?` operator can only be applied to a `Result` or an `Option`",
     label = "this is a `{Self}`"
 )]
 pub trait Attempt {
-    /// The type that `?` gives.
+    /// The type that `?` evaluates to.
     type Output;
     /// The type that ends the line.
     type Error;
-    /// Tells the two apart.
+    /// Converts the value into a `Result`.
     fn attempt(self) -> Result<Self::Output, Self::Error>;
 }
 
@@ -158,7 +161,7 @@ impl<T> Attempt for Option<T> {
     type Output = T;
     type Error = &'static str;
 
-    // Not `ok_or`, which would be one more generic function for each line to compile.
+    // This avoids `ok_or`, which would be one more generic function for each line to compile.
     fn attempt(self) -> Result<T, &'static str> {
         match self {
             Some(value) => Ok(value),
@@ -167,16 +170,16 @@ impl<T> Attempt for Option<T> {
     }
 }
 
-/// How a body ended, a panic included.
+/// The result of a line's body, or the payload of its panic.
 pub struct Caught(std::thread::Result<Flow>);
 
-/// Runs `body` and never unwinds, so that what was lent to it can always be put back.
+/// Runs `body` and catches any panic, so that the variables lent to it can always be put back.
 #[inline(never)]
 pub fn catch(body: &mut dyn FnMut() -> Flow) -> Caught {
     Caught(panic::catch_unwind(AssertUnwindSafe(body)))
 }
 
-/// Goes on as the body given to [`catch`] would have.
+/// Returns the result that [`catch`] got, or resumes the panic that it caught.
 #[inline(never)]
 pub fn resume(caught: Caught) -> Flow {
     caught.0.unwrap_or_else(|payload| panic::resume_unwind(payload))

@@ -15,25 +15,28 @@ use crate::values::literal::{Value, Width};
 use crate::values::resources::Resources;
 use crate::values::variables::Variables;
 
-/// Raised whenever [`Entry`], [`Body`] or the templates change what they expect of each other.
+/// The version of the interface to loaded code. Increase it whenever [`Entry`], [`Body`] or the
+/// templates change what they expect of each other.
 pub const API_STAMP: u64 = u64::from_be_bytes(*b"sidelin\x03");
 
-/// How long a typed line's drawings stay: one frame would be too short to see.
+/// How long a typed line's drawings are shown. One frame would be too short to see.
 const TYPED_DRAWING_SECONDS: f32 = 10.0;
 
-/// What the engine looks for in a loaded library.
+/// The exported value that the engine looks up in a loaded library.
 #[repr(C)]
 pub struct Entry {
-    /// First, so that it can be read whatever the rest has become.
+    /// The library's [`API_STAMP`]. It comes first, so that it can be read even if the rest of the
+    /// layout has changed.
     pub stamp: u64,
-    /// A `Definition`, or a [`Body`], whose downcast proves that it was compiled for this game.
+    /// A `Definition` or a [`Body`]. A successful downcast proves that it was compiled for this
+    /// game.
     pub body: &'static (dyn Any + Sync),
 }
 
 /// A compiled line.
 pub type Body<State> = fn(&mut State, &mut Services) -> Flow;
 
-/// What loaded code reaches besides the game's state.
+/// Everything that loaded code can use besides the game's state.
 pub struct Services {
     /// `resources` at the prompt.
     pub resources: Resources,
@@ -43,17 +46,17 @@ pub struct Services {
     pub events: Events,
     /// `tasks` at the prompt.
     pub tasks: Tasks,
-    /// What scripts and plugins have left for the engine.
+    /// The commands, properties and attachments that scripts and plugins have registered.
     pub desk: Registry,
-    /// Those that last from line to line.
+    /// The variables that persist from line to line.
     pub variables: Variables,
-    /// Which of the line's statements is running, to place a panic that comes from the game's code.
+    /// The index of the running statement. It locates a panic that comes from the game's code.
     pub statement: usize,
     /// Whether a line that declares variables has run to its end, where they are stored.
     pub has_reached_end: bool,
     /// The values of the line's parameters.
     pub literals: Vec<Value>,
-    /// The types of those that it has taken.
+    /// The types of the parameters that the line has read so far.
     pub widths: Vec<Width>,
 }
 
@@ -78,22 +81,22 @@ impl Default for Services {
 }
 
 impl Services {
-    /// Gives the scripts, handlers and tasks their time limit anew.
+    /// Resets the time limit that scripts, handlers and tasks share.
     pub fn begin_frame(&self) {
         self.events.0.supervisor.frame.reset();
     }
 
-    /// Lets a frame's time pass.
+    /// Ages the drawings by `dt` seconds.
     pub fn advance(&mut self, dt: f32) {
         self.draw.advance(dt);
     }
 
-    /// What is behind [`Self::events`].
+    /// Returns the hub behind [`Self::events`].
     pub fn hub(&self) -> Rc<Hub> {
         self.events.0.clone()
     }
 
-    /// What is behind [`Self::tasks`].
+    /// Returns the scheduler behind [`Self::tasks`].
     pub fn scheduler(&self) -> Rc<Scheduler> {
         self.tasks.0.clone()
     }
@@ -115,7 +118,7 @@ impl Services {
         }
     }
 
-    /// Lends all this to the code of a member, or of the game.
+    /// Lends the game and the services to the code of a member, or to the game's own code.
     pub fn call<'a, T>(
         &'a mut self,
         game: &'a mut dyn Any,
@@ -127,7 +130,7 @@ impl Services {
         body(Call { game, resources, draw, events, tasks, variables, registry: desk, member })
     }
 
-    /// Call before the game or a line can draw again.
+    /// Stops attributing drawings to a member. Call it before the game or a line can draw again.
     pub fn end_calls(&mut self) {
         self.draw.set_owner(0);
     }

@@ -1,4 +1,4 @@
-//! The state of a script or plugin, with its type and the game's erased.
+//! Adapts the traits `Script` and `Plugin` to the type-erased [`Instance`].
 
 use std::any::Any;
 use std::marker::PhantomData;

@@ -16,28 +16,30 @@ use crate::values::entity::EntityId;
 use crate::values::properties::Properties;
 
 impl<Game: 'static> Context<'_, Game> {
-    /// The entity that this script is attached to. `None` where it runs for the whole game.
+    /// Returns the entity that this script is attached to, or `None` if it runs for the whole game.
     pub fn entity(&self) -> Option<EntityId> {
         self.member?.entity()
     }
 
-    /// Those of this plugin or script. All entities of a script share them.
+    /// Returns the properties of this plugin or script. A script has one set, which is shared by
+    /// all the entities that it is attached to.
     pub fn properties(&mut self) -> &mut Properties {
         self.registry.properties_of(self.member)
     }
 
-    /// The properties of every plugin and script, to go into a save.
+    /// Serialises the properties of every plugin and script, for a save.
     pub fn save_properties(&self) -> Vec<u8> {
         self.registry.save_properties()
     }
 
-    /// Replaces all properties with saved ones, or says why not and changes nothing.
+    /// Replaces all properties with saved ones. On an error nothing changes.
     pub fn load_properties(&mut self, saved: &[u8]) -> Result<(), String> {
         self.registry.load_properties(saved)
     }
 
-    /// As [`Events::on`], with the state of this script or plugin as the first argument. An
-    /// attached script hears global events and those on its own entity.
+    /// Like [`Events::on`](crate::Events::on), but the handler's first argument is the state of
+    /// this script or plugin. An attached script receives global events and the events on its own
+    /// entity.
     #[track_caller]
     pub fn on<State: 'static, T: 'static>(
         &mut self,
@@ -51,7 +53,8 @@ impl<Game: 'static> Context<'_, Game> {
         self.events.subscribe(pattern, Kind::event::<T>(), handler).entity(self.entity())
     }
 
-    /// As [`Events::on_hook`], with the state of this script or plugin as the first argument.
+    /// Like [`Events::on_hook`](crate::Events::on_hook), but the handler's first argument is the
+    /// state of this script or plugin.
     #[track_caller]
     pub fn on_hook<State: 'static, T: 'static>(
         &mut self,
@@ -64,14 +67,14 @@ impl<Game: 'static> Context<'_, Game> {
         self.events.subscribe(pattern, Kind::hook::<T>(), handler).entity(self.entity())
     }
 
-    /// Adds `:name` to the console until this script or plugin unloads. `run` gets the text after
-    /// the name, and gives the text to show or the reason that it failed.
+    /// Adds the command `:name` to the console until this script or plugin unloads. `run` gets the
+    /// text after the name, and returns the text to show or the reason for its failure.
     ///
-    /// A name starts with a letter, has no spaces, and is not that of a built-in command. Any other
-    /// is reported, and not added.
+    /// A name must start with a letter, have no spaces, and differ from the built-in commands. An
+    /// invalid name is reported, and the command is not added.
     ///
     /// # Panics
-    /// In a handler of the game or of a typed line.
+    /// Panics if it is called from a handler that belongs to the game or to a typed line.
     #[track_caller]
     pub fn add_command<State: 'static>(
         &mut self,
@@ -86,8 +89,8 @@ impl<Game: 'static> Context<'_, Game> {
         self.registry.add_command(self.member, name, help, Box::new(run));
     }
 
-    /// Names an async function, for [`start_task`](Self::start_task) and as `SCRIPT/NAME` for
-    /// [`Tasks::run`]. Call it in `init`.
+    /// Registers an async function under a name. [`start_task`](Self::start_task) can then start
+    /// it, and so can [`Tasks::run`](crate::Tasks::run) as `SCRIPT/NAME`. Call this in `init`.
     #[track_caller]
     pub fn add_task<Argument: DeserializeOwned + 'static>(
         &mut self,
@@ -97,14 +100,14 @@ impl<Game: 'static> Context<'_, Game> {
         self.tasks.0.add_routine(self.member, name, routine_of(task));
     }
 
-    /// Starts a task that this script or plugin has added, and gives its number. Like a script's
-    /// `run`, it is saved, and a reload restarts it.
+    /// Starts a task that this script or plugin has added, and returns its number. Like a script's
+    /// `run`, the task is included in saves, and a reload restarts it.
     #[track_caller]
     pub fn start_task(&mut self, name: &str, argument: impl Serialize) -> u64 {
         self.tasks.0.start_own(self.member, name, to_bytes(&argument))
     }
 
-    /// Names a function for [triggers](crate::tasks::Triggers) to call.
+    /// Registers a function under a name, for [triggers](crate::tasks::Triggers) to call.
     #[track_caller]
     pub fn add_function<State: 'static>(
         &mut self,
@@ -118,13 +121,15 @@ impl<Game: 'static> Context<'_, Game> {
         self.on(&format!("function/{name}"), handler);
     }
 
-    /// The place of each script's task, to go into a save, and sentences on what is not in it.
+    /// Serialises the progress of the scripts' tasks, for a save. Also returns messages about the
+    /// tasks that a load will not continue.
     pub fn save_tasks(&self) -> Result<(Vec<u8>, Vec<String>), String> {
         self.tasks.0.save()
     }
 
-    /// Ends the tasks, lets `restore` put the saved game in, and has the saved tasks go on from there.
-    /// Gives sentences on what has ended for good. After an error, nothing has changed.
+    /// Ends the current tasks, calls `restore` to put the saved game in place, and continues the
+    /// saved tasks from there. Returns messages about the tasks that have ended permanently. On an
+    /// error nothing changes.
     pub fn load_tasks(
         &mut self,
         saved: &[u8],
@@ -136,7 +141,7 @@ impl<Game: 'static> Context<'_, Game> {
         Ok(remarks.into_iter().collect())
     }
 
-    /// Prints a row to the console, as `println!` does in a line or a script.
+    /// Prints a line to the console, as `println!` does in a typed line or a script.
     pub fn print(&self, row: impl Display) {
         output::write_row(OutputKind::Print, format_args!("{row}"));
     }

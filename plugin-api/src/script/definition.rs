@@ -1,4 +1,4 @@
-//! A compiled script or plugin.
+//! Describes a compiled script or plugin to the engine.
 
 use std::any::{TypeId, type_name};
 
@@ -8,7 +8,8 @@ use crate::script::fields::Persistent;
 use crate::script::life_cycle::{Plugin, Script};
 use crate::tasks::scheduler::routines::{NoRun, Run};
 
-/// A compiled script or plugin. Deriving its state's trait makes the constant `DEFINITION`.
+/// A compiled script or plugin. Deriving `ScriptState` or `PluginState` declares one, as the
+/// constant `DEFINITION`.
 #[derive(Clone, Copy, Debug)]
 pub struct Definition {
     #[doc(hidden)]
@@ -21,7 +22,7 @@ pub struct Definition {
     pub is_plugin: bool,
     #[doc(hidden)]
     pub is_global: bool,
-    /// `None` if it has no `run`.
+    /// Returns the script's `run`, or `None` if it does not define one.
     #[doc(hidden)]
     pub run: fn() -> Option<Run>,
 }

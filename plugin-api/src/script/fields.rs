@@ -1,7 +1,8 @@
-//! How state crosses a reload: each field as bytes, by name. No build sees another's memory.
+//! Carries a state across a reload, by serialising each field under its name. No build reads the
+//! memory of another.
 //!
-//! serde's code for a field is compiled at each save, and was half of that time. So the format is
-//! behind `dyn`, and the code for the usual types is compiled here, once.
+//! serde's code for a field is compiled each time that a script is saved, and used to take half of
+//! that time. So the format is behind `dyn`, and the code for common types is compiled once, here.
 
 use glam::{IVec2, Quat, Vec2, Vec3};
 
@@ -9,15 +10,16 @@ use crate::base::field::{Field, Visitor};
 use crate::values::color::Color;
 use crate::values::entity::EntityId;
 
-/// What deriving `ScriptState` or `PluginState` implements.
+/// A state whose fields persist across reloads. Deriving `ScriptState` or `PluginState` implements
+/// this.
 pub trait Persistent: Default + 'static {
-    /// Visits all but those marked `#[state(skip)]`.
+    /// Visits every field that is not marked `#[state(skip)]`.
     fn __sideline_visit(&mut self, visit: &mut Visitor<'_>);
 }
 
-/// A type whose [`Field`] is compiled already.
+/// A type whose implementation of [`Field`] is compiled into this crate.
 pub trait Precompiled {
-    /// Itself.
+    /// Returns the value as a trait object.
     fn as_field(&mut self) -> &mut dyn Field;
 }
 
@@ -35,11 +37,12 @@ macro_rules! precompiled {
 precompiled!(bool, i32, u32, u64, usize, f32, f64, String, Vec2, Vec3, IVec2, Quat, Color);
 precompiled!(Option<f32>, Option<Vec2>, Option<EntityId>, Vec<f32>, Vec<Vec2>, Vec<String>);
 
-/// Method look-up finds `__sideline_field` here, or else in [`WithSerde`] or [`WithoutSerde`].
+/// Wraps a field. `__sideline_field` resolves to the inherent method for a precompiled type, and
+/// otherwise to the method of [`WithSerde`] or [`WithoutSerde`].
 pub struct Probe<'a, T>(pub &'a mut T);
 
 impl<'a, T: Precompiled> Probe<'a, T> {
-    /// The field.
+    /// Returns the field.
     pub fn __sideline_field(self) -> Option<&'a mut dyn Field> {
         Some(self.0.as_field())
     }
@@ -47,7 +50,7 @@ impl<'a, T: Precompiled> Probe<'a, T> {
 
 /// A field of any other type that serde can handle.
 pub trait WithSerde<'a> {
-    /// The field.
+    /// Returns the field.
     fn __sideline_field(self) -> Option<&'a mut dyn Field>;
 }
 
@@ -57,9 +60,9 @@ impl<'a, T: Field> WithSerde<'a> for Probe<'a, T> {
     }
 }
 
-/// A field that cannot be carried over.
+/// A field that serde cannot handle, and that therefore does not persist.
 pub trait WithoutSerde: Sized {
-    /// `None`.
+    /// Returns `None`.
     fn __sideline_field<'a>(self) -> Option<&'a mut dyn Field> {
         None
     }

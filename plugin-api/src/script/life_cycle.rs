@@ -1,46 +1,111 @@
-//! What a script and a plugin implement.
+//! The traits that scripts and plugins implement.
 
 #![expect(unused_variables, reason = "the names document the default methods")]
 
 use crate::call::context::Context;
 
-/// Behaviour in one file. The type is its state, and derives `Default` and `ScriptState`.
+/// Game behaviour in a single source file, which is reloaded when the file is saved. Implement this
+/// for the script's state, which must derive `Default` and `ScriptState`.
 ///
-/// Each reload calls [`destroy`](Self::destroy) on the old build, carries the fields over by name,
-/// and calls [`init`](Self::init) on the new.
+/// A reload calls [`destroy`](Self::destroy) on the old build, carries the fields over by name, and
+/// calls [`init`](Self::init) on the new build.
+///
+/// ```standalone_crate
+/// # extern crate self as sideline_prelude;
+/// # pub use sideline_api::{Context, Script, ScriptState, runtime as __sideline_runtime};
+/// struct Game {
+///     health: f32,
+/// }
+///
+/// #[derive(Default, ScriptState)]
+/// struct Regeneration {
+///     healed: f32,
+/// }
+///
+/// impl Script<Game> for Regeneration {
+///     fn update(&mut self, cx: &mut Context<Game>, dt: f32) {
+///         cx.game.health += 2.0 * dt;
+///         self.healed += 2.0 * dt;
+///     }
+/// }
+///
+/// # fn main() {
+/// let mut game = Game { health: 10.0 };
+/// // The console runs the script for a frame of half a second.
+/// # let (mut script, step) = ((DEFINITION.create)(), __sideline_runtime::Step::Update(0.5));
+/// # __sideline_runtime::Services::default().call(&mut game, None, |call| script.run(step, call));
+/// assert_eq!(game.health, 11.0);
+/// # }
+/// ```
 pub trait Script<Game> {
-    /// Whether it runs once for the whole game. If not, it runs only where it is attached.
+    /// Whether one instance of the script runs for the whole game. If this is false, the script
+    /// runs only on the entities that it is attached to.
     const GLOBAL: bool = true;
 
-    /// It starts, or starts again. This is the place to subscribe and to add commands.
+    /// Called when the script starts, and again after each reload. Subscribe to events and add
+    /// commands here.
     fn init(&mut self, cx: &mut Context<'_, Game>) {}
 
-    /// A frame of `dt` seconds has passed. While the game is paused, `dt` may be 0.
+    /// Called in each frame with the seconds that have passed. While the game is paused, `dt` may
+    /// be 0.
     fn update(&mut self, cx: &mut Context<'_, Game>, dt: f32) {}
 
-    /// It stops. Its entity may be gone already.
+    /// Called when the script stops. Its entity may be gone already.
     fn destroy(&mut self, cx: &mut Context<'_, Game>) {}
 
-    /// Becomes a [task](crate::tasks) each time that it is asked for. Write it as `async fn run()`.
+    /// The body of a [task](crate::tasks) that starts each time the script is run, as by
+    /// [`Tasks::run`](crate::Tasks::run). Write it as `async fn run()`.
     fn run() -> impl Future<Output = ()> + 'static {
         std::future::ready(())
     }
 }
 
-/// Behaviour in a cargo package. The type is its state, and derives `Default` and `PluginState`.
+/// Game behaviour in a cargo package. Implement this for the plugin's state, which must derive
+/// `Default` and `PluginState`.
+///
+/// ```standalone_crate
+/// # extern crate self as sideline_prelude;
+/// # pub use sideline_api::{Context, Plugin, PluginState, runtime as __sideline_runtime};
+/// struct Game {
+///     shops: Vec<&'static str>,
+/// }
+///
+/// #[derive(Default, PluginState)]
+/// struct Smithy;
+///
+/// impl Plugin<Game> for Smithy {
+///     fn on_register(&mut self, cx: &mut Context<Game>) {
+///         cx.game.shops.push("smithy");
+///     }
+///
+///     fn on_unregister(&mut self, cx: &mut Context<Game>) {
+///         cx.game.shops.retain(|shop| *shop != "smithy");
+///     }
+/// }
+///
+/// # fn main() {
+/// let mut game = Game { shops: Vec::new() };
+/// // The console loads the plugin.
+/// # let (mut plugin, step) = ((DEFINITION.create)(), __sideline_runtime::Step::Register);
+/// # __sideline_runtime::Services::default().call(&mut game, None, |call| plugin.run(step, call));
+/// assert_eq!(game.shops, ["smithy"]);
+/// # }
+/// ```
 pub trait Plugin<Game> {
-    /// It joins the game: before its first `init`, and not again at a reload.
+    /// Called when the plugin joins the game, before its first `init`. A reload does not call it
+    /// again.
     fn on_register(&mut self, cx: &mut Context<'_, Game>) {}
 
-    /// As [`Script::init`].
+    /// Called when the plugin starts and after each reload, like [`Script::init`].
     fn init(&mut self, cx: &mut Context<'_, Game>) {}
 
-    /// As [`Script::update`].
+    /// Called in each frame, like [`Script::update`].
     fn update(&mut self, cx: &mut Context<'_, Game>, dt: f32) {}
 
-    /// As [`Script::destroy`].
+    /// Called when the plugin stops, like [`Script::destroy`].
     fn destroy(&mut self, cx: &mut Context<'_, Game>) {}
 
-    /// It leaves the game, because it was disabled or deleted: after its last `destroy`.
+    /// Called after the last `destroy`, when the plugin leaves the game because it was disabled or
+    /// deleted.
     fn on_unregister(&mut self, cx: &mut Context<'_, Game>) {}
 }

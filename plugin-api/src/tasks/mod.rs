@@ -1,7 +1,10 @@
-//! Futures that the game's loop runs on game time, and that a save can continue.
+//! Tasks are futures that the game's loop runs on game time, and that can continue from a save.
 //!
-//! A task is polled once for each wait that ends, so the order of those endings, and what its calls
-//! returned, is all that a replay needs.
+//! A future cannot be serialised, so a load replays it. A task is polled once for each wait that
+//! ends. The order in which its waits ended and the results of its calls are therefore all that a
+//! save has to record.
+//!
+//! See [`Tasks`] for an example.
 
 // The layers, lowest first: `record`, `task`, `scheduler`, `ops`. Each imports only from those before it.
 pub(crate) mod ops;

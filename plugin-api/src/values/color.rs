@@ -1,4 +1,11 @@
-/// A colour in sRGB, each part from 0 to 1. Alpha is not premultiplied.
+/// An sRGB colour whose components range from 0 to 1. Alpha is not premultiplied.
+///
+/// ```
+/// use sideline_api::Color;
+///
+/// assert_eq!(Color::hex(0xff0000), Color::RED);
+/// assert_eq!(Color::rgb(0.0, 0.0, 1.0).with_alpha(0.5).a, 0.5);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Color {
     /// Red.

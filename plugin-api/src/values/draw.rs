@@ -5,20 +5,35 @@ use glam::Vec3;
 
 use crate::values::color::Color;
 
-/// Past this many drawings, each new one pushes out the oldest.
+/// The most drawings that are kept. Beyond this, each new one replaces the oldest.
 const MOST_DRAWINGS: usize = 100_000;
 const DEFAULT_CHANNEL: &str = "default";
 
-/// Debug drawings in world space, waiting for the game's renderer. At the prompt this is `draw`.
+/// Collects debug drawings in world space for the game's renderer. At the prompt this is `draw`.
 ///
-/// A drawing lasts one frame, or ten seconds if a typed line made it, unless
-/// [`Drawing::seconds`] says otherwise.
+/// By default a drawing is shown for one frame, or for ten seconds if a typed line made it.
+/// [`Drawing::seconds`] changes that.
+///
+/// ```
+/// use sideline_api::{Color, DebugDraw};
+///
+/// let mut draw = DebugDraw::default();
+/// draw.arrow([0, 0], [3, 4]).color(Color::RED);
+/// draw.text([3, 4], "target").channel("ai").seconds(5.0);
+///
+/// // The renderer drains the drawings once in each frame.
+/// assert_eq!(draw.drain().len(), 2);
+/// assert_eq!(draw.drain().len(), 1);
+///
+/// draw.show("ai", false);
+/// assert!(draw.drain().is_empty());
+/// ```
 #[derive(Default)]
 pub struct DebugDraw {
     drawings: VecDeque<Drawing>,
     shown_by_channel: BTreeMap<String, bool>,
     default_seconds: f32,
-    /// The script or plugin that is drawing, or 0.
+    /// The id of the script or plugin that is drawing, or 0.
     owner: u64,
 }
 
@@ -32,7 +47,8 @@ pub struct Drawing {
     channel: Option<String>,
     seconds_left: f32,
     owner: u64,
-    /// Its time was up a frame ago already, so no renderer is coming for it.
+    /// Whether the drawing had already expired a frame ago, which means that no renderer is
+    /// draining the drawings.
     abandoned: bool,
 }
 
@@ -47,7 +63,7 @@ pub enum Figure {
     Arrow { from: Vec3, to: Vec3 },
     /// The outline of a circle, or of a sphere in 3D.
     Circle { center: Vec3, radius: f32 },
-    /// The outline of a box along the axes.
+    /// The outline of an axis-aligned box.
     Box { center: Vec3, size: Vec3 },
     /// A label centred on a point.
     Text { center: Vec3, text: String },
@@ -119,7 +135,7 @@ impl DebugDraw {
         self.add(Figure::Circle { center: center.to_vec3(), radius })
     }
 
-    /// Draws the outline of a box along the axes.
+    /// Draws the outline of an axis-aligned box.
     pub fn rect<const N: usize, const M: usize, A, B>(
         &mut self,
         center: impl Point<N, A>,
@@ -142,12 +158,13 @@ impl DebugDraw {
         self.shown_by_channel.insert(channel.to_owned(), shown);
     }
 
-    /// Whether a channel is on. Lets a game skip the work of drawing what would be hidden.
+    /// Returns whether a channel is on, so that a game can skip drawing what would be hidden.
     pub fn is_shown(&self, channel: &str) -> bool {
         self.shown_by_channel.get(channel).copied().unwrap_or(true)
     }
 
-    /// Each channel that was drawn on or switched, and whether it is on, sorted by name.
+    /// Returns each channel that has been drawn on or switched, and whether it is on, sorted by
+    /// name.
     pub fn channels(&self) -> Vec<(String, bool)> {
         let mut channels = self.shown_by_channel.clone();
         for drawing in &self.drawings {
@@ -161,11 +178,13 @@ impl DebugDraw {
         self.drawings.clear();
     }
 
-    /// What to render in this frame. Drawings whose time is up are given for the last time.
+    /// Returns the drawings to render in this frame. Those that have expired are returned for the
+    /// last time, and removed.
     pub fn drain(&mut self) -> Vec<Drawing> {
         let mut shown = Vec::new();
         for drawing in &self.drawings {
-            // Remembered, so that a channel of one-frame drawings is still listed between frames.
+            // Remember the channel, so that it is still listed between frames if it has only
+            // one-frame drawings.
             let channel = drawing.channel_name();
             if !self.shown_by_channel.contains_key(channel) {
                 self.shown_by_channel.insert(channel.to_owned(), true);
@@ -231,20 +250,20 @@ impl fmt::Debug for DebugDraw {
 }
 
 impl Drawing {
-    /// Sets the colour, which is yellow otherwise.
+    /// Sets the colour. The default is yellow.
     pub fn color(&mut self, color: Color) -> &mut Self {
         self.color = color;
         self
     }
 
-    /// Sets how long it stays, in the time given to the console's `update`.
-    /// 0 is one frame, and `f32::INFINITY` is until [`DebugDraw::clear`].
+    /// Sets how long the drawing is shown, measured in the time that is passed to the console's
+    /// `update`. 0 means one frame, and `f32::INFINITY` means until [`DebugDraw::clear`].
     pub fn seconds(&mut self, seconds: f32) -> &mut Self {
         self.seconds_left = seconds;
         self
     }
 
-    /// Puts it on a named channel in place of `default`.
+    /// Puts the drawing on a named channel instead of `default`.
     pub fn channel(&mut self, channel: &str) -> &mut Self {
         self.channel = Some(channel.to_owned());
         self

@@ -2,20 +2,43 @@ use std::any::Any;
 
 use serde::{Deserialize, Serialize};
 
-/// One of the game's things, by a number of the game's choosing. Scripts are attached to it, and
-/// events are published on it.
+/// Identifies one of the game's entities by a number that the game chooses. Scripts can be attached
+/// to an entity, and events can be published on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityId(pub u64);
 
 /// Lets the console find a game's entities by name, and notice when one is gone.
+///
+/// ```
+/// use sideline_api::{Entities, EntityId};
+///
+/// struct Game {
+///     names: Vec<String>,
+/// }
+///
+/// impl Entities for Game {
+///     fn find_entity(&self, name: &str) -> Option<EntityId> {
+///         let index = self.names.iter().position(|known| known == name)?;
+///         Some(EntityId(index as u64))
+///     }
+///
+///     fn entity_name(&self, entity: EntityId) -> Option<String> {
+///         self.names.get(entity.0 as usize).cloned()
+///     }
+/// }
+///
+/// let game = Game { names: vec!["guard".into()] };
+/// assert_eq!(game.find_entity("guard"), Some(EntityId(0)));
+/// assert!(!game.has_entity(EntityId(1)));
+/// ```
 pub trait Entities {
-    /// The entity that `:attach` means by `name`.
+    /// Returns the entity with that name, as it is typed in `:attach`.
     fn find_entity(&self, name: &str) -> Option<EntityId>;
 
-    /// What reports call it. `None` once it is gone.
+    /// Returns the name that reports use for the entity, or `None` once it is gone.
     fn entity_name(&self, entity: EntityId) -> Option<String>;
 
-    /// Asked in every frame for each attached script.
+    /// Returns whether the entity exists. It is called in every frame for each attached script.
     fn has_entity(&self, entity: EntityId) -> bool {
         self.entity_name(entity).is_some()
     }
@@ -30,7 +53,7 @@ pub struct Lookup {
     pub has: fn(&dyn Any, EntityId) -> bool,
 }
 
-/// Entities are known by their numbers, and are never gone.
+/// By default an entity's name is its number, and every entity exists.
 impl Default for Lookup {
     fn default() -> Self {
         Self {
@@ -42,7 +65,7 @@ impl Default for Lookup {
 }
 
 impl Lookup {
-    /// For a game that has them.
+    /// Creates the lookup for a game that implements [`Entities`].
     pub fn of<Game: Entities + 'static>() -> Self {
         Self {
             find: |game, name| game.downcast_ref::<Game>()?.find_entity(name),

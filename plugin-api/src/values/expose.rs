@@ -1,9 +1,10 @@
-/// A game's state as the prompt sees it. Derive it: each public field becomes a name.
+/// Makes a game's state available at the prompt. Derive it, and each public field becomes a name
+/// that typed lines can use.
 ///
 /// ```
 /// #[derive(sideline_api::Expose)]
 /// pub struct Game {
-///     /// `:help` shows the first row of this comment.
+///     /// `:help` shows the first line of this comment.
 ///     pub score: u32,
 ///     #[expose(skip)]
 ///     pub frame: u64,
@@ -18,11 +19,12 @@ pub trait Expose: 'static {
 /// One name at the prompt.
 #[derive(Clone, Copy, Debug)]
 pub struct Exposed {
-    /// The field, without any `r#`.
+    /// The field's name, without any `r#`.
     pub name: &'static str,
-    /// The first row of its doc comment.
+    /// The first line of its doc comment.
     pub summary: &'static str,
-    /// Gives its type. `type_name` cannot be called in a constant.
+    /// Returns the name of its type. This is a function because `type_name` cannot be called in a
+    /// constant.
     pub type_name: fn() -> &'static str,
     /// The size of its type in bytes.
     pub size: usize,

@@ -5,7 +5,7 @@
 pub enum Value {
     /// In two's complement.
     Integer(u128),
-    /// Read at both widths, since rounding twice can give another number.
+    /// A float, parsed at both widths, since rounding twice can give a different number.
     Float(f32, f64),
     /// `true` or `false`.
     Bool(bool),
@@ -16,12 +16,12 @@ pub enum Value {
 /// The type that rustc inferred for a literal, as far as it limits the values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Width {
-    /// A signed integer of so many bits.
+    /// A signed integer with this many bits.
     Signed(u32),
-    /// An unsigned integer of so many bits.
+    /// An unsigned integer with this many bits.
     Unsigned(u32),
     /// `f32`.
     Single,
-    /// It holds every value of its kind.
+    /// A type that can hold every literal of its kind.
     Full,
 }

@@ -10,12 +10,27 @@ use crate::base::encoding::{decode_as, encode};
 use crate::base::names::short_type_name;
 use crate::base::output::{self, OutputKind};
 
-/// Values that a plugin or script keeps by name. They belong to the game and not to any build, so
-/// they last through reloads, disabling and removal, and the game can put them in its saves.
+/// Named values that a plugin or script stores through
+/// [`Context::properties`](crate::Context::properties).
+///
+/// They belong to the game and not to any build, so they persist when their owner is reloaded,
+/// disabled or removed. The game can also include them in its saves.
+///
+/// ```
+/// use sideline_api::Properties;
+///
+/// let mut properties = Properties::default();
+/// properties.set("visits", &3);
+/// assert_eq!(properties.get::<u32>("visits"), Some(3));
+///
+/// assert!(properties.remove("visits"));
+/// assert_eq!(properties.get::<u32>("visits"), None);
+/// ```
 #[derive(Clone, Default)]
 pub struct Properties {
     pub(crate) encoded: BTreeMap<String, Vec<u8>>,
-    /// The names and types that were reported as not fitting, since `get` may run in every frame.
+    /// The names and types whose mismatch has been reported. Each is reported only once, since
+    /// `get` may run in every frame.
     reported: Arc<Mutex<BTreeSet<(String, &'static str)>>>,
 }
 
@@ -24,8 +39,8 @@ impl Properties {
         Self { encoded, reported: Arc::default() }
     }
 
-    /// The value of that name, if there is one and it can be read as a `T`. If it cannot, the
-    /// console says so once.
+    /// Returns the value with that name, if there is one and it can be read as a `T`. If it cannot
+    /// be read as a `T`, the console warns once.
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         let value = decode_as(self.encoded.get(name)?);
         value.map_err(|error| self.report_mismatch(name, type_name::<T>(), &error)).ok()
@@ -34,7 +49,7 @@ impl Properties {
     /// Stores a copy of `value`.
     ///
     /// # Panics
-    /// If its `Serialize` fails.
+    /// Panics if serialising the value fails.
     #[track_caller]
     pub fn set<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) {
         match encode(&value) {
@@ -43,7 +58,7 @@ impl Properties {
         }
     }
 
-    /// Forgets the value of that name, and tells whether there was one.
+    /// Removes the value with that name, and returns whether there was one.
     pub fn remove(&mut self, name: &str) -> bool {
         self.encoded.remove(name).is_some()
     }

@@ -4,9 +4,22 @@ use std::fmt;
 
 use crate::base::names::{nearest, short_type_name};
 
-/// Values of any type, kept by name. At the prompt this is `resources`.
+/// Stores values of any type by name. At the prompt this is `resources`.
 ///
-/// The game owns them: they outlive the line that made them and are dropped with the console.
+/// The game owns the values: they outlive the line that made them, and are dropped with the
+/// console.
+///
+/// ```
+/// use sideline_api::Resources;
+///
+/// let mut resources = Resources::default();
+/// resources.insert("path", vec![1, 2]);
+/// resources.get_mut::<Vec<i32>>("path")?.push(3);
+///
+/// assert_eq!(resources.get::<Vec<i32>>("path")?, &[1, 2, 3]);
+/// assert!(resources.get::<String>("path").is_err());
+/// # Ok::<(), sideline_api::ResourceError>(())
+/// ```
 #[derive(Default)]
 pub struct Resources {
     entries: BTreeMap<String, Entry>,
@@ -17,9 +30,10 @@ struct Entry {
     type_name: &'static str,
 }
 
-// Each generic method is compiled again for every line that calls it, so they only cast.
+// Each generic method is compiled again for every line that calls it, so these only cast, and leave
+// the work to non-generic methods.
 impl Resources {
-    /// Stores `value`, and drops what had that name before.
+    /// Stores `value`, and drops any earlier value with that name.
     pub fn insert<T: 'static>(&mut self, name: impl AsRef<str>, value: T) {
         self.insert_boxed(name.as_ref(), Box::new(value), type_name::<T>());
     }
@@ -50,7 +64,7 @@ impl Resources {
         self.entry(name.as_ref()).is_some()
     }
 
-    /// Drops the value of that name, and tells whether there was one.
+    /// Drops the value with that name, and returns whether there was one.
     pub fn remove(&mut self, name: impl AsRef<str>) -> bool {
         self.remove_named(name.as_ref())
     }
@@ -110,7 +124,7 @@ impl fmt::Debug for Resources {
     }
 }
 
-/// No resource has the name, or the one that has it is of another type.
+/// The error when no resource has the requested name, or when the resource has a different type.
 #[derive(Clone, PartialEq, Eq)]
 pub struct ResourceError {
     message: String,

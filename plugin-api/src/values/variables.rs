@@ -1,27 +1,31 @@
-//! The values of the variables that last from one line to the next.
+//! The values of the variables that persist from one typed line to the next.
 
 use std::any::{Any, TypeId, type_name};
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 struct Slot {
-    /// `None` while a line has it, and afterwards if that line has moved it.
+    /// This is `None` while a line has taken the value, and afterwards if that line moved it.
     value: Option<Box<dyn Any>>,
     type_id: TypeId,
     type_name: &'static str,
 }
 
-/// A line takes out those that it uses, and puts them back. Each generic method only casts.
+/// The persistent variables. A line takes out those that it uses, and puts them back afterwards.
+/// The generic methods only cast, since they are compiled again for each line.
 #[derive(Default)]
 pub struct Variables {
     slots: BTreeMap<String, Slot>,
-    /// Declared by the line that is running, which may still hold older ones of the same names.
+    /// The variables that the running line has declared. They are kept apart, because the line may
+    /// still hold older variables with the same names.
     declared: Vec<(&'static str, Slot)>,
 }
 
 impl Variables {
+    /// Takes a variable's value out.
+    ///
     /// # Panics
-    /// If it is no `T`.
+    /// Panics if the value is not a `T`.
     pub fn take<T: 'static>(&mut self, name: &str) -> T {
         match self.take_boxed(name, TypeId::of::<T>()).downcast() {
             Ok(value) => *value,
@@ -29,56 +33,58 @@ impl Variables {
         }
     }
 
-    /// Those that a task shares with the prompt, between two of its awaits.
+    /// Borrows the variables that a task shares with the prompt, for the time between two awaits.
     pub fn lend<const N: usize>(&mut self, names: [&str; N]) -> [Option<&mut dyn Any>; N] {
         let mut lent = [const { None }; N];
         self.lend_into(&names, &mut lent);
         lent
     }
 
-    /// Ends a [`take`](Self::take).
+    /// Puts back a value that [`take`](Self::take) returned.
     pub fn put_back<T: 'static>(&mut self, name: &str, value: T) {
         self.put_boxed(name, Box::new(value));
     }
 
-    /// Stores one that the line has declared.
+    /// Stores a variable that the line has declared.
     pub fn keep<T: 'static>(&mut self, name: &'static str, value: T) {
         self.declare(name, Some(Box::new(value)), TypeId::of::<T>(), type_name::<T>());
     }
 
-    /// Stores the type of one that the line has declared, and has moved or never set.
+    /// Stores the type of a variable that the line has declared, but has moved or never
+    /// initialised.
     pub fn keep_unset<T: 'static>(&mut self, name: &'static str, _: Unset<T>) {
         self.declare(name, None, TypeId::of::<T>(), type_name::<T>());
     }
 
-    /// Lets the [next declared](Self::next_declared) variable replace any older of its name.
+    /// Commits the [next declared](Self::next_declared) variable, replacing any older one of that
+    /// name.
     pub fn settle_next(&mut self) {
         if let Some((name, slot)) = self.declared.pop() {
             self.slots.insert(name.to_owned(), slot);
         }
     }
 
-    /// One that the line has declared, and that is not settled.
+    /// Returns the name of a variable that the line has declared and that is not committed yet.
     pub fn next_declared(&self) -> Option<&'static str> {
         self.declared.last().map(|(name, _)| *name)
     }
 
-    /// Its type, whether or not it has a value.
+    /// Returns a variable's type, whether or not it has a value.
     pub fn type_of(&self, name: &str) -> Option<(TypeId, &'static str)> {
         self.slots.get(name).map(|slot| (slot.type_id, slot.type_name))
     }
 
-    /// False if it has been moved, or was never set.
+    /// Returns false if the variable has been moved, or was never initialised.
     pub fn has_value(&self, name: &str) -> bool {
         self.slots.get(name).is_some_and(|slot| slot.value.is_some())
     }
 
-    /// In order.
+    /// Returns the names of the variables, sorted.
     pub fn names(&self) -> Vec<String> {
         self.slots.keys().cloned().collect()
     }
 
-    /// Drops it.
+    /// Drops a variable.
     pub fn remove(&mut self, name: &str) {
         self.slots.remove(name);
     }
@@ -121,27 +127,29 @@ impl Variables {
 pub struct Unset<T>(pub PhantomData<T>);
 
 impl<T> Unset<T> {
-    /// The right side of that assignment.
+    /// Stands on the right side of that assignment.
     pub fn value(&self) -> T {
         unreachable!("the assignment never runs")
     }
 }
 
-/// Keeps a copy of an index in a named place, so that the name goes on meaning the same element.
+/// Keeps a copy of an index that is used in a named place, so that the name continues to refer to
+/// the same element.
 pub fn note_key<T: Clone>(key: &T, copy: &mut Option<T>) -> T {
     *copy = Some(key.clone());
     key.clone()
 }
 
-/// A closure that is `Copy` stays so behind a reference. It has no `Drop` to miss.
+/// Leaks a `Copy` closure and returns a reference, which is `Copy` too. No destructor is skipped,
+/// since a `Copy` type has none.
 pub fn share<Closure: Copy>(closure: Closure) -> &'static Closure {
     Box::leak(Box::new(closure))
 }
 
-/// One that [`Variables::lend`] has given.
+/// Downcasts a variable that [`Variables::lend`] returned.
 ///
 /// # Panics
-/// If it is no longer a `T`.
+/// Panics if the variable is gone, or is no longer a `T`.
 #[track_caller]
 pub fn lent_as<'a, T: 'static>(lent: Option<&'a mut dyn Any>, name: &str) -> &'a mut T {
     match lent.and_then(<dyn Any>::downcast_mut) {
@@ -150,13 +158,13 @@ pub fn lent_as<'a, T: 'static>(lent: Option<&'a mut dyn Any>, name: &str) -> &'a
     }
 }
 
-/// An earlier variable that cannot change, on its way into a task. Method look-up tries
-/// [`ByCloning`] first, then [`ByMoving`].
+/// Passes an immutable variable from an earlier line into a task. Method resolution tries
+/// [`ByCloning`] first, and then [`ByMoving`].
 pub struct Inherited<T>(pub PhantomData<T>);
 
-/// Leaves the variable to the prompt too.
+/// Clones the variable, so that the prompt keeps it too.
 pub trait ByCloning<T> {
-    /// The task's own.
+    /// Returns the task's copy of the value.
     fn __sideline_inherit(self, variables: &mut Variables, name: &str) -> T;
 }
 
@@ -167,9 +175,9 @@ impl<T: Clone + 'static> ByCloning<T> for Inherited<T> {
     }
 }
 
-/// Takes it away from the prompt.
+/// Moves the variable, so that the prompt loses it.
 pub trait ByMoving<T> {
-    /// The task's own.
+    /// Takes the value for the task.
     fn __sideline_inherit(self, variables: &mut Variables, name: &str) -> T;
 }
 

@@ -1,10 +1,11 @@
-//! SQLite notices damage to its structure, but not to a value. This covers the rows of any format.
+//! Computes a checksum over the rows of a save in any format. SQLite detects damage to its own
+//! structure, but not to a stored value.
 
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Result};
 use xxhash_rust::xxh3::Xxh3;
 
-/// Their names, quoted for SQL.
+/// Returns the names of the tables, quoted for SQL.
 pub fn tables(database: &Connection) -> Result<Vec<String>> {
     let query =
         r#"SELECT format('"%w"', name) FROM sqlite_schema WHERE type = 'table' ORDER BY name"#;

@@ -11,13 +11,13 @@ use super::checksum;
 use super::rows::{self, Contents, Parts};
 use crate::story::State;
 
-/// `Sidl`, which tells a save from any other database.
+/// The bytes `Sidl`, which distinguish a save from any other database.
 const APPLICATION_ID: i32 = 0x5369_646c;
 
 /// How long to wait for another program that is using the file.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Each makes the next format from the one before it. Never change one that has been released.
+/// Each migration converts one format into the next. Never change one that has been released.
 const MIGRATIONS: [&str; 2] = [
     "
     CREATE TABLE scenes (
@@ -69,7 +69,8 @@ impl Fault {
     }
 }
 
-/// `None` if the file's content is at fault. Only then is the player told to delete it.
+/// Returns advice for an error, or `None` if the file's content is at fault. Only in that case is
+/// the player told to delete the file.
 fn advice_for(error: &rusqlite::Error) -> Option<&'static str> {
     use ErrorCode::*;
     match error.sqlite_error_code()? {
@@ -103,7 +104,7 @@ pub fn write(path: &Path, contents: &Contents, parts: &Parts) -> Result<(), Stri
     rewrite().map_err(|fault: Fault| fault.explain(path))
 }
 
-/// It is migrated in memory, so the file stays as it is.
+/// Reads a save. An older format is migrated in memory, so the file is not changed.
 pub fn read(path: &Path) -> Result<Option<(State, Parts)>, String> {
     inspect(path, |file| {
         let database = copy_to_memory(file)?;
@@ -130,8 +131,8 @@ fn failure(code: i32, message: &str) -> rusqlite::Error {
     rusqlite::Error::SqliteFailure(ffi::Error::new(code), Some(message.into()))
 }
 
-/// Clears away the journal that a killed game has left beside a save, unless another game is
-/// writing that save now.
+/// Removes the journal that a killed game has left beside a save, unless another game is writing
+/// that save now.
 pub fn recover(path: &Path, journal: &Path) -> Result<(), Fault> {
     if matches!(path.try_exists(), Ok(false)) {
         let _ = fs::remove_file(journal);
@@ -142,7 +143,7 @@ pub fn recover(path: &Path, journal: &Path) -> Result<(), Fault> {
     // Taking the lock rolls back a journal that holds part of the old save.
     let locked = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
     format_of(&locked)?;
-    // One that is still there holds nothing, and SQLite would leave it until the next save.
+    // A journal that still exists is empty, and SQLite would leave it until the next save.
     let _ = fs::remove_file(journal);
     Ok(())
 }
@@ -151,7 +152,8 @@ pub fn summary(path: &Path) -> Result<Option<String>, String> {
     inspect(path, |file| Ok(rows::summary(file)?))
 }
 
-/// `None` if there is no such save. A first save that was cut off leaves an empty file.
+/// Returns `None` if there is no such save. That includes the empty file that an interrupted first
+/// save leaves.
 fn inspect<T>(
     path: &Path,
     look: impl FnOnce(&Connection) -> Result<T, Fault>,
@@ -166,17 +168,18 @@ fn inspect<T>(
     found.map_err(|fault| fault.explain(path))
 }
 
-/// For writing if that is allowed, since SQLite may have to take back a save that was cut off.
+/// Opens the file for writing if that is allowed, since SQLite may have to roll back an interrupted
+/// save.
 fn open(path: &Path, flags: OpenFlags) -> Result<Connection, Fault> {
     let database = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     database.busy_timeout(BUSY_TIMEOUT)?;
     Ok(database)
 }
 
-/// 0 for an empty database.
+/// Returns the format's version, which is 0 for an empty database.
 fn format_of(database: &Connection) -> Result<usize, Fault> {
     let number = |name| database.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-    // SQLite takes a file of one byte for an empty one too.
+    // SQLite also treats a file of one byte as empty.
     let is_empty = || {
         database.path().is_some_and(|file| fs::metadata(file).is_ok_and(|facts| facts.len() == 0))
     };

@@ -1,4 +1,5 @@
-//! Saves, as the game sees them. Only copying and swapping happen on its thread.
+//! The game's interface to saves. The game's thread only copies and swaps state, and another thread
+//! does the rest.
 
 mod checksum;
 mod file;
@@ -24,35 +25,75 @@ const LONGEST_NAME: usize = 100;
 
 /// A game that has a story.
 pub trait StoryGame: 'static {
-    /// What a save holds of the rest of the game. Its fields are stored by name, so one that is
-    /// added later needs `#[serde(default)]`.
+    /// The part of the game, besides the story, that a save holds. Its fields are stored by name,
+    /// so a field that is added later needs `#[serde(default)]`.
     type Saved: Serialize + DeserializeOwned + Send;
 
-    /// The story.
+    /// Returns the game's story.
     fn story(&self) -> &Story;
 
-    /// Copies the rest.
+    /// Copies the state to save, apart from the story.
     fn to_saved(&self) -> Self::Saved;
 
-    /// Replaces the rest.
+    /// Replaces the game's state, apart from the story, with saved state.
     fn restore(&mut self, saved: Self::Saved);
 }
 
-/// A folder of saves. Each method starts an [`Errand`], as `Console::add_errand` wants one.
+/// A folder of saves. Saving, loading and listing each start an [`Errand`], which is what
+/// `Console::add_errand` expects.
+///
+/// ```
+/// use sideline_api::Context;
+/// use sideline_story::{Saves, Story, StoryGame};
+///
+/// struct Game {
+///     story: Story,
+///     health: u32,
+/// }
+///
+/// impl StoryGame for Game {
+///     type Saved = u32;
+///
+///     fn story(&self) -> &Story {
+///         &self.story
+///     }
+///
+///     fn to_saved(&self) -> u32 {
+///         self.health
+///     }
+///
+///     fn restore(&mut self, health: u32) {
+///         self.health = health;
+///     }
+/// }
+/// # let mut services = sideline_api::runtime::Services::default();
+/// # let mut game = Game { story: Story::new(&services.events, "roam"), health: 0 };
+/// # let cx = &mut services.call(&mut game, None, Context::<Game>::new);
+/// # let folder = tempfile::tempdir()?;
+///
+/// let saves = Saves::new(folder.path());
+/// cx.game.health = 80;
+/// saves.save(cx, "camp")?.finish(cx)?;
+///
+/// cx.game.health = 5;
+/// saves.load::<Game>("camp")?.finish(cx)?;
+/// assert_eq!(cx.game.health, 80);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Saves {
     folder: PathBuf,
 }
 
 impl Saves {
-    /// The folder is made by the first save.
+    /// Uses `folder` for saves. The first save creates the folder.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         // The game may change its working folder later.
         let folder = folder.into();
         Self { folder: std::path::absolute(&folder).unwrap_or(folder) }
     }
 
-    /// Saves the game as it is now: all of it, or nothing.
+    /// Saves the current state of the game. The file is written completely or not at all.
     pub fn save<Game: StoryGame>(
         &self,
         cx: &mut Context<'_, Game>,
@@ -76,7 +117,8 @@ impl Saves {
         }))
     }
 
-    /// Replaces the game with a save, and publishes the event `story/loaded`. Or it changes nothing.
+    /// Replaces the game with a save, and publishes the event `story/loaded`. On an error nothing
+    /// changes.
     pub fn load<Game: StoryGame>(&self, name: &str) -> Result<Errand, String> {
         let (path, name, this) = (self.path_of(name)?, name.to_owned(), self.clone());
         let wanted = name.clone();
@@ -113,9 +155,9 @@ impl Saves {
         Errand::start(describe, |_: &mut Context<'_, Game>, text| text)
     }
 
-    /// The names of the saves, in order. This reads the folder on the calling thread.
+    /// Returns the names of the saves, sorted. This reads the folder on the calling thread.
     pub fn names(&self) -> Result<Vec<String>, String> {
-        // A first save that was cut off leaves an empty file.
+        // An interrupted first save leaves an empty file.
         let is_empty = |file: &PathBuf| fs::metadata(file).is_ok_and(|facts| facts.len() == 0);
         let saves = self.files_ending_in(EXTENSION)?.into_iter().filter(|file| !is_empty(file));
         let mut names: Vec<String> =
@@ -133,7 +175,7 @@ impl Saves {
         Ok(files.filter(|file| file.extension().is_some_and(|it| it == ending)).collect())
     }
 
-    /// Clears away what games have left that were killed while they saved.
+    /// Cleans up after games that were killed while they were saving.
     fn sweep(&self) {
         for journal in self.files_ending_in(JOURNAL_EXTENSION).unwrap_or_default() {
             // What is wrong with that save is reported when it is used.
@@ -149,7 +191,8 @@ impl Saves {
         }
     }
 
-    /// Without the characters and names that Windows forbids, so that saves can be taken there.
+    /// Returns the path of a save. It rejects the characters and names that Windows forbids, so
+    /// that saves can be copied to Windows.
     fn path_of(&self, name: &str) -> Result<PathBuf, String> {
         let is_forbidden = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
         if name.trim().is_empty() {
@@ -168,7 +211,7 @@ impl Saves {
     }
 }
 
-/// Windows takes these for devices, whatever ending follows.
+/// Returns whether Windows treats the name as a device, which it does whatever the extension is.
 fn is_device(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
     let port = stem.strip_suffix(|c: char| c.is_ascii_digit() || "¹²³".contains(c));

@@ -1,4 +1,4 @@
-//! The story as the rows of the newest format.
+//! Converts the story to and from the database rows of the newest format.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ pub struct Contents {
     place: Place,
 }
 
-/// What the story stores without looking into it.
+/// The parts of a save that the story stores as opaque bytes.
 pub struct Parts {
     pub properties: Vec<u8>,
     pub game: Vec<u8>,
@@ -34,7 +34,7 @@ impl Contents {
         }
     }
 
-    /// So that one state always gives the same rows.
+    /// Sorts the contents, so that the same state always produces the same rows.
     pub fn sort(&mut self) {
         self.scenes.sort_unstable_by(|one, other| one.id.cmp(&other.id));
         self.flags.sort_unstable();
@@ -98,7 +98,7 @@ pub fn read(database: &Database) -> Result<(State, Parts), Fault> {
     Ok((State { scenes, flags, keys, place }, parts))
 }
 
-/// It must work on every format, since a list migrates nothing.
+/// Describes a save for a list. This must work on every format, since listing does not migrate.
 pub fn summary(database: &Database) -> rusqlite::Result<String> {
     let query = "SELECT datetime(saved_at, 'localtime') || '  ' || (place ->> '$.viewpoint.title') FROM state";
     database.query_row(query, [], |row| row.get(0))

@@ -11,13 +11,14 @@ use crate::tasks::task::actor::{Actor, Found};
 use crate::tasks::task::lease;
 use crate::tasks::task::slot::CallSite;
 
-/// The object of that name. If there is none, the task that uses the handle fails.
+/// Returns a handle to the entity with that name. If there is none, the task that uses the handle
+/// fails.
 #[track_caller]
 pub fn actor(name: impl AsRef<str>) -> Actor {
     Actor::named(name.as_ref())
 }
 
-/// The entity that the task's script is attached to.
+/// Returns a handle to the entity that the task's script is attached to.
 #[track_caller]
 pub fn this_actor() -> Actor {
     let task = require_task();
@@ -29,8 +30,8 @@ pub fn this_actor() -> Actor {
 }
 
 impl Actor {
-    /// Whether it has been removed from the game, or was never there. The answer comes at once; a
-    /// line must await it to let go of the game.
+    /// Returns whether the entity has been removed from the game, or never existed. The future is
+    /// ready at once; it is a future because a typed line releases the game only at an `.await`.
     #[track_caller]
     pub fn is_gone(&self) -> impl Future<Output = bool> + use<> {
         let (actor, at) = (self.clone(), Location::caller());

@@ -1,4 +1,5 @@
-//! What a task may ask of the game, the clock and chance. A replay gets the recorded answers.
+//! The calls through which a task reads the game, the clock and random numbers. A replay gets the
+//! recorded results.
 
 use std::any::type_name;
 use std::panic::Location;
@@ -16,8 +17,8 @@ use crate::tasks::task::slot::CallSite;
 
 const IN_USE: &str = "the game is in use; a line that has its names needs no `with_game`, and neither does the inside of one";
 
-/// Reads or changes the game from a task. A replay does not call `body`, so what the task is to
-/// know must be its result.
+/// Reads or changes the game from a task. A replay does not call `body`, so `body` must return
+/// whatever the task needs to know.
 #[track_caller]
 pub fn with_game<Game: 'static, T: Serialize + DeserializeOwned>(
     body: impl FnOnce(&mut Game) -> T,
@@ -25,7 +26,7 @@ pub fn with_game<Game: 'static, T: Serialize + DeserializeOwned>(
     with_game_at(Location::caller(), type_name::<T>(), |call| body(Context::new(call).game))
 }
 
-/// As [`with_game`], with events, resources, debug draw and the other tasks.
+/// Like [`with_game`], but also gives access to events, resources, debug drawing and other tasks.
 #[track_caller]
 pub fn with_context<Game: 'static, T: Serialize + DeserializeOwned>(
     body: impl FnOnce(&mut Context<'_, Game>) -> T,
@@ -33,7 +34,8 @@ pub fn with_context<Game: 'static, T: Serialize + DeserializeOwned>(
     with_game_at(Location::caller(), type_name::<T>(), |call| body(&mut Context::new(call)))
 }
 
-/// As [`with_context`], with the state of the script or plugin that owns the task.
+/// Like [`with_context`], but also gives access to the state of the script or plugin that owns the
+/// task.
 #[track_caller]
 pub fn with_state<State: 'static, Game: 'static, T: Serialize + DeserializeOwned>(
     body: impl FnOnce(&mut State, &mut Context<'_, Game>) -> T,
@@ -45,13 +47,13 @@ pub fn with_state<State: 'static, Game: 'static, T: Serialize + DeserializeOwned
     })
 }
 
-/// The seconds of game time so far.
+/// Returns the seconds of game time that have passed.
 #[track_caller]
 pub fn game_time() -> f64 {
     recorded(Fingerprint::of("game_time"), Location::caller(), |task| task.scheduler.game_time())
 }
 
-/// A number from 0 up to 1. It comes from a generator that a save holds.
+/// Returns a random number in the range `0.0..1.0`. The generator's state is included in saves.
 #[track_caller]
 pub fn random() -> f32 {
     let draw = |task: &Rc<Task>| task.scheduler.rng.borrow_mut().f32();
@@ -69,7 +71,8 @@ pub fn with_game_at<T: Serialize + DeserializeOwned>(
     })
 }
 
-/// A type's path differs between a loaded script and one that is compiled in.
+/// Uses the short name, because a type's path differs between a loaded script and one that is
+/// compiled into the game.
 fn fingerprint(type_name: &str) -> Fingerprint {
     Fingerprint::of("game").and(short_type_name(type_name).as_bytes())
 }
@@ -91,7 +94,7 @@ pub fn recorded<T: Serialize + DeserializeOwned>(
     value
 }
 
-/// A replay whose value no longer fits is unwound.
+/// Decodes a recorded value. If it no longer fits the type, the replay has diverged and is unwound.
 pub fn read_back<T: Serialize + DeserializeOwned>(
     task: &Task,
     bytes: &[u8],

@@ -1,4 +1,4 @@
-//! Loops whose record does not grow: each round takes the place of the one before it.
+//! Loops whose record does not grow, because each round replaces the record of the previous one.
 
 use std::future::poll_fn;
 use std::panic::Location;
@@ -16,8 +16,8 @@ use crate::tasks::task::slot::CallSite;
 
 const ROUND: Fingerprint = Fingerprint::of("round");
 
-/// An endless loop with a checkpoint before each round. `state` is all that one round may leave
-/// for the next: a load starts at the last checkpoint.
+/// Loops endlessly, with a checkpoint before each round. A load resumes at the last checkpoint, so
+/// `state` must hold everything that one round passes to the next.
 #[track_caller]
 pub fn forever<State: Serialize + DeserializeOwned>(
     state: State,
@@ -27,7 +27,7 @@ pub fn forever<State: Serialize + DeserializeOwned>(
     async move { _ = rounds(state, round, |()| true, at).await }
 }
 
-/// As [`forever`], until a round gives `false`. Then this gives the state.
+/// Like [`forever`], but stops when a round returns `false`, and then returns the state.
 #[track_caller]
 pub fn repeat_while<State: Serialize + DeserializeOwned>(
     state: State,
@@ -66,17 +66,17 @@ pub async fn rounds<State: Serialize + DeserializeOwned, T>(
     }
 }
 
-/// A round's stretch of the record.
+/// The part of the task's record that belongs to the current round.
 struct RoundSpan {
     task: Rc<Task>,
     start: u32,
     left_at: u32,
-    /// No future beside the loop has a step in it, so it can be cut out.
+    /// Whether no concurrent future has recorded a step in this part, so that it can be removed.
     is_alone: bool,
 }
 
 impl RoundSpan {
-    /// In a replay, gives the state that was recorded.
+    /// Records a checkpoint. In a replay, it returns the state that was recorded.
     fn begin_round(&mut self, state: Option<&impl Serialize>, at: CallSite) -> Option<Vec<u8>> {
         self.begin_erased(state.map(|state| state as _), at)
     }
@@ -87,7 +87,7 @@ impl RoundSpan {
         value: Option<&dyn erased_serde::Serialize>,
         at: CallSite,
     ) -> Option<Vec<u8>> {
-        // The rounds of a loop that is compiled into the game have no other check.
+        // A loop that is compiled into the game has no other time check.
         watch::check_round();
         let mode = self.task.state.borrow().record.mode;
         let bytes = value.filter(|_| mode == Mode::Live).map(to_inline_bytes).unwrap_or_default();

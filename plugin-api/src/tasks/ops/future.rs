@@ -1,4 +1,4 @@
-//! The one future that the scheduler knows. All waiting comes down to it.
+//! [`Wait`], the only future that the scheduler knows. Every kind of waiting is built on it.
 
 use std::cell::{Cell, RefCell};
 use std::panic::Location;
@@ -15,7 +15,8 @@ use crate::tasks::task::actor::Actor;
 use crate::tasks::task::job::{Job, Work};
 use crate::tasks::task::slot::{CallSite, Kind, Slot};
 
-/// What [`wait`](super::wait()) and [`next_frame`](super::next_frame) give.
+/// The future that [`wait`](crate::tasks::wait()) and [`next_frame`](crate::tasks::next_frame)
+/// return.
 #[must_use = "it does nothing unless it is awaited"]
 pub struct Wait {
     progress: Progress,
@@ -66,7 +67,8 @@ impl Wait {
         Poll::Pending
     }
 
-    /// `None` unless it is a nap, for which a frame's wait must have no combinator around it.
+    /// The fast path, for a wait for the next frame that no combinator wraps. Returns `None` if the
+    /// wait must take the general path.
     #[inline]
     fn poll_frame_wait(&mut self, waker: &Waker) -> Option<Poll<()>> {
         match &self.progress {
@@ -74,7 +76,7 @@ impl Wait {
                 let task = current_task().filter(|task| waker.will_wake(&task.waker))?;
                 let serial = task.state.begin_frame_wait(self.at)?;
                 task.scheduler.arm_for_frame(&task, serial);
-                // A frame's wait has nothing to drop.
+                // `Kind::Frame` has nothing to drop.
                 std::mem::forget(std::mem::replace(
                     &mut self.progress,
                     Progress::Begun(task, serial),

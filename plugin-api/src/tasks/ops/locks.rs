@@ -1,4 +1,4 @@
-//! One task's sole use of actors.
+//! Gives one task exclusive use of actors.
 
 use std::cell::Cell;
 use std::fmt;
@@ -16,7 +16,8 @@ use crate::values::entity::EntityId;
 
 type Locking = Pin<Box<dyn Future<Output = ActorLock>>>;
 
-/// Until this is dropped, or its task ends, the actions of other tasks on its actors are suspended.
+/// A lock on one or more actors. The actions of other tasks on those actors are suspended until the
+/// lock is dropped or its task ends.
 #[must_use = "the actors are free again as soon as it is dropped"]
 pub struct ActorLock {
     task: Rc<Task>,
@@ -24,15 +25,16 @@ pub struct ActorLock {
 }
 
 impl Actor {
-    /// Waits for its turn, and locks it. A task can lock what it holds already.
+    /// Waits until the actor is free, in turn with other tasks, and locks it. A task can lock an
+    /// actor that it already holds.
     #[track_caller]
     pub fn lock(&self) -> impl Future<Output = ActorLock> + use<> {
         lock(vec![self.clone()], Location::caller())
     }
 }
 
-/// Locks all of them at once. It holds none of them while it waits, so it adds no deadlock, and
-/// later requests can overtake it.
+/// Locks all the actors at once. It holds none of them while it waits, so it cannot add a deadlock,
+/// but later requests can overtake it.
 #[track_caller]
 pub fn lock_all<'a>(actors: impl IntoIterator<Item = &'a Actor>) -> Locking {
     lock(actors.into_iter().cloned().collect(), Location::caller())

@@ -1,4 +1,4 @@
-//! Named steps that can be looked at, jumped and aborted from outside.
+//! Named steps that can be inspected, jumped between and aborted from outside the task.
 
 use std::cell::Cell;
 use std::panic::Location;
@@ -25,8 +25,40 @@ impl<F: AsyncFn()> Body for F {
     }
 }
 
-/// Steps that run one after another when this is awaited. It gives `false` if it was aborted.
-/// Each run of a step starts with a checkpoint.
+/// Named steps that run in order when the sequence is awaited. The result is `false` if it was
+/// aborted. Each run of a step starts with a checkpoint.
+///
+/// ```
+/// use sideline_api::tasks::{Sequence, next_frame, with_game};
+///
+/// struct Game {
+///     log: Vec<&'static str>,
+/// }
+///
+/// async fn act(what: &'static str) {
+///     with_game(|game: &mut Game| game.log.push(what));
+///     next_frame().await;
+/// }
+///
+/// let mut game = Game { log: Vec::new() };
+/// # let mut services = sideline_api::runtime::Services::default();
+/// # let (tasks, scheduler) = (services.tasks.clone(), services.scheduler());
+/// # let mut play = |game: &mut Game, dt| {
+/// #     services.call(game, None, |call| scheduler.settle(call));
+/// #     services.call(game, None, |call| scheduler.advance(call, dt));
+/// # };
+/// tasks.spawn("guard", async {
+///     Sequence::new("patrol")
+///         .step("walk", 2, async || act("walk").await)
+///         .step("rest", 1, async || act("rest").await)
+///         .await;
+/// });
+///
+/// for _ in 0..3 {
+///     play(&mut game, 1.0); // The console plays a frame.
+/// }
+/// assert_eq!(game.log, ["walk", "walk", "rest"]);
+/// ```
 #[must_use = "it does nothing unless it is awaited"]
 pub struct Sequence<'a> {
     plan: Plan,
@@ -36,27 +68,28 @@ pub struct Sequence<'a> {
 }
 
 impl<'a> Sequence<'a> {
-    /// `:sequence` knows it by that name.
+    /// Creates an empty sequence. The `:sequence` command refers to it by `name`.
     #[track_caller]
     pub fn new(name: &str) -> Self {
         let plan = Plan { name: name.into(), steps: Vec::new(), loop_point: None };
         Self { plan, bodies: Vec::new(), on_abort: None, at: Location::caller() }
     }
 
-    /// Adds a step that runs so many times in a row. With 0 it runs only when it is jumped to.
+    /// Adds a step that runs `times` times in a row. With 0, it runs only when it is jumped to.
     pub fn step(mut self, name: &str, times: u32, body: impl AsyncFn() + 'a) -> Self {
         self.plan.steps.push((name.into(), times));
         self.bodies.push(Box::new(body));
         self
     }
 
-    /// After the last step, it goes on with the one that is added next.
+    /// Makes the sequence loop: after the last step, it continues with the step that is added next.
     pub fn loop_point(mut self) -> Self {
         self.plan.loop_point = Some(self.plan.steps.len());
         self
     }
 
-    /// Runs after an abort has dropped the step that was under way. A kill does not run it.
+    /// Sets a handler that runs after an abort has dropped the current step. Killing the task does
+    /// not run it.
     pub fn on_abort(self, handler: impl AsyncFn() + 'a) -> Self {
         Self { on_abort: Some(Box::new(handler)), ..self }
     }
@@ -73,7 +106,7 @@ impl<'a> IntoFuture for Sequence<'a> {
             let round = async |position: &mut Position| {
                 let Position::At(step, runs) = *position else { return false };
                 if step >= bodies.len() {
-                    // It is from a save, and an edit has removed steps.
+                    // The position comes from a save, and an edit has removed steps since then.
                     require_task().state.diverge(at);
                 }
                 let finished = async {

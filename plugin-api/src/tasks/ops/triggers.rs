@@ -1,4 +1,4 @@
-//! From something that happens in the world to a function of a script.
+//! Calls a script's function when something happens in the game's world.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,7 +11,21 @@ use crate::tasks::scheduler::routines::warn;
 use crate::values::draw::Point;
 use crate::values::entity::EntityId;
 
-/// A level's triggers by name. They are part of the game's state, and so of its saves.
+/// A level's triggers, by name. Keep them in the game's state, so that they are saved with it.
+///
+/// ```
+/// use sideline_api::tasks::{Cause, Triggers};
+/// use sideline_api::{EntityId, Tasks};
+///
+/// let (lever, player) = (EntityId(1), EntityId(0));
+/// # let tasks = Tasks::default();
+/// let mut triggers = Triggers::default();
+/// triggers.add("gate", Cause::Used(lever), "open_gate");
+/// assert!(triggers.fire(Cause::Used(lever), player, &tasks));
+///
+/// triggers.switch("gate", false);
+/// assert!(!triggers.fire(Cause::Used(lever), player, &tasks));
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Triggers(BTreeMap<String, Trigger>);
 
@@ -23,7 +37,7 @@ struct Trigger {
     inside: BTreeSet<EntityId>,
 }
 
-/// What sets a trigger off.
+/// What fires a trigger.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names say it all")]
@@ -35,12 +49,12 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// Somebody has come into a box along the axes.
+    /// Creates the cause of an entity entering an axis-aligned box.
     pub fn entered<const N: usize, A, B>(center: impl Point<N, A>, size: impl Point<N, B>) -> Self {
         Self::Entered { center: center.to_vec3(), size: size.to_vec3() }
     }
 
-    /// The one that is looked at, used or talked to.
+    /// Returns the entity that is looked at, used or talked to.
     pub fn object(&self) -> Option<EntityId> {
         match *self {
             Self::LookedAt(object) | Self::Used(object) | Self::TalkedTo(object) => Some(object),
@@ -49,7 +63,7 @@ impl Cause {
     }
 }
 
-/// What a trigger's function is given.
+/// The argument of a trigger's function.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Fired {
@@ -57,23 +71,23 @@ pub struct Fired {
     pub trigger: String,
     /// What has happened.
     pub cause: Cause,
-    /// Who has done it.
+    /// The entity that caused it.
     pub by: EntityId,
 }
 
 impl Triggers {
-    /// Adds one that is on, in place of any of that name. `function` is one that a script has
-    /// [added](crate::Context::add_function), or else a script to run.
+    /// Adds an enabled trigger, replacing any with the same name. `function` names a function that
+    /// a script has [added](crate::Context::add_function), or else a script to run.
     pub fn add(&mut self, name: &str, cause: Cause, function: &str) {
         let trigger =
             Trigger { cause, function: function.into(), is_on: true, inside: BTreeSet::new() };
         self.0.insert(name.into(), trigger);
     }
 
-    /// Switches one on or off.
+    /// Enables or disables a trigger.
     ///
     /// # Panics
-    /// If there is none of that name.
+    /// Panics if no trigger has that name.
     #[track_caller]
     pub fn switch(&mut self, name: &str, is_on: bool) {
         match self.0.get_mut(name) {
@@ -85,7 +99,8 @@ impl Triggers {
         }
     }
 
-    /// The game tells where somebody is, in each frame. That sets off the areas which they have entered.
+    /// Reports an entity's position, and fires the triggers whose areas it has just entered. Call
+    /// this in each frame.
     pub fn observe<const N: usize, A>(
         &mut self,
         who: EntityId,
@@ -103,7 +118,8 @@ impl Triggers {
         }
     }
 
-    /// The game tells that an object is looked at, used or talked to. Gives whether that set any off.
+    /// Reports that an object is looked at, used or talked to. Returns whether that fired any
+    /// trigger.
     pub fn fire(&self, cause: Cause, by: EntityId, tasks: &Tasks) -> bool {
         let due = self.0.iter().filter(|(_, trigger)| trigger.is_on && trigger.cause == cause);
         due.map(|(name, trigger)| trigger.call(name, by, tasks)).count() > 0

@@ -1,4 +1,4 @@
-//! Values that change smoothly.
+//! Animates values over time.
 
 use std::panic::Location;
 
@@ -15,9 +15,10 @@ use crate::tasks::task::slot::CallSite;
 use crate::values::color::Color;
 use crate::values::entity::EntityId;
 
-/// A number, a vector or a colour.
+/// A value that can be interpolated, such as a number, a vector or a colour.
 pub trait Tweenable: Copy + Serialize + DeserializeOwned + 'static {
-    /// The value that is `part` of the way. An easing that overshoots goes outside 0 to 1.
+    /// Interpolates between two values. `part` is usually from 0 to 1, but an easing that
+    /// overshoots goes outside that range.
     fn between(from: Self, to: Self, part: f32) -> Self;
 }
 
@@ -55,10 +56,26 @@ where
     }
 }
 
-/// Takes a place in the game to a value, over so many seconds, when it is awaited.
+/// Animates a value in the game to `to` over `seconds` of game time. It starts when it is awaited.
 ///
-/// ```text
-/// tween(|game: &mut Game| &mut game.render.zoom, 2.0, 0.5).ease(easing::back_out).await;
+/// ```
+/// use sideline_api::tasks::{easing, tween};
+///
+/// struct Game {
+///     zoom: f32,
+/// }
+///
+/// let mut game = Game { zoom: 1.0 };
+/// # let mut services = sideline_api::runtime::Services::default();
+/// # let (tasks, scheduler) = (services.tasks.clone(), services.scheduler());
+/// # let mut play = |game: &mut Game, dt| {
+/// #     services.call(game, None, |call| scheduler.settle(call));
+/// #     services.call(game, None, |call| scheduler.advance(call, dt));
+/// # };
+/// tasks.spawn("zoom", tween(|game: &mut Game| &mut game.zoom, 2.0, 0.5).ease(easing::back_out));
+///
+/// play(&mut game, 0.5); // The console plays a frame of half a second.
+/// assert_eq!(game.zoom, 2.0);
 /// ```
 #[track_caller]
 pub fn tween<Game: 'static, T: Tweenable>(
@@ -76,10 +93,10 @@ pub fn tween<Game: 'static, T: Tweenable>(
     Tween { place: Box::new(swap), from: None, to, timing, ease, actor: None, at }
 }
 
-/// Sets a place if there is a value, and reads it.
+/// Writes the animated value if one is given, and returns its current value.
 type Access<T> = Box<dyn Fn(Call<'_>, Option<T>) -> T>;
 
-/// What [`tween`] gives.
+/// The animation that [`tween`] returns. Configure it with these methods, and then await it.
 #[must_use = "it does nothing unless it is awaited"]
 pub struct Tween<T> {
     place: Access<T>,
@@ -95,30 +112,31 @@ pub struct Tween<T> {
 struct Timing {
     seconds: f32,
     delay: f32,
-    /// `None` for ever.
+    /// The number of plays, or `None` to repeat endlessly.
     times: Option<u32>,
     reflects: bool,
     elapsed: f64,
 }
 
 impl<T> Tween<T> {
-    /// Starts there, and not at the value that the place has after the delay.
+    /// Starts at `value`, instead of at the value that the game has when the delay ends.
     pub fn from(self, value: T) -> Self {
         Self { from: Some(value), ..self }
     }
 
-    /// Such as a function of [`easing`](super::easing). It is linear unless this is set.
+    /// Sets the easing function, such as one from [`easing`](crate::tasks::easing). The default is
+    /// linear.
     pub fn ease(self, ease: fn(f32) -> f32) -> Self {
         Self { ease, ..self }
     }
 
-    /// Leaves the place alone for so many seconds first.
+    /// Waits for `seconds` before it changes the value.
     pub fn delay(mut self, seconds: f32) -> Self {
         self.timing.delay = seconds;
         self
     }
 
-    /// Plays so many times in all.
+    /// Plays `times` times in total.
     pub fn repeat(mut self, times: u32) -> Self {
         self.timing.times = Some(times);
         self
@@ -130,13 +148,13 @@ impl<T> Tween<T> {
         self
     }
 
-    /// Each play goes there and back, and so takes twice as long.
+    /// Makes each play go to the target and back, so that it takes twice as long.
     pub fn reflect(mut self) -> Self {
         self.timing.reflects = true;
         self
     }
 
-    /// Makes it an action of that actor, which a lock suspends.
+    /// Makes the tween an action of `actor`, so that another task's lock on that actor suspends it.
     pub fn on(self, actor: &Actor) -> Self {
         Self { actor: Some(actor.clone()), ..self }
     }
@@ -145,7 +163,7 @@ impl<T> Tween<T> {
 enum Phase {
     Delayed,
     At(f32),
-    /// With whether it ends at its goal.
+    /// The tween has finished. The flag is true if it ends at its target.
     Over(bool),
 }
 

@@ -20,7 +20,7 @@ use crate::tasks::task::raw::BoxFuture;
 use crate::tasks::task::slot::{EventWait, Extractor, Kind};
 use crate::values::entity::EntityId;
 
-/// Waits for so much game time, and at least until the next frame.
+/// Waits for `seconds` of game time, and at least until the next frame.
 #[track_caller]
 pub fn wait(seconds: f32) -> Wait {
     Wait::new(Kind::Time { seconds: seconds.max(0.0), until: 0.0 }, Location::caller())
@@ -32,7 +32,8 @@ pub fn next_frame() -> Wait {
     Wait::new(Kind::Frame, Location::caller())
 }
 
-/// `None` if the future takes longer than so much game time. It is then dropped.
+/// Awaits a future for at most `seconds` of game time. If it takes longer, it is dropped and the
+/// result is `None`.
 #[track_caller]
 pub fn timeout<F: IntoFuture>(seconds: f32, future: F) -> impl Future<Output = Option<F::Output>> {
     let limit = wait(seconds);
@@ -43,7 +44,7 @@ pub fn timeout<F: IntoFuture>(seconds: f32, future: F) -> impl Future<Output = O
     (async { Some(future.await) }, too_late).race()
 }
 
-/// Waits until the condition holds. It is asked now, and then in each frame.
+/// Waits until the condition holds. The condition is tested at once, and then in each frame.
 #[track_caller]
 pub fn until<Game: 'static>(
     condition: impl Fn(&Game) -> bool + 'static,
@@ -73,7 +74,7 @@ impl Work for Condition {
     }
 }
 
-/// Waits for the next event whose name matches the pattern, and gives a copy of its payload.
+/// Waits for the next event whose name matches the pattern, and returns a copy of its payload.
 #[track_caller]
 pub fn next_event<T: Serialize + DeserializeOwned + 'static>(
     pattern: &str,
@@ -82,7 +83,8 @@ pub fn next_event<T: Serialize + DeserializeOwned + 'static>(
     EventWait::wait(pattern, event::Kind::event::<T>(), Box::new(extract)).value()
 }
 
-/// Waits for the next such event of which `pick` makes something. The payload needs no serde.
+/// Waits for the next matching event for which `pick` returns `Some`, and returns that value. The
+/// payload itself does not need to implement serde's traits.
 #[track_caller]
 pub fn next_event_with<T: Any, Picked: Serialize + DeserializeOwned, Pick>(
     pattern: &str,

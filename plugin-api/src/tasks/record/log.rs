@@ -1,4 +1,8 @@
-//! What a task has done since its checkpoints: enough to bring a new future to the same place.
+//! The record of what a task has done since its checkpoints. Replaying it brings a new future to
+//! the same point.
+//!
+//! A record is a list of steps. A step is either a call, which includes the start of a wait, or a
+//! wake, which ends a wait and polls the task. The index of a step is called its place.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -10,12 +14,13 @@ use crate::base::nested_some::NIL;
 const MOST_STEPS: usize = 1 << 18;
 const MOST_BYTES: usize = 4 << 20;
 
-/// Set in a step that polls the task. Its other bits are the place of the wait that has ended.
+/// The bit that marks a step as a wake. The other bits hold the place of the wait that has ended.
 const WAKE: u32 = 1 << 31;
-/// The place of no wait.
+/// The place that is recorded for a wake that belongs to no wait.
 pub const NOWHERE: u32 = !WAKE;
 
-/// Tells one call from another: FNV-1a, which unlike std's hashers is the same in every build.
+/// Identifies a call by a hash of its kind and arguments. The hash is FNV-1a, which unlike std's
+/// hashers is the same in every build.
 #[derive(Clone, Copy)]
 pub struct Fingerprint(u32);
 
@@ -32,23 +37,23 @@ impl Fingerprint {
     }
 }
 
-/// That of a short round needs no allocation.
+/// The steps of a record. The log of a short round needs no allocation.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Log {
-    /// Fingerprints of calls, and wakes.
+    /// Each step is the fingerprint of a call, or a wake.
     steps: SmallVec<[u32; 8]>,
-    /// By the place of their step, in order. `()` is left out.
+    /// The results of the steps, sorted by place. A result of `()` is omitted.
     values: SmallVec<[(u32, Encoded); 1]>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
-    /// The task is not saved, or is inside a call.
+    /// Nothing is recorded, because the task cannot be saved or is inside a recorded call.
     Off,
     Live,
-    /// It has grown too long.
+    /// The record grew too long and was discarded.
     Lost,
-    /// With the place of the next step.
+    /// The record is being replayed. This holds the place of the next step.
     Replaying(u32),
     Diverged,
 }
@@ -69,7 +74,7 @@ impl Record {
         matches!(self.mode, Mode::Replaying(_) | Mode::Diverged)
     }
 
-    /// That of the next step.
+    /// Returns the place of the next step.
     pub fn place(&self) -> u32 {
         match self.mode {
             Mode::Live => self.log.steps.len() as u32,
@@ -92,17 +97,18 @@ impl Record {
         self.push(wait | WAKE, value);
     }
 
-    /// What the call returned. `None` if the record has something else next.
+    /// Returns the recorded result of a call, or `None` if the next step is something else.
     pub fn replay_call(&mut self, call: Fingerprint) -> Option<Vec<u8>> {
         self.pop(|step| step == call.0 & !WAKE).map(|(_, value)| value)
     }
 
-    /// The place of the wait, and what it returned.
+    /// Returns the place of the wait that ended next, and its result.
     pub fn replay_wake(&mut self) -> Option<(u32, Vec<u8>)> {
         self.pop(|step| step & WAKE != 0).map(|(step, value)| (step & !WAKE, value))
     }
 
-    /// Whether all from `from` on are the endings of waits that began at `first_wait` or later.
+    /// Returns whether all steps from `from` on are wakes of waits that began at `first_wait` or
+    /// later.
     pub fn has_only_wakes(&self, from: u32, first_wait: u32) -> bool {
         let steps = self.log.steps.get(from as usize..self.place() as usize);
         steps.is_some_and(|steps| steps.iter().all(|&step| step >= WAKE | first_wait))
@@ -145,7 +151,7 @@ impl Record {
     }
 }
 
-/// No bytes stand for `()`.
+/// Decodes a recorded value. An empty slice stands for `()`.
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     decode_as(if bytes.is_empty() { &NIL } else { bytes })
 }

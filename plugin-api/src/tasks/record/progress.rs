@@ -7,13 +7,13 @@ use crate::tasks::record::log::Log;
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Progress {
     New,
-    /// Its record had grown too long.
+    /// The task's record had grown too long.
     Lost,
-    /// With the waits that were under way, each by its place in the log.
+    /// The task's log and its unfinished waits, each with its place in the log.
     Recorded(Log, Vec<(u32, Waiting)>),
 }
 
-/// What a replay cannot tell of a wait.
+/// The state of an unfinished wait, which a replay cannot reconstruct.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Waiting {
     Plain,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::values::entity::EntityId;
 
-/// The routine that a script's own name stands for.
+/// The routine that is started when only a script's name is given.
 pub const RUN: &str = "run";
 
 /// How a task was started.
@@ -16,7 +16,8 @@ pub struct Start {
     pub(crate) routine: String,
     pub(crate) entity: Option<EntityId>,
     pub(crate) argument: Vec<u8>,
-    /// The next `init` starts it again, so a reload need not.
+    /// Whether the script's `init` started the task. The next `init` then starts it again, so a
+    /// reload does not have to.
     pub(crate) is_from_init: bool,
 }
 

@@ -7,13 +7,13 @@ use crate::tasks::task::slot::CallSite;
 use crate::values::entity::EntityId;
 
 impl Actor {
-    /// Ends the task unless the name has meant something.
+    /// Returns the actor's entity. Fails the task if the name did not match any entity.
     pub(crate) fn found(&self, at: CallSite) -> EntityId {
         look_up_late_handles();
         self.known_entity().unwrap_or_else(|| fail_task(at, self.never_there()))
     }
 
-    /// Ends the task unless it is in the game now.
+    /// Returns the actor's entity. Fails the task unless the entity is in the game now.
     pub(crate) fn present(&self, at: CallSite) -> EntityId {
         Some(self.found(at)).filter(|&entity| exists(entity)).unwrap_or_else(|| {
             fail_task(
@@ -32,7 +32,8 @@ pub fn exists(entity: EntityId) -> bool {
     lease::borrow(|call| (call.tasks.0.lookup.get().has)(call.game, entity)).unwrap_or(true)
 }
 
-/// Does nothing unless the game is on offer.
+/// Resolves the handles that were made while the game was borrowed. It does nothing unless the game
+/// is available now.
 pub fn look_up_late_handles() {
     if actor::has_late_handles() && lease::is_available() {
         actor::resolve_late_handles(find_entity);

@@ -7,6 +7,7 @@ use crate::tasks::scheduler::queues::{Scheduler, Task};
 use crate::tasks::task::slot::{EventWait, Kind, Slot};
 
 impl Scheduler {
+    /// Puts a wait into the queue, timer or subscription that will end it.
     pub(crate) fn arm(&self, task: &Rc<Task>, &Slot { serial, ref kind, .. }: &Slot) {
         match kind {
             Kind::Frame => self.arm_for_frame(task, serial),
@@ -27,7 +28,8 @@ impl Scheduler {
 }
 
 impl EventWait {
-    /// The task goes on during the delivery, so that it can wait again before the next event.
+    /// Subscribes to the event. The task resumes during the delivery, so that it can wait again
+    /// before the next event is delivered.
     pub fn open(self: &Rc<Self>, task: &Rc<Task>, serial: u64) {
         let (event_wait, listener) = (self.clone(), task.clone());
         let handler = Box::new(move |mut delivery: Delivery<'_>| {
@@ -38,7 +40,8 @@ impl EventWait {
                 }
             });
         });
-        // As the game's, since a failure is the task's alone. Tasks hear last, oldest first.
+        // The subscription belongs to the game, so that a failure ends only the task and does not
+        // pause its script. Tasks get an event after other subscribers, the oldest task first.
         let events = &task.scheduler.events;
         let subscribe = || events.subscribe(&self.pattern, self.kind, handler);
         let subscription = events.0.supervisor.on_behalf_of(None, subscribe).with_alias(task);

@@ -1,4 +1,4 @@
-//! What follows from a change of locks: actions are suspended, and tasks may wait for each other.
+//! Reacts to a change of locks: suspends the actions on locked actors, and reports deadlocks.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -16,7 +16,8 @@ struct Edge {
 }
 
 impl Scheduler {
-    /// Call before the frame's waits, so that a halt cannot undo what the new holder does.
+    /// Call this before the frame's tasks run, so that halting an action cannot undo what the
+    /// lock's new holder does.
     pub(crate) fn review_locks(&self, due: &[Due]) {
         let mut edges: BTreeMap<u64, Vec<Edge>> = BTreeMap::new();
         let mut is_kept_from = |waiter: &Rc<Task>, actor: &Actor| {
@@ -62,7 +63,7 @@ impl Scheduler {
     }
 }
 
-/// Depth first, without recursion.
+/// Finds the cycles with an iterative depth-first search.
 fn cycles_of(edges: &BTreeMap<u64, Vec<Edge>>) -> Vec<Vec<&Edge>> {
     let mut untried: BTreeMap<u64, _> =
         edges.iter().map(|(&id, edges)| (id, edges.iter())).collect();

@@ -8,7 +8,8 @@ use crate::tasks::scheduler::queues::{Due, Scheduler};
 use crate::tasks::task::{actor, lease};
 
 impl Scheduler {
-    /// Plays a frame. Without game time there is none.
+    /// Advances game time by `dt` seconds, and runs the tasks whose waits are over, oldest task
+    /// first. It does nothing unless `dt` is positive and finite.
     pub fn advance(&self, call: Call<'_>, dt: f32) {
         if dt <= 0.0 || !dt.is_finite() {
             return;
@@ -26,7 +27,8 @@ impl Scheduler {
         }
     }
 
-    /// Starts and ends the tasks that were asked to. Tells whether there was anything to do.
+    /// Carries out the pending requests to start and end tasks. Returns whether there was anything
+    /// to do.
     pub fn settle(self: &Rc<Self>, call: Call<'_>) -> bool {
         let has_work = !self.ready.borrow().is_empty()
             || !self.killed.borrow().is_empty()
@@ -44,12 +46,13 @@ impl Scheduler {
         has_work
     }
 
-    /// Call before a typed line runs.
+    /// Updates the actor handles that were looked up late. Call it before a typed line runs.
     pub fn refresh_handles(&self, game: &dyn Any) {
         actor::refresh_late_handles(game, self.lookup.get());
     }
 
-    /// Ends every task, without the game if that is gone already. Each holds a handle to this.
+    /// Ends every task. This is needed because each task keeps the scheduler alive. `call` is
+    /// `None` if the game is gone already.
     pub fn close(&self, call: Option<Call<'_>>) {
         self.kill_if(|_| true);
         self.routines.clear();

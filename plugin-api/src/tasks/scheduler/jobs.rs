@@ -7,7 +7,8 @@ use crate::tasks::task::lease;
 use crate::tasks::task::slot::CallSite;
 
 impl Job {
-    /// One frame of it, for the current task.
+    /// Advances the job by one frame, and returns its result once it is complete. `task` must be
+    /// the current task.
     pub fn advance(&self, task: &Task, at: CallSite, dt: f32) -> Option<Vec<u8>> {
         let entity = self.actor.as_ref().map(|actor| actor.present(at));
         if entity.is_some_and(|entity| task.scheduler.locks.holder(entity, task).is_some()) {
@@ -31,7 +32,8 @@ impl Job {
     }
 }
 
-/// The game, for the task's owner.
+/// Lends the game to `body` on behalf of the task's owner. Returns `None` if the game is not
+/// available.
 pub fn lend<T>(task: &Task, body: impl FnOnce(Call<'_>) -> T) -> Option<T> {
     lease::borrow(|mut call| body(call.for_member(task.owner.as_ref())))
 }

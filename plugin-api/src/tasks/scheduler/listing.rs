@@ -1,4 +1,4 @@
-//! The tasks in words.
+//! Describes the tasks for the user.
 
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ const MOST_NAMED: usize = 5;
 const LONGEST_WAIT: usize = 120;
 
 impl Scheduler {
-    /// Rows of two columns: each task, with what it waits for and where.
+    /// Returns a table of two columns: each task, and what it is waiting for and where.
     pub fn list(&self) -> Vec<(String, String)> {
         let (tasks, pending) = (self.tasks.borrow().clone(), self.routines.pending.borrow());
         let running =
@@ -34,7 +34,7 @@ impl Scheduler {
         rows
     }
 
-    /// The numbers and names of all.
+    /// Returns the number and name of every task.
     pub fn names(&self) -> Vec<(u64, String)> {
         let (tasks, pending) = (self.tasks.borrow(), self.routines.pending.borrow());
         let waiting = pending.iter().map(|(&id, pending)| (id, pending.start.to_string()));
@@ -89,7 +89,7 @@ fn names_of(actors: &[Actor]) -> String {
     Vec::from_iter(actors.iter().map(|actor| format!("`{}`", actor.name()))).join(", ")
 }
 
-/// A sentence that names those which are meant, if there are any.
+/// Returns a sentence that names the tasks which match `is_meant`, or `None` if none does.
 pub fn remark(start: &str, tasks: &[Rc<Task>], is_meant: impl Fn(&Task) -> bool) -> Option<String> {
     let meant: Vec<&Rc<Task>> = tasks.iter().filter(|task| is_meant(task)).collect();
     let named =

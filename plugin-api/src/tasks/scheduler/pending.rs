@@ -9,8 +9,9 @@ use crate::tasks::scheduler::scripts::{Pending, PendingStage};
 use crate::tasks::task::lease;
 
 impl Scheduler {
-    /// Not before all have had their scripts attached, since their order and their locks depend on
-    /// each other. The game must be on offer.
+    /// Starts the pending tasks whose scripts are running. It first waits until the scripts of all
+    /// of them have been attached, because the order and the locks of the tasks depend on each
+    /// other. The game must be on offer (see `lease`).
     pub(crate) fn start_pending(self: &Rc<Self>) {
         if !self.routines.needs_review.take() || self.ask_for_attachments() {
             return;

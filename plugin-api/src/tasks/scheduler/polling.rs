@@ -11,7 +11,8 @@ use crate::tasks::scheduler::queues::{Due, Outer, Scheduler, Task, current_task}
 use crate::tasks::task::slot::{CallSite, Kind, Slot};
 use crate::tasks::task::{lease, prefetch};
 
-/// A guard costs more than a resume, so more tasks than this share one.
+/// The most guards that one batch of tasks uses. A guard costs more than a resume, so in a larger
+/// batch several tasks share one.
 const MOST_GUARDS: usize = 64;
 
 impl Scheduler {
@@ -42,8 +43,8 @@ impl Scheduler {
         self.each_frame.borrow_mut().extend(due);
     }
 
-    /// For the task that was running when the frame's time ran out altogether. It is one of a
-    /// flood, whose other tasks would use up every later frame too.
+    /// Ends the family of the task that was running when the frame ran out of time completely. That
+    /// task is one of a flood, and the others would use up every later frame too.
     #[cold]
     fn end_family_of(&self, last: &Task) {
         let unit =
@@ -91,7 +92,7 @@ impl Scheduler {
         self.resume(task, serial, value);
     }
 
-    /// It must be the current task.
+    /// Ends one of the task's waits with a value, and polls it. `task` must be the current task.
     #[inline]
     pub(crate) fn resume(&self, task: &Rc<Task>, serial: u64, value: Vec<u8>) {
         if task.resume(serial, value).is_ready() {
@@ -143,7 +144,7 @@ impl Scheduler {
 
     fn dispose(&self, task: &Rc<Task>) {
         drop(task.future.take());
-        // What was moved out of the future, or leaked.
+        // Release the waits and locks that were moved out of the future, or leaked.
         while let Some(slot) = { task.state.borrow_mut().slots.pop() } {
             self.disarm(task, slot);
         }
@@ -152,10 +153,11 @@ impl Scheduler {
         }
     }
 
+    /// Drops the futures of the tasks that have ended, and halts the jobs that have stopped.
     pub(crate) fn sweep(&self) {
         look_up_late_handles();
         while let Some(task) = { self.killed.borrow_mut().pop_front() } {
-            // After a `Drop` that panics, a second try has the rest to do.
+            // If a `Drop` panics, the next attempt cleans up the rest.
             while task.is_holding_anything()
                 && let Err(failure) = self.attempt(&task, || self.dispose(&task))
             {

@@ -1,4 +1,5 @@
-//! Runs the tasks whose waits are over, oldest task first. One that sleeps costs a frame nothing.
+//! The scheduler's data, and the task that is currently running. A sleeping task is only in the map
+//! of timers, so it costs nothing per frame.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -22,36 +23,40 @@ const MOST_TASKS: usize = 100_000;
 pub type Task = RawTask<Scheduler>;
 pub type Due = RawDue<Scheduler>;
 
-/// What [`Tasks`](super::Tasks) is a handle to.
+/// The executor behind [`Tasks`](crate::Tasks).
 pub struct Scheduler {
-    /// Finds the game's objects.
+    /// Finds the game's entities.
     pub lookup: Cell<Lookup>,
-    /// Words a place in loaded code. The engine sets it.
+    /// Formats a source location in loaded code. The engine sets this.
     pub describe_place: OnceCell<fn(CallSite) -> String>,
-    /// That of the line which is about to become a task.
+    /// The text of the line that is about to become a task, which becomes the task's name.
     pub typed_text: RefCell<String>,
     pub(crate) events: Events,
     pub(crate) tasks: RefCell<BTreeMap<u64, Rc<Task>>>,
-    /// The ids of the tasks, under each name that they go by.
+    /// The id of each task under each of its names.
     pub(crate) by_name: RefCell<BTreeSet<(String, u64)>>,
     pub(crate) routines: Routines,
     pub(crate) locks: Locks<Scheduler>,
-    /// Seconds of game time in this process. Nothing sets it back.
+    /// The seconds of game time in this process. It never goes backwards, even at a load.
     pub(crate) clock: Cell<f64>,
-    /// What a load has added to it, for [`game_time`](super::game_time).
+    /// What [`game_time`](crate::tasks::game_time) adds to the clock. A load sets it.
     pub(crate) clock_offset: Cell<f64>,
     pub(crate) rng: RefCell<fastrand::Rng>,
+    /// The waits to process in the next frame.
     pub(crate) each_frame: RefCell<Vec<Due>>,
-    /// They do not wait for a frame.
+    /// The tasks to poll without waiting for a frame.
     pub(crate) ready: RefCell<Vec<Due>>,
+    /// The jobs that were suspended or dropped, and whose `halt` has yet to be called.
     pub(crate) halts: RefCell<VecDeque<(Rc<Task>, Rc<Job>)>>,
+    /// Carries the ids of the tasks whose wakers were called, from any thread.
     pub(crate) woken: (mpsc::Sender<u64>, mpsc::Receiver<u64>),
-    /// By the bits of the time, which is never negative, and then by task and slot.
+    /// The sleeping tasks, sorted by deadline, task and slot. A deadline is never negative, so its
+    /// bits sort in the same order as its value.
     pub(super) timers: RefCell<BTreeMap<(u64, u64, u64), Rc<Task>>>,
-    /// They have been ended, and their futures are still to be dropped.
+    /// The tasks that have ended, and whose futures have yet to be dropped.
     pub(super) killed: RefCell<VecDeque<Rc<Task>>>,
     pub(super) last_id: Cell<u64>,
-    /// The [`Task::family`] of what is started next from outside any task. It is the last id that
+    /// The family of the next task that is started from outside any task. It is the last id that
     /// had been given out when the console last settled.
     pub(crate) family: Cell<u64>,
 }
@@ -107,7 +112,8 @@ impl Scheduler {
     #[track_caller]
     pub(crate) fn next_id(&self) -> u64 {
         if self.tasks.borrow().len() + self.routines.pending.borrow().len() >= MOST_TASKS {
-            // Otherwise they would keep the game at the limit, and no other task could start.
+            // End the whole family. Otherwise it would keep the game at the limit, and no other
+            // task could start.
             let family = current_task().map_or(self.family.get(), |task| task.family);
             drop(self.routines.pending.borrow_mut().split_off(&(self.family.get() + 1)));
             self.kill_if(|task| task.family == family);
@@ -124,7 +130,7 @@ impl Scheduler {
         self.last_id.get()
     }
 
-    /// It is not polled yet.
+    /// Creates a task without polling it.
     pub(crate) fn add(
         self: &Rc<Self>,
         id_and_name: (u64, String),
@@ -141,11 +147,13 @@ impl Scheduler {
 
     #[inline]
     pub(crate) fn arm_for_frame(&self, task: &Rc<Task>, serial: u64) {
-        // Unlike `push`, this makes it in its place. The copy was a fifth of a resume.
+        // Unlike `push`, this constructs the entry in place. The copy took a fifth of a resume's
+        // time.
         self.each_frame.borrow_mut().extend(std::iter::once_with(|| Due::new(task, serial)));
     }
 
-    /// For a wait that is over or dropped. An entry in a frame's list is passed over when it is met.
+    /// Unregisters a wait that has ended or was dropped. An entry in `each_frame` stays there, and
+    /// is skipped when its turn comes.
     pub(crate) fn disarm(&self, task: &Rc<Task>, Slot { serial, kind, .. }: Slot) {
         match kind {
             Kind::Time { until, .. } => {
@@ -160,7 +168,8 @@ impl Scheduler {
         }
     }
 
-    /// It is not polled again. The rest is done when its own code is not running, and the game is at hand.
+    /// Ends a task, so that it is not polled again. `sweep` cleans up later, when the task's code
+    /// is not running and the game is available.
     pub(crate) fn kill(&self, task: &Rc<Task>) {
         if !task.is_ended.replace(true) {
             self.tasks.borrow_mut().remove(&task.id);
@@ -169,7 +178,7 @@ impl Scheduler {
         }
     }
 
-    /// Tells how many.
+    /// Ends the tasks that match, and returns how many there were.
     pub(crate) fn kill_if(&self, is_meant: impl Fn(&Task) -> bool) -> usize {
         let meant: Vec<_> =
             self.tasks.borrow().values().filter(|task| is_meant(task)).cloned().collect();
@@ -179,7 +188,7 @@ impl Scheduler {
 }
 
 impl Task {
-    /// Its code runs from here to the end of the [`Outer`].
+    /// Makes this the current task, until the enclosing [`Outer`] is dropped.
     #[inline]
     pub fn enter(self: &Rc<Self>) {
         drop(CURRENT.with(|current| current.replace(Some(self.clone()))));
@@ -189,7 +198,7 @@ impl Task {
 
 thread_local!(static CURRENT: RefCell<Option<Rc<Task>>> = const { RefCell::new(None) });
 
-/// Makes the task that was current so again.
+/// Restores the previous current task when it is dropped.
 pub struct Outer(pub Option<Rc<Task>>);
 
 impl Drop for Outer {
@@ -212,7 +221,7 @@ pub fn require_task() -> Rc<Task> {
     task
 }
 
-/// Ends the current task for a reason that lies at `at`, which a panic could not name.
+/// Ends the current task with an error at `at`. A panic could not report that location.
 pub fn fail_task(at: CallSite, reason: impl fmt::Display) -> ! {
     require_task().failure.set(Some((at, reason.to_string())));
     panic::resume_unwind(Box::new(reason.to_string()))

@@ -1,4 +1,5 @@
-//! Tasks that have a name in a script or plugin, and so can be started again: by a reload or a load.
+//! Routines are async functions that have a name in a script or plugin. A reload or a load can
+//! therefore start their tasks again.
 
 use std::rc::Rc;
 
@@ -20,7 +21,8 @@ pub type Run = fn() -> BoxFuture;
 /// The future of a script that has no `run`.
 pub type NoRun = std::future::Ready<()>;
 
-/// What is `Copy` has no `Drop` that would need a guard.
+/// Makes a factory from an async function. The function must be `Copy`, so that it has no `Drop`
+/// that would need a guard.
 pub fn routine_of<Argument: DeserializeOwned + 'static>(
     body: impl AsyncFn(Argument) + Copy + 'static,
 ) -> Factory {
@@ -43,7 +45,7 @@ fn key_of(member: &Member) -> Option<ScriptKey> {
 }
 
 impl Scheduler {
-    /// Takes in a script or plugin, and has it `init`.
+    /// Registers a script or plugin as running, and calls its `init`.
     pub fn seat<T>(&self, member: &Rc<Member>, run: Option<Run>, init: impl FnOnce() -> T) -> T {
         let factory = |run: Run| -> (String, Factory) {
             (RUN.into(), Rc::new(move |_| Box::pin(async move { run().await })))
@@ -61,7 +63,7 @@ impl Scheduler {
         result
     }
 
-    /// Ends the members' tasks.
+    /// Unregisters the members, and ends their tasks.
     pub(crate) fn remove_scripts(
         &self,
         members: &[Rc<Member>],
@@ -73,14 +75,16 @@ impl Scheduler {
         self.kill_if(|task| task.owner.as_ref().is_some_and(|owner| is_among_them(owner.id)));
     }
 
-    /// Call when what was there at the start has been loaded.
+    /// Call this once the scripts that existed at start-up have been loaded. From then on, a task
+    /// that waits for a missing script is reported.
     pub fn expect_no_more_scripts(&self) {
         self.routines.is_ready.set(true);
         self.routines.needs_review.set(true);
     }
 
-    /// Call before a reload ends them. They start anew when the console next settles, in whichever
-    /// build is running then.
+    /// Queues a restart of the tasks of the scripts that are being reloaded. Call it before the
+    /// reload ends them. They start when the console next settles, in whichever build is running
+    /// then.
     pub fn restart_tasks_of(&self, is_reloaded: impl Fn(&str) -> bool) {
         for start in self.tasks.borrow().values().filter_map(|task| task.start.as_deref()) {
             if !start.is_from_init && is_reloaded(&start.unit) {
@@ -89,7 +93,8 @@ impl Scheduler {
         }
     }
 
-    /// The places where that script runs and has that routine.
+    /// Returns the entities on which the script is running and has that routine. `None` stands for
+    /// its global instance.
     pub fn places_of(&self, name: &str) -> Vec<Option<EntityId>> {
         let (start, scripts) = (Start::named(name, None), self.routines.scripts.borrow());
         let own = scripts

@@ -1,4 +1,4 @@
-//! The tasks as bytes, and the replay that brings one back to where it was.
+//! Serialises the tasks, and replays a saved task to bring it back to where it was.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -35,12 +35,12 @@ pub struct Contents {
     /// The scripts and plugins that were running.
     #[serde(default)]
     seats: BTreeSet<ScriptKey>,
-    /// Oldest first.
+    /// The tasks, oldest first.
     tasks: Vec<(Start, Progress)>,
 }
 
 impl Scheduler {
-    /// Also gives a sentence on those that a load will not continue.
+    /// Serialises the tasks. Also returns messages about those that a load will not continue.
     pub(crate) fn save(&self) -> Result<(Vec<u8>, Vec<String>), String> {
         current_task().map_or(Ok(()), |_| Err(IN_A_TASK))?;
         let all: Vec<Rc<Task>> = self.tasks.borrow().values().cloned().collect();
@@ -97,7 +97,7 @@ impl Scheduler {
         }
     }
 
-    /// No bytes stand for a game that had no tasks.
+    /// Decodes saved tasks. An empty slice stands for a game that had no tasks.
     pub(crate) fn read(bytes: &[u8]) -> Result<Contents, String> {
         current_task().map_or(Ok(()), |_| Err(IN_A_TASK))?;
         if bytes.is_empty() {
@@ -112,11 +112,12 @@ impl Scheduler {
         }
     }
 
-    /// Ends the tasks of the game as it is, and has the saved ones replayed when the console next
-    /// settles. Gives a sentence on the typed ones that it has ended.
+    /// Ends the current tasks, and queues the saved ones to be replayed when the console next
+    /// settles. Returns a message about the typed tasks that it has ended.
     pub(crate) fn load(&self, call: Call<'_>, saved: Contents) -> Option<String> {
         let all: Vec<Rc<Task>> = self.tasks.borrow().values().cloned().collect();
-        // What the `init` of a newer script has started is the only one of its kind.
+        // If a script is newer than the save, the save has nothing to replace the tasks of its
+        // `init`.
         let stays = |task: &Task| match &task.start {
             _ if task.is_typed() || !task.state.borrow().holds.is_empty() => false,
             Some(start) => start.is_from_init && !saved.seats.contains(&start.script_key()),
@@ -134,7 +135,7 @@ impl Scheduler {
         listing::remark("Tasks typed at the prompt have ended", &all, Task::is_typed)
     }
 
-    /// The game must be on offer.
+    /// Replays a saved task, or restarts it if that fails. The game must be on offer (see `lease`).
     pub(crate) fn continue_saved(
         self: &Rc<Self>,
         id: u64,
@@ -234,7 +235,7 @@ impl Scheduler {
     }
 }
 
-/// `None` unless the task makes all the calls of its record, and then waits.
+/// Replays the record. Returns `None` unless the task makes all the recorded calls and then waits.
 fn follow_record(task: &Task) -> Option<()> {
     while !task.state.borrow().record.is_at_its_end() {
         let mut state = task.state.borrow_mut();

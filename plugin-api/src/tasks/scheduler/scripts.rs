@@ -9,10 +9,11 @@ use crate::tasks::record::progress::Progress;
 use crate::tasks::record::start::{ScriptKey, Start};
 use crate::tasks::task::raw::BoxFuture;
 
-/// It runs none of the routine's code, which is left to the future.
+/// Creates a routine's future from its encoded argument. None of the routine's code runs until the
+/// future is polled.
 pub type Factory = Rc<dyn Fn(Vec<u8>) -> BoxFuture>;
 
-/// A script or plugin that has started, in one place.
+/// A script or plugin that has started, either globally or on one entity.
 pub struct RunningScript {
     pub member: Rc<Member>,
     pub factories: BTreeMap<String, Factory>,
@@ -28,7 +29,7 @@ pub struct Pending {
 #[derive(Clone, Copy, PartialEq)]
 pub enum PendingStage {
     New,
-    /// Its script has been asked to attach.
+    /// The engine has been asked to attach the task's script.
     Asked,
     Reported,
 }
@@ -36,15 +37,15 @@ pub enum PendingStage {
 #[derive(Default)]
 pub struct Routines {
     pub scripts: RefCell<BTreeMap<ScriptKey, RunningScript>>,
-    /// They ran in the save that was loaded, which has what became of the tasks of their `init`.
-    /// So that starts none when they are taken.
+    /// The scripts that were running in the loaded save, and have not started here yet. The save
+    /// already holds what became of the tasks of their `init`, so that `init` starts no tasks.
     pub reserved: RefCell<BTreeSet<ScriptKey>>,
-    /// By the id that each task will have.
+    /// The tasks that wait for their scripts, by the id that each will have.
     pub pending: RefCell<BTreeMap<u64, Pending>>,
     pub needs_review: Cell<bool>,
     /// The member whose `init` is running.
     pub initialising: Cell<Option<u64>>,
-    /// Until then, a script that is missing may only be late.
+    /// Whether start-up has finished. Until then, a missing script may just not be loaded yet.
     pub is_ready: Cell<bool>,
 }
 
@@ -67,7 +68,7 @@ impl Routines {
         self.needs_review.set(true);
     }
 
-    /// `None` unless its script is running there.
+    /// Returns the member and the routine, or `None` if the script is not running on that entity.
     pub fn find(&self, start: &Start) -> Option<(Rc<Member>, Option<Factory>)> {
         let scripts = self.scripts.borrow();
         let seat = scripts.get(&start.script_key())?;

@@ -8,11 +8,11 @@ use crate::tasks::scheduler::queues::{Due, Scheduler, Task};
 use crate::tasks::task::plan::{Position, SequenceCursor};
 use crate::tasks::task::slot::Kind;
 
-/// A sequence, with its task and the serial of its wait for an order.
+/// A sequence, with its task and the serial number of its wait for a jump or an abort.
 type RunningSequence = (Rc<Task>, u64, Rc<SequenceCursor>);
 
 impl Scheduler {
-    /// Each sequence that is running, with its steps.
+    /// Describes each running sequence and its steps.
     pub fn list_sequences(&self, name: Option<&str>) -> Result<String, String> {
         let draw = |(task, _, cursor): &RunningSequence| {
             format!("`{}`, in {task}\n{}", cursor.plan.name, cursor.draw())
@@ -20,7 +20,7 @@ impl Scheduler {
         Ok(self.cursors(name)?.iter().map(draw).collect())
     }
 
-    /// Has every sequence of that name go to a step, or with `None` be aborted.
+    /// Makes every sequence of that name jump to a step. With `None`, it aborts them.
     pub(crate) fn order(&self, name: &str, step: Option<&str>) -> Result<(), String> {
         for (task, serial, cursor) in self.cursors(Some(name))? {
             let names = || cursor.plan.steps.iter().map(|(name, _)| &**name);

@@ -1,7 +1,7 @@
-//! Handles to the game's named objects.
+//! Handles to the game's named entities.
 //!
-//! A line or a handler is holding the game when it asks for one, so such a handle is looked up as
-//! soon as that has let go.
+//! A typed line or a handler is borrowing the game when it asks for a handle, so the name cannot be
+//! looked up at once. Such a *late* handle is resolved as soon as the game is released.
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -12,8 +12,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::values::entity::{EntityId, Lookup};
 
-/// One of the game's [entities](crate::Entities). Two handles to the same one are equal, and a new
-/// one of the same name is another.
+/// A handle to one of the game's [entities](crate::Entities). Two handles to the same entity are
+/// equal. A new entity that has the same name as an earlier one is a different actor.
 #[derive(Clone)]
 pub struct Actor(Rc<Handle>);
 
@@ -32,20 +32,22 @@ pub enum Found {
 
 thread_local! {
     static NOT_YET: RefCell<Vec<Weak<Handle>>> = const { RefCell::new(Vec::new()) };
-    /// Those that were so once. They are kept up to date, to be compared with new ones by name.
+    /// The late handles that have been resolved. Their names are kept up to date, because they are
+    /// compared by name with handles that are not resolved yet.
     static LATE: RefCell<Vec<Weak<Handle>>> = const { RefCell::new(Vec::new()) };
 }
 
 impl Actor {
-    /// As it was when the handle was made, or last looked up.
+    /// Returns the entity's name as it was when the handle was made or last looked up.
     pub fn name(&self) -> String {
         self.0.name.borrow().clone()
     }
 
-    /// Its id.
+    /// Returns the entity's id.
     ///
     /// # Panics
-    /// If there was no such object, or if the line that has made the handle still holds the game.
+    /// Panics if there was no such entity, or if the line that made the handle is still borrowing
+    /// the game.
     #[track_caller]
     pub fn entity(&self) -> EntityId {
         match self.0.found.get() {
@@ -83,7 +85,7 @@ pub fn has_late_handles() -> bool {
     NOT_YET.with_borrow(|handles| !handles.is_empty())
 }
 
-/// Call before code runs that may make late handles.
+/// Updates the resolved late handles. Call it before running code that may make new ones.
 pub fn refresh_late_handles(game: &dyn Any, lookup: Lookup) {
     let mut handles = LATE.take();
     handles.retain(|handle| {

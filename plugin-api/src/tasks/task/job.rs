@@ -8,7 +8,7 @@ use crate::tasks::record::log::Fingerprint;
 use crate::tasks::task::actor::Actor;
 use crate::values::entity::EntityId;
 
-/// A [`GameAction`], a tween or a condition, with its types erased.
+/// A [`GameAction`](crate::tasks::GameAction), a tween or a condition, with its types erased.
 pub trait Work {
     fn advance(&mut self, call: Call<'_>, actor: Option<EntityId>, dt: f32) -> Option<Vec<u8>>;
 
@@ -16,7 +16,7 @@ pub trait Work {
 
     fn describe(&self) -> String;
 
-    /// With its first state, this tells it from other work.
+    /// Together with the initial state, this name identifies the work in a record.
     fn type_name(&self) -> &'static str {
         ""
     }
@@ -30,9 +30,10 @@ pub trait Work {
     }
 }
 
+/// A piece of [`Work`] in progress, with the actor that performs it, if any.
 pub struct Job {
     pub actor: Option<Actor>,
-    /// It has advanced since it began or was halted.
+    /// Whether the job has advanced since it began or was last halted.
     pub is_active: Cell<bool>,
     pub work: RefCell<Box<dyn Work>>,
 }

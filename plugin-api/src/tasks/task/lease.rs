@@ -1,4 +1,5 @@
-//! How a task reaches the game: it is on offer while the task runs, to one borrower at a time.
+//! Gives a task access to the game. While a task is polled, the game is *on offer* in a
+//! thread-local, from which one borrower at a time can take it.
 
 #![expect(unsafe_code, reason = "a future cannot be handed a borrow for one poll")]
 
@@ -9,10 +10,10 @@ use std::task::{Context, Poll};
 
 use crate::call::context::Call;
 
-/// Its lifetime is in truth that of an [`offer`].
+/// The real lifetime is not `'static`, but that of the enclosing [`offer`].
 type Offered = NonNull<Call<'static>>;
 
-// `None` outside an offer, and while it is borrowed.
+// This is `None` outside an offer, and while the game is borrowed.
 thread_local!(static OFFERED: Cell<Option<Offered>> = const { Cell::new(None) });
 
 const IN_A_MACRO: &str =
@@ -27,6 +28,7 @@ impl Drop for Restore {
     }
 }
 
+/// Makes the game available to [`borrow`] and [`Lease::take`] while `body` runs.
 pub fn offer<T>(mut call: Call<'_>, body: impl FnOnce() -> T) -> T {
     let _outer = Restore(OFFERED.replace(Some(NonNull::from(&mut call).cast())));
     body()
@@ -36,24 +38,27 @@ pub fn is_available() -> bool {
     OFFERED.get().is_some()
 }
 
-/// `None` if it is not on offer.
+/// Lends the game to `body`. Returns `None` if the game is not on offer, or is borrowed already.
 pub fn borrow<T>(body: impl FnOnce(Call<'_>) -> T) -> Option<T> {
     let mut offered = OFFERED.take()?;
     let _back = Restore(Some(offered));
-    // SAFETY: it was in the cell, so its `offer` is under way and nobody else has it. `body` works
-    // for any lifetime, so it can keep nothing.
+    // SAFETY: the pointer was in the cell, so its `offer` is still running and nobody else has it.
+    // `body` works for any lifetime, so it cannot keep a reference.
     Some(body(unsafe { offered.as_mut() }.reborrow()))
 }
 
-/// The game, for the stretch of a typed task between two awaits.
+/// A borrow of the game, which a typed line's task holds between two awaits.
 pub struct Lease(Offered);
 
 impl Lease {
+    /// Takes the game that is on offer.
+    ///
     /// # Safety
-    /// It must be a local variable of a future that is polled through [`leasing`], and stay there.
+    /// The lease must be a local variable of a future that is polled through [`leasing`], and must
+    /// not be moved out of that future.
     ///
     /// # Panics
-    /// If the game is not on offer.
+    /// Panics if the game is not on offer.
     #[track_caller]
     #[inline(never)]
     pub unsafe fn take() -> Self {
@@ -61,11 +66,11 @@ impl Lease {
         Self(offered)
     }
 
-    /// All that there is to reach.
+    /// Returns the game and the services.
     #[inline(never)]
     pub fn open(&mut self) -> Call<'_> {
-        // SAFETY: `leasing` ends the lease with the poll in which it was taken, and so within its
-        // `offer`. Until then the cell is empty. What this gives lasts no longer than the lease.
+        // SAFETY: `leasing` ends the lease within the poll in which it was taken, and so within its
+        // `offer`. Until then the cell is empty. The result does not outlive the lease.
         let call = unsafe { self.0.as_mut() }.reborrow();
         call.draw.set_owner(0);
         call
@@ -79,10 +84,11 @@ impl Drop for Lease {
     }
 }
 
-/// What [`leasing`] gives.
+/// The future that [`leasing`] returns.
 pub struct Leasing<'a, T>(Option<Pin<Box<dyn Future<Output = T> + 'a>>>);
 
-/// Drops a future that waits with a [`Lease`] in hand, before the game can go on beneath it.
+/// Wraps a future that takes leases. If it returns from a poll while it holds a [`Lease`], it is
+/// dropped before the game can continue.
 pub fn leasing<'a, T>(future: impl Future<Output = T> + 'a) -> Leasing<'a, T> {
     Leasing(Some(Box::pin(future)))
 }
@@ -104,6 +110,6 @@ impl<T> Future for Leasing<'_, T> {
 
 #[cold]
 fn refuse() -> ! {
-    // Not a panic, whose place would be here.
+    // This is not a `panic!`, which would report this file as the location.
     std::panic::resume_unwind(Box::new(IN_A_MACRO))
 }

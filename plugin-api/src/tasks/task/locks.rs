@@ -1,4 +1,4 @@
-//! One task's sole use of actors.
+//! The table of which task holds which actor, and the queue of tasks that wait for a lock.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -8,15 +8,17 @@ use crate::tasks::task::raw::RawTask;
 use crate::tasks::task::slot::LockRequest;
 use crate::values::entity::EntityId;
 
-/// By ticket, and then by task and slot.
+/// The waiting requests, sorted by ticket, task and slot.
 type Queue<S> = BTreeMap<(u64, u64, u64), (Rc<RawTask<S>>, Rc<LockRequest>)>;
 
+/// The holders, keyed by entity, task and request.
+type Holders<S> = BTreeMap<(EntityId, u64, u64), Rc<RawTask<S>>>;
+
 pub struct Locks<S> {
-    /// By the entity, the task and the request.
-    held: RefCell<BTreeMap<(EntityId, u64, u64), Rc<RawTask<S>>>>,
+    held: RefCell<Holders<S>>,
     pub queue: RefCell<Queue<S>>,
     last_ticket: Cell<u64>,
-    /// Somebody may have to be halted, or be in a cycle.
+    /// Whether an action may have to be halted, or a deadlock may have formed.
     pub has_changed: Cell<bool>,
     /// The cycles that have been reported, each as the sorted ids of its tasks.
     pub reported: RefCell<Vec<Vec<u64>>>,
@@ -30,7 +32,7 @@ impl<S> Default for Locks<S> {
 }
 
 impl<S> Locks<S> {
-    /// The task that keeps `asker` from the entity.
+    /// Returns the task that holds the entity, unless that is `asker` itself.
     pub fn holder(&self, entity: EntityId, asker: &RawTask<S>) -> Option<Rc<RawTask<S>>> {
         let held = self.held.borrow();
         let (_, holder) = held.range((entity, 0, 0)..=(entity, u64::MAX, u64::MAX)).next()?;
@@ -41,7 +43,8 @@ impl<S> Locks<S> {
         request.entities.iter().all(|&entity| self.holder(entity, asker).is_none())
     }
 
-    /// In a replay only the task knows of it, until [`register`](Self::take_up).
+    /// Gives the lock to the task. During a replay it is noted only in the task's own state, until
+    /// [`register`](Self::register) is called.
     pub fn take(&self, task: &Rc<RawTask<S>>, request: &Rc<LockRequest>) {
         let mut state = task.state.borrow_mut();
         if !state.holds.iter().any(|hold| Rc::ptr_eq(hold, request)) {
@@ -52,7 +55,7 @@ impl<S> Locks<S> {
         }
     }
 
-    /// Tells whether it was free.
+    /// Enters the lock in the table if its actors are free, and returns whether they were.
     pub fn register(&self, task: &Rc<RawTask<S>>, request: &LockRequest) -> bool {
         let is_free = self.is_free(request, task);
         let keys = request.entities.iter().map(|&entity| (entity, task.id, request.serial));
@@ -61,7 +64,7 @@ impl<S> Locks<S> {
         is_free
     }
 
-    /// Returns whether that has freed any actor.
+    /// Releases a lock, and returns whether it was in the table.
     pub fn release(&self, task: &RawTask<S>, request: &Rc<LockRequest>) -> bool {
         task.state.borrow_mut().holds.retain(|hold| !Rc::ptr_eq(hold, request));
         let mut was_held = false;
@@ -71,7 +74,8 @@ impl<S> Locks<S> {
         was_held
     }
 
-    /// In turn, to each whose actors are all free. It goes on in the next frame.
+    /// Grants, in queue order, each request whose actors are all free. `on_grant` gets the task and
+    /// the serial number of its wait.
     pub fn hand_over(&self, on_grant: impl Fn(&Rc<RawTask<S>>, u64)) {
         let mut queue = self.queue.borrow_mut();
         queue.retain(|&(_, _, serial), (task, request)| {

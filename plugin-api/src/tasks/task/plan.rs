@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 
 pub struct Plan {
     pub name: String,
-    /// Each with its number of runs.
+    /// The name of each step, and how many times it runs.
     pub steps: Vec<(String, u32)>,
     pub loop_point: Option<usize>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Position {
-    /// A step, and how often it has run.
+    /// The index of a step, and how many times it has run.
     At(usize, u32),
     Ended,
     Aborted,
@@ -29,12 +29,12 @@ impl Plan {
     }
 }
 
-/// Where a sequence is, while it listens for orders.
+/// The current position of a sequence that is waiting for a jump or an abort.
 pub struct SequenceCursor {
     pub plan: Rc<Plan>,
     pub step: usize,
     pub runs: u32,
-    /// The position that it is to go to.
+    /// The encoded position that the sequence has been told to go to.
     pub target: Cell<Vec<u8>>,
 }
 

@@ -1,4 +1,5 @@
-//! Thousands of tasks do not fit the processor's cache, and a resume would mostly wait for memory.
+//! Prefetches the tasks that are about to be resumed. Thousands of tasks do not fit in the
+//! processor's cache, so a resume would otherwise spend most of its time waiting for memory.
 
 #![cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "std has no safe prefetch"))]
 
@@ -8,12 +9,13 @@ use crate::tasks::task::raw::{RawDue, RawTask};
 use crate::tasks::task::state::StateCell;
 
 const CACHE_LINE: usize = 64;
-/// Of a large future only a part is used in a poll.
+/// The most that is prefetched of a future. A poll uses only part of a large one.
 const MOST_BYTES: usize = 6 * CACHE_LINE;
-/// So many resumes take about as long as one fetch.
+/// The number of resumes that take about as long as one fetch from memory.
 const AHEAD: usize = 8;
 
-/// Asks for what the tasks after the first will need: the start of each, and later the rest.
+/// Prefetches for the upcoming tasks in two stages: first the start of a task, and later its future
+/// and the rest of its state. Every address lies inside a value that is alive.
 #[inline]
 pub fn upcoming<S>(due: &[RawDue<S>]) {
     if let Some(RawDue { task, .. }) = due.get(2 * AHEAD) {

@@ -17,11 +17,13 @@ use crate::tasks::task::state::StateCell;
 /// The body of a task.
 pub type BoxFuture = Pin<Box<dyn Future<Output = ()>>>;
 
-/// What each resume needs comes first.
+/// A task. It is generic over its scheduler `S`, so that this layer does not depend on that type.
+///
+/// The fields that every resume needs come first, so that they share cache lines.
 #[repr(C)]
 pub struct RawTask<S> {
     pub id: u64,
-    /// `None` for the game.
+    /// The member that owns the task, or `None` for the game.
     pub owner: Option<Rc<Member>>,
     pub scheduler: Rc<S>,
     pub future: RefCell<Option<BoxFuture>>,
@@ -30,15 +32,17 @@ pub struct RawTask<S> {
     pub state: StateCell,
     signal: Arc<Signal>,
     pub name: String,
-    /// The tasks that one line or call has started have the same, and so do all that they start.
+    /// Identifies a group of tasks: those that one line or call has started, and all that they
+    /// start in turn.
     pub family: u64,
-    /// `None` for one that cannot be saved.
+    /// How to start the task again, or `None` if it cannot be saved.
     pub start: Option<Box<Start>>,
-    /// Why it is being unwound, unless that is a panic.
+    /// Why the task is being unwound, unless the reason is a panic.
     pub failure: Cell<Option<(CallSite, String)>>,
 }
 
-/// Lets a future of another crate, such as a channel's, have its task polled in the next frame.
+/// The task's waker. It lets a future from another crate, such as a channel's, get the task polled
+/// in the next frame.
 struct Signal {
     task: u64,
     is_sent: AtomicBool,
@@ -81,7 +85,7 @@ impl<S> RawTask<S> {
         })
     }
 
-    /// Ends one of its waits with a value, or none if `serial` is 0, and polls it.
+    /// Ends the wait `serial` with a value, and polls the task. If `serial` is 0, no wait ends.
     #[inline]
     pub fn resume(&self, serial: u64, value: Vec<u8>) -> Poll<()> {
         let combinator = {
@@ -94,7 +98,8 @@ impl<S> RawTask<S> {
             })
         };
         if combinator.is_some() || serial == 0 {
-            // It passes the wake on to the task, which is about to be polled anyway.
+            // The combinator forwards the wake to the task. Suppress that, since the task is about
+            // to be polled anyway.
             self.signal.is_sent.store(true, Ordering::Release);
             combinator.into_iter().for_each(Waker::wake);
             self.signal.is_sent.swap(false, Ordering::AcqRel);
@@ -115,7 +120,7 @@ impl<S> RawTask<S> {
         self.future.borrow().is_some() || !state.slots.is_empty() || !state.holds.is_empty()
     }
 
-    /// Its own, that of its script, and that of its routine.
+    /// Returns the names that the task can be found by: its script's, its routine's and its own.
     pub fn names(&self) -> impl Iterator<Item = String> {
         let of_start = self.start.iter().flat_map(|start| [start.unit.clone(), start.to_string()]);
         of_start.chain([self.name.clone()])
@@ -132,7 +137,7 @@ impl<S> fmt::Display for RawTask<S> {
     }
 }
 
-/// A wait to look at, or with the serial 0 a task to poll.
+/// An entry in a run queue: a wait to process, or a task to poll if `serial` is 0.
 pub struct RawDue<S> {
     pub id: u64,
     pub serial: u64,

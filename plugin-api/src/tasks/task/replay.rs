@@ -9,7 +9,8 @@ use crate::tasks::task::slot::CallSite;
 use crate::tasks::task::state::StateCell;
 
 impl StateCell {
-    /// In a replay, what this call returned before. A replay that has no such call is unwound.
+    /// During a replay, returns the recorded result of this call. If the record has no such call
+    /// next, the task is unwound.
     pub fn replayed(&self, call: Fingerprint, at: CallSite) -> Option<Vec<u8>> {
         let replayed = {
             let record = &mut self.borrow_mut().record;
@@ -21,7 +22,8 @@ impl StateCell {
         }))
     }
 
-    /// A `HashMap` is read back in another order, which only writing it again can show.
+    /// Notes if a replayed value differs from the recorded one. A `HashMap` is decoded in a
+    /// different order, which only encoding it again can reveal.
     #[inline(never)]
     pub fn check_replayed(&self, value: &dyn erased_serde::Serialize, bytes: &[u8], at: CallSite) {
         let is_replay = self.borrow().record.is_muted();
@@ -33,7 +35,8 @@ impl StateCell {
         }
     }
 
-    /// It returns only to a `Drop` of a task that is being unwound already.
+    /// Marks the replay as diverged, and unwinds the task. It returns only if it is called from a
+    /// `Drop` while the task is already unwinding.
     pub fn diverge(&self, at: CallSite) {
         let mut state = self.borrow_mut();
         state.record.mode = Mode::Diverged;
@@ -44,7 +47,7 @@ impl StateCell {
         }
     }
 
-    /// What a recorded call does inside is not recorded, since a replay does not do it.
+    /// Runs the body of a recorded call. Nothing inside it is recorded, since a replay skips it.
     pub fn unrecorded<T>(&self, body: impl FnOnce() -> T) -> T {
         struct Restore<'a>(&'a StateCell, Mode);
         impl Drop for Restore<'_> {

@@ -13,11 +13,13 @@ use crate::tasks::task::job::Job;
 use crate::tasks::task::plan::SequenceCursor;
 use crate::values::entity::EntityId;
 
+/// The location in the source of a call or a wait, for reports.
 pub type CallSite = &'static Location<'static>;
 
+/// What a wait is waiting for.
 pub enum Kind {
     Frame,
-    /// It is over at `until` on the scheduler's clock.
+    /// A wait that ends when the scheduler's clock reaches `until`.
     Time {
         seconds: f32,
         until: f64,
@@ -25,7 +27,7 @@ pub enum Kind {
     Work(Rc<Job>),
     Event(Rc<EventWait>),
     Lock(Rc<LockRequest>),
-    /// For a sequence to be jumped or aborted.
+    /// A wait for a sequence to be told to jump or abort.
     Sequence(Rc<SequenceCursor>),
 }
 
@@ -46,15 +48,16 @@ impl Kind {
 /// A wait that has begun.
 pub struct Slot {
     pub serial: u64,
-    /// That of its beginning in the record.
+    /// The index of the step in the record at which the wait began.
     pub place: u32,
     pub at: CallSite,
     pub kind: Kind,
-    /// `None` if it is the task's own.
+    /// The waker of a combinator around the wait, or `None` if the task's own waker polled it.
     pub waker: Option<Waker>,
     pub result: Option<Vec<u8>>,
 }
 
+/// Turns an event into the encoded result of a wait, or returns `None` to keep waiting.
 pub type Extractor = Box<dyn Fn(Delivery<'_>) -> Option<Vec<u8>>>;
 
 /// A wait for an event.
@@ -71,13 +74,14 @@ impl EventWait {
     }
 }
 
+/// A task's request to lock one or more actors.
 pub struct LockRequest {
     pub actors: Vec<Actor>,
     pub entities: Vec<EntityId>,
     pub serial: u64,
-    /// That of its beginning in the record.
+    /// The index of the step in the record at which the request began.
     pub place: u32,
-    /// Its turn in the queue. It is 0 once it has been granted.
+    /// The request's turn in the queue. It is 0 once the request has been granted.
     pub ticket: Cell<Option<u64>>,
 }
 

@@ -1,7 +1,7 @@
-//! What a task waits for, holds and has recorded.
+//! What a task is waiting for, which locks it holds, and what it has recorded.
 //!
-//! A task that only waits for frame after frame takes naps: they are counted, and written into
-//! its [`State`] when someone next looks at that. So its resume touches little memory.
+//! Waiting for one frame after another has a fast path. Those waits are only counted, and are
+//! written into the [`State`] when it is next borrowed. Resuming such a task touches little memory.
 
 use std::cell::{Cell, Ref, RefCell, RefMut};
 
@@ -11,13 +11,13 @@ use crate::tasks::record::log::{Log, Mode, Record};
 use crate::tasks::task::slot::{CallSite, Hold, Kind, Slot};
 
 pub struct State {
-    /// In the order of their serials. Most tasks wait for one thing at a time.
+    /// The current waits, sorted by serial number. Most tasks wait for one thing at a time.
     pub slots: SmallVec<[Slot; 1]>,
     pub holds: Vec<Hold>,
     pub record: Record,
-    /// The call that the record did not have.
+    /// The call at which a replay stopped matching the record.
     pub diverged_at: Option<CallSite>,
-    /// The call whose value a replay has not got back as it was.
+    /// The call whose value came back changed in a replay.
     pub altered_at: Option<CallSite>,
 }
 
@@ -34,30 +34,31 @@ impl State {
     }
 }
 
-/// How far the last nap has got. Its serial is the task's last.
+/// The progress of the latest counted frame wait. Its serial number is `last_serial`.
 #[derive(Clone, Copy, PartialEq)]
 enum FrameWait {
     /// The state is up to date.
     None,
     Begun,
     Woken,
-    /// Its future has returned.
+    /// The wait's future has returned `Ready`.
     Over,
 }
 
-/// No borrow of it is held while the task's code runs.
+/// Holds a task's [`State`] and the counted frame waits. It is never borrowed while the task's own
+/// code runs.
 #[repr(C)]
 pub struct StateCell {
     last_serial: Cell<u64>,
     frame_wait_at: Cell<Option<CallSite>>,
-    /// Those that have been woken.
+    /// The number of counted frame waits that have been woken.
     frame_waits: Cell<u32>,
     frame_wait: Cell<FrameWait>,
     state: RefCell<State>,
 }
 
 impl StateCell {
-    /// The part of it that a nap needs.
+    /// The size of the leading fields, which are all that the fast path touches.
     pub const FRAME_WAIT_BYTES: usize = std::mem::offset_of!(Self, state);
 
     pub fn new(mode: Mode) -> Self {
@@ -90,7 +91,7 @@ impl StateCell {
         self.state.borrow_mut()
     }
 
-    /// For a slot or a hold. It is never 0.
+    /// Returns a new serial number for a wait or a lock. It is never 0.
     #[inline]
     pub fn next_serial(&self) -> u64 {
         self.catch_up();
@@ -102,7 +103,8 @@ impl StateCell {
         self.frame_wait.get() != FrameWait::None
     }
 
-    /// Gives its serial, unless the wait needs a slot: beside another nap, or in a replay.
+    /// Begins a counted frame wait, and returns its serial number. Returns `None` if the wait needs
+    /// a slot instead, because another counted wait is in progress or this is a replay.
     #[inline]
     pub fn begin_frame_wait(&self, at: CallSite) -> Option<u64> {
         let may = match self.frame_wait.get() {
@@ -117,7 +119,7 @@ impl StateCell {
         })
     }
 
-    /// False if that wait is no nap, or no longer.
+    /// Wakes a counted frame wait. Returns false if this wait is not counted, or no longer is.
     #[inline]
     pub fn wake_frame_wait(&self, serial: u64) -> bool {
         let is_counted = self.move_frame_wait(serial, FrameWait::Begun, FrameWait::Woken);
@@ -125,7 +127,8 @@ impl StateCell {
         is_counted
     }
 
-    /// False unless that wait is a nap that has been woken.
+    /// Completes a counted frame wait. Returns false unless this wait is counted and has been
+    /// woken.
     #[inline]
     pub fn end_frame_wait(&self, serial: u64) -> bool {
         self.move_frame_wait(serial, FrameWait::Woken, FrameWait::Over)
