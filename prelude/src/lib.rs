@@ -1,8 +1,16 @@
-//! The names that every typed line starts with: Sideline's own, and glam's vectors. A script or a
-//! plugin imports them with `use sideline_prelude::*;`.
+//! The names that are in scope in every typed line: Sideline's own, and glam's vectors. A script or
+//! a plugin imports them with `use sideline_prelude::*;`.
 //!
-//! A game adds its own with `console!(my_game::Game, prelude = my_game::prelude)`. Where the
-//! two have the same name, the game's wins.
+//! A game adds its own names with `console!(my_game::Game, prelude = my_game::prelude)`. If both
+//! preludes have the same name, the game's is used.
+//!
+//! ```
+//! use sideline_prelude::*;
+//!
+//! let mut draw = DebugDraw::default();
+//! draw.line(Vec2::ZERO, vec2(3.0, 4.0)).color(Color::GREEN);
+//! assert_eq!(draw.drain().len(), 1);
+//! ```
 
 #[doc(hidden)]
 pub use sideline_api::runtime as __sideline_runtime;
@@ -11,7 +19,7 @@ macro_rules! export {
     ($($($module:ident)::+: $($name:ident)+;)+) => {
         $(pub use $($module)::+::{$($name),+};)+
 
-        /// For completion.
+        /// The exported names, for completion.
         #[doc(hidden)]
         pub const __SIDELINE_NAMES: &[&str] = &[$($(stringify!($name)),+),+];
     };
@@ -19,7 +27,7 @@ macro_rules! export {
 
 export! {
     sideline_api: glam Color Context DebugDraw Definition EntityId Event Events Plugin PluginState
-        Resources Script ScriptState Subscription Tasks;
+        Properties Resources Script ScriptState Subscription Tasks;
     sideline_api::tasks: Actor ActorLock Cause Fired GameAction Join Race Sequence Triggers actor easing
         forever game_time lock_all next_event next_event_with next_frame random repeat_while this_actor
         timeout tween until wait with_context with_game with_state;
