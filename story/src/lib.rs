@@ -1,8 +1,9 @@
 //! Dialogue, shops and quests as one state with no UI, which the Sideline console can drive.
 //!
-//! A front end sends an [`Input`] to the [`Story`] and shows the [`Update`] that comes back. The
-//! active context decides what the input means, through a [`Turn`]. [`Scene`]s are data, and visiting
-//! one builds a [`Viewpoint`], which hooks can alter. [`Saves`] holds all of it.
+//! A front end sends an [`Input`] to the [`Story`], and shows the [`Update`] that comes back. The
+//! active *context*, a mode such as roaming or shopping, decides what the input means, and acts
+//! through a [`Turn`]. [`Scene`]s are data. Visiting one builds a [`Viewpoint`], which hooks can
+//! modify. [`Saves`] stores all of this on disk.
 //!
 //! ```
 //! use sideline_api::{Event, Events};
@@ -28,8 +29,8 @@ mod input;
 mod keys;
 mod map;
 mod module;
-mod realm;
 mod saves;
+mod scene;
 mod story;
 mod table;
 mod turn;
@@ -44,8 +45,8 @@ pub use form::{Field, FieldKind, Form};
 pub use input::{Input, Params};
 pub use keys::Key;
 pub use module::Module;
-pub use realm::{Connection, Scene};
 pub use saves::{Saves, StoryGame};
+pub use scene::{Connection, Scene};
 pub use story::Story;
 pub use table::{Table, TableFolder};
 pub use turn::{Turn, Visit};

@@ -1,4 +1,4 @@
-//! Takes each event to its subscribers. No borrow of the hub is held while a handler runs.
+//! Delivers each event to its subscribers. No borrow of the hub is held while a handler runs.
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
@@ -6,13 +6,17 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt::Debug;
 use std::rc::Rc;
 
-use super::subscribers::{Handler, Subscriber, Subscribers};
-use super::{Delivery, Kind, pattern};
-use crate::EntityId;
-use crate::runtime::output::{self, OutputKind};
-use crate::runtime::{Member, Pace, Services, Supervisor, format_bounded, pause};
+use crate::base::bounded::format_bounded;
+use crate::base::output::{self, OutputKind};
+use crate::call::context::Call;
+use crate::call::member::{Member, Supervisor, pause};
+use crate::events::event::{Delivery, Kind};
+use crate::events::pattern;
+use crate::events::subscribers::{Handler, Subscriber, Subscribers};
+use crate::limits::frame_time::Pace;
+use crate::values::entity::EntityId;
 
-/// How many events one publisher can publish before the queue has been empty again.
+/// The most events that one publisher can publish before the queue has been emptied.
 const MOST_EVENTS: usize = 100_000;
 const MOST_NAMES: usize = 1000;
 const LONGEST_TRACED_PAYLOAD: usize = 200;
@@ -32,20 +36,18 @@ struct Queued {
 /// The subscribers whose handlers have led to an event, each once.
 type Causes = Rc<[u64]>;
 
-/// What came of calling one subscriber.
+/// The result of calling one subscriber.
 #[derive(Clone, Copy, PartialEq)]
-enum Hearing {
-    Heard,
+enum HandlerOutcome {
+    Completed,
     Failed,
-    /// It is cancelled or paused.
+    /// The subscriber is cancelled or paused.
     Absent,
-    /// It, or its script or plugin, is running already.
+    /// The handler, or its script or plugin, is running already.
     Busy,
 }
 
-type World<'a> = (&'a mut dyn Any, &'a mut Services);
-
-/// What [`Events`](super::Events) is a handle to.
+/// The shared state behind [`Events`](crate::Events).
 #[derive(Default)]
 pub struct Hub {
     /// Runs the handlers that are not the game's own.
@@ -53,27 +55,28 @@ pub struct Hub {
     subscribers: RefCell<Subscribers>,
     last_id: Cell<u64>,
     queue: RefCell<VecDeque<Queued>>,
-    /// How many since it was last empty, by the address of the script or plugin. The prompt has 1, and the game 0.
+    /// The number of events that each publisher has published since the queue was last empty. The
+    /// key is the address of the script or plugin, 1 for the prompt, or 0 for the game.
     published: RefCell<BTreeMap<usize, usize>>,
-    /// Those of the event that is being delivered.
+    /// The causes of the event that is being delivered.
     causes: RefCell<Causes>,
-    /// The subscriber that is hearing it.
-    hearer: Cell<Option<u64>>,
+    /// The subscriber that is handling that event.
+    running_subscriber: Cell<Option<u64>>,
     traced: RefCell<Option<String>>,
-    /// Of what has been published, for completion.
+    /// The names that have been published, for completion.
     names: RefCell<BTreeSet<String>>,
 }
 
 impl Hub {
-    /// Runs the handlers of all queued events, and of those that they publish in turn. What is
-    /// left when the frame is out of time waits for the next.
-    pub fn deliver(&self, game: &mut dyn Any, services: &mut Services) {
+    /// Runs the handlers of all queued events, and of the events that those handlers publish. If
+    /// the frame runs out of time, the remaining events wait for the next frame.
+    pub(crate) fn deliver(&self, mut call: Call<'_>) {
         let has_time = |_: &mut Queued| self.supervisor.frame.pace() != Pace::OutOfTime;
         let next = || self.queue.borrow_mut().pop_front_if(has_time);
         while let Some(mut event) = next() {
             self.causes.replace(event.causes);
-            let (world, payload) = (Some((&mut *game, &mut *services)), &mut *event.payload);
-            let dispatch = || self.dispatch(&event.name, event.entity, event.kind, payload, world);
+            let (call, payload) = (Some(call.reborrow()), &mut *event.payload);
+            let dispatch = || self.dispatch(&event.name, event.entity, event.kind, payload, call);
             self.supervisor.on_behalf_of(event.publisher.clone(), dispatch);
             self.supervisor.run(event.publisher.as_ref(), || drop(event.payload));
         }
@@ -83,7 +86,7 @@ impl Hub {
         }
     }
 
-    /// Whether an event waits to be delivered.
+    /// Returns whether any event is waiting to be delivered.
     pub fn has_queued(&self) -> bool {
         !self.queue.borrow().is_empty()
     }
@@ -95,7 +98,7 @@ impl Hub {
         Ok(())
     }
 
-    /// Each subscriber's number and pattern, and what else there is to say of it, in running order.
+    /// Returns each subscriber's number, pattern and description, in the order in which they run.
     pub fn list(&self) -> Vec<(u64, String, String)> {
         let describe = |one: Rc<Subscriber>| {
             let mut facts = format!("{}, {}", one.kind, one.owner_name());
@@ -110,7 +113,7 @@ impl Hub {
         self.subscribers.borrow().all().into_iter().map(describe).collect()
     }
 
-    /// Those that have been published or subscribed to.
+    /// Returns the names that have been published and the patterns that have subscribers.
     pub fn names(&self) -> Vec<String> {
         let patterns = self.subscribers.borrow().all().into_iter().map(|one| one.pattern.clone());
         BTreeSet::from_iter(patterns.chain(self.names.borrow().iter().cloned()))
@@ -118,13 +121,14 @@ impl Hub {
             .collect()
     }
 
-    /// Removes the subscriber of that number, and tells whether there was one.
+    /// Removes the subscriber with that number, and returns whether there was one.
     pub fn cancel(&self, id: u64) -> bool {
         let found = self.subscribers.borrow().all().into_iter().find(|one| one.id == id);
         found.inspect(|subscriber| self.discard(subscriber)).is_some()
     }
 
-    /// Drops every handler and event. A handler may hold a handle that keeps the hub alive.
+    /// Drops every handler and event. This is needed because a handler may hold a handle that keeps
+    /// the hub alive.
     pub fn close(&self) {
         let all = self.subscribers.borrow().all();
         all.iter().for_each(|subscriber| self.discard(subscriber));
@@ -133,7 +137,7 @@ impl Hub {
         }
     }
 
-    /// Whether one has that very name for its pattern.
+    /// Returns whether some subscriber's pattern is exactly this name.
     pub(crate) fn has_subscriber(&self, name: &str) -> bool {
         self.subscribers.borrow().of_name(name, None).iter().any(|one| one.pattern == name)
     }
@@ -155,7 +159,7 @@ impl Hub {
             alias: OnceCell::new(),
             handler: RefCell::new(Some(handler)),
             is_cancelled: Cell::new(false),
-            was_told_of_misfit: Cell::new(false),
+            was_told_of_mismatch: Cell::new(false),
         });
         self.subscribers.borrow_mut().insert(&subscriber);
         subscriber
@@ -173,7 +177,7 @@ impl Hub {
     pub(super) fn discard(&self, subscriber: &Subscriber) {
         subscriber.is_cancelled.set(true);
         self.subscribers.borrow_mut().remove(subscriber);
-        // One that is running is discarded again when it has returned.
+        // A running handler cannot be dropped here. `dispatch` discards it again once it returns.
         if let Ok(Some(handler)) = subscriber.handler.try_borrow_mut().map(|mut slot| slot.take()) {
             self.supervisor.run(subscriber.owner.as_ref(), || drop(handler));
         }
@@ -195,8 +199,12 @@ impl Hub {
             *self.published.borrow_mut().entry(who).and_modify(|count| *count += 1).or_insert(1);
         if count <= MOST_EVENTS {
             let (name, mut causes) = (name.to_owned(), self.causes.borrow().clone());
-            if let Some(hearer) = self.hearer.get().filter(|hearer| !causes.contains(hearer)) {
-                causes = causes.iter().copied().chain([hearer]).collect();
+            if let Some(running_subscriber) = self
+                .running_subscriber
+                .get()
+                .filter(|running_subscriber| !causes.contains(running_subscriber))
+            {
+                causes = causes.iter().copied().chain([running_subscriber]).collect();
             }
             return self.queue.borrow_mut().push_back(Queued {
                 name,
@@ -217,33 +225,35 @@ impl Hub {
         }
     }
 
-    /// Tells of the first subscriber that should have heard it to the end, and did not.
+    /// Calls the matching subscribers. Returns a message about the first one that failed, or that
+    /// could not be called because it is running.
     pub(super) fn dispatch(
         &self,
         name: &str,
         entity: Option<EntityId>,
         kind: Kind,
         payload: &mut dyn Payload,
-        mut world: Option<World<'_>>,
+        mut call: Option<Call<'_>>,
     ) -> Option<String> {
         let subscribers = self.subscribers.borrow().of_name(name, entity);
         if self.names.borrow().len() < MOST_NAMES && !self.names.borrow().contains(name) {
             self.names.borrow_mut().insert(name.to_owned());
         }
-        let (mut heard, mut mishap) = (0, None);
+        let (mut heard, mut failure) = (0, None);
         for subscriber in subscribers {
             if !subscriber.kind.fits(kind) {
-                report_misfit(&subscriber, name, kind);
+                report_mismatch(&subscriber, name, kind);
                 continue;
             }
-            let world = world.as_mut().map(|(game, services)| (&mut **game, &mut **services));
-            let hearing = self.call(&subscriber, name, entity, payload, world);
-            heard += usize::from(matches!(hearing, Hearing::Heard | Hearing::Failed));
+            let call = call.as_mut().map(Call::reborrow);
+            let outcome = self.call(&subscriber, name, entity, payload, call);
+            heard +=
+                usize::from(matches!(outcome, HandlerOutcome::Completed | HandlerOutcome::Failed));
             let who = || subscriber.owner_name();
-            mishap = mishap.or_else(|| match hearing {
-                Hearing::Heard | Hearing::Absent => None,
-                Hearing::Failed => Some(format!("{} failed in its handler of `{name}`", who())),
-                Hearing::Busy => Some(format!(
+            failure = failure.or_else(|| match outcome {
+                HandlerOutcome::Completed | HandlerOutcome::Absent => None,
+                HandlerOutcome::Failed => Some(format!("{} failed in its handler of `{name}`", who())),
+                HandlerOutcome::Busy => Some(format!(
                     "{} must hear `{name}`, and cannot while it is running; do this from a task or another script",
                     who()
                 )),
@@ -260,7 +270,7 @@ impl Hub {
                 output::write_row(OutputKind::Debug, row);
             });
         }
-        mishap
+        failure
     }
 
     fn call(
@@ -269,30 +279,32 @@ impl Hub {
         name: &str,
         entity: Option<EntityId>,
         payload: &mut dyn Any,
-        world: Option<World<'_>>,
-    ) -> Hearing {
+        call: Option<Call<'_>>,
+    ) -> HandlerOutcome {
         let owner = subscriber.owner.as_ref();
         if !subscriber.is_active() {
-            return Hearing::Absent;
+            return HandlerOutcome::Absent;
         }
         let instance = owner.map(|owner| owner.instance.try_borrow_mut()).transpose();
         let (Ok(mut handler), Ok(mut instance)) = (subscriber.handler.try_borrow_mut(), instance)
         else {
-            return Hearing::Busy;
+            return HandlerOutcome::Busy;
         };
-        let Some(handler) = handler.as_mut() else { return Hearing::Absent };
+        let Some(handler) = handler.as_mut() else { return HandlerOutcome::Absent };
         let state = instance.as_mut().and_then(|slot| Some(slot.as_mut()?.state()));
-        // Each call of such a handler may be quick, so no check in it would ever stop it.
-        let is_in_a_loop = world.is_some()
+        // A handler can loop by triggering itself through events. Each of its calls may be quick,
+        // so the time checks inside it would never stop the loop.
+        let is_in_a_loop = call.is_some()
             && self.supervisor.frame.pace() != Pace::InTime
             && self.causes.borrow().contains(&subscriber.id);
-        let outer = self.hearer.get();
-        self.hearer.set(if world.is_some() { Some(subscriber.id) } else { outer });
+        let outer = self.running_subscriber.get();
+        self.running_subscriber.set(if call.is_some() { Some(subscriber.id) } else { outer });
         let hear = || {
             let delivery = Delivery { name, entity, payload, state, call: None };
-            match world {
-                Some((game, services)) => services
-                    .call(game, owner, |call| handler(Delivery { call: Some(call), ..delivery })),
+            match call {
+                Some(mut call) => {
+                    handler(Delivery { call: Some(call.for_member(owner)), ..delivery })
+                }
                 None => handler(delivery),
             }
         };
@@ -307,19 +319,20 @@ impl Hub {
             }
             None => self.supervisor.run(owner, hear),
         };
-        self.hearer.set(outer);
+        self.running_subscriber.set(outer);
         if ended.is_none() && owner.is_some_and(|owner| owner.unit.is_none()) {
             subscriber.is_cancelled.set(true);
             let row = format_args!("  Its subscription to `{}` is cancelled.", subscriber.pattern);
             output::write_row(OutputKind::Error, row);
         }
-        if ended.is_some() { Hearing::Heard } else { Hearing::Failed }
+        if ended.is_some() { HandlerOutcome::Completed } else { HandlerOutcome::Failed }
     }
 }
 
-/// A pattern may well cover several types. A whole name with another type is a mistake.
-fn report_misfit(subscriber: &Subscriber, name: &str, published: Kind) {
-    if subscriber.pattern == name && !subscriber.was_told_of_misfit.replace(true) {
+/// Warns once if a subscriber to this exact name takes another type, which is a mistake. A pattern
+/// with wildcards gets no warning, since it may well match events of several types.
+fn report_mismatch(subscriber: &Subscriber, name: &str, published: Kind) {
+    if subscriber.pattern == name && !subscriber.was_told_of_mismatch.replace(true) {
         let (who, wanted, published) =
             (subscriber.owner_name(), subscriber.kind.to_string(), published.to_string());
         let hint = match wanted == published {

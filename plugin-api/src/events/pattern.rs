@@ -1,4 +1,4 @@
-//! `scene/enter/*` and `scene/**`.
+//! Validates and matches patterns such as `scene/enter/*` and `scene/**`.
 
 pub fn check(pattern: &str) -> Result<(), String> {
     let before_rest = pattern.strip_suffix("/**").unwrap_or(pattern);
@@ -24,6 +24,13 @@ pub fn matches(pattern: &str, name: &str) -> bool {
         }
     }
     parts.next().is_none()
+}
+
+#[track_caller]
+pub fn assert_is_pattern(pattern: &str) {
+    if let Err(reason) = check(pattern) {
+        panic!("{reason}");
+    }
 }
 
 #[cfg(test)]

@@ -1,13 +1,14 @@
-//! Who listens to what, indexed so that ten thousand entities can each have a subscription.
+//! The subscribers, indexed so that ten thousand entities can each have a subscription.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Delivery, Kind, pattern};
-use crate::EntityId;
-use crate::runtime::Member;
+use crate::call::member::Member;
+use crate::events::event::{Delivery, Kind};
+use crate::events::pattern;
+use crate::values::entity::EntityId;
 
 pub type Handler = Box<dyn FnMut(Delivery<'_>)>;
 
@@ -17,13 +18,13 @@ pub struct Subscriber {
     pub kind: Kind,
     pub entity: Cell<Option<EntityId>>,
     pub priority: Cell<i32>,
-    /// `None` for the game.
+    /// The member that subscribed, or `None` for the game.
     pub owner: Option<Rc<Member>>,
-    /// What to call it in the place of its owner.
+    /// The name to show instead of the owner's.
     pub alias: OnceCell<String>,
     pub handler: RefCell<Option<Handler>>,
     pub is_cancelled: Cell<bool>,
-    pub was_told_of_misfit: Cell<bool>,
+    pub was_told_of_mismatch: Cell<bool>,
 }
 
 impl Subscriber {
