@@ -2,5 +2,5 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::metadata=console={}", cfg!(feature = "console"));
+    println!("cargo::metadata=console={}", cfg!(feature = "runtime"));
 }

@@ -3,17 +3,10 @@ use sideline_api::runtime::output::{self, Output};
 use sideline_api::{
     Context, DebugDraw, Definition, Entities, EntityId, Errand, Events, Resources, Tasks,
 };
+use sideline_runtime::live::{Description, Prompt};
+use sideline_runtime::scripts::Stage;
 
-use crate::description::Description;
-use crate::interrupter::Interrupter;
-use crate::options::Options;
-use crate::pin::Pin;
-#[cfg(feature = "console")]
-use crate::prompt::Prompt;
-use crate::reply::{Pending, Request};
-#[cfg(not(feature = "console"))]
-use crate::shipped::Prompt;
-use crate::stage::Stage;
+use crate::{EMBEDDED_COMPILER, Endpoint, Interrupter, Options, Pending, Pin, Request};
 
 /// A console for a game whose state is a `State`. Make one with [`console!`](crate::console).
 ///
@@ -27,7 +20,15 @@ impl<State: 'static> Console<State> {
     #[doc(hidden)]
     pub fn __new(description: Description, options: Option<Options>) -> Self {
         let stage = Stage::default();
-        Self { prompt: Prompt::new(description, options.unwrap_or_default(), &stage), stage }
+        Self {
+            prompt: Prompt::new(
+                description,
+                options.unwrap_or_default(),
+                EMBEDDED_COMPILER,
+                &stage,
+            ),
+            stage,
+        }
     }
 
     /// As [`use_entities`](Self::use_entities), for a state that is another crate's type.
@@ -215,5 +216,39 @@ impl<State: 'static> Console<State> {
         self.stage.services.begin_frame();
         self.stage.shut_down(state);
         self.prompt.shut_down();
+    }
+}
+
+impl<State: 'static> Endpoint for Console<State> {
+    fn submit(&mut self, request: Request) -> Pending {
+        self.submit(request)
+    }
+
+    fn run(&mut self, line: &str) {
+        self.run(line);
+    }
+
+    fn take_output(&mut self) -> Vec<Output> {
+        self.take_output()
+    }
+
+    fn history(&self) -> &[String] {
+        self.history()
+    }
+
+    fn remember(&mut self, line: &str) {
+        self.remember(line);
+    }
+
+    fn bound_to(&self, key: &str) -> Option<&str> {
+        self.bound_to(key)
+    }
+
+    fn pins(&self) -> &[Pin] {
+        self.pins()
+    }
+
+    fn interrupter(&self) -> Interrupter {
+        self.interrupter()
     }
 }

@@ -30,122 +30,47 @@
 //! This crate knows no UI. `sideline-egui` draws the console, and [`serve_stdio`] offers it to
 //! editors and scripts.
 
-mod completion;
 mod console;
-mod description;
-mod diagnostics;
-mod endpoint;
-mod interrupter;
-mod logging;
-mod options;
-mod pin;
-mod reply;
-#[cfg(not(feature = "console"))]
-mod shipped;
-mod stage;
-mod syntax;
-#[cfg(feature = "tracing")]
-mod tracing_layer;
+mod stdio;
 
-#[cfg(feature = "console")]
-mod attach;
-#[cfg(feature = "console")]
-mod blueprint;
-#[cfg(feature = "console")]
-mod builder;
-#[cfg(feature = "console")]
-mod cache;
-#[cfg(feature = "console")]
-mod claims;
-#[cfg(feature = "console")]
-mod code;
-#[cfg(feature = "console")]
-mod commands;
-#[cfg(feature = "console")]
-mod compile;
-#[cfg(feature = "console")]
-mod complete;
-#[cfg(feature = "console")]
-mod disk;
-#[cfg(feature = "console")]
-mod guard;
-#[cfg(feature = "console")]
-mod key;
-#[cfg(feature = "console")]
-mod line;
-#[cfg(feature = "console")]
-mod linking;
-#[cfg(feature = "console")]
-mod load;
-#[cfg(feature = "console")]
-mod mappings;
-#[cfg(feature = "console")]
-mod memory;
-#[cfg(feature = "console")]
-mod obstacle;
-#[cfg(feature = "console")]
-mod origin;
-#[cfg(feature = "console")]
-mod pins;
-#[cfg(feature = "console")]
-mod platform;
-#[cfg(feature = "console")]
-mod position;
-#[cfg(feature = "console")]
-mod prompt;
-#[cfg(feature = "console")]
-mod protocol;
-#[cfg(feature = "console")]
-mod recipe;
-#[cfg(feature = "console")]
-mod reload;
-#[cfg(feature = "console")]
-mod run;
-#[cfg(feature = "console")]
-mod runner;
-#[cfg(feature = "console")]
-mod scratch;
-#[cfg(feature = "console")]
-mod settings;
-#[cfg(feature = "console")]
-mod store;
-#[cfg(feature = "console")]
-mod toolchain;
-#[cfg(feature = "console")]
-mod user;
-#[cfg(feature = "console")]
-mod watchdog;
-#[cfg(feature = "console")]
-mod worker;
-#[cfg(feature = "console")]
-mod workshop;
-
-pub use completion::Completion;
 pub use console::Console;
-pub use diagnostics::{Diagnostic, Level, Tone};
-pub use endpoint::Endpoint;
-pub use interrupter::Interrupter;
-pub use logging::ConsoleLogger;
-pub use options::Options;
-pub use pin::{Pin, PinKind};
-pub use reply::{Build, Pending, Reply, Request, Status};
-#[cfg(not(feature = "console"))]
-pub use shipped::{is_unfinished, serve_stdio};
 pub use sideline_api::runtime::Expose;
 pub use sideline_api::runtime::output::{Output, OutputKind};
 pub use sideline_api::{
     Color, Context, DebugDraw, Definition, Drawing, Entities, EntityId, Errand, Event, Events,
-    Figure, Point, ResourceError, Resources, Subscription, Tasks, glam, tasks,
+    Figure, Point, Properties, ResourceError, Resources, Subscription, Tasks, glam, tasks,
 };
+pub use sideline_common::status::{Build, Level, Status, Tone};
+pub use sideline_common::text::syntax::{Syntax, scan};
 pub use sideline_macros::Expose;
-pub use syntax::{Syntax, scan};
+pub use sideline_runtime::types::completion::Completion;
+pub use sideline_runtime::types::diagnostic::Diagnostic;
+pub use sideline_runtime::types::endpoint::Endpoint;
+pub use sideline_runtime::types::interrupter::Interrupter;
+pub use sideline_runtime::types::logging::ConsoleLogger;
+pub use sideline_runtime::types::options::Options;
+pub use sideline_runtime::types::pin::{Pin, PinKind};
+pub use sideline_runtime::types::reply::{Pending, Reply, Request};
 #[cfg(feature = "tracing")]
-pub use tracing_layer::ConsoleLayer;
-#[cfg(feature = "console")]
-pub use {line::is_unfinished, protocol::serve_stdio};
+pub use sideline_runtime::types::tracing_layer::ConsoleLayer;
+pub use stdio::serve_stdio;
 
-/// False if the cargo feature `console` is off, so that no line can be compiled or loaded.
-pub const IS_ENABLED: bool = cfg!(feature = "console");
+#[cfg(feature = "console")]
+pub use sideline_compiler::is_unfinished;
+
+/// Always false in a build without the compiler.
+#[cfg(not(feature = "console"))]
+pub fn is_unfinished(_source: &str) -> bool {
+    false
+}
+
+const EMBEDDED_COMPILER: Option<sideline_runtime::live::StartCompiler> = cfg_select! {
+    feature = "console" => Some(sideline_compiler::start),
+    _ => None,
+};
+
+/// False if the cargo features `console` and `runtime` are off, so that no line can be loaded.
+pub const IS_ENABLED: bool = cfg!(feature = "runtime");
 
 /// Makes the [`Console`] for a game. Call it in the game's binary crate, where it records how
 /// that crate is compiled.
@@ -174,7 +99,7 @@ macro_rules! console {
     }};
 }
 
-#[cfg(feature = "console")]
+#[cfg(feature = "runtime")]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __recipe {
@@ -183,18 +108,21 @@ macro_rules! __recipe {
     };
 }
 
+#[cfg(not(feature = "runtime"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __recipe {
+    () => {
+        &$crate::__private::Recipe
+    };
+}
+
+/// What the macros expand to.
 #[doc(hidden)]
 pub mod __private {
     pub use sideline_api::runtime::{Expose, Exposed, Lookup, nearest, short_type_name};
     pub use sideline_macros::recipe;
-
-    #[cfg(feature = "console")]
-    pub use crate::attach::{Remote, RunningGame, running_games};
-    pub use crate::description::Description;
-    #[cfg(feature = "console")]
-    pub use crate::recipe::{Recipe, StampedCrate, StampedFile};
-    #[cfg(not(feature = "console"))]
-    pub use crate::shipped::Recipe;
-    #[cfg(feature = "console")]
-    pub use crate::user::commands_apart;
+    #[cfg(feature = "runtime")]
+    pub use sideline_runtime::live::attach::{Remote, RunningGame, running_games};
+    pub use sideline_runtime::live::*;
 }

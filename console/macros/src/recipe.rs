@@ -55,6 +55,7 @@ pub fn record(invocation: &Invocation, engine: &TokenStream) -> TokenStream {
             options: &[#(#options),*],
             dependency_folders: &[#(#folder_names),*],
             externs: &[#(#stamps),*],
+            own_builds: #engine::OWN_BUILDS,
             indirect: &[#(#indirect),*],
             bundled: &[#(#bundled),*],
         };

@@ -23,7 +23,7 @@ fn help_lists_names_commands_and_examples() {
             |
             | Commands
             |   :help                                     Shows this page.
-            |   :vars                                     Lists the variables and items that have lasted.
+            |   :vars                                     Lists the variables and items that persist.
             |   :type EXPRESSION                          Tells its type, and runs nothing.
             |   :doc ITEM                                 Shows the docs of a type, a function or a member.
             |   :forget NAME…                             Drops variables or items.

@@ -1,0 +1,100 @@
+//! Carries the messages between two processes.
+//!
+//! Each side first sends one line of text with its version. After that, a frame is a length of four
+//! little-endian bytes and a MessagePack value. The game's first frame is its [`Introduction`].
+
+use std::io::{self, BufRead, Read, Write};
+
+use serde::{Deserialize, Serialize};
+use sideline_api::runtime::API_STAMP;
+
+use crate::messages::game::Introduction;
+use crate::messages::library::{Exports, Library, LoadError};
+use crate::messages::{ToCompiler, ToGame};
+
+/// Gives a game the address of a compiler in another process.
+pub const COMPILER_VARIABLE: &str = "SIDELINE_COMPILER";
+
+/// Raise it whenever a message or a template changes.
+const REVISION: u32 = 1;
+
+const LONGEST_GREETING: u64 = 256;
+
+/// A frame from the game.
+#[derive(Serialize, Deserialize)]
+pub enum GameFrame {
+    Message(ToCompiler),
+    /// Answers the [`CompilerFrame::Load`] of that number.
+    Loaded(u64, Result<Exports, LoadError>),
+}
+
+/// A frame from the compiler.
+#[derive(Serialize, Deserialize)]
+pub enum CompilerFrame {
+    Message(ToGame),
+    Load(u64, Box<Library>),
+}
+
+/// Both sides must have the same.
+pub fn version() -> String {
+    format!("sideline {} (messages {REVISION}, API {API_STAMP:x})", env!("CARGO_PKG_VERSION"))
+}
+
+/// Sends this side's version, and gives the other side's.
+pub fn exchange_versions(input: &mut dyn BufRead, output: &mut dyn Write) -> io::Result<String> {
+    output.write_all(format!("{}\n", version()).as_bytes())?;
+    let mut theirs = String::new();
+    input.take(LONGEST_GREETING).read_line(&mut theirs)?;
+    let whole = theirs.strip_suffix('\n').map(str::to_owned);
+    whole.ok_or_else(|| io::ErrorKind::UnexpectedEof.into())
+}
+
+// These are not generic, so that the code for the messages is compiled once, in this crate.
+
+pub fn write_introduction(output: &mut dyn Write, game: &Introduction) -> io::Result<()> {
+    write_frame(output, game)
+}
+
+/// Its text is never freed.
+pub fn read_introduction(input: &mut dyn Read) -> io::Result<Introduction> {
+    rmp_serde::from_slice(read_frame(input)?.leak()).map_err(io::Error::other)
+}
+
+impl GameFrame {
+    pub fn write(&self, output: &mut dyn Write) -> io::Result<()> {
+        write_frame(output, self)
+    }
+
+    pub fn read(input: &mut dyn Read) -> io::Result<Self> {
+        rmp_serde::from_slice(&read_frame(input)?).map_err(io::Error::other)
+    }
+}
+
+impl CompilerFrame {
+    pub fn write(&self, output: &mut dyn Write) -> io::Result<()> {
+        write_frame(output, self)
+    }
+
+    pub fn read(input: &mut dyn Read) -> io::Result<Self> {
+        rmp_serde::from_slice(&read_frame(input)?).map_err(io::Error::other)
+    }
+}
+
+fn write_frame(output: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    let mut frame = vec![0; 4];
+    rmp_serde::encode::write(&mut frame, value).map_err(io::Error::other)?;
+    let length = u32::try_from(frame.len() - 4).map_err(io::Error::other)?;
+    frame[..4].copy_from_slice(&length.to_le_bytes());
+    output.write_all(&frame)
+}
+
+fn read_frame(input: &mut dyn Read) -> io::Result<Vec<u8>> {
+    let mut length = [0; 4];
+    input.read_exact(&mut length)?;
+    // The buffer grows with what really arrives, whatever the length claims.
+    let (length, mut frame) = (u64::from(u32::from_le_bytes(length)), Vec::new());
+    match input.take(length).read_to_end(&mut frame)? as u64 == length {
+        true => Ok(frame),
+        false => Err(io::ErrorKind::UnexpectedEof.into()),
+    }
+}

@@ -1,0 +1,59 @@
+//! What a compiler is told about its game, once, before any other message.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::build_record::Recipe;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Introduction {
+    pub process: u32,
+    #[serde(deserialize_with = "leaked_record")]
+    pub recipe: &'static Recipe,
+    /// The state's type as `console!` was given it.
+    pub state_as_written: &'static str,
+    pub state_type_name: &'static str,
+    /// The modules whose items every line imports.
+    pub preludes: Vec<&'static str>,
+    pub names: Vec<ExposedName>,
+    /// Whether nearly every use of the state is a generic call, as in an ECS.
+    pub is_generic: bool,
+    /// The executable or `dylib` that holds the API's code.
+    pub api_file: Option<PathBuf>,
+    pub folders: Folders,
+}
+
+/// A name at the prompt.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct ExposedName {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub type_name: &'static str,
+    pub size: usize,
+    pub kind: NameKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum NameKind {
+    /// A field of the state.
+    Field,
+    /// The state itself, for one whose fields are not exposed.
+    Whole,
+    /// One of the console's own, such as `resources`.
+    BuiltIn,
+}
+
+/// Each path is absolute.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Folders {
+    pub cache: Option<PathBuf>,
+    /// In bytes.
+    pub cache_limit: u64,
+    pub scripts: Option<PathBuf>,
+    pub plugins: Option<PathBuf>,
+}
+
+fn leaked_record<D: Deserializer<'static>>(deserializer: D) -> Result<&'static Recipe, D::Error> {
+    Recipe::deserialize(deserializer).map(|record| &*Box::leak(Box::new(record)))
+}

@@ -1,0 +1,91 @@
+//! The compiler's answer to a question. The runtime turns it into the public types of the same names.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+pub use crate::status::{Build, Level, Status, Tone};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    pub status: Status,
+    pub value: Option<String>,
+    pub message: Option<String>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub build: Build,
+    pub items: Option<Vec<Completion>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Diagnostic {
+    pub level: Level,
+    pub code: Option<String>,
+    pub message: String,
+    pub file: Option<String>,
+    pub line: usize,
+    pub column: usize,
+    pub rendered: String,
+    pub span: Range<usize>,
+    pub mended: Option<String>,
+    pub tones: Vec<(usize, Tone)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Completion {
+    pub label: String,
+    pub kind: String,
+    pub detail: String,
+    pub doc: String,
+    pub span: Range<usize>,
+}
+
+impl Reply {
+    pub fn failed(status: Status, message: impl ToString) -> Self {
+        Self { status, message: Some(message.to_string()), ..Self::default() }
+    }
+
+    /// Offers those of `all` that start with the `begun` part of the text.
+    pub fn offering(mut all: Vec<Completion>, text: &str, begun: Range<usize>) -> Self {
+        let (typed, lowercase) = (&text[begun.clone()], text[begun.clone()].to_lowercase());
+        all.retain(|item| item.label.to_lowercase().starts_with(&lowercase));
+        all.sort_by_key(|item| (!item.label.starts_with(typed), item.label != typed));
+        let mut seen = HashSet::new();
+        all.retain(|item| seen.insert(item.label.clone()));
+        for item in &mut all {
+            item.doc = item.doc.split("\n\n").next().unwrap_or_default().replace('\n', " ");
+            item.span = begun.clone();
+        }
+        Self { items: Some(all), ..Self::default() }
+    }
+}
+
+impl Diagnostic {
+    /// A warning about no part of the text in particular.
+    pub fn warning(message: &str) -> Self {
+        Self {
+            level: Level::Warning,
+            code: None,
+            message: message.into(),
+            file: None,
+            line: 1,
+            column: 1,
+            rendered: format!("warning: {message}"),
+            span: 0..0,
+            mended: None,
+            tones: vec![(0, Tone::Severity), ("warning".len(), Tone::Headline)],
+        }
+    }
+}
+
+impl Completion {
+    pub fn new(
+        label: impl Into<String>,
+        kind: &str,
+        detail: impl Into<String>,
+        doc: impl Into<String>,
+    ) -> Self {
+        let (label, detail, doc) = (label.into(), detail.into(), doc.into());
+        Self { label, kind: kind.into(), detail, doc, span: 0..0 }
+    }
+}

@@ -1,0 +1,53 @@
+//! Private folders, safe writes and local sockets.
+
+pub mod disk;
+pub mod scratch;
+
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+mod os;
+#[cfg(not(any(unix, windows)))]
+compile_error!("the console needs Linux, macOS or Windows; turn off the feature `console` here");
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+pub use os::files::{create_private_folder, is_private};
+pub use os::socket::{Listener, Stream, connect, hang_up, is_own_address};
+
+/// Names the folder for sockets, in place of the usual one.
+pub const SOCKETS_VARIABLE: &str = "SIDELINE_SOCKETS";
+
+/// The folder in which this user's games and compilers keep their sockets.
+pub fn sockets_folder() -> io::Result<PathBuf> {
+    let chosen = env::var_os(SOCKETS_VARIABLE).filter(|folder| !folder.is_empty());
+    let folder = chosen.map_or_else(|| Ok(os::files::sockets_folder()), std::path::absolute)?;
+    let facts = create_private_folder(&folder).and_then(|()| fs::symlink_metadata(&folder));
+    let reason = match facts {
+        Ok(facts) if facts.is_dir() && is_private(&facts) => return Ok(folder),
+        Ok(_) => "it is not a folder that only this user can write to".into(),
+        Err(error) => error.to_string(),
+    };
+    Err(io::Error::other(format!(
+        "cannot keep sockets in {} ({reason}); make it private, or name another in {SOCKETS_VARIABLE}",
+        folder.display()
+    )))
+}
+
+/// Listens in a new folder below `parent`, which is removed with the [`Scratch`](scratch::Scratch).
+pub fn listen_in(parent: &Path) -> io::Result<(Listener, PathBuf, scratch::Scratch)> {
+    let folder = scratch::Scratch::create(parent)?;
+    let (listener, address) = Listener::bind(folder.path()).map_err(|error| {
+        io::Error::other(format!(
+            "cannot make a socket in {} ({error}); name a folder with a short path in {SOCKETS_VARIABLE}",
+            folder.path().display()
+        ))
+    })?;
+    Ok((listener, address, folder))
+}
+
+/// A path as messages show it: relative to the working folder, if it is below that.
+pub fn shown(path: &Path) -> String {
+    let below = env::current_dir().ok().filter(|here| here.parent().is_some());
+    below.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path).display().to_string()
+}

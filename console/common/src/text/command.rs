@@ -1,0 +1,45 @@
+//! Tells a console command from a line of Rust, and lays out what a command prints.
+
+use std::fmt::Display;
+
+use super::syntax::after_comments;
+
+/// The commands whose argument is Rust.
+pub const TAKE_RUST: [&str; 6] = ["doc", "each", "plot", "tweak", "type", "watch"];
+
+/// The command's name and its arguments, if `source` is a command. Comments may stand before it.
+pub fn split(source: &str) -> Option<(&str, &str)> {
+    let command = after_comments(source).trim_end().strip_prefix(':');
+    let command = command.filter(|rest| rest.starts_with(char::is_alphabetic))?;
+    let (name, arguments) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
+    Some((name, arguments.trim_start()))
+}
+
+/// Whether the command's arguments end in a line, whose comments are its own.
+pub fn takes_line(name: &str) -> bool {
+    TAKE_RUST.contains(&name) || matches!(name, "alias" | "bind")
+}
+
+/// Two aligned columns.
+pub fn table(rows: Vec<(String, impl Display)>) -> String {
+    const WIDEST: usize = 40;
+    let width = rows.iter().map(|(left, _)| left.chars().count()).max().unwrap_or(0).min(WIDEST);
+    rows.iter()
+        .map(|(left, right)| format!("  {left:width$}  {right}").trim_end().to_owned() + "\n")
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_is_a_colon_and_a_letter() {
+        assert_eq!(split(" :draw  a on\r\n"), Some(("draw", "a on")));
+        assert_eq!(split(":help"), Some(("help", "")));
+        for line in ["::std::f32::MAX", ": help", ":1", "a:b", "// :help", "/* :help", "//\n::a"] {
+            assert_eq!(split(line), None);
+        }
+        assert_eq!(split("// a\r\n\n/* /* b */ */ /// c\n :help me"), Some(("help", "me")));
+    }
+}

@@ -1,0 +1,433 @@
+//! The way of a line up to where it can run: generate, look up, compile, load.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use sideline_api::runtime::short_type_name;
+use sideline_common::messages::GameEnd;
+use sideline_common::messages::reply::{Build, Reply, Status};
+
+use crate::build::claims::{self, Claims};
+use crate::build::disk_cache::Cache;
+use crate::build::index::{Found, Store, Stored, Unloaded};
+use crate::build::line::Line;
+use crate::build::toolset::Workshop;
+use crate::codegen::memory::{self, Spellings};
+use crate::codegen::rustc_json as rustc;
+use crate::codegen::{
+    self, Answers, Evidence, Generated, Knowledge, Lessons, Prepared, Purpose, Refusal, Typed,
+};
+use crate::game::Blueprint;
+use crate::game::obstacle::Obstacle;
+use crate::rustc::diagnostics::{Diagnostic, Level, Report, Translator};
+use crate::rustc::{CompiledCrate, Failure, Patience, Urgency};
+use crate::system::key::Key;
+
+/// How many files that did not compile are remembered.
+const REMEMBERED_ERRORS: usize = 64;
+
+/// A lesson may undo an earlier one, so they need not come to an end.
+const MOST_LESSONS: usize = 200;
+
+/// How many answers of rustc's are remembered from one line to the next.
+const REMEMBERED_ANSWERS: usize = 1024;
+
+type Errors = Arc<[rustc::Diagnostic]>;
+
+/// What came of building a text: the reply so far, and what there is to run.
+pub struct Built {
+    pub reply: Reply,
+    pub line: Option<Line>,
+}
+
+impl From<Reply> for Built {
+    fn from(reply: Reply) -> Self {
+        Self { reply, line: None }
+    }
+}
+
+pub struct Builder {
+    pub blueprint: Arc<Blueprint>,
+    pub workshop: Workshop,
+    pub runtime: Arc<dyn GameEnd>,
+    store: Store,
+    errors: VecDeque<(Key, Errors)>,
+    spellings: Spellings,
+    answers: Answers,
+    claims: Claims,
+}
+
+impl Builder {
+    pub fn new(
+        blueprint: Arc<Blueprint>,
+        runtime: Arc<dyn GameEnd>,
+        waiting_compilers: usize,
+    ) -> Self {
+        Self {
+            store: Store::new(blueprint.clone(), Cache::of(&blueprint)),
+            workshop: Workshop::new(blueprint.clone(), waiting_compilers),
+            runtime,
+            blueprint,
+            errors: VecDeque::new(),
+            spellings: Spellings::new(),
+            answers: Answers::new(),
+            claims: Claims::default(),
+        }
+    }
+
+    /// `false` if it is to be called again soon.
+    pub fn get_ready(&mut self, patience: &mut Patience<'_>) -> bool {
+        self.workshop.get_ready(patience)
+    }
+
+    /// Builds a line to be run. `None` if it was cancelled.
+    pub fn build(&mut self, typed: &Typed, patience: &mut Patience<'_>) -> Option<Built> {
+        let built = self.build_consistent(typed.clone(), patience);
+        built.map_or_else(|stopped| stopped.into_reply(&typed.source).map(Built::from), Some)
+    }
+
+    /// Builds it again for as long as its library contradicts an earlier one, each time with new
+    /// identities for the types and statics in question.
+    fn build_consistent(
+        &mut self,
+        mut typed: Typed,
+        patience: &mut Patience<'_>,
+    ) -> Result<Built, Stopped> {
+        let mut warnings = Vec::new();
+        loop {
+            let started = SystemTime::now();
+            let found = self.find(&typed, Urgency::Awaited, patience)?;
+            let (line, mut reply) = self.load(found)?;
+            let generated = &line.generated;
+            let broken = self.claims.check(&generated.claims, &line.code.stated, started);
+            if broken.is_empty() {
+                let own = generated.items().filter(|item| generated.hoisted.contains(&item.key));
+                warnings.extend(
+                    own.flat_map(|item| &item.facts.files)
+                        .filter_map(|file| claims::warn_of_statics(file)),
+                );
+                warnings.dedup();
+                reply.diagnostics.extend(warnings.iter().map(|text| Diagnostic::warning(text)));
+                return Ok(Built { reply, line: Some(line) });
+            }
+            let loses_state = broken
+                .iter()
+                .any(|it| matches!(it.evidence, Evidence::Static(_)) && it.warning.is_some());
+            let reason = if generated.is_isolated && loses_state {
+                "this line has an impl that could change the type of a static that it uses; declare the impl at the top level"
+            } else if typed.renewed.len() > MOST_LESSONS {
+                "a type that this line uses is different in each build, or its file keeps changing; `:forget` it"
+            } else {
+                typed.renewed.extend(broken.iter().map(|claim| claim.renewal.clone()));
+                warnings.extend(broken.iter().filter_map(|claim| claim.warning.clone()));
+                continue;
+            };
+            return Err(Stopped::Refused(Refusal { reason: reason.into(), range: None }));
+        }
+    }
+
+    /// Builds a line and keeps it for later. `None` if it was cancelled.
+    pub fn draft(&mut self, typed: &Typed, patience: &mut Patience<'_>) -> Option<Reply> {
+        let (stored, _, build) = match self.find(typed, Urgency::Background, patience) {
+            Ok(found) => found,
+            Err(stopped) => return stopped.into_reply(&typed.source),
+        };
+        let diagnostics = match stored {
+            Stored::Loaded(code) => code.compiled.warnings.clone(),
+            Stored::Unloaded(draft) => {
+                let warnings = draft.compiled.warnings.clone();
+                self.store.keep_draft(draft);
+                warnings
+            }
+        };
+        Some(Reply { diagnostics, build, ..Reply::default() })
+    }
+
+    /// Its first attempt, unless it does not parse. `None` if it was cancelled.
+    pub fn parse(
+        &mut self,
+        typed: &Typed,
+        patience: &mut Patience<'_>,
+    ) -> Option<Option<Arc<Generated>>> {
+        let lessons = Lessons::default();
+        if matches!(codegen::prepare(typed, self.knowledge(&lessons)), Prepared::Malformed(..)) {
+            return Some(None);
+        }
+        match self.prepare(typed, &lessons, Urgency::Awaited, patience) {
+            Err(Stopped::Cancelled) => None,
+            attempts => Some(attempts.ok().and_then(|attempts| attempts.into_iter().next())),
+        }
+    }
+
+    /// `None` if it was cancelled.
+    pub fn errors_of(
+        &mut self,
+        generated: &Generated,
+        patience: &mut Patience<'_>,
+    ) -> Option<Errors> {
+        match self.compile(generated, Urgency::Awaited, patience) {
+            Err(Stopped::Cancelled) => None,
+            compiled => Some(compiled.ok().and_then(Result::err).unwrap_or_default()),
+        }
+    }
+
+    fn find(
+        &mut self,
+        typed: &Typed,
+        urgency: Urgency,
+        patience: &mut Patience<'_>,
+    ) -> Result<Found, Stopped> {
+        if self.answers.len() > REMEMBERED_ANSWERS {
+            self.answers.clear();
+        }
+        let (mut lessons, mut first) = (Lessons::default(), None);
+        for _ in 0..MOST_LESSONS {
+            let attempts = self.prepare(typed, &lessons, urgency, patience)?;
+            if first.is_none() {
+                first = Some(attempts[0].clone());
+                if let Some(known) =
+                    self.store.lessons(&attempts[0], self.workshop.folder().is_ok())
+                {
+                    lessons = known;
+                    continue;
+                }
+            }
+            if let Some(found) =
+                self.try_attempts(typed, attempts, &mut lessons, urgency, patience)?
+            {
+                if let Some(first) = first.filter(|_| lessons != Lessons::default()) {
+                    self.store.keep_lessons(&first, &lessons, urgency == Urgency::Background);
+                }
+                return Ok(found);
+            }
+        }
+        let reason = format!(
+            "it took more than {MOST_LESSONS} tries to find what can last of this line; put it in a block, or split it"
+        );
+        Err(Stopped::Refused(Refusal { reason, range: None }))
+    }
+
+    fn knowledge<'a>(&'a self, lessons: &'a Lessons) -> Knowledge<'a> {
+        Knowledge {
+            blueprint: &self.blueprint,
+            lessons,
+            spellings: &self.spellings,
+            answers: &self.answers,
+        }
+    }
+
+    fn prepare(
+        &mut self,
+        typed: &Typed,
+        lessons: &Lessons,
+        urgency: Urgency,
+        patience: &mut Patience<'_>,
+    ) -> Result<Vec<Arc<Generated>>, Stopped> {
+        loop {
+            match codegen::prepare(typed, self.knowledge(lessons)) {
+                Prepared::Code(attempts) => return Ok(attempts),
+                Prepared::Empty => return Err(Stopped::Empty),
+                Prepared::Refused(refusal) => return Err(Stopped::Refused(refusal)),
+                Prepared::Malformed(check, malformed) => {
+                    return Err(Stopped::Errors(
+                        match self.compile(&check, urgency, patience)? {
+                            // The others follow from the first, or from the text being read as a file.
+                            Err(errors) => self
+                                .translate_errors(&check, &errors)?
+                                .into_iter()
+                                .take(1)
+                                .collect(),
+                            Ok(_) => vec![
+                                Report::new(Level::Error, malformed.message, malformed.range)
+                                    .render(&typed.source),
+                            ],
+                        },
+                    ));
+                }
+                Prepared::Unanswered(question) => {
+                    let errors = self.compile(&question, urgency, patience)?.err();
+                    self.answers.insert(question.key, errors.unwrap_or_default());
+                }
+                Prepared::Unspelled(name) => {
+                    let variable = &typed.memory.variables[&name];
+                    let spelling = match memory::spell_plainly(&variable.type_name) {
+                        Some(plain) => plain,
+                        None => {
+                            let errors = self.compile(
+                                &memory::probe_for(&name, variable),
+                                urgency,
+                                patience,
+                            )?;
+                            errors
+                                .err()
+                                .and_then(|errors| memory::told_type(&errors))
+                                .and_then(|told| memory::spell_as_told(&told))
+                        }
+                    };
+                    self.spellings.insert(variable.type_number, spelling);
+                }
+            }
+        }
+    }
+
+    /// `None` if there is a new lesson, and so there are new attempts.
+    fn try_attempts(
+        &mut self,
+        typed: &Typed,
+        attempts: Vec<Arc<Generated>>,
+        lessons: &mut Lessons,
+        urgency: Urgency,
+        patience: &mut Patience<'_>,
+    ) -> Result<Option<Found>, Stopped> {
+        if let Some(found) = self.store.find_in_memory(&attempts) {
+            return Ok(Some(found));
+        }
+        self.workshop.folder()?;
+        let prepare = |source: &str| {
+            codegen::prepare(
+                &Typed { source: source.into(), allows_unsafe: true, ..typed.clone() },
+                self.knowledge(lessons),
+            )
+        };
+        if let Some(found) = self.store.find_on_disk(&attempts, prepare) {
+            return Ok(Some(found));
+        }
+        let mut failed: Option<(Arc<Generated>, Errors)> = None;
+        for attempt in attempts {
+            if let Some((before, errors)) = failed.as_ref().filter(|_| attempt.is_last_resort)
+                && before.hoisted.is_empty()
+                && !errors.iter().any(codegen::is_of_borrows)
+            {
+                break;
+            }
+            let errors = match self.compile(&attempt, urgency, patience)? {
+                Ok(_) if typed.purpose == Purpose::Type => return Err(Stopped::Told("()".into())),
+                Ok(CompiledCrate { artifact, files_read, reads_environment }) => {
+                    let has_read = reads_environment || !files_read.is_empty();
+                    if has_read && lessons.learn_inputs(&files_read, &attempt) {
+                        return Ok(None);
+                    }
+                    let build = Unloaded::new(attempt.clone(), artifact, &self.blueprint);
+                    return Ok(Some((Stored::Unloaded(Box::new(build)), attempt, Build::Compiled)));
+                }
+                Err(errors) => errors,
+            };
+            if let Some(told) =
+                memory::told_type(&errors).filter(|_| typed.purpose == Purpose::Type)
+            {
+                return Err(Stopped::Told(told));
+            }
+            let definitions =
+                attempt.effects.definitions.as_ref().unwrap_or(&typed.memory.definitions);
+            if lessons.learn(&errors, &attempt, definitions) {
+                return Ok(None);
+            }
+            failed = Some((attempt, errors));
+        }
+        let (attempt, errors) = failed.ok_or(Stopped::Empty)?;
+        Err(Stopped::Errors(self.translate_errors(&attempt, &errors)?))
+    }
+
+    fn load(&mut self, (stored, generated, build): Found) -> Result<(Line, Reply), Obstacle> {
+        let (code, saved) = match stored {
+            Stored::Loaded(code) => (code, Ok(())),
+            Stored::Unloaded(build) => {
+                self.store.load(*build, &*self.runtime, self.workshop.folder()?)?
+            }
+        };
+        let line = Line { code, generated };
+        let mut diagnostics = line.warnings();
+        if let Err(error) = saved {
+            let message = format!(
+                "this build could not be saved in the cache folder ({error}); make room there"
+            );
+            diagnostics
+                .push(Report::new(Level::Warning, message, 0..0).render(&line.generated.typed));
+        }
+        Ok((line, Reply { diagnostics, build, ..Reply::default() }))
+    }
+
+    fn compile(
+        &mut self,
+        generated: &Generated,
+        urgency: Urgency,
+        patience: &mut Patience<'_>,
+    ) -> Result<Result<CompiledCrate, Errors>, Stopped> {
+        if let Some((_, errors)) = self.errors.iter().find(|(key, _)| *key == generated.key) {
+            return Ok(Err(errors.clone()));
+        }
+        let errors: Errors = match self.workshop.compile(generated, urgency, patience) {
+            Ok(compiled) => return Ok(Ok(compiled)),
+            Err(Failure::Errors(errors)) => errors.into(),
+            Err(Failure::Cancelled) => return Err(Stopped::Cancelled),
+            Err(Failure::Obstacle(obstacle)) => return Err(obstacle.into()),
+        };
+        // A file can be mended while the text stays the same.
+        if !errors.iter().any(rustc::Diagnostic::is_about_a_file) {
+            self.errors.truncate(REMEMBERED_ERRORS - 1);
+            self.errors.push_front((generated.key, errors.clone()));
+        }
+        Ok(Err(errors))
+    }
+
+    fn translate_errors(
+        &self,
+        generated: &Generated,
+        errors: &[rustc::Diagnostic],
+    ) -> Result<Vec<Diagnostic>, Obstacle> {
+        let translator = Translator::new(generated, &self.blueprint);
+        let names_the_state = |error: &rustc::Diagnostic| {
+            let mut rows = error.spans.iter().flat_map(|span| &span.text);
+            error.level == rustc::DiagnosticLevel::Error
+                && translator.is_about_template(error)
+                && rows.any(|row| row.text.contains(&self.blueprint.state_path))
+        };
+        if errors.iter().any(names_the_state) {
+            return Err(self.blueprint.state_out_of_reach());
+        }
+        Ok(translator.translate_all(errors))
+    }
+}
+
+/// Why there is no code to run.
+enum Stopped {
+    Empty,
+    /// The answer to `:type`.
+    Told(String),
+    Refused(Refusal),
+    Errors(Vec<Diagnostic>),
+    Obstacle(Obstacle),
+    Cancelled,
+}
+
+impl From<Obstacle> for Stopped {
+    fn from(obstacle: Obstacle) -> Self {
+        Self::Obstacle(obstacle)
+    }
+}
+
+impl Stopped {
+    fn into_reply(self, source: &str) -> Option<Reply> {
+        Some(match self {
+            Self::Empty => Reply::default(),
+            Self::Told(name) => Reply { value: Some(short_type_name(&name)), ..Reply::default() },
+            Self::Refused(Refusal { reason, range }) => {
+                let report =
+                    range.map(|range| Report::new(Level::Error, &reason, range).render(source));
+                Reply {
+                    diagnostics: report.into_iter().collect(),
+                    ..Reply::failed(Status::Refused, reason)
+                }
+            }
+            Self::Errors(diagnostics) => {
+                let headline =
+                    diagnostics.first().map_or("it does not compile", |first| &first.message);
+                let reply = Reply::failed(Status::CompileError, headline);
+                Reply { diagnostics, ..reply }
+            }
+            Self::Obstacle(obstacle) => Reply::failed(Status::Refused, obstacle),
+            Self::Cancelled => return None,
+        })
+    }
+}

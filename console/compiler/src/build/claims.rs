@@ -1,0 +1,77 @@
+//! Checks that a line's library agrees with every earlier one about the declared types and statics.
+//!
+//! The identity of a declared type is a hash of the text that decides its layout. That cannot cover
+//! what a macro computes or reads. So each library also states how rustc resolved each type, and
+//! one that differs from an earlier statement is never run.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::path::Path;
+use std::time::SystemTime;
+
+use crate::codegen::{Claim, Evidence};
+use crate::system::key::Key;
+
+/// What a library states, by the symbol of each statement. A `cfg` can leave one out.
+pub type Stated = BTreeMap<String, String>;
+
+/// What the libraries that have been allowed to run have stated, by label.
+#[derive(Default)]
+pub struct Claims(HashMap<String, Key>);
+
+impl Claims {
+    /// Gives those that contradict an earlier library. Its build began at `started`.
+    pub fn check<'a>(
+        &mut self,
+        claims: &'a [Claim],
+        stated: &Stated,
+        started: SystemTime,
+    ) -> Vec<&'a Claim> {
+        let value = |claim: &Claim| match &claim.evidence {
+            Evidence::Layout(symbol) | Evidence::Static(symbol) => {
+                stated.get(symbol).map(|it| Key::default().with(it))
+            }
+            Evidence::File(file) => Some(digest(file, started)),
+        };
+        let all: Vec<_> = claims.iter().filter_map(|it| Some((it, value(it)?))).collect();
+        let differs = |(claim, value): &&(&Claim, Key)| {
+            self.0.get(&claim.label).is_some_and(|earlier| earlier != value)
+        };
+        let mut broken: Vec<&Claim> = all.iter().filter(differs).map(|(claim, _)| *claim).collect();
+        broken.dedup_by_key(|claim| &claim.renewal);
+        for (claim, value) in all {
+            // A library that never runs still supplies its new statics to later ones. Their types
+            // may be the very ones that it has wrong, so no later library may agree with it.
+            let is_static = matches!(claim.evidence, Evidence::Static(_));
+            let value = if broken.is_empty() { Some(value) } else { is_static.then(Key::fresh) };
+            value.inspect(|&value| _ = self.0.entry(claim.label.clone()).or_insert(value));
+        }
+        broken
+    }
+}
+
+/// If the file was saved while rustc ran, nobody knows what rustc saw, so it matches nothing.
+fn digest(file: &Path, started: SystemTime) -> Key {
+    let content = fs::read(file);
+    let modified = fs::metadata(file).and_then(|facts| facts.modified());
+    match (content, modified) {
+        (Ok(content), Ok(time)) if !(started..=SystemTime::now()).contains(&time) => {
+            Key::default().with(content)
+        }
+        _ => Key::fresh(),
+    }
+}
+
+/// A warning if a module's file has statics, which only typed text can share between lines.
+pub fn warn_of_statics(file: &Path) -> Option<String> {
+    let text = fs::read_to_string(file).ok().filter(|_| file.extension() == Some("rs".as_ref()))?;
+    let has_one = sideline_common::text::syntax::scan(&text)
+        .into_iter()
+        .any(|(range, _)| &text[range] == "static");
+    has_one.then(|| {
+        format!(
+            "the statics in {} start again in each line; declare them at the prompt, or use `:exec`",
+            file.display()
+        )
+    })
+}

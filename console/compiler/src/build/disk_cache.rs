@@ -1,0 +1,162 @@
+//! Builds kept on disk, one file each. docs/architecture.md gives the format.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use sideline_common::system::disk;
+
+use crate::game::Blueprint;
+use crate::rustc::Artifact;
+use crate::system::key::Key;
+
+/// Starts each file. A file of another version is not read, and ages out like any other.
+const FORMAT: &[u8] = b"sideline build 1\n";
+
+pub struct Cache {
+    folder: PathBuf,
+    limit: u64,
+    /// The folder's size when it was last measured, and what this game has added since.
+    size: Option<u64>,
+}
+
+impl Cache {
+    /// `None` for a game without a cache folder.
+    pub fn of(blueprint: &Blueprint) -> Option<Self> {
+        let folders = &blueprint.folders;
+        folders.cache.as_deref().map(|folder| Self::new(folder, folders.cache_limit))
+    }
+
+    /// It reads the folder, so it is not for the game's thread.
+    pub fn new(cache_folder: &Path, limit: u64) -> Self {
+        let folder = cache_folder.join("builds");
+        disk::sweep(&folder);
+        Self { folder, limit, size: None }
+    }
+
+    /// `None` also for a file that is damaged, or is that of another key.
+    pub fn get(&self, key: Key) -> Option<Artifact> {
+        let path = self.folder.join(key.to_string());
+        let bytes = fs::read(&path).ok()?;
+        let (checksum, content) = bytes.strip_prefix(FORMAT)?.split_first_chunk::<16>()?;
+        if *checksum != key.with(content).to_bytes() {
+            return None;
+        }
+        // Marks it as recently used. If that fails, it is merely evicted sooner.
+        let _ = File::options()
+            .write(true)
+            .open(&path)
+            .and_then(|file| file.set_modified(SystemTime::now()));
+        let (header, binary) =
+            content.split_at(content.iter().position(|&byte| byte == b'\n')? + 1);
+        let (source, warnings, metadata_size) = serde_json::from_slice(header).ok()?;
+        let (metadata, library) = binary.split_at_checked(metadata_size)?;
+        Some(Artifact { source, library: library.to_vec(), metadata: metadata.to_vec(), warnings })
+    }
+
+    pub fn put(&mut self, key: Key, artifact: &Artifact) -> io::Result<()> {
+        let header =
+            serde_json::to_vec(&(&artifact.source, &artifact.warnings, artifact.metadata.len()))?;
+        let content = [&header[..], b"\n", &artifact.metadata, &artifact.library].concat();
+        let bytes = [FORMAT, &key.with(&content).to_bytes(), &content].concat();
+        sideline_common::system::create_private_folder(&self.folder)?;
+        let mut file = disk::temporary_in(&self.folder)?;
+        file.write_all(&bytes)?;
+        file.persist(self.folder.join(key.to_string()))?;
+
+        self.size = match self.size.map(|size| size + bytes.len() as u64) {
+            Some(size) if size <= self.limit => Some(size),
+            _ => Some(self.evict()?),
+        };
+        Ok(())
+    }
+
+    /// Removes the least recently used files if the folder is over its limit, and gives its size.
+    fn evict(&self) -> io::Result<u64> {
+        let mut files: Vec<(SystemTime, u64, PathBuf)> = fs::read_dir(&self.folder)?
+            .flatten()
+            .filter_map(|entry| {
+                let facts = entry.metadata().ok()?;
+                Some((facts.modified().ok()?, facts.len(), entry.path()))
+            })
+            .collect();
+        files.sort();
+        let mut size = files.iter().map(|(_, size, _)| size).sum();
+        // Well below the limit, so that the next line does not have to read the folder again.
+        let goal = if size > self.limit { self.limit / 4 * 3 } else { size };
+        for (_, file_size, path) in files {
+            if size <= goal {
+                break;
+            }
+            // Another game that shares the cache may have been first.
+            let _ = fs::remove_file(path);
+            size -= file_size;
+        }
+        Ok(size)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    fn artifact() -> Artifact {
+        Artifact {
+            source: "1\n".into(),
+            library: b"code\n".repeat(190),
+            metadata: b"types".into(),
+            warnings: Vec::new(),
+        }
+    }
+
+    fn key(number: u8) -> Key {
+        Key::default().with([number])
+    }
+
+    #[test]
+    fn a_damaged_or_misplaced_file_is_a_miss() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut cache = Cache::new(folder.path(), u64::MAX);
+        cache.put(key(0), &artifact()).unwrap();
+        assert_eq!(cache.get(key(0)), Some(artifact()));
+
+        let path = cache.folder.join(key(0).to_string());
+        fs::copy(&path, cache.folder.join(key(1).to_string())).unwrap();
+        assert_eq!(cache.get(key(1)), None);
+        let whole = fs::read(&path).unwrap();
+        for at in (0..whole.len()).step_by(7) {
+            let mut altered = whole.clone();
+            altered[at] ^= 1;
+            for damaged in [&altered[..], &whole[..at]] {
+                fs::write(&path, damaged).unwrap();
+                assert_eq!(cache.get(key(0)), None);
+            }
+        }
+    }
+
+    #[test]
+    fn a_killed_games_temporary_file_is_swept() {
+        let folder = tempfile::tempdir().unwrap();
+        let abandoned = disk::abandon_temporary_in(&folder.path().join("builds"));
+        Cache::new(folder.path(), u64::MAX);
+        assert!(!abandoned.exists());
+    }
+
+    #[test]
+    fn the_least_recently_used_builds_make_room() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut cache = Cache::new(folder.path(), 4500);
+        for number in 0..4 {
+            cache.put(key(number), &artifact()).unwrap();
+            let file = File::open(cache.folder.join(key(number).to_string())).unwrap();
+            file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(number.into())).unwrap();
+        }
+        cache.get(key(0)).unwrap();
+        cache.put(key(4), &artifact()).unwrap();
+        let kept: Vec<u8> = (0..5).filter(|&number| cache.get(key(number)).is_some()).collect();
+        assert_eq!(kept, [0, 3, 4]);
+    }
+}

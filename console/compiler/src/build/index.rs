@@ -1,0 +1,195 @@
+//! Every build that there is: those in the game, the drafts in memory, and the files on disk.
+
+use std::collections::{HashMap, VecDeque};
+use std::io;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use sideline_common::messages::GameEnd;
+use sideline_common::messages::library::{Library, LineLibrary};
+use sideline_common::messages::reply::Build;
+
+use super::disk_cache::Cache;
+use super::loading;
+use crate::build::line::{Compiled, Loaded};
+use crate::codegen::{Evidence, Generated, Lessons, Prepared};
+use crate::game::Blueprint;
+use crate::game::obstacle::Obstacle;
+use crate::rustc::Artifact;
+use crate::rustc::diagnostics::Translator;
+use crate::system::key::Key;
+
+/// Enough for going back a few keys. They reach the disk only when they are run.
+const MOST_DRAFTS: usize = 16;
+
+/// A build that is not in the game.
+pub struct Unloaded {
+    pub compiled: Compiled,
+    artifact: Artifact,
+    is_on_disk: bool,
+}
+
+impl Unloaded {
+    pub fn new(generated: Arc<Generated>, artifact: Artifact, blueprint: &Blueprint) -> Self {
+        let warnings = Translator::new(&generated, blueprint).translate_all(&artifact.warnings);
+        let compiled = Compiled { generated, warnings, widths: OnceLock::new() };
+        Self { compiled, artifact, is_on_disk: false }
+    }
+}
+
+pub enum Stored {
+    Loaded(Arc<Loaded>),
+    Unloaded(Box<Unloaded>),
+}
+
+/// A build, the attempt of the line that it serves, and how.
+pub type Found = (Stored, Arc<Generated>, Build);
+
+pub struct Store {
+    blueprint: Arc<Blueprint>,
+    /// Under its own key, and that of its shape.
+    loaded: HashMap<Key, Arc<Loaded>>,
+    drafts: VecDeque<Box<Unloaded>>,
+    /// What made a line compile, by the key of its first attempt.
+    lessons: HashMap<Key, Lessons>,
+    cache: Option<Cache>,
+}
+
+impl Store {
+    pub fn new(blueprint: Arc<Blueprint>, cache: Option<Cache>) -> Self {
+        Self {
+            blueprint,
+            loaded: HashMap::new(),
+            drafts: VecDeque::new(),
+            lessons: HashMap::new(),
+            cache,
+        }
+    }
+
+    /// A draft that is found is taken out.
+    pub fn find_in_memory(&mut self, attempts: &[Arc<Generated>]) -> Option<Found> {
+        let loaded = keys(attempts).find_map(|(key, wanted)| {
+            let code = self.loaded.get(&key)?;
+            Some((Stored::Loaded(code.clone()), wanted.clone(), code.compiled.serves(wanted)?))
+        });
+        loaded.or_else(|| {
+            let (at, wanted, build) = self.drafts.iter().enumerate().find_map(|(at, draft)| {
+                attempts
+                    .iter()
+                    .find_map(|wanted| Some((at, wanted, draft.compiled.serves(wanted)?)))
+            })?;
+            Some((Stored::Unloaded(self.drafts.remove(at)?), wanted.clone(), build))
+        })
+    }
+
+    /// `prepare` gives the attempts of another text, in the same setting.
+    pub fn find_on_disk(
+        &self,
+        attempts: &[Arc<Generated>],
+        prepare: impl Fn(&str) -> Prepared,
+    ) -> Option<Found> {
+        keys(attempts).filter(|(_, wanted)| wanted.is_reusable).find_map(|(key, wanted)| {
+            let artifact = self.cache.as_ref()?.get(key)?;
+            let generated = match artifact.source == wanted.typed {
+                true => wanted.clone(),
+                false => match prepare(&artifact.source) {
+                    Prepared::Code(others) => {
+                        others.into_iter().find(|other| shape_key(other) == Some(key))?
+                    }
+                    _ => return None,
+                },
+            };
+            let found = Unloaded {
+                is_on_disk: true,
+                ..Unloaded::new(generated, artifact, &self.blueprint)
+            };
+            let build = found.compiled.serves(wanted)?;
+            Some((Stored::Unloaded(Box::new(found)), wanted.clone(), build))
+        })
+    }
+
+    pub fn lessons(&self, first: &Generated, trusts_disk: bool) -> Option<Lessons> {
+        let key = lessons_key(first);
+        let on_disk = || {
+            serde_json::from_str(&self.cache.as_ref().filter(|_| trusts_disk)?.get(key)?.source)
+                .ok()
+        };
+        self.lessons.get(&key).cloned().or_else(on_disk)
+    }
+
+    /// A draft's do not reach the disk.
+    pub fn keep_lessons(&mut self, first: &Generated, lessons: &Lessons, is_draft: bool) {
+        let (key, source) =
+            (lessons_key(first), serde_json::to_string(lessons).unwrap_or_default());
+        if let Some(cache) = self.cache.as_mut().filter(|cache| {
+            !is_draft
+                && first.is_reusable
+                && cache.get(key).is_none_or(|saved| saved.source != source)
+        }) {
+            // Without them the line is merely compiled again.
+            let _ = cache.put(key, &Artifact { source, ..Artifact::default() });
+        }
+        self.lessons.insert(key, lessons.clone());
+    }
+
+    pub fn keep_draft(&mut self, draft: Box<Unloaded>) {
+        self.drafts.truncate(MOST_DRAFTS - 1);
+        self.drafts.push_front(draft);
+    }
+
+    /// Also saves it, and tells whether that worked.
+    #[expect(unsafe_code, reason = "it knows where its builds come from")]
+    pub fn load(
+        &mut self,
+        build: Unloaded,
+        runtime: &dyn GameEnd,
+        folder: &Path,
+    ) -> Result<(Arc<Loaded>, io::Result<()>), Obstacle> {
+        let generated = build.compiled.generated.clone();
+        let has_statics =
+            generated.claims.iter().any(|claim| matches!(claim.evidence, Evidence::Static(_)));
+        let symbols = generated.claims.iter().filter_map(|claim| match &claim.evidence {
+            Evidence::Layout(symbol) | Evidence::Static(symbol) => Some(symbol.clone()),
+            Evidence::File(_) => None,
+        });
+        let library = Library {
+            id: generated.key.to_number(),
+            file: loading::new_file_in(folder),
+            is_shared: has_statics,
+            line: Some(LineLibrary {
+                check_id: generated.key.short(),
+                layout_symbols: symbols.collect(),
+                source_map: generated.source_map(),
+            }),
+        };
+        // SAFETY: rustc has just built it for this game, or it was in the cache, with a valid
+        // checksum, under a key that includes the game's identity.
+        let stated = unsafe { loading::load(runtime, library, &build.artifact.library) }?.layouts;
+        let shape = shape_key(&generated).filter(|_| build.compiled.warnings.is_empty());
+        let saved = match &mut self.cache {
+            Some(cache) if generated.is_reusable && !build.is_on_disk => {
+                // The first of a shape stays there. One that it could not serve goes under its own key.
+                let key = shape.filter(|&shape| cache.get(shape).is_none());
+                cache.put(key.unwrap_or(generated.key), &build.artifact)
+            }
+            _ => Ok(()),
+        };
+        let code = Arc::new(Loaded { compiled: build.compiled, stated });
+        self.loaded.extend([generated.key].into_iter().chain(shape).map(|key| (key, code.clone())));
+        Ok((code, saved))
+    }
+}
+
+fn lessons_key(first: &Generated) -> Key {
+    shape_key(first).unwrap_or(first.key).with("lessons")
+}
+
+fn shape_key(generated: &Generated) -> Option<Key> {
+    generated.shape.as_ref().map(|shape| shape.key)
+}
+
+/// Where a build for the line may be, best first.
+fn keys(attempts: &[Arc<Generated>]) -> impl Iterator<Item = (Key, &Arc<Generated>)> {
+    let exact = attempts.iter().map(|attempt| (attempt.key, attempt));
+    exact.chain(attempts.iter().filter_map(|attempt| Some((shape_key(attempt)?, attempt))))
+}

@@ -1,0 +1,9 @@
+//! Finds or makes the library for a line, and has the runtime load it.
+
+pub mod builder;
+pub mod claims;
+pub mod disk_cache;
+pub mod index;
+pub mod line;
+pub mod loading;
+pub mod toolset;

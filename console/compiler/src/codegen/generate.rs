@@ -1,0 +1,292 @@
+//! Puts the edited text into its template.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::ops::Range;
+use std::sync::Arc;
+
+use sideline_common::text::span_map::SpanMap;
+
+use super::edits::Edits;
+use super::leases;
+use super::reach::Claim;
+use super::rewrite::Rewritten;
+use super::shape::Shape;
+use super::surround::{Surround, lint_level};
+use crate::codegen::memory::{Effects, Item};
+use crate::game::{Blueprint, Name};
+use crate::system::key::Key;
+
+/// A larger field is not copied to the stack. Where it would be lent, its name is a `&mut` to it.
+const LARGEST_LENT_FIELD: usize = 128 * 1024;
+
+/// A file for rustc, and the way back from it to the typed text.
+#[derive(Default)]
+pub struct Generated {
+    pub key: Key,
+    pub typed: String,
+    pub file: String,
+    pub map: SpanMap,
+    /// The top-level statements, by the number that each stores when it starts.
+    pub statements: Vec<Range<usize>>,
+    /// Whether some exposed name is a variable for the length of the line.
+    pub lends: bool,
+    /// It awaits.
+    pub is_task: bool,
+    /// The places in its leases as rustc writes them, each with the name that was typed.
+    pub leased: Vec<(String, String)>,
+    /// False if the compiler reads more than the text, so that a build may be stale next time.
+    pub is_reusable: bool,
+    /// `None` if its build can serve no other text.
+    pub shape: Option<Shape>,
+    /// `None` for a typed line.
+    pub names: Option<FileNames>,
+    /// The parts of the file that come from the memory.
+    pub regions: Vec<(Range<usize>, Region)>,
+    /// It uses a macro or a named place of an earlier line.
+    pub uses_earlier_text: bool,
+    /// The keys of the items that have been taken out of it.
+    pub hoisted: BTreeSet<String>,
+    pub claims: Vec<Claim>,
+    /// It has copies of its own of the types that it reaches.
+    pub is_isolated: bool,
+    pub effects: Effects,
+    /// Names that it mentions and cannot have, with the reason.
+    pub missing: BTreeMap<String, String>,
+    /// The console's own warnings.
+    pub remarks: Vec<String>,
+    /// It keeps nothing, and is tried only if keeping may be why the others failed.
+    pub is_last_resort: bool,
+}
+
+#[derive(Clone)]
+pub enum Region {
+    Item(Arc<Item>),
+    /// An earlier `use`, by its key.
+    Import(String),
+    /// The statements for a variable, by its name.
+    Keep(String),
+    Take(String),
+    PutBack(String),
+    /// The module of a type that a variable has kept from former definitions.
+    Former(String),
+}
+
+/// What the file of a script or plugin is called.
+#[derive(Clone, Debug)]
+pub struct FileNames {
+    pub by_rustc: String,
+    pub by_the_user: String,
+}
+
+impl Generated {
+    /// The file's name without `.rs`. Diagnostics and panics name it.
+    pub fn stem(&self) -> String {
+        format!("line-{}", self.key)
+    }
+
+    /// The lasting item at that place in the file, and the place in its text.
+    pub fn item_at(&self, offset: usize) -> Option<(&Arc<Item>, usize)> {
+        self.regions.iter().find_map(|(range, region)| match region {
+            Region::Item(item) if range.contains(&offset) => Some((item, offset - range.start)),
+            _ => None,
+        })
+    }
+
+    /// As [`SpanMap::typed`], also within the line's own items.
+    pub fn typed_range(&self, generated: Range<usize>) -> Option<Range<usize>> {
+        match self.item_at(generated.start) {
+            Some((item, at)) if item.source.typed == self.typed => {
+                item.source.map.typed(at..at + generated.len())
+            }
+            Some(_) => None,
+            None => self.map.typed(generated),
+        }
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = &Arc<Item>> {
+        self.regions.iter().filter_map(|(_, region)| match region {
+            Region::Item(item) => Some(item),
+            _ => None,
+        })
+    }
+
+    /// A file that is compiled only for its errors.
+    pub fn of_probe(file: String) -> Self {
+        Self { key: Key::default().with(&file), file, ..Self::default() }
+    }
+
+    pub(super) fn of_part(source: &str, part: Range<usize>, edits: Edits) -> Self {
+        let mut file = String::new();
+        let map = edits.apply_to(source, part, &mut file);
+        Self { file, map, typed: source.to_owned(), ..Self::default() }
+    }
+
+    /// A file of a plugin, which is compiled as it is written.
+    pub fn of_file(text: &str, names: FileNames) -> Self {
+        Self::of_edited_file(text, names, Edits::default())
+    }
+
+    pub(super) fn of_edited_file(text: &str, names: FileNames, edits: Edits) -> Self {
+        Self { names: Some(names), ..Self::of_part(text, 0..text.len(), edits) }
+    }
+
+    pub(super) fn unedited(source: &str, key: Key, template: &str) -> Self {
+        let (head, tail) = split_at_line(template);
+        let mut file = head.to_owned();
+        let mut map = Edits::default().apply(source, &mut file);
+        // An error at the closing brace is an error at the end of the text.
+        map.substitute(&mut file, tail, source.len()..source.len());
+        Self { key, typed: source.to_owned(), file, map, is_reusable: true, ..Self::default() }
+    }
+}
+
+/// What all the files of one text have in common.
+pub struct Plan<'a> {
+    pub source: &'a str,
+    pub blueprint: &'a Blueprint,
+    pub rewritten: &'a Rewritten,
+}
+
+impl Plan<'_> {
+    pub fn generate(
+        &self,
+        key: Key,
+        mut edits: Edits,
+        shape: Option<Shape>,
+        surround: Surround,
+        is_reusable: bool,
+    ) -> Generated {
+        let Self { source, blueprint, rewritten } = *self;
+        let mut parameters = String::new();
+        for (at, literal) in shape.iter().flat_map(|shape| &shape.parameters).enumerate() {
+            let text = &source[literal.range.clone()];
+            let _ = writeln!(
+                parameters,
+                "let __sideline_{at} = __sideline_runtime::Literal::next({text}, __sideline);"
+            );
+            // As in `return-1`. Any other space would get into rustc's suggestions.
+            let is_glued =
+                source[..literal.range.start].ends_with(|c: char| c.is_alphanumeric() || c == '_');
+            let space = if is_glued { " " } else { "" };
+            edits.replace(literal.range.clone(), &format!("{space}__sideline_{at}"));
+        }
+        let (before, after) = match rewritten.is_task {
+            true => leases::around_task(&surround.takes),
+            false => lending(&rewritten.lent, &surround, blueprint),
+        };
+        let (hash, id) = (key.to_string(), key.short().to_string());
+        let inner_impls = lint_level(surround.allows_inner_impls).to_owned();
+        let slots = [
+            ("inner_impls", &inner_impls),
+            ("roots", &roots(rewritten, blueprint)),
+            ("hash", &hash),
+            ("id", &id),
+            ("state", &blueprint.state_path),
+            ("prelude", &blueprint.prelude),
+            ("whole", &blueprint.whole),
+            ("leases", &surround.leases),
+            ("imports", &surround.imports),
+            ("parameters", &parameters),
+            ("before", &before),
+            ("opening", &surround.opening),
+            ("keep", &surround.keep),
+            ("closing", &surround.closing),
+            ("after", &after),
+        ];
+        let (head, tail) = split_at_line(sideline_templates::LINE);
+        let mut file = fill(head, &slots);
+        let line_start = file.len();
+        let map = edits.apply(source, &mut file);
+        let line = line_start..file.len();
+        file += &fill(tail, &slots);
+        let modules_start = file.len();
+        file += &surround.modules.text;
+
+        let items = surround.modules.items.into_iter();
+        let mut regions: Vec<_> = items
+            .map(|(range, item)| {
+                (modules_start + range.start..modules_start + range.end, Region::Item(item))
+            })
+            .collect();
+        regions.extend(surround.modules.former.into_iter().map(|(range, name)| {
+            (modules_start + range.start..modules_start + range.end, Region::Former(name))
+        }));
+        for (text, region) in surround.marked {
+            let places = file.match_indices(&text).filter(|(at, _)| !line.contains(at));
+            regions.extend(places.map(|(at, _)| (at..at + text.len(), region.clone())));
+        }
+        Generated {
+            key,
+            typed: source.to_owned(),
+            file,
+            map,
+            statements: rewritten.statements.clone(),
+            lends: !rewritten.lent.is_empty(),
+            is_task: rewritten.is_task,
+            leased: leases::wordings(rewritten, &blueprint.names),
+            is_reusable,
+            shape,
+            regions,
+            effects: surround.effects,
+            missing: surround.missing,
+            remarks: surround.remarks,
+            hoisted: surround.hoisted,
+            claims: surround.modules.claims,
+            is_isolated: surround.is_isolated,
+            ..Generated::default()
+        }
+    }
+}
+
+/// In one pass, since what is filled in may hold typed text.
+pub(super) fn fill(template: &str, slots: &[(&str, &String)]) -> String {
+    let mut pieces = template.split("{{");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |all, piece| {
+        let (name, rest) = piece.split_once("}}").expect("a slot is closed");
+        let (_, text) = slots.iter().find(|(slot, _)| *slot == name).expect("each slot has a text");
+        all + text + rest
+    })
+}
+
+fn split_at_line(template: &str) -> (&str, &str) {
+    template.split_once("{{line}}").expect("the template has a slot for the line")
+}
+
+/// A macro for each name that a named place starts from. Hygiene keeps the line's own variables
+/// from hiding it.
+fn roots(rewritten: &Rewritten, blueprint: &Blueprint) -> String {
+    let root = |&index: &usize| {
+        let Name { owner, name, size, .. } = blueprint.names[index];
+        let place = match rewritten.lent.contains(&index) {
+            true if size > LARGEST_LENT_FIELD => format!("*r#{name}"),
+            true => format!("r#{name}"),
+            false => format!("{owner}.r#{name}"),
+        };
+        format!("macro_rules! __sideline_root_{index} {{ () => {{ {place} }} }}\n")
+    };
+    rewritten.roots.iter().map(root).collect()
+}
+
+/// What goes before and after the line's block to make the `lent` names variables, and to lend it
+/// earlier ones.
+fn lending(lent: &BTreeSet<usize>, surround: &Surround, blueprint: &Blueprint) -> (String, String) {
+    let Surround { takes, put_backs, .. } = surround;
+    if lent.is_empty() && takes.is_empty() {
+        return Default::default();
+    }
+    let (mut references, mut variables) = (String::new(), String::new());
+    for name in lent.iter().map(|&index| &blueprint.names[index]) {
+        let (owner, field) = (name.owner, name.name);
+        if name.size > LARGEST_LENT_FIELD {
+            references += &format!("let r#{field} = &mut {owner}.r#{field}; ");
+        } else {
+            variables += &format!("r#{field} = {owner}.r#{field}; ");
+        }
+    }
+    (
+        format!("{takes}{references}let __sideline_caught = __sideline_lend!([{variables}]"),
+        format!(");\n{put_backs}__sideline_runtime::resume(__sideline_caught)"),
+    )
+}

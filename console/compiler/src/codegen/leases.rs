@@ -1,0 +1,169 @@
+//! The futures of a line that reach the game, each through a lease that it gives up to await.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use syn::visit::{self, Visit};
+use syn::{Expr, Stmt};
+
+use super::edits::{Edits, Layer};
+use super::extent;
+use super::generate::fill;
+use super::macros::KnownMacros;
+use super::rewrite::Rewritten;
+use super::tokens::flatten;
+use crate::game::Name;
+
+/// The first statement of such a future.
+pub const OPENING: &str = " __sideline_lease!(__sideline_lease, __sideline_held); ";
+const LEASING: &str = " crate::__sideline_runtime::leasing(";
+
+/// The fields of the template's `$held` that follow the game's. The shared variables come next.
+const SERVICES: [&str; 4] = ["resources", "draw", "events", "tasks"];
+
+pub const WHOLE_GAME: &str = "__sideline_held.0";
+
+pub fn place_of_name(name: &Name) -> String {
+    match (name.owner, SERVICES.iter().position(|&service| service == name.name)) {
+        ("self", _) => format!("{WHOLE_GAME}.r#{}", name.name),
+        (_, Some(at)) => format!("(*__sideline_held.{})", at + 1),
+        _ => WHOLE_GAME.into(),
+    }
+}
+
+pub fn place_of_variable(at: usize) -> String {
+    format!("(*__sideline_held.{})", SERVICES.len() + 1 + at)
+}
+
+/// How to take the places out of rustc's words. A place comes before any that it starts with.
+pub fn wordings(rewritten: &Rewritten, names: &[Name]) -> Vec<(String, String)> {
+    let of_names = names.iter().map(|name| (place_of_name(name), name.name));
+    let of_variables =
+        rewritten.shared.iter().enumerate().map(|(at, name)| (place_of_variable(at), &**name));
+    let places = of_variables.rev().chain(of_names).filter(|(place, _)| !place.contains('#'));
+    let bare = places.flat_map(|(place, name)| {
+        let inner = place.trim_matches(['(', ')']);
+        [inner, inner.trim_start_matches('*')]
+            .map(|spelling| (spelling.to_owned(), name.to_owned()))
+    });
+    let of_fields = [(format!("{WHOLE_GAME}."), String::new()), (WHOLE_GAME.into(), "self".into())];
+    bare.chain(of_fields).filter(|_| rewritten.has_leases).collect()
+}
+
+/// `shared` are earlier variables, each with its type or the reason that it cannot be had.
+pub fn template(state: &str, shared: &[(&str, Result<String, &str>)]) -> String {
+    let (mut lent, mut names, mut values) = (String::new(), String::new(), String::new());
+    for (at, (name, kind)) in shared.iter().enumerate() {
+        lent += &format!("lent_{at}, ");
+        names += &format!("{name:?}, ");
+        values += &match kind {
+            Ok(kind) => {
+                format!("crate::__sideline_runtime::lent_as::<{kind}>(lent_{at}, {name:?}), ")
+            }
+            Err(reason) => {
+                format!("::core::compile_error!({:?}), ", format!("`{name}` is gone: {reason}"))
+            }
+        };
+    }
+    let slots = [
+        ("state", &state.to_owned()),
+        ("lent", &lent),
+        ("lent_names", &names),
+        ("lent_values", &values),
+    ];
+    fill(sideline_templates::LEASES, &slots)
+}
+
+/// What goes before and after the block of a line that awaits.
+pub fn around_task(takes: &str) -> (String, String) {
+    let start = ");\n__sideline_runtime::start_line(self, __sideline, __sideline_task)";
+    (format!("{takes}let __sideline_task = {LEASING}async move"), start.into())
+}
+
+/// Whether the line awaits outside any block, closure or item of its own.
+pub fn awaits(statements: &[Stmt], macros: &KnownMacros) -> bool {
+    let mut search = Search { macros, has_found: false };
+    statements.iter().for_each(|statement| search.visit_stmt(statement));
+    search.has_found
+}
+
+struct Search<'a> {
+    macros: &'a KnownMacros,
+    has_found: bool,
+}
+
+impl Visit<'_> for Search<'_> {
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Await(_) => self.has_found = true,
+            Expr::Async(_) | Expr::Closure(_) => {}
+            _ => visit::visit_expr(self, expr),
+        }
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        match self.macros.parse(call) {
+            Some(known) => known.expressions().for_each(|value| self.visit_expr(value)),
+            None => {
+                self.has_found |=
+                    flatten(call.tokens.clone()).iter().any(|it| it.word() == Some("await"))
+            }
+        }
+    }
+
+    fn visit_item(&mut self, _: &syn::Item) {}
+}
+
+/// The line, an `async` block or an `async` closure.
+#[derive(Default)]
+pub struct Frame {
+    /// If not, it is left as it is.
+    pub uses_game: bool,
+    awaits: Edits,
+}
+
+impl Frame {
+    pub fn note(&mut self, point: &syn::ExprAwait) {
+        let (dot, word) = (point.dot_token.span.byte_range(), point.await_token.span.byte_range());
+        let before = " __sideline_await!(__sideline_lease, __sideline_held, ";
+        self.awaits.wrap(extent::start(&point.base)..word.end, Layer::Operator, before, "");
+        self.awaits.replace(dot, "");
+        self.awaits.replace(word, ")");
+    }
+
+    /// The template has the rest.
+    pub fn end_line(self, edits: &mut Edits) {
+        if self.uses_game {
+            edits.extend(&self.awaits);
+        }
+    }
+
+    pub fn end_block(self, block: &syn::ExprAsync, edits: &mut Edits) {
+        if self.uses_game {
+            let braces = &block.block.brace_token.span;
+            let whole = block.async_token.span.byte_range().start..braces.close().byte_range().end;
+            edits.wrap(whole, Layer::Operator, LEASING, ")");
+            edits.wrap(braces.open().byte_range(), Layer::Operator, "", OPENING);
+            edits.extend(&self.awaits);
+        }
+    }
+
+    pub fn end_closure(self, body: &Expr, edits: &mut Edits) {
+        if self.uses_game {
+            let before = format!(" {{{LEASING}async {{{OPENING}");
+            edits.wrap(
+                extent::start(body)..extent::end(body),
+                Layer::Value,
+                &before,
+                " }).await }",
+            );
+            edits.extend(&self.awaits);
+        }
+    }
+}
+
+/// Puts real variables around a `move` closure or a format string, each with its value.
+pub fn bind_around(range: Range<usize>, variables: &BTreeMap<String, String>, edits: &mut Edits) {
+    let lets = variables.iter().map(|(name, value)| format!("let mut r#{name} = {value}; "));
+    edits.wrap(range, Layer::Operator, &format!(" ({{ {}", lets.collect::<String>()), " })");
+}

@@ -1,0 +1,172 @@
+//! When a declared type or static is still the same one.
+//!
+//! Each library compiles its own copy of the items that its line reaches. Two copies of a type have
+//! one `TypeId` if their modules have one name, and two copies of a static are one variable if they
+//! have one symbol. Both are hashes, and are chosen here. `crate::build::claims` checks the result.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Definitions, Item, Kind};
+use crate::codegen::RESERVED_PREFIX;
+use crate::system::key::Key;
+
+/// Which of the items that another refers to are part of its identity.
+#[derive(Clone, Copy, PartialEq)]
+enum Depth {
+    /// Those that a layout can depend on.
+    Layout,
+    /// Those that the types in its function bodies can depend on, such as a closure's. That leaves
+    /// out the bodies of the functions that it calls.
+    Signatures,
+    /// All that its code can reach.
+    Code,
+}
+
+/// The symbol of a static.
+pub struct Symbol {
+    pub name: String,
+    /// What [`Definitions::renew`] takes to give it another.
+    pub renewal: String,
+}
+
+impl Definitions {
+    /// The name of the module that holds the item.
+    pub fn home_of(&self, item: &Item, salt: Key) -> String {
+        let depth = if item.kind == Kind::Type { Depth::Layout } else { Depth::Signatures };
+        format!("{RESERVED_PREFIX}_{}", self.identity(item, depth).with(salt.to_bytes()))
+    }
+
+    /// A static that can change is one variable for as long as its declaration stands. Any other
+    /// has no state to lose, so it follows the functions and constants that it is made from.
+    pub fn symbol_of(&self, item: &Item, number: usize, salt: Key) -> Symbol {
+        let renewal = format!("static {number} of {}", item.declaration);
+        let identity = match item.is_stateful(number) {
+            true => item.declaration,
+            false => self.identity(item, Depth::Code).with(salt.to_bytes()),
+        };
+        let identity = identity.with(self.generation(&renewal));
+        Symbol { name: format!("{RESERVED_PREFIX}_{identity}_static_{number}"), renewal }
+    }
+
+    /// Call after any change. A type such as `Peekable<A>` holds an associated type of `A`, so `A`
+    /// becomes another type when an impl that it has had with such a type changes or goes.
+    pub fn settle(&mut self, before: &Self) {
+        self.attachments = BTreeMap::new();
+        for item in self.items.values() {
+            for subject in self.subjects_of(item) {
+                self.attachments.entry(subject).or_default().push(item.key.clone());
+            }
+        }
+        let mut unchanged: Vec<_> = before.iter().filter(|item| item.can_shape_others()).collect();
+        // Each renewal can change the associated types of further impls.
+        while let Some(at) = unchanged.iter().position(|old| {
+            let now = self.get(&old.key).map(|new| self.identity(new, Depth::Layout));
+            now != Some(before.identity(old, Depth::Layout))
+        }) {
+            before.subjects_of(unchanged.swap_remove(at)).iter().for_each(|key| self.renew(key));
+        }
+    }
+
+    /// The keys of the types that the item's impls may be for, through aliases and imports too.
+    fn subjects_of(&self, item: &Item) -> BTreeSet<String> {
+        let words = if item.facts.has_inner_impls { &item.mentions.names } else { &item.subjects };
+        let may_declare_one = |module: &&Arc<Item>| {
+            let is_undeclared =
+                |word: &&String| word.starts_with(char::is_uppercase) && self.get(word).is_none();
+            let mut wanted = words.iter().filter(is_undeclared);
+            module.is_indirect
+                && wanted.any(|word| module.is_opaque || module.mentions.names.contains(word))
+        };
+        let globbed = item.globs.iter().flat_map(|glob| self.of_names(&glob.mentions.names));
+        let mut unseen: Vec<_> =
+            self.of_names(words).chain(globbed.filter(may_declare_one)).collect();
+        // As in `<A as Trait>::Output`, which can be any type.
+        let mut has_projection = item.kind == Kind::Impl && item.subjects.contains("as");
+        let mut seen = BTreeMap::new();
+        while let Some(next) = unseen.pop() {
+            if seen.insert(&next.key, next).is_none()
+                && (next.is_indirect || matches!(next.kind, Kind::Import | Kind::Macro))
+            {
+                let names = &next.outline.mentions.names;
+                has_projection |= next.title.starts_with("type ") && names.contains("as");
+                unseen.extend(self.of_names(names));
+            }
+        }
+        let subjects =
+            if has_projection { self.iter().collect() } else { Vec::from_iter(seen.into_values()) };
+        let types = subjects.into_iter().filter(|it| it.kind == Kind::Type && it.key != item.key);
+        types.map(|subject| subject.key.clone()).collect()
+    }
+
+    /// Whether the type of that name is another in `now` only because constants or statics are.
+    pub fn differs_only_in_values(&self, name: &str, now: &Self) -> bool {
+        let Some(item) = self.get(name) else { return false };
+        let has_changed = |old: &&Item| now.get(&old.key).is_none_or(|new| new.text != old.text);
+        let changed: Vec<_> =
+            self.closure(item, Depth::Layout).into_values().filter(has_changed).collect();
+        !changed.is_empty() && changed.iter().all(|item| item.kind == Kind::Value)
+    }
+
+    /// The item and all that it depends on, by key.
+    fn closure<'a>(&'a self, item: &'a Item, depth: Depth) -> BTreeMap<&'a String, &'a Item> {
+        let (mut all, mut unseen) = (BTreeMap::from([(&item.key, item)]), vec![item]);
+        while let Some(next) = unseen.pop() {
+            let related = match depth {
+                Depth::Layout => self.shaping(next),
+                _ => {
+                    let is_whole = depth == Depth::Code
+                        || std::ptr::eq(next, item)
+                        || next.facts.has_inner_impls;
+                    let mentions = if is_whole { &next.mentions } else { &next.outline.mentions };
+                    self.named_by(mentions).chain(self.attached_to(next)).collect()
+                }
+            };
+            for other in related.into_iter().chain(&next.globs) {
+                if all.insert(&other.key, other).is_none() {
+                    unseen.push(other);
+                }
+            }
+        }
+        all
+    }
+
+    fn identity(&self, root: &Item, depth: Depth) -> Key {
+        let all = self.closure(root, depth).into_iter();
+        all.fold(Key::default().with(&root.key), |mut identity, (key, item)| {
+            if item.outline.has_conditional_methods {
+                identity = identity.with(self.trait_impls().to_bytes());
+            }
+            let has_bodies =
+                matches!(item.kind, Kind::Impl | Kind::Value) && !item.facts.has_inner_impls;
+            let is_whole = depth == Depth::Code || depth == Depth::Signatures && *key == root.key;
+            match has_bodies && !is_whole {
+                true => identity.with(item.outline.digest.to_bytes()),
+                false => identity.with(&item.text),
+            }
+            .with(self.generation(key))
+        })
+    }
+
+    /// A hash of every item that may implement a trait. Any of them can fill an empty vtable slot.
+    fn trait_impls(&self) -> Key {
+        let may_implement = |item: &&Arc<Item>| {
+            item.owner.is_none() && (item.kind == Kind::Impl || item.is_indirect)
+                || item.can_shape_others()
+        };
+        let all = self.iter().filter(may_implement);
+        all.fold(Key::default(), |all, item| all.with(item.outline.digest.to_bytes()))
+    }
+
+    /// The items that the layouts in this one depend on directly.
+    fn shaping<'a>(&'a self, item: &'a Item) -> Vec<&'a Arc<Item>> {
+        let mentions =
+            if item.facts.has_inner_impls { &item.mentions } else { &item.outline.mentions };
+        let named: Vec<_> = self.of_names(&mentions.names).collect();
+        let is_used =
+            |name: &String| mentions.members.contains(name) || mentions.methods.contains(name);
+        let impls = named.iter().flat_map(|&kind| self.attached_to(kind));
+        let constants = impls.filter(|block| block.outline.constants.iter().any(is_used));
+        constants.chain(named.iter().copied()).collect()
+    }
+}

@@ -1,0 +1,213 @@
+//! How a later line can write a variable's type. `type_name` goes through private modules.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::{Definitions, Kind, Variable};
+use crate::codegen::Generated;
+use crate::codegen::rustc_json::Diagnostic;
+
+/// By type number. `None` for a type that cannot be written.
+pub type Spellings = HashMap<usize, Option<String>>;
+
+const HOME: &str = "line::__sideline_";
+
+/// A typed module may be private to the one around it. So each has a public twin, whose name
+/// starts with this and which re-exports all that is in it.
+pub const OPEN_PREFIX: &str = "__sideline_open_";
+
+/// Those that need no question to rustc, by how their `type_name` starts.
+const USUAL: [(&str, &str); 23] = [
+    ("alloc::boxed::", "std::boxed"),
+    ("alloc::collections::btree::map::", "std::collections::btree_map"),
+    ("alloc::collections::btree::set::", "std::collections::btree_set"),
+    ("alloc::collections::vec_deque::", "std::collections::vec_deque"),
+    ("alloc::rc::", "std::rc"),
+    ("alloc::string::", "std::string"),
+    ("alloc::sync::", "std::sync"),
+    ("alloc::vec::", "std::vec"),
+    ("core::cell::", "std::cell"),
+    ("core::iter::adapters::cycle::", "std::iter"),
+    ("core::iter::sources::repeat::", "std::iter"),
+    ("core::marker::", "std::marker"),
+    ("core::ops::function::", "std::ops"),
+    ("core::ops::range::", "std::ops"),
+    ("core::option::", "std::option"),
+    ("core::result::", "std::result"),
+    ("core::time::", "std::time"),
+    ("sideline_api::runtime::endless::", "sideline_prelude::__sideline_runtime"),
+    ("std::collections::hash::map::", "std::collections::hash_map"),
+    ("std::collections::hash::set::", "std::collections::hash_set"),
+    ("std::path::", "std::path"),
+    ("std::sync::poison::mutex::", "std::sync"),
+    ("std::time::", "std::time"),
+];
+
+fn is_in_path(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | ':' | '#')
+}
+
+fn map_paths(text: &str, mut map: impl FnMut(&str) -> Option<String>) -> Option<String> {
+    let pieces = text.split_inclusive(|c| !is_in_path(c)).map(|piece| {
+        let (path, rest) = piece.split_at(piece.find(|c| !is_in_path(c)).unwrap_or(piece.len()));
+        Some(if path.contains("::") { map(path)? + rest } else { piece.to_owned() })
+    });
+    pieces.collect()
+}
+
+/// Both rustc and `type_name` write `&dyn A + B`, which needs parentheses to be read.
+fn with_bounds_enclosed(text: &str) -> String {
+    let mut text = text.to_owned();
+    let is_keyword = |at: &usize| !text[..*at].ends_with(is_in_path);
+    let starts: Vec<usize> =
+        text.match_indices("dyn ").map(|(at, _)| at).filter(is_keyword).collect();
+    for start in starts.into_iter().rev() {
+        let (mut depth, mut has_several, mut end) = (0, false, text.len());
+        for (at, c) in text[start..].char_indices().map(|(at, c)| (start + at, c)) {
+            let closes = ")]".contains(c) || c == '>' && !text[..at].ends_with('-');
+            if depth == 0 && (closes || ",;".contains(c)) {
+                end = at;
+                break;
+            }
+            depth += i32::from("([<".contains(c)) - i32::from(closes);
+            has_several |= depth == 0 && c == '+';
+        }
+        if has_several {
+            text.insert(end, ')');
+            text.insert(start, '(');
+        }
+    }
+    text
+}
+
+/// `None` if rustc must be asked.
+pub fn spell_plainly(type_name: &str) -> Option<Option<String>> {
+    if type_name.contains("{{") || type_name.contains("__sideline_run::") {
+        return Some(None);
+    }
+    // `type_name` does not tell which of a signature's lifetimes are the same.
+    let signature = ["Fn", "fn("].iter().filter_map(|start| type_name.find(start)).min();
+    if signature.is_some_and(|start| type_name[start..].contains(['&', '\''])) {
+        return None;
+    }
+    // It also leaves out the `r#` of a raw name.
+    let spell = |path: &str| match path.strip_prefix(HOME) {
+        Some(rest) => {
+            Some(format!("crate::__sideline_{}", rest.replace("r#", "").replace("::", "::r#")))
+        }
+        None => USUAL.iter().find_map(|(start, module)| {
+            let name = path.strip_prefix(start).filter(|name| !name.contains(':'))?;
+            name.starts_with(char::is_uppercase).then(|| format!("::{module}::{name}"))
+        }),
+    };
+    map_paths(type_name, spell).map(|spelled| Some(with_bounds_enclosed(&spelled)))
+}
+
+/// False if it takes a compilation to tell whether a later line can write the type.
+pub fn is_surely_nameable(type_name: &str, definitions: &Definitions) -> bool {
+    let is_sure = |path: &str| match path.strip_prefix(HOME) {
+        Some(rest) => rest.split_once("::").is_some_and(|(_, name)| {
+            definitions.get(name).is_some_and(|item| item.kind == Kind::Type)
+        }),
+        None => {
+            let is_type =
+                path.rsplit(':').next().is_some_and(|name| name.starts_with(char::is_uppercase));
+            is_type && (path.starts_with("glam::") || spell_plainly(path).flatten().is_some())
+        }
+    };
+    map_paths(type_name, |path| is_sure(path).then(String::new)).is_some()
+}
+
+/// Leads each path into a typed module through the public twins of the modules on its way.
+pub fn through_open_modules(spelling: &str, definitions: &Definitions) -> String {
+    let open = |path: &str| {
+        let mut parts: Vec<String> = path.split("::").map(str::to_owned).collect();
+        if let [_, _, outermost, modules @ .., _] = &mut parts[..]
+            && path.starts_with("crate::__sideline_")
+            && let Some(item) = definitions.get(outermost.trim_start_matches("r#"))
+        {
+            for module in modules {
+                let twin = format!("{OPEN_PREFIX}{}", module.trim_start_matches("r#"));
+                if item.text.contains(&format!("mod {twin} ")) {
+                    *module = twin;
+                }
+            }
+        }
+        Some(parts.join("::"))
+    };
+    map_paths(spelling, open).unwrap_or_default()
+}
+
+/// The lasting items that it names: each one's module, and its name.
+pub fn homes_in(type_name: &str) -> impl Iterator<Item = (&str, &str)> {
+    let paths = type_name.split(|c| !is_in_path(c)).filter(|path| path.starts_with(HOME));
+    paths.filter_map(|path| {
+        let mut parts = path.split("::").skip(1);
+        parts.next().zip(parts.next().map(|name| name.trim_start_matches("r#")))
+    })
+}
+
+/// The line that declared it, changed so that rustc tells the type.
+pub fn probe_for(name: &str, variable: &Variable) -> Generated {
+    let keep = format!("__sideline.variables.keep({name:?}, ");
+    with_full_paths(variable.origin.file.replace(&keep, "__sideline_tell!("), &variable.type_name)
+}
+
+/// rustc's errors leave out the path of a name that only one item has. So each in `kind` gets a twin.
+pub fn with_full_paths(file: String, kind: &str) -> Generated {
+    let names = kind.split(|c| !is_in_path(c)).filter_map(|path| path.rsplit("::").next());
+    let names: BTreeSet<&str> =
+        names.filter(|name| name.starts_with(char::is_uppercase) && *name != "Self").collect();
+    let twins: String = names.iter().map(|name| format!("pub struct {name};")).collect();
+    Generated::of_probe(file + &format!("mod __sideline_twins {{ {twins} }}"))
+}
+
+/// What `__sideline_tell!` has had rustc say, with paths that hold anywhere in a line.
+pub fn told_type(errors: &[Diagnostic]) -> Option<String> {
+    let told = errors
+        .iter()
+        .filter(|error| error.level == crate::codegen::rustc_json::DiagnosticLevel::Error);
+    let told = told
+        .filter(|error| error.code.as_ref().is_some_and(|code| code.code == "dropping_references"));
+    let mut labels = told.flat_map(|error| &error.spans).filter_map(|span| span.label.as_deref());
+    let text = labels.find_map(|label| label.split_once("`&")?.1.strip_suffix('`'))?;
+    map_paths(&with_bounds_enclosed(text), |path| {
+        Some(format!("{}{path}", if path.starts_with("__sideline_") { "crate::" } else { "" }))
+    })
+}
+
+/// `None` if it has no name. rustc tells a type without its lifetimes, but for those that a `for`
+/// binds. They are all `'static`, which in a signature must be written.
+pub fn spell_as_told(told: &str) -> Option<String> {
+    let spelled =
+        told.replace("'_", "'static").replace('&', "&'static ").replace("&'static '", "&'");
+    (!told.contains('{')).then_some(spelled)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_usual_type_is_spelled_without_rustc() {
+        let name = "(alloc::vec::Vec<&str>, [line::__sideline_1f::m::Loot; 2])";
+        let spelled = "(::std::vec::Vec<&str>, [crate::__sideline_1f::r#m::r#Loot; 2])";
+        assert_eq!(spell_plainly(name), Some(Some(spelled.into())));
+        assert_eq!(homes_in(name).collect::<Vec<_>>(), [("__sideline_1f", "m")]);
+        assert_eq!(spell_plainly("alloc::vec::into_iter::IntoIter<u8>"), None);
+        assert_eq!(spell_plainly("game::f::{{closure}}"), Some(None));
+    }
+
+    #[test]
+    fn several_bounds_get_parentheses() {
+        for (written, enclosed) in [
+            ("(&dyn A + B, &dyn A)", "(&(dyn A + B), &dyn A)"),
+            (
+                "Box<dyn Fn(u8, u8) -> Box<dyn A + B> + C>",
+                "Box<(dyn Fn(u8, u8) -> Box<(dyn A + B)> + C)>",
+            ),
+            ("[&dyn I<Item = u8> + B; 2]", "[&(dyn I<Item = u8> + B); 2]"),
+        ] {
+            assert_eq!(with_bounds_enclosed(written), enclosed);
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! Writes out the lasting items that a line reaches, and no others, so that defining something
+//! else changes neither its build nor the time that takes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Lessons;
+use super::generate::fill;
+use super::surround::lint_level;
+use crate::codegen::memory::{Definitions, Item, Kind, Memory, Mentions, Static, homes_in};
+use crate::game::Blueprint;
+use crate::system::key::Key;
+
+pub struct Reach<'a> {
+    definitions: &'a Definitions,
+    lessons: &'a Lessons,
+    salt: Key,
+    /// By key, the modules of the items that have been reached.
+    homes: BTreeMap<&'a str, String>,
+    unwritten: Vec<&'a Arc<Item>>,
+    /// For former definitions, the current ones. An item that is the same in both is theirs to write.
+    current: Option<&'a Definitions>,
+    /// The keys of such items.
+    shared: Vec<&'a str>,
+    /// The modules of former types, by name, each with the variable that needs it.
+    former: BTreeMap<String, (String, Modules)>,
+}
+
+/// What brings a text's items into its scope.
+#[derive(Default)]
+pub struct Scope<'a> {
+    pub imports: String,
+    pub macros: Vec<&'a Arc<Item>>,
+}
+
+/// The modules, and where each item lies in them.
+#[derive(Default)]
+pub struct Modules {
+    pub text: String,
+    pub items: Vec<(Range<usize>, Arc<Item>)>,
+    pub claims: Vec<Claim>,
+    /// Where the modules of each variable's former type lie.
+    pub former: Vec<(Range<usize>, String)>,
+}
+
+/// Something that must be the same in every library that has it.
+pub struct Claim {
+    /// Names it in all of them.
+    pub label: String,
+    pub evidence: Evidence,
+    /// What to renew in the definitions if it differs, which gives it another label.
+    pub renewal: String,
+    /// What to tell the user then.
+    pub warning: Option<String>,
+}
+
+pub enum Evidence {
+    /// The symbol under which the library states the parts of a type.
+    Layout(String),
+    /// The same for the type of a static.
+    Static(String),
+    /// The content of a file that the item has read.
+    File(PathBuf),
+}
+
+impl<'a> Reach<'a> {
+    pub fn new(definitions: &'a Definitions, lessons: &'a Lessons, salt: Key) -> Self {
+        let (homes, unwritten, current, shared, former) = Default::default();
+        Self { definitions, lessons, salt, homes, unwritten, current, shared, former }
+    }
+
+    /// Also notes that it is needed.
+    pub fn home_of(&mut self, item: &'a Arc<Item>) -> &str {
+        self.homes.entry(&item.key).or_insert_with(|| {
+            let home = self.definitions.home_of(item, self.salt);
+            let is_same = |now: &Definitions| {
+                now.get(&item.key).is_some_and(|it| now.home_of(it, self.salt) == home)
+            };
+            match self.current.is_some_and(is_same) {
+                true => self.shared.push(&item.key),
+                false => self.unwritten.push(item),
+            }
+            home
+        })
+    }
+
+    /// Adds the types that a variable has had since the `former` definitions, with their impls.
+    pub fn add_former(
+        &mut self,
+        variable: &str,
+        type_name: &str,
+        former: &'a Definitions,
+        prelude: &str,
+    ) {
+        let mut reach = Reach {
+            current: Some(self.definitions),
+            ..Reach::new(former, self.lessons, self.salt)
+        };
+        homes_in(type_name)
+            .filter_map(|(_, name)| former.get(name))
+            .for_each(|item| _ = reach.home_of(item));
+        while let Some(item) = reach.unwritten.pop() {
+            let mut module = Modules::default();
+            reach.write_one(item, prelude, &mut module);
+            self.former.entry(reach.homes[&*item.key].clone()).or_insert((variable.into(), module));
+        }
+        let definitions = self.definitions;
+        reach
+            .shared
+            .iter()
+            .filter_map(|key| definitions.get(key))
+            .for_each(|item| _ = self.home_of(item));
+    }
+
+    /// `own` are the keys of what the text has in it already.
+    pub fn scope(
+        &mut self,
+        mentions: &'a Mentions,
+        globs: &'a [Arc<Item>],
+        own: &BTreeSet<&'a str>,
+    ) -> Scope<'a> {
+        let (mut scope, mut seen, definitions) = (Scope::default(), own.clone(), self.definitions);
+        let mut unseen: Vec<&Arc<Item>> =
+            definitions.named_by(mentions).chain(globs.iter().rev()).collect();
+        unseen.extend(self.lessons.traits.iter().filter_map(|name| definitions.get(name)));
+        while let Some(item) = unseen.pop() {
+            if !seen.insert(&item.key) {
+                continue;
+            }
+            match item.kind {
+                Kind::Macro => scope.macros.push(item),
+                Kind::Import | Kind::Glob => scope.imports += &format!("{}\n", item.text),
+                _ => {
+                    let home = self.home_of(item);
+                    for name in item.names() {
+                        let _ = writeln!(scope.imports, "use crate::{home}::r#{name};");
+                    }
+                    continue;
+                }
+            }
+            unseen.extend(definitions.named_by(&item.mentions));
+        }
+        for (name, path) in
+            self.lessons.preferred.iter().filter(|(name, _)| !seen.contains(name.as_str()))
+        {
+            let _ = writeln!(scope.imports, "use {path}{name};");
+        }
+        scope
+    }
+
+    pub fn write(mut self, prelude: &str) -> Modules {
+        let mut modules = Modules::default();
+        while let Some(item) = self.unwritten.pop() {
+            self.write_one(item, prelude, &mut modules);
+        }
+        for (variable, Modules { text, claims, .. }) in self.former.into_values() {
+            // A former type cannot be renewed. If it is not what it was, its variable is lost.
+            let giving_up =
+                |claim| Claim { renewal: former_type_of(&variable), warning: None, ..claim };
+            modules.claims.extend(claims.into_iter().map(giving_up));
+            modules.former.push((modules.text.len()..modules.text.len() + text.len(), variable));
+            modules.text += &text;
+        }
+        modules
+    }
+
+    fn write_one(&mut self, item: &'a Arc<Item>, prelude: &str, modules: &mut Modules) {
+        let definitions = self.definitions;
+        definitions.attached_to(item).for_each(|attached| _ = self.home_of(attached));
+        let Scope { imports, macros } =
+            self.scope(&item.mentions, &item.globs, &BTreeSet::from([&*item.key]));
+        let macros = macros.iter().map(|item| format!("{}\n", item.text));
+        let imports = macros.fold(imports, |all, one| all + &one);
+        let (home, mut symbols, mut known_mutable) =
+            (&self.homes[&*item.key], String::new(), String::new());
+        for (number, Static { name, .. }) in item.statics.iter().enumerate() {
+            let symbol = definitions.symbol_of(item, number, self.salt);
+            let _ = write!(symbols, "({number}) => {{ {:?} }}; ", symbol.name);
+            let is_stateful = item.is_stateful(number);
+            known_mutable.extend(is_stateful.then(|| format!("({number}, $type:ty) => {{}}; ")));
+            modules.claims.push(Claim {
+                label: symbol.name,
+                evidence: Evidence::Static(format!("{home}_type_{number}")),
+                renewal: symbol.renewal,
+                warning: is_stateful.then(|| {
+                    format!("the static `{name}` starts again, since its type has changed")
+                }),
+            });
+        }
+        modules.claims.extend(layout_claims(item, home));
+        let slots = [
+            ("home", home),
+            ("prelude", &prelude.to_owned()),
+            ("imports", &imports),
+            ("symbols", &symbols),
+            ("known_mutable", &known_mutable),
+            ("inner_impls", &lint_level(item.facts.has_inner_impls).to_owned()),
+            ("states_layouts", &(!item.facts.cannot_state_layouts).to_string()),
+        ];
+        let (head, tail) = sideline_templates::ITEM
+            .split_once("{{item}}")
+            .expect("the template has a slot for the item");
+        modules.text += &fill(head, &slots);
+        modules
+            .items
+            .push((modules.text.len()..modules.text.len() + item.text.len(), item.clone()));
+        modules.text.extend([&*item.text, tail]);
+    }
+}
+
+/// Among a text's renewals, this says that the variable's former type cannot be had.
+pub fn former_type_of(variable: &str) -> String {
+    format!("the former type of {variable}")
+}
+
+fn layout_claims(item: &Item, home: &str) -> Vec<Claim> {
+    let claim = |label: String, evidence, cause: &str| Claim {
+        label,
+        evidence,
+        renewal: item.key.clone(),
+        warning: (item.kind == Kind::Type)
+            .then(|| format!("`{}` counts as defined anew, since {cause} has changed", item.title)),
+    };
+    let stated = (0..item.layouts).map(|number| format!("{home}_layout_{number}"));
+    let stated =
+        stated.map(|symbol| claim(symbol.clone(), Evidence::Layout(symbol), "a part of it"));
+    let files = item.facts.files.iter().map(|file| {
+        let shown = file.display().to_string();
+        claim(format!("{home} {shown}"), Evidence::File(file.clone()), &shown)
+    });
+    files.chain(stated).collect()
+}
+
+/// A file in which rustdoc finds the item that `path` means in a line, as `documented::Subject`.
+pub fn documenting(path: &str, memory: &Memory, blueprint: &Blueprint) -> String {
+    let lessons = Lessons::default();
+    let mentions =
+        Mentions { names: path.split("::").map(str::to_owned).collect(), ..Mentions::default() };
+    let mut reach = Reach::new(&memory.definitions, &lessons, Key::default());
+    let imports = reach
+        .scope(&mentions, &memory.definitions.globs, &BTreeSet::new())
+        .imports
+        .replace("use ", "pub use ");
+    let modules = reach.write(&blueprint.prelude).text;
+    sideline_templates::DOCUMENTED
+        .replace("{{prelude}}", &blueprint.prelude.replace("use ", "pub use "))
+        .replace("{{path}}", path)
+        .replace("{{imports}}", &imports)
+        + &modules
+}

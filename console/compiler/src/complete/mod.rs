@@ -1,0 +1,236 @@
+//! What could stand at the cursor. rustc tells the type before a dot, and rustdoc what a type has.
+
+mod library;
+mod page;
+mod receiver;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use sideline_api::runtime::short_type_name;
+use sideline_common::messages::reply::Completion;
+use sideline_common::messages::reply::{Reply, Status};
+use sideline_common::text::cursor::{self, Place, place_at_end};
+
+pub use self::library::Library;
+use self::page::Page;
+use crate::build::builder::Builder;
+use crate::codegen::memory::Kind;
+use crate::codegen::{Purpose, Typed};
+use crate::rustc::Patience;
+
+const STD_NAMES: &str = "Box Default Err None Ok Option Result Some String Vec bool char drop f32 f64 i32 i64 std str u8 u32 u64 usize";
+const STD_MACROS: &str =
+    "assert assert_eq dbg eprintln format matches panic print println vec write";
+
+/// One request, on the building thread. Each step gives `None` if it was cancelled.
+pub struct Completer<'a, 'p> {
+    pub builder: &'a mut Builder,
+    pub library: &'a mut Library,
+    /// Its text ends at the cursor.
+    pub typed: &'a Typed,
+    pub patience: &'a mut Patience<'p>,
+}
+
+impl Completer<'_, '_> {
+    pub fn complete(&mut self) -> Option<Reply> {
+        let (place, begun) = place_at_end(&self.typed.source);
+        // For a member the whole text is compiled, with its items.
+        let is_member = matches!(place, Place::Member { .. });
+        let is_argument = matches!(place, Place::Argument { .. });
+        let typed =
+            &if is_member || is_argument { self.typed.clone() } else { self.with_own_items()? };
+        let (builder, library, patience) =
+            (&mut *self.builder, &mut *self.library, &mut *self.patience);
+        let candidates = Completer { builder, library, typed, patience }.candidates(&place)?;
+        Some(
+            self.library
+                .report(Reply::offering(candidates, &typed.source, begun), &*self.builder.runtime),
+        )
+    }
+
+    /// The text with a memory that has the items of its own finished statements too.
+    fn with_own_items(&mut self) -> Option<Typed> {
+        let finished = Typed {
+            source: cursor::finished_statements(&self.typed.source).into(),
+            allows_unsafe: true,
+            ..self.typed.clone()
+        };
+        let mut typed = self.typed.clone();
+        if let Some(line) = self.builder.parse(&finished, self.patience)?
+            && let Some(definitions) = &line.effects.definitions
+        {
+            Arc::make_mut(&mut typed.memory).definitions = definitions.clone();
+        }
+        Some(typed)
+    }
+
+    /// The reply to `:doc`, with the text as its value.
+    pub fn document(&mut self) -> Option<Reply> {
+        let source = &self.typed.source;
+        let (place, name) = place_at_end(source);
+        let found =
+            self.candidates(&place)?.into_iter().find(|item| item.label == source[name.clone()]);
+        let mut found = found.unwrap_or(Completion::new("", "type", "", ""));
+        // A list has only the first sentence of these.
+        if ["type", "module"].contains(&&*found.kind)
+            || found.doc.is_empty() && !matches!(place, Place::Member { .. })
+        {
+            found.doc = Some(self.page(source)?.doc.clone())
+                .filter(|doc| !doc.is_empty())
+                .unwrap_or(found.doc);
+        }
+        let reply = match format!("{}\n\n{}", found.detail, found.doc).trim() {
+            "" => Reply::failed(
+                Status::Error,
+                format!(
+                    "no docs were found for `{source}`; name an item or a member, as in `:doc Vec::push`"
+                ),
+            ),
+            text => Reply { value: Some(text.into()), ..Reply::default() },
+        };
+        Some(self.library.report(reply, &*self.builder.runtime))
+    }
+
+    fn candidates(&mut self, place: &Place<'_>) -> Option<Vec<Completion>> {
+        match place {
+            Place::Member { finished } => self.members(finished),
+            Place::Path(path) => Some(
+                self.page(path)?
+                    .members
+                    .iter()
+                    .filter(|item| item.kind != "field")
+                    .cloned()
+                    .collect(),
+            ),
+            Place::Name { declared } => self.names(declared),
+            Place::Argument { command: "forget" } => Some(self.declared_names()),
+            _ => Some(Vec::new()),
+        }
+    }
+
+    fn declared_names(&self) -> Vec<Completion> {
+        let memory = &self.typed.memory;
+        let items =
+            memory.definitions.iter().map(|item| &item.key).filter(|key| !key.contains(' '));
+        let all = memory.readable().map(|(name, _)| name).chain(memory.places.keys()).chain(items);
+        all.map(|name| Completion::new(name, "name", "", "")).collect()
+    }
+
+    fn page(&mut self, path: &str) -> Option<Rc<Page>> {
+        if !path
+            .split("::")
+            .all(|part| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_'))
+        {
+            return Some(Rc::default());
+        }
+        let Builder { blueprint, workshop, .. } = self.builder;
+        self.library.page(path, &self.typed.memory, blueprint, workshop, self.patience)
+    }
+
+    fn members(&mut self, finished: &[String]) -> Option<Vec<Completion>> {
+        let Some(kind) = self.receiver(finished)? else { return Some(Vec::new()) };
+        let fields = receiver::tuple_fields(&kind).into_iter().enumerate();
+        let mut all: Vec<_> = fields
+            .map(|(at, kind)| Completion::new(at.to_string(), "field", short_type_name(kind), ""))
+            .collect();
+        let mut subjects = receiver::subjects(&kind);
+        if subjects.iter().any(|path| path.starts_with("sideline") && path.ends_with("::Actor")) {
+            subjects.splice(..0, self.actor_traits()?);
+        }
+        for subject in subjects {
+            all.extend(
+                self.page(&subject)?
+                    .members
+                    .iter()
+                    .filter(|item| ["field", "method"].contains(&&*item.kind))
+                    .cloned(),
+            );
+        }
+        Some(all)
+    }
+
+    /// A type's page has no impl from a crate that depends on its own.
+    fn actor_traits(&mut self) -> Option<Vec<String>> {
+        let (blueprint, mut found) = (self.builder.blueprint.clone(), Vec::new());
+        let Some(glob) = blueprint.prelude_globs.first() else { return Some(found) };
+        let prelude = self.page(library::PRELUDES)?;
+        for item in prelude.members.iter().filter(|item| item.detail.starts_with("trait ")) {
+            let path = glob.replace(' ', "").trim_start_matches(':').replace('*', &item.label);
+            found.extend(self.page(&path)?.extends_actor.then_some(path));
+        }
+        Some(found)
+    }
+
+    fn receiver(&mut self, finished: &[String]) -> Option<Option<String>> {
+        let finished = finished.iter().map(|source| Typed {
+            source: source.clone(),
+            purpose: Purpose::Type,
+            ..self.typed.clone()
+        });
+        for typed in finished {
+            let Some(asking) = self.builder.parse(&typed, self.patience)? else { continue };
+            let Some(short) = receiver::type_in(&self.builder.errors_of(&asking, self.patience)?)
+            else {
+                break;
+            };
+            if receiver::subjects(&short)
+                .iter()
+                .all(|path| path.contains("::") || !path.starts_with(char::is_uppercase))
+            {
+                return Some(Some(short));
+            }
+            let in_full = crate::codegen::memory::with_full_paths(asking.file.clone(), &short);
+            return Some(receiver::type_in(&self.builder.errors_of(&in_full, self.patience)?));
+        }
+        Some(None)
+    }
+
+    fn names(&mut self, declared: &[&str]) -> Option<Vec<Completion>> {
+        let (blueprint, memory) = (self.builder.blueprint.clone(), &self.typed.memory);
+        let plain = |kind: &'static str| move |name: &str| Completion::new(name, kind, "", "");
+        let mut all: Vec<Completion> = declared.iter().copied().map(plain("variable")).collect();
+        let variable = |name: &str, kind, doc| {
+            Completion::new(name, "variable", format!("{name}: {}", short_type_name(kind)), doc)
+        };
+        all.extend(memory.readable().map(|(name, known)| variable(name, &known.type_name, "")));
+        all.extend(memory.places.iter().map(|(name, place)| {
+            Completion::new(name, "variable", format!("{name} = {}", place.typed), "")
+        }));
+        all.extend(
+            blueprint.names.iter().map(|name| variable(name.name, name.type_name, name.summary)),
+        );
+        all.extend(memory.definitions.iter().filter_map(|item| {
+            let kind = match item.kind {
+                Kind::Impl | Kind::Glob => return None,
+                Kind::Macro => "macro",
+                Kind::Type | Kind::Import => "type",
+                _ if item.title.starts_with("fn") => "function",
+                _ => "constant",
+            };
+            Some(Completion::new(item.key.trim_end_matches('!'), kind, &item.title, ""))
+        }));
+        let globs = memory.definitions.globs.iter().filter_map(|it| it.key.strip_suffix("::*"));
+        for module in globs.chain([library::PRELUDES]) {
+            all.extend(
+                self.page(module.replace(' ', "").trim_start_matches(':'))?.members.iter().cloned(),
+            );
+        }
+        let by_case = |name: &str| {
+            plain(if name.starts_with(char::is_uppercase) { "type" } else { "function" })(name)
+        };
+        all.extend(
+            sideline_prelude::__SIDELINE_NAMES
+                .iter()
+                .copied()
+                .chain(STD_NAMES.split(' '))
+                .map(by_case),
+        );
+        all.extend(STD_MACROS.split(' ').map(plain("macro")));
+        all.extend(sideline_common::text::syntax::keywords().map(plain("keyword")));
+        all.extend(
+            blueprint.recipe.externs.iter().map(|stamped| stamped.name).map(plain("module")),
+        );
+        Some(all)
+    }
+}

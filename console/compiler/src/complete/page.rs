@@ -1,0 +1,160 @@
+//! Reads a page of rustdoc's HTML, which unlike its JSON is made by a stable toolchain.
+
+use std::collections::HashSet;
+
+use sideline_common::messages::reply::Completion;
+
+/// The traits of std whose methods people call by name.
+const USEFUL_TRAITS: &str = "AsMut AsRef BufRead Clone Default DoubleEndedIterator ExactSizeIterator Extend From \
+                             FromIterator FromStr IntoIterator Iterator Ord Read ToString Write";
+
+#[derive(Default)]
+pub struct Page {
+    /// Of the item itself.
+    pub doc: String,
+    /// Each with all of its docs.
+    pub members: Vec<Completion>,
+    /// It is that of a trait which gives `Actor` its game's actions.
+    pub extends_actor: bool,
+}
+
+impl Page {
+    pub fn read(html: &str) -> Self {
+        let html = html.split_once("id=\"main-content\"").map_or(html, |(_, content)| content);
+        let extends_actor = html.contains("-for-Actor\"");
+        let html = html.split("<h2 id=\"implementors\"").next().unwrap_or(html);
+        let top = html
+            .split_once("class=\"toggle top-doc\"")
+            .and_then(|(_, rest)| rest.split("</details>").next());
+        let mut members: Vec<Completion> =
+            html.split("<dt>").skip(1).filter_map(module_item).collect();
+        members.extend(html.split("<dt id=\"reexport.").skip(1).filter_map(|rest| {
+            let name = rest.split(['"', '-']).next()?;
+            Some(Completion::new(name, "type", text(between(rest, ">", "</dt>")?), ""))
+        }));
+        for block in html.split(" id=\"impl-").filter(|block| is_useful(block)) {
+            members.extend(anchors(block).filter_map(member));
+        }
+        let mut seen = HashSet::new();
+        members.retain(|member| seen.insert((member.label.clone(), member.kind.clone())));
+        Self { doc: top.map(docs).unwrap_or_default(), members, extends_actor }
+    }
+}
+
+fn between<'a>(html: &'a str, start: &str, end: &str) -> Option<&'a str> {
+    Some(html.split_once(start)?.1.split_once(end)?.0)
+}
+
+/// `block` starts with the rest of an impl's id, such as `Clone-for-Vec2"`.
+fn is_useful(block: &str) -> bool {
+    let id = block.split('"').next().unwrap_or_default();
+    let Some((name, subject)) = id.split_once("-for-") else { return true };
+    let is_listed = USEFUL_TRAITS.split(' ').any(|useful| Some(useful) == name.split('%').next());
+    let header =
+        block.split("</h3>").next().unwrap_or_default().split(" for ").next().unwrap_or_default();
+    let is_of_std = ["core", "alloc", "std"]
+        .iter()
+        .any(|root| header.contains(&format!("title=\"trait {root}::")));
+    let is_blanket = subject.split('-').next().is_some_and(|subject| subject.len() == 1);
+    is_listed || !is_of_std && !is_blanket && header.contains("title=\"trait ")
+}
+
+/// From each member's id to that of the next.
+fn anchors(block: &str) -> impl Iterator<Item = &str> {
+    let is_anchor = |&(at, _): &(usize, &str)| {
+        block[..at].ends_with("<section") || block[at..].starts_with(" id=\"structfield.")
+    };
+    let starts: Vec<usize> = block
+        .match_indices(" id=\"")
+        .filter(is_anchor)
+        .map(|(at, found)| at + found.len())
+        .collect();
+    let ends: Vec<usize> = starts.iter().skip(1).copied().chain([block.len()]).collect();
+    starts.into_iter().zip(ends).map(|(start, end)| &block[start..end])
+}
+
+fn member(html: &str) -> Option<Completion> {
+    let (kind, name) = html.split(['"', '-']).next()?.split_once('.')?;
+    let header = between(html, "class=\"code-header\">", "</h").filter(|_| kind != "structfield");
+    let header = header.and_then(|header| header.split("<div class=\"where\"").next());
+    let detail = text(header.or_else(|| between(html, "<code>", "</code>"))?)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    let detail =
+        detail.trim_start_matches("pub ").replace("( ", "(").replace(", )", ")").replace(" ⓘ", "");
+    let takes_self = || {
+        detail.split('(').any(|rest| {
+            rest.split([',', ')', ':']).next().is_some_and(|first| first.ends_with("self"))
+        })
+    };
+    let kind = match kind {
+        "structfield" => "field",
+        "variant" if !name.contains('.') => "variant",
+        "associatedconstant" => "constant",
+        "method" | "tymethod" if takes_self() => "method",
+        "method" | "tymethod" => "function",
+        _ => return None,
+    };
+    let own = html.split(["<h2", "</details>"][usize::from(html.contains("</summary>"))]).next()?;
+    is_offered(own.split("class=\"docblock\"").next()?)
+        .then(|| Completion::new(name, kind, detail, docs(own)))
+}
+
+fn module_item(html: &str) -> Option<Completion> {
+    let (term, rest) = html.split_once("</dt>")?;
+    let class = between(term, "class=\"", "\"")?;
+    let kind = match class {
+        "mod" => "module",
+        "fn" => "function",
+        "constant" | "static" => "constant",
+        "macro" | "derive" | "attr" => "macro",
+        "keyword" | "primitive" => return None,
+        _ => "type",
+    };
+    let name = text(between(term, ">", "</a>")?);
+    let summary = rest.strip_prefix("<dd>").and_then(|rest| rest.split("</dd>").next());
+    is_offered(term).then(|| {
+        Completion::new(
+            &name,
+            kind,
+            format!("{class} {name}"),
+            summary.map(text).unwrap_or_default(),
+        )
+    })
+}
+
+fn is_offered(header: &str) -> bool {
+    !header.contains("stab unstable") && !header.contains("stab deprecated")
+}
+
+fn docs(html: &str) -> String {
+    let Some((_, block)) = html.split_once("class=\"docblock\">") else { return String::new() };
+    let paragraphs = text(
+        &block
+            .replace("</p>", "\n")
+            .replace("</pre>", "\n\n")
+            .replace("</h5>", "\n")
+            .replace("</h2>", "\n"),
+    );
+    paragraphs
+        .replace(['§', 'ⓘ'], "")
+        .replace(" Read more", "")
+        .replace("\n\n\n", "\n\n")
+        .trim()
+        .to_owned()
+}
+
+fn text(html: &str) -> String {
+    let bare: String =
+        format!(">{html}").split('<').filter_map(|piece| Some(piece.split_once('>')?.1)).collect();
+    let entities = [
+        ("&lt;", "<"),
+        ("&gt;", ">"),
+        ("&quot;", "\""),
+        ("&#39;", "'"),
+        ("&nbsp;", " "),
+        ("&amp;", "&"),
+    ];
+    entities.iter().fold(bare, |text, (entity, plain)| text.replace(entity, plain))
+}

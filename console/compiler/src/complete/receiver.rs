@@ -1,0 +1,100 @@
+//! From rustc's words for a type to the pages that list its members.
+
+use sideline_common::text::cursor::MARKER;
+
+use crate::codegen::rustc_json::Diagnostic;
+
+/// What a dot goes through, in std and in Bevy.
+const POINTERS: &str = "Arc Box Cow ManuallyDrop MutexGuard Rc Ref RefMut RwLockReadGuard \
+                        RwLockWriteGuard Mut NonSend NonSendMut Res ResMut";
+
+/// The type in the error about the marker.
+pub fn type_in(errors: &[Diagnostic]) -> Option<String> {
+    let is_at_marker = |error: &&Diagnostic| {
+        let mut rows =
+            error.spans.iter().filter(|span| span.is_primary).flat_map(|span| &span.text);
+        rows.any(|row| {
+            row.text.chars().skip(row.highlight_start - 1).collect::<String>().starts_with(MARKER)
+        })
+    };
+    errors.iter().filter(is_at_marker).find_map(|error| match &*error.code.as_ref()?.code {
+        "E0609" => Some(error.message.rsplit('`').nth(1)?.to_owned()),
+        "E0610" => Some(error.message.split('`').nth(1)?.to_owned()),
+        _ => None,
+    })
+}
+
+/// The paths of the types or traits whose members it has.
+pub fn subjects(kind: &str) -> Vec<String> {
+    let mut kind = kind.trim();
+    while let Some(rest) = kind.strip_prefix('&') {
+        let rest = if rest.starts_with('\'') {
+            rest.split_once(' ').map_or("", |(_, rest)| rest)
+        } else {
+            rest
+        };
+        kind = rest.trim_start_matches("mut ");
+    }
+    let kind =
+        kind.trim_start_matches("(dyn ").trim_start_matches("dyn ").trim_start_matches("impl ");
+    let (head, inside) =
+        kind.split_at(kind.find(['<', ' ', ',', '>', ')', '(']).unwrap_or(kind.len()));
+    match head {
+        "{integer}" => vec!["i32".into()],
+        "{float}" => vec!["f64".into()],
+        _ if head.starts_with('[') => [kind.contains(';').then_some("array"), Some("slice")]
+            .into_iter()
+            .flatten()
+            .map(String::from)
+            .collect(),
+        "" => Vec::new(),
+        _ => {
+            let is_pointer = POINTERS.split(' ').any(|name| Some(name) == head.rsplit(':').next());
+            let target = inside
+                .strip_prefix('<')
+                .filter(|_| is_pointer)
+                .map(|inside| inside.trim_start_matches("'_, "));
+            let own = if head.starts_with("__sideline_") {
+                format!("crate::{head}")
+            } else {
+                head.to_owned()
+            };
+            target.into_iter().flat_map(subjects).chain([own]).collect()
+        }
+    }
+}
+
+/// The types of its fields, if it is a tuple.
+pub fn tuple_fields(kind: &str) -> Vec<&str> {
+    let inside = kind
+        .trim_start_matches('&')
+        .trim_start_matches("mut ")
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'));
+    let mut depth = 0;
+    let is_between = move |c: char| {
+        depth += i32::from("([<".contains(c)) - i32::from(")]>".contains(c));
+        c == ',' && depth <= 0
+    };
+    let fields =
+        inside.filter(|inside| !inside.starts_with("dyn ")).unwrap_or_default().split(is_between);
+    fields.map(str::trim).filter(|field| !field.is_empty()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dot_goes_through_references_and_pointers() {
+        for (kind, expected) in [
+            ("&'static mut a::Rc<b::Box<(dyn c::T + 'static)>>", "c::T b::Box a::Rc"),
+            ("impl std::iter::Iterator<Item = u8>", "std::iter::Iterator"),
+            ("&[u8; 2]", "array slice"),
+            ("(u8, u8)", ""),
+        ] {
+            assert_eq!(subjects(kind).join(" "), expected);
+        }
+        assert_eq!(tuple_fields("&(A<u8, u8>, [u8; 2])"), ["A<u8, u8>", "[u8; 2]"]);
+    }
+}

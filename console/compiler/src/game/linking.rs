@@ -1,0 +1,28 @@
+//! How loaded code reaches the game's own copy of each crate.
+
+use std::path::Path;
+
+use sideline_common::messages::build_record::{Recipe, StampedCrate, StampedFile};
+
+use crate::system;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Linking {
+    /// The executable exports its symbols, and a library leaves them undefined.
+    Thin,
+    /// The game's crates are in this Rust `dylib`, and rustc links against it. It works on any system.
+    Shared(&'static StampedCrate),
+}
+
+impl Linking {
+    /// `None` if the game was built for neither.
+    pub fn of(recipe: &'static Recipe, api_file: Option<&Path>) -> Option<Self> {
+        let exports = recipe.values("-C").any(|option| option.contains("--export-dynamic"));
+        if exports && system::CAN_LINK_THIN {
+            return Some(Self::Thin);
+        }
+        let home = api_file?;
+        let is_home = |file: &StampedFile| Path::new(file.path).file_name() == home.file_name();
+        recipe.externs.iter().find(|one| one.files.iter().any(is_home)).map(Self::Shared)
+    }
+}

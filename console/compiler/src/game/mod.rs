@@ -1,0 +1,199 @@
+//! All that the compiler knows of one game: how it was built, and which names it exposes.
+
+pub mod linking;
+pub mod obstacle;
+mod options;
+pub mod toolchain;
+
+use sideline_common::messages::build_record::{Recipe, StampedCrate};
+use sideline_common::messages::game::{ExposedName, Folders, Introduction, NameKind};
+use sideline_common::system::shown;
+
+use self::linking::Linking;
+use self::obstacle::Obstacle;
+pub use self::options::inherited_options;
+use crate::system::key::Key;
+
+const WHOLE: &str = "let mut __sideline_whole = __sideline_runtime::Whole { world: &mut *self };";
+
+/// A name at the prompt.
+#[derive(Debug)]
+pub struct Name {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub type_name: &'static str,
+    pub size: usize,
+    /// The variable of the template that has it as a field.
+    pub owner: &'static str,
+}
+
+pub struct Blueprint {
+    pub process: u32,
+    pub recipe: &'static Recipe,
+    pub folders: Folders,
+    linking: Option<Linking>,
+    /// The state's type as a line must spell it.
+    pub state_path: String,
+    /// What a line imports besides Sideline's prelude, and the same as rows of `use`.
+    pub prelude_globs: Vec<String>,
+    pub prelude: String,
+    /// Declares the owner of `world`, if there is that name.
+    pub whole: String,
+    pub names: Vec<Name>,
+    pub is_generic: bool,
+    /// Differs between any two games whose lines could compile differently.
+    pub identity: Key,
+}
+
+impl Blueprint {
+    /// `compiler` tells this compiler from other builds of it, unless it is part of the game.
+    pub fn new(introduction: Introduction, compiler: Key) -> Self {
+        let Introduction { process, recipe, preludes, names, is_generic, folders, .. } =
+            introduction;
+        let (state, type_name) = (introduction.state_as_written, introduction.state_type_name);
+        // A bare name was imported from somewhere. Its type's name says where it was defined.
+        let written = state.trim_start_matches([':', ' ']);
+        let state = if recipe.has_extern(crate_of(written)) { written } else { type_name };
+        let preludes = if preludes.is_empty() { vec![crate_of(state)] } else { preludes };
+        // A package's name stands for its library.
+        let preludes = preludes.iter().map(|module| module.replace('-', "_"));
+        let preludes = preludes.filter(|module| recipe.has_extern(crate_of(module)));
+        let prelude_globs: Vec<_> = preludes.map(|module| format!("::{module}::*")).collect();
+        let prelude: String = prelude_globs.iter().map(|glob| format!("use {glob};\n")).collect();
+
+        let whole = if names.iter().any(|it| it.kind == NameKind::Whole) { WHOLE } else { "" };
+        let names =
+            names.into_iter().map(|ExposedName { name, summary, type_name, size, kind }| {
+                let owner = match kind {
+                    NameKind::Field => "self",
+                    NameKind::Whole => "__sideline_whole",
+                    NameKind::BuiltIn => "__sideline",
+                };
+                Name { name, summary, type_name, size, owner }
+            });
+
+        // The names are in the stamped crates, and so is a compiler that lives in the game.
+        let crates: Vec<_> = recipe.crates().collect();
+        let linking = Linking::of(recipe, introduction.api_file.as_deref());
+        let facts = (recipe.rustc_version, inherited_options(recipe), crates, linking);
+        let identity = compiler.with(format!("{facts:?}")).with(state).with(&prelude).with(whole);
+        Self {
+            process,
+            recipe,
+            folders,
+            linking,
+            state_path: format!("::{state}"),
+            prelude_globs,
+            prelude,
+            whole: whole.into(),
+            names: names.collect(),
+            is_generic,
+            identity,
+        }
+    }
+
+    /// The `dylib` that holds the game's crates, unless lines are linked thin.
+    pub fn shared_library(&self) -> Option<&'static StampedCrate> {
+        match self.linking? {
+            Linking::Thin => None,
+            Linking::Shared(library) => Some(library),
+        }
+    }
+
+    pub fn state_crate(&self) -> &str {
+        crate_of(self.state_path.trim_start_matches(':'))
+    }
+
+    /// Whether the game was built in a way that lets lines be loaded into it at all.
+    pub fn check(&self) -> Result<(), Obstacle> {
+        let recipe = self.recipe;
+        if recipe.rustc_version.is_empty()
+            || recipe.crates().all(|stamped| stamped.name != "sideline_prelude")
+        {
+            Err(Obstacle::NotBuiltByCargo)
+        } else if recipe.codegen("panic").is_some_and(|strategy| strategy != "unwind") {
+            Err(Obstacle::PanicAborts)
+        } else if recipe.unstable("codegen-backend").is_some_and(|it| it.contains("cranelift")) {
+            Err(Obstacle::Cranelift)
+        } else if ["lto", "linker-plugin-lto"]
+            .iter()
+            .any(|lto| recipe.is_switched_on(lto) == Some(true))
+        {
+            Err(Obstacle::Lto)
+        } else if !recipe.has_extern(self.state_crate()) {
+            Err(self.state_out_of_reach())
+        } else if self.linking.is_some() {
+            Ok(())
+        } else if crate::system::CAN_LINK_THIN {
+            Err(Obstacle::NothingExported)
+        } else {
+            Err(Obstacle::NoSharedLibrary)
+        }
+    }
+
+    pub fn how_to_link(&self) -> String {
+        format!(
+            "the game must link it: add it to `[dependencies]` in {}, then build and restart the game",
+            shown(&self.recipe.manifest())
+        )
+    }
+
+    pub fn state_out_of_reach(&self) -> Obstacle {
+        Obstacle::StateOutOfReach { state: self.state_path.trim_start_matches(':').to_owned() }
+    }
+
+    /// A game with the one field `score`, which nothing can be compiled against.
+    #[cfg(test)]
+    pub fn for_tests() -> Self {
+        let score = ExposedName {
+            name: "score",
+            summary: "",
+            type_name: "u32",
+            size: 4,
+            kind: NameKind::Field,
+        };
+        let console = |name| ExposedName { name, kind: NameKind::BuiltIn, ..score };
+        let game = Introduction {
+            process: std::process::id(),
+            recipe: &Recipe::UNRECORDED,
+            state_as_written: "Game",
+            state_type_name: "game::Game",
+            preludes: Vec::new(),
+            names: [score]
+                .into_iter()
+                .chain(["resources", "draw", "events", "tasks"].map(console))
+                .collect(),
+            is_generic: false,
+            api_file: None,
+            folders: Folders::default(),
+        };
+        Self::new(game, Key::default())
+    }
+}
+
+fn crate_of(path: &str) -> &str {
+    path.split("::").next().unwrap_or(path).trim()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use sideline_common::messages::build_record::StampedFile;
+
+    fn check(options: &'static [(&'static str, &'static str)]) -> Result<(), Obstacle> {
+        const FILE: StampedFile = StampedFile { path: "", size: 0, modified_nanos: 0, checksum: 0 };
+        let externs = &[StampedCrate { name: "sideline_prelude", files: &[FILE] }];
+        let recipe = Recipe { rustc_version: "1", options, externs, ..Recipe::UNRECORDED };
+        Blueprint { recipe: Box::leak(recipe.into()), ..Blueprint::for_tests() }.check()
+    }
+
+    #[test]
+    fn cranelift_is_refused_unless_a_later_option_replaces_it() {
+        const BY_NAME: (&str, &str) = ("-Z", "codegen-backend=cranelift");
+        const BY_PATH: (&str, &str) = ("-Z", "codegen_backend=/librustc_codegen_cranelift.so");
+        assert!(matches!(check(&[BY_NAME]), Err(Obstacle::Cranelift)));
+        assert!(matches!(check(&[BY_PATH]), Err(Obstacle::Cranelift)));
+        let replaced = check(&[BY_NAME, ("-Z", "codegen-backend=llvm")]);
+        assert!(matches!(replaced, Err(Obstacle::StateOutOfReach { .. })));
+    }
+}

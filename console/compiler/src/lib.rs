@@ -1,0 +1,17 @@
+//! The half of Sideline that turns text into libraries. Games use the crate `sideline`; this one
+//! can change in any release.
+//!
+//! It never touches the game's memory, so it can run inside the game or in a process of its own.
+
+// Layers, lowest first: system, game, codegen, rustc, build, reload, complete, service.
+mod build;
+mod codegen;
+mod complete;
+mod game;
+mod reload;
+mod rustc;
+mod service;
+mod system;
+
+pub use codegen::is_unfinished;
+pub use service::start;

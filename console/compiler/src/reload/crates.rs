@@ -1,0 +1,292 @@
+//! Builds and loads a crate, unless what it is made from is unchanged.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use sideline_common::messages::GameEnd;
+use sideline_common::messages::library::{Library, LibraryId};
+use sideline_common::messages::reply::Status;
+use walkdir::WalkDir;
+
+use super::Problem;
+use super::problem_in;
+use super::problem_of;
+use crate::build::disk_cache::Cache;
+use crate::build::loading;
+use crate::build::toolset::Workshop;
+use crate::codegen::Generated;
+use crate::game::Blueprint;
+use crate::game::obstacle::Obstacle;
+use crate::rustc::Artifact;
+use crate::rustc::diagnostics::{Diagnostic, Translator};
+use crate::rustc::{CompiledCrate, CrateJob, Dependency, Failure, Patience};
+use crate::system::key::Key;
+
+/// Files with their text. The first is the root.
+pub type Sources = Vec<(PathBuf, String)>;
+
+/// A job, and the files that its diagnostics are about.
+pub type Attempt = (CrateJob, Vec<Generated>);
+
+pub(super) enum Stopped {
+    Problem(Problem),
+    Cancelled,
+}
+
+impl From<Problem> for Stopped {
+    fn from(problem: Problem) -> Self {
+        Self::Problem(problem)
+    }
+}
+
+impl From<Obstacle> for Stopped {
+    fn from(obstacle: Obstacle) -> Self {
+        Problem { status: Status::Refused, message: obstacle.to_string(), diagnostics: Vec::new() }
+            .into()
+    }
+}
+
+/// A crate that is in the game.
+pub struct Loaded {
+    name: String,
+    identity: Key,
+    /// `None` if it has neither a script nor a plugin.
+    is_plugin: Option<bool>,
+    /// What it takes to compile a crate that depends on it.
+    artifact: Artifact,
+    dependencies: Vec<Rc<Loaded>>,
+    /// What rustc read besides the sources, as it was then.
+    extras: Vec<(PathBuf, Option<Key>)>,
+}
+
+impl Loaded {
+    /// `None` unless it is of that kind.
+    pub fn library(&self, is_plugin: bool) -> Option<LibraryId> {
+        (self.is_plugin == Some(is_plugin)).then(|| self.identity.to_number())
+    }
+}
+
+pub(super) struct Plan<'a> {
+    pub sources: &'a Sources,
+    /// All but what the sources decide.
+    pub job: CrateJob,
+    /// Each by the name that it is known by.
+    pub dependencies: Vec<(String, Rc<Loaded>)>,
+    /// Completes the job, in one or more ways to try. If the last fails, its errors count.
+    pub prepare: &'a dyn Fn(&CrateJob) -> Result<Vec<Attempt>, Problem>,
+}
+
+pub(super) struct Crates {
+    pub blueprint: Arc<Blueprint>,
+    pub workshop: Workshop,
+    /// Of all that was built since they were last taken.
+    pub warnings: Vec<Diagnostic>,
+    cache: Option<Cache>,
+    runtime: Arc<dyn GameEnd>,
+    /// By root file. A broken edit does not push out the build that is running.
+    latest: HashMap<PathBuf, (Key, Rc<Loaded>)>,
+    /// Whether each is a plugin, by identity. A second copy of a library would have statics of its own.
+    loaded: HashMap<Key, Option<bool>>,
+}
+
+impl Crates {
+    pub fn new(blueprint: Arc<Blueprint>, runtime: Arc<dyn GameEnd>) -> Self {
+        Self {
+            workshop: Workshop::new(blueprint.clone(), 0),
+            cache: Cache::of(&blueprint),
+            blueprint,
+            warnings: Vec::new(),
+            runtime,
+            latest: HashMap::new(),
+            loaded: HashMap::new(),
+        }
+    }
+
+    pub fn build(
+        &mut self,
+        plan: &Plan<'_>,
+        is_cancelled: &mut dyn FnMut() -> bool,
+    ) -> Result<Rc<Loaded>, Stopped> {
+        let (root, key) = (&plan.sources[0].0, self.key_of(plan));
+        if let Some((_, loaded)) = self.latest.get(root).filter(|(latest, _)| *latest == key)
+            && loaded.extras.iter().all(|(file, was)| fingerprint(file) == *was)
+        {
+            return Ok(loaded.clone());
+        }
+        // A failure is not remembered: its cause may be a file that is missing.
+        let loaded = self.build_anew(plan, key, is_cancelled)?;
+        self.latest.insert(root.clone(), (key, loaded.clone()));
+        Ok(loaded)
+    }
+
+    fn key_of(&self, plan: &Plan<'_>) -> Key {
+        let recipe = self.blueprint.recipe;
+        let options = (&plan.job, recipe.codegen("opt-level"), recipe.codegen("overflow-checks"));
+        let key = self.blueprint.identity.with(format!("{options:?}"));
+        let key = plan.sources.iter().fold(key, |key, (file, text)| {
+            key.with(file.as_os_str().as_encoded_bytes()).with(text)
+        });
+        plan.dependencies
+            .iter()
+            .fold(key, |key, (name, loaded)| key.with(name).with(loaded.identity.to_bytes()))
+    }
+
+    fn build_anew(
+        &mut self,
+        plan: &Plan<'_>,
+        key: Key,
+        is_cancelled: &mut dyn FnMut() -> bool,
+    ) -> Result<Rc<Loaded>, Stopped> {
+        self.workshop.folder()?;
+        if let Some(artifact) = self.cache.as_ref().and_then(|cache| cache.get(key)) {
+            return self.load(plan, artifact, Vec::new());
+        }
+        let (compiled, files) = self.compile(plan, is_cancelled)?;
+        // A plugin is read where it lies, so rustc may have seen a later text than the key has.
+        if plan.job.generated.is_empty()
+            && plan.sources.iter().any(|(file, text)| read(file).ok().as_ref() != Some(text))
+        {
+            return Err(Stopped::Cancelled);
+        }
+        let CompiledCrate { artifact, files_read, reads_environment } = compiled;
+        self.warnings.extend(Translator::translate_in_files(
+            &files,
+            &self.blueprint,
+            &artifact.warnings,
+        ));
+        let extras = files_read
+            .into_iter()
+            .filter(|file| plan.sources.iter().all(|(source, _)| source != file));
+        let extras: Vec<_> = extras.map(|file| (file.clone(), fingerprint(&file))).collect();
+        if let Some(cache) = self.cache.as_mut().filter(|_| extras.is_empty() && !reads_environment)
+        {
+            // The price of a failure is one more build at the next start.
+            let _ = cache.put(key, &artifact);
+        }
+        self.load(plan, artifact, extras)
+    }
+
+    fn compile(
+        &mut self,
+        plan: &Plan<'_>,
+        is_cancelled: &mut dyn FnMut() -> bool,
+    ) -> Result<(CompiledCrate, Vec<Generated>), Stopped> {
+        let dependencies = all_dependencies(plan);
+        let mut diagnostics = Vec::new();
+        for (job, files) in (plan.prepare)(&plan.job)? {
+            match self.workshop.compile_crate(&job, &dependencies, &mut Patience::new(is_cancelled))
+            {
+                Ok(compiled) => return Ok((compiled, files)),
+                Err(Failure::Errors(errors)) => {
+                    diagnostics = Translator::translate_in_files(&files, &self.blueprint, &errors)
+                }
+                Err(Failure::Cancelled) => return Err(Stopped::Cancelled),
+                Err(Failure::Obstacle(slow @ Obstacle::CompileTimeout(_))) => {
+                    return Err(problem_in(&plan.sources[0].0, slow).into());
+                }
+                Err(Failure::Obstacle(obstacle)) => return Err(obstacle.into()),
+            }
+        }
+        Err(problem_of(diagnostics).into())
+    }
+
+    #[expect(unsafe_code, reason = "it knows where its builds come from")]
+    fn load(
+        &mut self,
+        plan: &Plan<'_>,
+        artifact: Artifact,
+        extras: Vec<(PathBuf, Option<Key>)>,
+    ) -> Result<Rc<Loaded>, Stopped> {
+        let identity = Key::default().with(&artifact.library).with(&artifact.metadata);
+        if !self.loaded.contains_key(&identity) {
+            let folder = self.workshop.folder()?;
+            let file = match &*artifact.source {
+                "" => loading::new_file_in(folder),
+                name => folder.join(name),
+            };
+            let library = Library {
+                id: identity.to_number(),
+                file,
+                is_shared: plan.job.is_library,
+                line: None,
+            };
+            // SAFETY: rustc has just built it for this game, or it was in the cache, with a valid
+            // checksum, under a key that includes the game's identity.
+            let exports = match unsafe { loading::load(&*self.runtime, library, &artifact.library) }
+            {
+                Err(full @ Obstacle::TooManyLibraries { .. }) => return Err(full.into()),
+                loaded => loaded.map_err(|obstacle| problem_in(&plan.sources[0].0, obstacle))?,
+            };
+            self.loaded.insert(identity, exports.is_plugin);
+        }
+        Ok(Rc::new(Loaded {
+            name: plan.job.name.clone(),
+            identity,
+            is_plugin: self.loaded[&identity],
+            artifact,
+            dependencies: plan.dependencies.iter().map(|(_, loaded)| loaded.clone()).collect(),
+            extras,
+        }))
+    }
+}
+
+fn all_dependencies<'a>(plan: &'a Plan<'_>) -> Vec<Dependency<'a>> {
+    let mut all: Vec<(Option<&str>, &Loaded)> =
+        plan.dependencies.iter().map(|(name, loaded)| (Some(&**name), &**loaded)).collect();
+    let mut done = 0;
+    while let Some(&(_, loaded)) = all.get(done) {
+        for indirect in &loaded.dependencies {
+            if all.iter().all(|(_, known)| known.identity != indirect.identity) {
+                all.push((None, indirect));
+            }
+        }
+        done += 1;
+    }
+    all.into_iter()
+        .map(|(known_as, loaded)| Dependency {
+            known_as,
+            name: &loaded.name,
+            artifact: &loaded.artifact,
+        })
+        .collect()
+}
+
+fn fingerprint(file: &Path) -> Option<Key> {
+    fs::read(file).ok().map(|bytes| Key::default().with(bytes))
+}
+
+fn read(file: &Path) -> Result<String, Problem> {
+    fs::read_to_string(file).map_err(|error| match error.kind() {
+        std::io::ErrorKind::InvalidData => {
+            problem_in(file, "it is not UTF-8; save it in that encoding")
+        }
+        _ => problem_in(file, format!("it cannot be read ({error})")),
+    })
+}
+
+/// The root, and every other `.rs` file below `folder`.
+pub(super) fn read_sources(root: &Path, folder: Option<&Path>) -> Result<Sources, Problem> {
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0
+            || !name.starts_with(['.', '#']) && !entry.path().join("CACHEDIR.TAG").exists()
+    };
+    let below = folder.into_iter().flat_map(|folder| {
+        WalkDir::new(folder)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_wanted)
+    });
+    let others = below.flatten().map(walkdir::DirEntry::into_path);
+    let others = others.filter(|file| {
+        file != root && file.extension().is_some_and(|ending| ending == "rs") && file.is_file()
+    });
+    std::iter::once(root.to_owned())
+        .chain(others)
+        .map(|file| Ok((file.clone(), read(&file)?)))
+        .collect()
+}

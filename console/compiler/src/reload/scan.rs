@@ -1,0 +1,100 @@
+//! Looks at both folders, and builds what has changed.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use sideline_common::messages::GameEnd;
+use sideline_common::messages::game::Folders;
+use sideline_common::messages::reload::no_folder;
+
+use super::crates::{Crates, Stopped};
+use super::manifests::Manifests;
+use super::{Batch, Cause, plugins, scaffold, scripts, shown};
+use crate::game::Blueprint;
+use crate::rustc::Patience;
+use crate::rustc::diagnostics::Diagnostic;
+
+pub(super) struct Scanner {
+    crates: Crates,
+    manifests: Manifests,
+    scripts: Option<PathBuf>,
+    plugins: Option<PathBuf>,
+    /// Whether each is a plugin, and its name, as of the last scan.
+    building: BTreeSet<(bool, String)>,
+}
+
+impl Scanner {
+    pub fn new(blueprint: Arc<Blueprint>, runtime: Arc<dyn GameEnd>) -> Self {
+        let Folders { scripts, plugins, .. } = blueprint.folders.clone();
+        let manifests = Manifests::new(blueprint.recipe);
+        Self {
+            crates: Crates::new(blueprint, runtime),
+            manifests,
+            scripts,
+            plugins,
+            building: BTreeSet::new(),
+        }
+    }
+
+    pub fn folders(&self) -> Vec<PathBuf> {
+        self.scripts.iter().chain(&self.plugins).cloned().collect()
+    }
+
+    pub fn names_that_build(&self) -> BTreeSet<(bool, String)> {
+        self.building.clone()
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.crates.warnings)
+    }
+
+    pub fn get_ready(&mut self, is_cancelled: &mut dyn FnMut() -> bool) {
+        self.crates.workshop.get_ready(&mut Patience::new(is_cancelled));
+    }
+
+    /// Writes a new script or plugin, and says where.
+    pub fn create(&mut self, is_plugin: bool, name: &str) -> Result<String, String> {
+        let folder = if is_plugin { &self.plugins } else { &self.scripts };
+        let folder = folder.as_ref().ok_or_else(|| no_folder(is_plugin))?;
+        let file = match is_plugin {
+            true => scaffold::plugin(folder, name, &self.crates.blueprint, &self.manifests)?,
+            false => scaffold::script(folder, name, &self.crates.blueprint)?,
+        };
+        let shipping =
+            if is_plugin { " To ship it, give it to `Console::add_plugin`." } else { "" };
+        Ok(format!("Wrote {}.{shipping}", shown(&file)))
+    }
+
+    /// `None` if it was cancelled, or a file changed while it was compiled.
+    pub fn scan(&mut self, cause: &Cause, is_cancelled: &mut dyn FnMut() -> bool) -> Option<Batch> {
+        let mut batch = Batch {
+            has_scripts: !matches!(cause, Cause::Start { watches: false }),
+            ..Batch::default()
+        };
+        if let Some(folder) = &self.plugins {
+            plugins::scan(folder, &mut self.manifests, &mut self.crates, &mut batch, is_cancelled)?;
+        }
+        if let Some(folder) = self.scripts.as_ref().filter(|_| batch.has_scripts) {
+            if !folder.exists() && !matches!(cause, Cause::Saved) {
+                batch
+                    .remarks
+                    .push(format!("The scripts' folder {} does not exist.", shown(folder)));
+            }
+            scripts::scan(folder, &mut self.manifests, &mut self.crates, &mut batch, is_cancelled)?;
+        }
+        let built = batch.groups.iter().flatten().filter(|offer| offer.library.is_some());
+        self.building = built.map(|offer| (offer.is_plugin, offer.name.clone())).collect();
+        Some(batch)
+    }
+}
+
+/// Adds the problem to the batch, if there is one. `None` if the scan must end.
+pub(super) fn note<T>(batch: &mut Batch, built: Result<T, Stopped>) -> Option<Option<T>> {
+    match built {
+        Ok(built) => return Some(Some(built)),
+        Err(Stopped::Cancelled) => return None,
+        Err(Stopped::Problem(problem)) => batch.add(problem),
+    }
+    Some(None)
+}

@@ -1,0 +1,138 @@
+//! Each script is a crate of its own, and so is the module that they share.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::rc::Rc;
+
+use sideline_common::messages::reload::SCRIPT_ROOT;
+use sideline_common::messages::reload::Unit;
+
+use super::crates::{Attempt, Crates, Loaded, Plan, Sources, Stopped, read_sources};
+use super::manifests::Manifests;
+use super::problem_in;
+use super::problem_of;
+use super::scan::note;
+use super::{Batch, Problem, shown};
+use crate::codegen::{FileNames, Refusal, prepare_script};
+use crate::rustc::diagnostics::{Level, Report};
+use crate::rustc::{CrateJob, SHARED_CRATE};
+
+const SHARED: &str = "__sideline_shared";
+
+pub(super) fn scan(
+    folder: &Path,
+    manifests: &mut Manifests,
+    crates: &mut Crates,
+    batch: &mut Batch,
+    is_cancelled: &mut dyn FnMut() -> bool,
+) -> Option<()> {
+    let scripts = match sideline_build::scripts_in(folder) {
+        Ok(scripts) => scripts,
+        Err(error) if error.kind() == ErrorKind::NotFound => return Some(()),
+        Err(error) => {
+            batch.has_scripts = false;
+            batch.add(problem_in(folder, format!("the scripts' folder cannot be read ({error})")));
+            return Some(());
+        }
+    };
+    let shared = sideline_build::shared_in(folder).map(|root| {
+        let sources = read_sources(&root, Some(&folder.join("shared")))?;
+        let job = CrateJob {
+            name: SHARED.into(),
+            is_library: true,
+            ..job(folder, manifests, crates, "pub mod shared;")
+        };
+        build(folder, &sources, job, None, crates, is_cancelled)
+    });
+    // `None` while it is broken, and every script with it.
+    let shared = note(batch, shared.transpose())?;
+    for (name, file) in scripts {
+        let mut code = None;
+        if batch.groups.iter().flatten().any(|offer| offer.name == name) {
+            batch.add(problem_in(
+                &file,
+                format!("a plugin is named `{name}` too; rename one of them"),
+            ));
+        } else if let Some(shared) = &shared {
+            let mut modules = format!(
+                "#[path = {:?}]\nmod script;\n",
+                file.file_name().unwrap_or_default().to_string_lossy()
+            );
+            modules.extend(shared.as_ref().map(|_| format!("use ::{SHARED}::shared;\n")));
+            let job =
+                CrateJob { name: "scripts".into(), ..job(folder, manifests, crates, &modules) };
+            let built = read_sources(&file, None).map_err(Stopped::from).and_then(|sources| {
+                let loaded = build(folder, &sources, job, shared.clone(), crates, is_cancelled)?;
+                let no_state = "a script needs one struct with `#[derive(Default, ScriptState)]` and an `impl Script` for it; helpers go in `shared.rs`";
+                Ok(loaded.library(false).ok_or_else(|| problem_in(&file, no_state))?)
+            });
+            code = note(batch, built)?;
+        }
+        batch.groups.push(vec![Unit {
+            name,
+            is_plugin: false,
+            file: shown(&file),
+            needs: Vec::new(),
+            library: code,
+        }]);
+    }
+    Some(())
+}
+
+fn job(folder: &Path, manifests: &mut Manifests, crates: &Crates, modules: &str) -> CrateJob {
+    let root =
+        sideline_templates::SCRIPT_ROOT.replace("{{printing}}", sideline_templates::PRINTING);
+    let is_optimised =
+        crates.blueprint.recipe.codegen("opt-level").is_some_and(|level| level != "0");
+    let mut root = root.replace("{{is_optimised}}", &is_optimised.to_string());
+    root.extend(crates.blueprint.shared_library().map(|_| format!("use ::{SHARED_CRATE} as _;")));
+    CrateJob {
+        root: SCRIPT_ROOT.into(),
+        generated: vec![(SCRIPT_ROOT.into(), root.replace("{{modules}}", modules))],
+        externs: crates
+            .blueprint
+            .recipe
+            .crates()
+            .map(|stamped| (stamped.name.into(), stamped))
+            .collect(),
+        environment: manifests.scripts_environment(folder),
+        ..CrateJob::default()
+    }
+}
+
+fn build(
+    folder: &Path,
+    sources: &Sources,
+    job: CrateJob,
+    shared: Option<Rc<Loaded>>,
+    crates: &mut Crates,
+    is_cancelled: &mut dyn FnMut() -> bool,
+) -> Result<Rc<Loaded>, Stopped> {
+    let dependencies = shared.map(|shared| (SHARED.into(), shared)).into_iter().collect();
+    crates.build(
+        &Plan { sources, job, dependencies, prepare: &|job| attempts(folder, sources, job) },
+        is_cancelled,
+    )
+}
+
+fn attempts(folder: &Path, sources: &Sources, job: &CrateJob) -> Result<Vec<Attempt>, Problem> {
+    let mut attempts = vec![(job.clone(), Vec::new()), (job.clone(), Vec::new())];
+    for (file, text) in sources {
+        let copy = Path::new(SCRIPT_ROOT).with_file_name(file.strip_prefix(folder).unwrap_or(file));
+        let names = FileNames { by_rustc: copy.display().to_string(), by_the_user: shown(file) };
+        let prepared =
+            prepare_script(text, &names, file.parent().unwrap_or(folder), job.is_library);
+        let refused = |Refusal { reason, range }| match range {
+            Some(range) => problem_of(vec![
+                Report::new(Level::Error, reason, range).render_in(Some(&names.by_the_user), text),
+            ]),
+            None => problem_in(file, reason),
+        };
+        for ((job, files), generated) in attempts.iter_mut().zip(prepared.map_err(refused)?) {
+            job.generated.push((names.by_rustc.clone(), generated.file.clone()));
+            files.push(generated);
+        }
+    }
+    attempts.dedup_by(|(one, _), (other, _)| one.generated == other.generated);
+    Ok(attempts)
+}

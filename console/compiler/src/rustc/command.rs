@@ -1,0 +1,215 @@
+//! rustc's command line and its messages.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use sideline_common::messages::build_record::Recipe;
+use sideline_common::messages::reload::SCRIPT_ROOT;
+
+use super::linker::{ALLOCATOR_OBJECT, SHARED_SYMBOLS};
+use super::process::{Process, Spawner, append_briefly};
+use super::{Failure, Patience, Pinned};
+use crate::codegen::rustc_json::{Diagnostic, DiagnosticLevel};
+use crate::game::Blueprint;
+use crate::game::inherited_options;
+use crate::game::obstacle::Obstacle;
+use crate::game::toolchain::Toolchain;
+
+pub const CRATE_ROOT: &str = "crate_root.rs";
+/// Tells the derive of a script's or plugin's state to export its entry.
+pub const HOT: &str = "SIDELINE_HOT";
+const ALLOCATOR_SOURCE: &str = "allocator.rs";
+
+/// Nobody reads further, and a long line can have thousands.
+const MOST_DIAGNOSTICS: usize = 20;
+
+/// Names the file to compile for a rustc that does not wait for it.
+pub const FILE_VARIABLE: &str = "SIDELINE_FILE";
+
+/// Where one that waits reads that name.
+pub const STANDARD_INPUT: &str = "/dev/stdin";
+
+const LINE_OPTIONS: [&str; 3] = [
+    "--crate-type=cdylib",
+    "-Coverflow-checks=on",
+    // A longer type is abbreviated, and a variable of that type could not be named.
+    "--diagnostic-width=4000",
+];
+
+pub const COMMON_OPTIONS: [&str; 5] = [
+    "--error-format=json",
+    // Announces the object file, which saves waiting for rustc to exit.
+    "--json=artifacts,diagnostic-short",
+    "-Ccodegen-units=1",
+    "-Cembed-bitcode=no",
+    "-Csymbol-mangling-version=v0",
+];
+
+/// At a low opt-level rustc lists the generic instances of every crate, to reuse them. From about
+/// this many crates on, that takes longer than making them anew.
+const LARGE_GRAPH: usize = 60;
+
+/// The one stable way to turn that off is a higher level, here without its optimisations.
+const LARGE_GRAPH_OPTIONS: [&str; 2] = ["-Copt-level=2", "-Cno-prepopulate-passes"];
+
+/// Whether rustc's name for a file is that of one which holds nothing of the user's.
+pub fn is_template(file: &str) -> bool {
+    [CRATE_ROOT, SCRIPT_ROOT, ALLOCATOR_SOURCE].contains(&file)
+}
+
+pub struct Rustc {
+    pub recipe: &'static Recipe,
+    toolchain: Toolchain,
+    arguments: Vec<OsString>,
+    is_graph_large: bool,
+    /// rustc lists the instances at any level once it meets a generic `#[inline(never)]` function.
+    lists_anyway: bool,
+}
+
+impl Rustc {
+    /// Also writes the sources that every run needs into `folder`.
+    pub fn new(blueprint: &Blueprint, pinned: &Pinned, folder: &Path) -> Result<Self, Obstacle> {
+        let shared = blueprint.shared_library().map(|library| library.name);
+        let crates = shared.into_iter().chain([blueprint.state_crate()]);
+        let crates: String = crates.map(|name| format!("use ::{name} as _;")).collect();
+        let file = match shared {
+            Some(_) => format!("env!({FILE_VARIABLE:?})"),
+            None => format!("include_str!({STANDARD_INPUT:?})"),
+        };
+        let root = sideline_templates::CRATE_ROOT
+            .replace("{{crates}}", &crates)
+            .replace("{{file}}", &file)
+            .replace("{{printing}}", sideline_templates::PRINTING);
+        for (name, text) in [
+            (CRATE_ROOT, &*root),
+            (ALLOCATOR_SOURCE, sideline_templates::ALLOCATOR),
+            SHARED_SYMBOLS,
+        ] {
+            fs::write(folder.join(name), text).map_err(Obstacle::disk(folder))?;
+        }
+        let options = inherited_options(blueprint.recipe).into_iter();
+        let options = options
+            .chain(COMMON_OPTIONS.into_iter().chain(LINE_OPTIONS).map(String::from))
+            .map(OsString::from);
+        let externs = blueprint.recipe.crates().map(|stamped| (stamped.name, stamped));
+        Ok(Self {
+            recipe: blueprint.recipe,
+            toolchain: Toolchain::of(blueprint.recipe),
+            arguments: options.chain(pinned.arguments(externs)).collect(),
+            is_graph_large: false,
+            lists_anyway: blueprint.is_generic,
+        })
+    }
+
+    /// Learns from a waiting rustc how many crates lie behind the game's state.
+    pub fn learn_from(&mut self, waiting: &Process) {
+        self.is_graph_large = self.is_graph_large
+            || crate::system::count_mapped(waiting.id(), ".rmeta") > LARGE_GRAPH;
+    }
+
+    /// A rustc that loads the game's crates, then waits for the name of a line's file.
+    pub fn waiting_command(&self, object: &Path) -> Command {
+        let mut command = self.line_command();
+        command
+            .args(LARGE_GRAPH_OPTIONS.iter().filter(|_| self.is_graph_large && !self.lists_anyway));
+        command.args(["--emit=obj", "-o"]).arg(object);
+        // By its bare name, since a comma in a path would end the option's value.
+        let inputs = object.with_extension("d");
+        command
+            .arg(format!("--emit=dep-info={}", inputs.file_name().unwrap_or_default().display()));
+        command
+    }
+
+    /// All but what is to be written.
+    pub fn line_command(&self) -> Command {
+        let mut command = self.command();
+        command.args([CRATE_ROOT, "--crate-name=line"]);
+        command
+    }
+
+    pub fn compile_allocator(
+        &self,
+        spawner: &mut Spawner,
+        patience: &mut Patience<'_>,
+    ) -> Result<(), Failure> {
+        let mut command = self.command();
+        command.args([ALLOCATOR_SOURCE, "-Copt-level=1", "--emit=obj", "-o", ALLOCATOR_OBJECT]);
+        await_code(&spawner.spawn(&mut command)?, patience).map(drop)
+    }
+
+    pub fn check_version(&self, spawner: &mut Spawner) -> Result<(), Obstacle> {
+        let process = spawner.spawn(Command::new(self.toolchain.program("rustc")).arg("-vV"))?;
+        let found = process.read_to_end(&mut Patience::new(&mut || false)).unwrap_or_default();
+        if found == self.recipe.rustc_version {
+            return Ok(());
+        }
+        let name =
+            |version: &str| version.lines().next().unwrap_or("one that does not answer").to_owned();
+        Err(Obstacle::ToolchainChanged {
+            built: name(self.recipe.rustc_version),
+            found: name(&found),
+        })
+    }
+
+    fn command(&self) -> Command {
+        let mut command = self.bare_command();
+        command.args(&self.arguments);
+        command
+    }
+
+    pub fn bare_command(&self) -> Command {
+        self.tool("rustc")
+    }
+
+    /// rustc or rustdoc, in the environment that the game's options need.
+    pub fn tool(&self, name: &str) -> Command {
+        let mut command = Command::new(self.toolchain.program(name));
+        command.env_remove(HOT).env("RUSTC_ICE", "0").env("RUST_BACKTRACE", "0");
+        // A stable rustc took these only with this variable, which the game may be started without.
+        command.envs(self.recipe.values("-Z").next().map(|_| ("RUSTC_BOOTSTRAP", "1")));
+        // Some derive macros look up how the package names their crate.
+        command.envs(self.recipe.manifest_folder.map(|folder| ("CARGO_MANIFEST_DIR", folder)));
+        command
+    }
+}
+
+/// Waits until rustc has written its object file or its library, and gives its warnings.
+pub fn await_code(
+    rustc: &Process,
+    patience: &mut Patience<'_>,
+) -> Result<Vec<Diagnostic>, Failure> {
+    let (mut errors, mut warnings) = (Vec::new(), Vec::new());
+    let mut said = String::new();
+    while let Some(row) = rustc.next_row(patience)? {
+        if row.starts_with(r#"{"$message_type":"artifact""#) {
+            let is_code = row.contains(r#""emit":"obj""#) || row.contains(r#""emit":"link""#);
+            match is_code && errors.is_empty() {
+                true => return Ok(warnings),
+                false => continue,
+            }
+        }
+        let Ok(diagnostic) = serde_json::from_str::<Diagnostic>(&row) else {
+            append_briefly(&mut said, &row);
+            continue;
+        };
+        match diagnostic.level {
+            DiagnosticLevel::Error if diagnostic.message.starts_with("aborting due to") => break,
+            DiagnosticLevel::Error => errors.push(diagnostic),
+            DiagnosticLevel::Ice => append_briefly(&mut said, &diagnostic.message),
+            DiagnosticLevel::Warning if warnings.len() < MOST_DIAGNOSTICS => {
+                warnings.push(diagnostic)
+            }
+            _ => {}
+        }
+        if errors.len() == MOST_DIAGNOSTICS {
+            break;
+        }
+    }
+    if errors.is_empty() {
+        return Err(Obstacle::ToolFailed { program: "rustc", said: said.trim().to_owned() }.into());
+    }
+    errors.append(&mut warnings);
+    Err(Failure::Errors(errors))
+}

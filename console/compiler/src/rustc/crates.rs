@@ -1,0 +1,235 @@
+//! Compiles a script or a plugin: a crate of its own, with the options that cargo would give it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use sideline_common::messages::build_record::StampedCrate;
+
+use super::Artifact;
+use super::command::{self, COMMON_OPTIONS, HOT};
+use super::{Compiler, Failure, Patience, Pinned, Urgency};
+use crate::game::inherited_options;
+use crate::game::obstacle::Obstacle;
+use crate::system::IMPORT_LIBRARY_ENDING;
+use crate::system::key::Key;
+
+/// Within the compiler's folder. It is emptied for each crate.
+const OUTPUT: &str = "crate";
+
+/// How the names of cargo's variables that describe a package begin.
+const PACKAGE_VARIABLES: [&str; 6] =
+    ["CARGO_PKG_", "CARGO_MANIFEST_", "CARGO_BIN_", "CARGO_CRATE_", "CARGO_PRIMARY_", "OUT_DIR"];
+
+/// rustc links against a `dylib` only if the crate names it. The derive of a script's or plugin's
+/// state does, when it is told this name.
+pub const SHARED_CRATE: &str = "__sideline_game";
+
+#[derive(Clone, Debug, Default)]
+pub struct CrateJob {
+    pub name: String,
+    /// Absolute, or one of `generated`.
+    pub root: PathBuf,
+    /// Files to write, by relative path.
+    pub generated: Vec<(String, String)>,
+    /// `None` for the game's.
+    pub edition: Option<String>,
+    pub features: Vec<String>,
+    /// Other crates are to be compiled against it.
+    pub is_library: bool,
+    /// The game's crates, each by the name that this one knows it by.
+    pub externs: Vec<(String, &'static StampedCrate)>,
+    pub environment: Vec<(&'static str, String)>,
+}
+
+/// A loaded crate that the one being compiled depends on.
+pub struct Dependency<'a> {
+    /// `None` if it does so only through another.
+    pub known_as: Option<&'a str>,
+    pub name: &'a str,
+    pub artifact: &'a Artifact,
+}
+
+pub struct CompiledCrate {
+    pub artifact: Artifact,
+    /// Every file that rustc read, other than the generated ones.
+    pub files_read: Vec<PathBuf>,
+    pub reads_environment: bool,
+}
+
+impl Compiler {
+    pub fn compile_crate(
+        &mut self,
+        job: &CrateJob,
+        dependencies: &[Dependency<'_>],
+        pinned: &Pinned,
+        patience: &mut Patience<'_>,
+    ) -> Result<CompiledCrate, Failure> {
+        self.with_sound_tools(|this| this.compile_crate_once(job, dependencies, pinned, patience))
+    }
+
+    fn compile_crate_once(
+        &mut self,
+        job: &CrateJob,
+        dependencies: &[Dependency<'_>],
+        pinned: &Pinned,
+        patience: &mut Patience<'_>,
+    ) -> Result<CompiledCrate, Failure> {
+        let folder = self.tools.spawner.folder().to_owned();
+        write_inputs(&folder, job, dependencies).map_err(Obstacle::disk(&folder))?;
+        // No two builds ever share a `TypeId` or a symbol, whatever has changed between them.
+        let identity = Key::fresh();
+        let mut command = self.crate_command(job, dependencies, pinned);
+        command.arg(format!("-Cmetadata={identity}"));
+        let built = if self.shared.is_some() {
+            command.arg(if job.is_library { "--crate-type=dylib" } else { "--crate-type=cdylib" });
+            self.link_shared(command, (&job.name, identity), Urgency::Awaited, patience)
+        } else {
+            self.link_thin(command, job.is_library, patience)
+        };
+        for (file, _) in &job.generated {
+            let _ = fs::remove_file(folder.join(file));
+        }
+        let artifact = built?;
+        let inputs =
+            fs::read(folder.join(OUTPUT).join("inputs")).map_err(Obstacle::disk(&folder))?;
+        // The job's own variables are part of the build's key.
+        let is_of_job = |variable: &str| job.environment.iter().any(|(name, _)| *name == variable);
+        Ok(with_inputs(artifact, &String::from_utf8_lossy(&inputs), is_of_job))
+    }
+
+    fn link_thin(
+        &mut self,
+        mut command: Command,
+        is_library: bool,
+        patience: &mut Patience<'_>,
+    ) -> Result<Artifact, Failure> {
+        let folder = self.tools.spawner.folder().to_owned();
+        let (object, library) = (folder.join("crate.o"), folder.join("crate.so"));
+        command.args(["--emit=obj=crate.o", &format!("--out-dir={OUTPUT}")]);
+        match is_library {
+            true => {
+                command.args(["--crate-type=rlib", &format!("--emit=metadata={OUTPUT}/metadata")])
+            }
+            false => command.arg("--crate-type=cdylib"),
+        };
+        let rustc = self.tools.start(command, Urgency::Awaited)?;
+        let compiled = command::await_code(&rustc, patience);
+        self.tools.retire(rustc);
+        let built = compiled.and_then(|warnings| {
+            let mut linker = self.awaited.take_linker(&mut self.tools)?;
+            let linked = self.tools.linker.link(&mut linker, &object, &library, patience);
+            self.tools.retire(linker);
+            let metadata = is_library.then(|| fs::read(folder.join(OUTPUT).join("metadata")));
+            let metadata =
+                metadata.transpose().map_err(Obstacle::disk(&folder))?.unwrap_or_default();
+            Ok(Artifact { source: String::new(), library: linked?, metadata, warnings })
+        });
+        let _ = (fs::remove_file(object), fs::remove_file(library));
+        built
+    }
+
+    fn crate_command(
+        &self,
+        job: &CrateJob,
+        dependencies: &[Dependency<'_>],
+        pinned: &Pinned,
+    ) -> Command {
+        let (recipe, mut command) = (self.tools.rustc.recipe, self.tools.rustc.bare_command());
+        let is_its_own = |option: &String| {
+            option.starts_with("--cfg=feature=")
+                || job.edition.is_some() && option.starts_with("--edition")
+        };
+        command.args(inherited_options(recipe).iter().filter(|option| !is_its_own(option)));
+        command.args(job.edition.iter().map(|edition| format!("--edition={edition}")));
+        command.args(job.features.iter().map(|feature| format!("--cfg=feature={feature:?}")));
+        // As the game has them, so that it plays the same, and as fast, once it is compiled in.
+        for option in ["opt-level", "overflow-checks"] {
+            command.args(recipe.codegen(option).map(|value| format!("-C{option}={value}")));
+        }
+        command.args(COMMON_OPTIONS).arg(&job.root).arg(format!("--crate-name={}", job.name));
+        command.arg(format!("--emit=dep-info={OUTPUT}/inputs"));
+        command.args(
+            self.shared
+                .map(|shared| pinned.arguments([(SHARED_CRATE, shared)].into_iter()))
+                .into_iter()
+                .flatten(),
+        );
+        command
+            .args(pinned.arguments(job.externs.iter().map(|(name, stamped)| (&**name, *stamped))));
+        command.arg(format!("-Ldependency={OUTPUT}"));
+        for (at, dependency) in dependencies.iter().enumerate() {
+            command.args(
+                dependency.known_as.map(|name| format!("--extern={name}={}", dependency.file(at))),
+            );
+        }
+        // `cargo run` gives the game the variables of the game's own package.
+        for (name, _) in env::vars_os() {
+            if PACKAGE_VARIABLES.iter().any(|start| name.to_string_lossy().starts_with(start)) {
+                command.env_remove(name);
+            }
+        }
+        command
+            .envs(job.environment.iter().cloned())
+            .env(HOT, self.shared.map_or("", |_| SHARED_CRATE));
+        command
+    }
+}
+
+impl Dependency<'_> {
+    fn file(&self, at: usize) -> String {
+        match &*self.artifact.source {
+            "" => format!("{OUTPUT}/lib{}-{at}.rmeta", self.name),
+            shared => format!("{OUTPUT}/{shared}"),
+        }
+    }
+
+    fn write(&self, at: usize, folder: &Path) -> std::io::Result<()> {
+        let (file, Artifact { source, library, metadata, .. }) = (self.file(at), self.artifact);
+        if source.is_empty() {
+            return fs::write(folder.join(file), metadata);
+        }
+        if let Some(ending) = IMPORT_LIBRARY_ENDING {
+            fs::write(folder.join(format!("{file}{ending}")), metadata)?;
+        }
+        fs::write(folder.join(file), library)
+    }
+}
+
+fn write_inputs(
+    folder: &Path,
+    job: &CrateJob,
+    dependencies: &[Dependency<'_>],
+) -> std::io::Result<()> {
+    let _ = fs::remove_dir_all(folder.join(OUTPUT));
+    fs::create_dir(folder.join(OUTPUT))?;
+    for (at, dependency) in dependencies.iter().enumerate() {
+        dependency.write(at, folder)?;
+    }
+    job.generated.iter().try_for_each(|(file, text)| {
+        let file = folder.join(file);
+        fs::create_dir_all(file.parent().unwrap_or(folder))?;
+        fs::write(file, text)
+    })
+}
+
+/// rustc's dep-info has a row `FILE:` for each file, and `# env-dep:NAME=…` for each variable.
+pub(super) fn with_inputs(
+    artifact: Artifact,
+    dep_info: &str,
+    is_known: impl Fn(&str) -> bool,
+) -> CompiledCrate {
+    let files = dep_info
+        .lines()
+        .filter(|row| !row.starts_with('#'))
+        .filter_map(|row| row.strip_suffix(':'));
+    let files = files.map(|file| PathBuf::from(file.replace("\\ ", " ")));
+    let mut variables = dep_info.lines().filter_map(|row| row.strip_prefix("# env-dep:"));
+    CompiledCrate {
+        artifact,
+        files_read: files
+            .filter(|file| file.is_absolute() && file != command::STANDARD_INPUT)
+            .collect(),
+        reads_environment: variables.any(|row| !is_known(row.split('=').next().unwrap_or(row))),
+    }
+}

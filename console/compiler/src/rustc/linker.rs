@@ -1,0 +1,71 @@
+//! The thin link: a library of the line's own code, whose every other symbol the game provides.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use sideline_common::messages::build_record::Recipe;
+
+use super::process::Process;
+use super::symbol_versions::SymbolVersions;
+use super::{Failure, Patience};
+use crate::game::obstacle::Obstacle;
+use crate::game::toolchain::Toolchain;
+
+pub const ALLOCATOR_OBJECT: &str = "allocator.o";
+
+/// A file and its text: the statics of lasting items, of which the first that is loaded counts.
+pub const SHARED_SYMBOLS: (&str, &str) = ("shared-symbols", "{ __sideline_*_static_*; };");
+
+const OPTIONS: [&str; 11] = [
+    "-flavor",
+    "gnu",
+    "-shared",
+    // A line's own symbols are never taken from the game or from another line, but for these.
+    "--dynamic-list",
+    SHARED_SYMBOLS.0,
+    // Lets a panic unwind through the line.
+    "--eh-frame-hdr",
+    "--gc-sections",
+    "--threads=1",
+    // Two memory mappings for each library in place of four: the system limits their number.
+    "--no-rosegment",
+    "-znorelro",
+    // lld waits here, for a linker script that names the line's files.
+    "/dev/stdin",
+];
+
+pub struct Linker {
+    program: PathBuf,
+    pub versions: SymbolVersions,
+}
+
+impl Linker {
+    pub fn new(recipe: &Recipe) -> Self {
+        Self { program: Toolchain::of(recipe).lld(recipe), versions: SymbolVersions::default() }
+    }
+
+    pub fn waiting_command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(OPTIONS);
+        command
+    }
+
+    /// Both files are in the linker's working folder, and have names that need no quoting.
+    pub fn link(
+        &self,
+        linker: &mut Process,
+        object: &Path,
+        library: &Path,
+        patience: &mut Patience<'_>,
+    ) -> Result<Vec<u8>, Failure> {
+        let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
+        let mut inputs = format!("{ALLOCATOR_OBJECT} {}", name(object));
+        let system = self.versions.libraries_for(object);
+        inputs.extend(system.iter().map(|file| format!(" \"{}\"", file.display())));
+        linker.send(&format!("INPUT({inputs}) OUTPUT({})", name(library)));
+        let said = linker.read_to_end(patience)?;
+        // lld gives the file its name only when it is complete.
+        fs::read(library).map_err(|_| Obstacle::ToolFailed { program: "the linker", said }.into())
+    }
+}

@@ -1,0 +1,227 @@
+//! Runs rustc and the linker. For a thin link both are started ahead of time, and wait on their
+//! standard input. `shared` is the other way.
+
+mod command;
+mod crates;
+pub mod diagnostics;
+mod elf;
+mod linker;
+mod pool;
+mod process;
+mod rustdoc;
+mod shared;
+mod snapshot;
+mod symbol_versions;
+
+use std::fs;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use sideline_common::messages::build_record::StampedCrate;
+
+use self::command::Rustc;
+pub use self::command::is_template;
+pub use self::crates::{CompiledCrate, CrateJob, Dependency, SHARED_CRATE};
+use self::linker::Linker;
+use self::pool::{Pool, Tools};
+use self::process::Spawner;
+pub use self::snapshot::Pinned;
+use self::symbol_versions::SymbolVersions;
+use crate::codegen::Generated;
+use crate::codegen::rustc_json::Diagnostic;
+use crate::game::Blueprint;
+use crate::game::obstacle::Obstacle;
+use crate::system::key::Key;
+
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+/// Whether someone is waiting for a build.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Urgency {
+    Awaited,
+    /// It gets one core at most, at low priority.
+    Background,
+}
+
+/// What the compiler made of a line, a script or a plugin.
+#[derive(Debug, Default, PartialEq)]
+pub struct Artifact {
+    /// The typed text. A build that is found by its shape was made from another than the one at hand.
+    /// For a crate that is linked against the game's `dylib`, the name of its file.
+    pub source: String,
+    pub library: Vec<u8>,
+    /// For compiling the crates that depend on it. Empty for a line or a script.
+    pub metadata: Vec<u8>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Why a compilation gave no library.
+pub enum Failure {
+    Errors(Vec<Diagnostic>),
+    Cancelled,
+    Obstacle(Obstacle),
+}
+
+impl From<Obstacle> for Failure {
+    fn from(obstacle: Obstacle) -> Self {
+        Self::Obstacle(obstacle)
+    }
+}
+
+/// How long to keep waiting for a tool.
+pub struct Patience<'a> {
+    deadline: Instant,
+    is_cancelled: &'a mut dyn FnMut() -> bool,
+}
+
+impl<'a> Patience<'a> {
+    pub fn new(is_cancelled: &'a mut dyn FnMut() -> bool) -> Self {
+        Self { deadline: Instant::now() + TIME_LIMIT, is_cancelled }
+    }
+
+    fn check(&mut self) -> Result<(), Failure> {
+        if (self.is_cancelled)() {
+            Err(Failure::Cancelled)
+        } else if Instant::now() > self.deadline {
+            Err(Obstacle::CompileTimeout(TIME_LIMIT.as_secs()).into())
+        } else {
+            Ok(())
+        }
+    }
+}
+
+pub struct Compiler {
+    awaited: Pool,
+    /// Apart from the others, since only root can raise a priority again.
+    background: Pool,
+    tools: Tools,
+    /// The game's `dylib`. With one, no tool waits.
+    shared: Option<&'static StampedCrate>,
+}
+
+impl Compiler {
+    /// Works in `folder`, which must be empty, and keeps so many compilers `waiting` for lines.
+    pub fn start(
+        blueprint: &Blueprint,
+        pinned: &Pinned,
+        folder: &Path,
+        waiting: usize,
+        patience: &mut Patience<'_>,
+    ) -> Result<Self, Failure> {
+        let rustc = Rustc::new(blueprint, pinned, folder)?;
+        let mut spawner = Spawner::new(folder, blueprint.recipe);
+        rustc.check_version(&mut spawner)?;
+        let mut tools = Tools::new(rustc, Linker::new(blueprint.recipe), spawner);
+        let mut awaited = Pool::new(Urgency::Awaited, waiting);
+        let shared = blueprint.shared_library();
+        if shared.is_none() {
+            // Started first, so that they warm up while the allocator compiles.
+            awaited.fill(&mut tools)?;
+            tools.linker.versions = SymbolVersions::in_process(blueprint.process);
+            tools.rustc.compile_allocator(&mut tools.spawner, patience)?;
+        }
+        // A game in which nobody types needs none in the background.
+        Ok(Self { awaited, background: Pool::new(Urgency::Background, 0), tools, shared })
+    }
+
+    /// Clears away used tools and starts their replacements. Call it when no line is waiting,
+    /// and again soon if it gives `false`.
+    pub fn get_ready(&mut self) -> Result<bool, Obstacle> {
+        let is_ready = self.shared.is_some()
+            || self.awaited.fill(&mut self.tools)? & self.background.fill(&mut self.tools)?;
+        self.tools.reap();
+        Ok(is_ready)
+    }
+
+    pub fn compile(
+        &mut self,
+        generated: &Generated,
+        urgency: Urgency,
+        patience: &mut Patience<'_>,
+    ) -> Result<CompiledCrate, Failure> {
+        let (stem, folder) = (generated.stem(), self.tools.spawner.folder().to_owned());
+        let source = folder.join(format!("{stem}.rs"));
+        fs::write(&source, &generated.file).map_err(Obstacle::disk(&folder))?;
+        let built = self.with_sound_tools(|this| {
+            patience.check()?;
+            if this.shared.is_none() {
+                return this.compile_thin(&stem, urgency, patience);
+            }
+            let mut command = this.tools.rustc.line_command();
+            command.env(command::FILE_VARIABLE, &stem).arg(format!("--emit=dep-info={stem}.d"));
+            let linked = this.link_shared(command, ("line", Key::fresh()), urgency, patience);
+            let linked = linked.map(|linked| Artifact { metadata: Vec::new(), ..linked });
+            take_inputs(linked, &source.with_extension("d"))
+        });
+        let _ = fs::remove_file(source);
+        let mut built = built?;
+        built.artifact.source = generated.typed.clone();
+        Ok(built)
+    }
+
+    fn with_sound_tools<T>(
+        &mut self,
+        mut build: impl FnMut(&mut Self) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let mut built = build(self);
+        // It may have been killed while it waited.
+        if matches!(built, Err(Failure::Obstacle(Obstacle::ToolFailed { .. }))) {
+            self.replace_tools();
+            built = build(self);
+        }
+        // Whatever made it hang may have met the others too.
+        if matches!(built, Err(Failure::Obstacle(Obstacle::CompileTimeout(_)))) {
+            self.replace_tools();
+        }
+        built
+    }
+
+    /// Looks for the cause of a failure that the line cannot be blamed for.
+    pub fn check_toolchain(&mut self) -> Result<(), Obstacle> {
+        self.tools.rustc.check_version(&mut self.tools.spawner)
+    }
+
+    fn replace_tools(&mut self) {
+        self.awaited.empty();
+        self.background.empty();
+    }
+
+    fn compile_thin(
+        &mut self,
+        stem: &str,
+        urgency: Urgency,
+        patience: &mut Patience<'_>,
+    ) -> Result<CompiledCrate, Failure> {
+        let pool =
+            if urgency == Urgency::Awaited { &mut self.awaited } else { &mut self.background };
+        let tools = &mut self.tools;
+        let library = tools.spawner.folder().join(format!("{stem}.so"));
+        let (mut rustc, object) = pool.take_compiler(tools, patience)?;
+        pool.set_paused(true);
+        rustc.send(stem);
+        let built = command::await_code(&rustc, patience).and_then(|warnings| {
+            let mut linker = pool.take_linker(tools)?;
+            let linked = tools.linker.link(&mut linker, &object, &library, patience);
+            tools.retire(linker);
+            Ok(Artifact { library: linked?, warnings, ..Artifact::default() })
+        });
+        tools.retire(rustc);
+        pool.set_paused(false);
+        let built = take_inputs(built, &object.with_extension("d"));
+        for file in [object, library] {
+            // Which of them exist depends on how far it got.
+            let _ = fs::remove_file(file);
+        }
+        built
+    }
+}
+
+/// Adds what rustc's dep-info `file` says that a line has read, and removes that file.
+fn take_inputs(built: Result<Artifact, Failure>, file: &Path) -> Result<CompiledCrate, Failure> {
+    let inputs = fs::read(file);
+    let _ = fs::remove_file(file);
+    let (artifact, inputs) =
+        (built?, inputs.map_err(Obstacle::disk(file.parent().unwrap_or(file)))?);
+    let is_known = |variable: &str| variable == command::FILE_VARIABLE;
+    Ok(crates::with_inputs(artifact, &String::from_utf8_lossy(&inputs), is_known))
+}

@@ -1,0 +1,141 @@
+//! The tools that wait for work.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::process::Command;
+use std::thread;
+
+use super::command::Rustc;
+use super::linker::Linker;
+use super::process::{POLL, Process, Spawner};
+use super::{Failure, Patience, Urgency};
+use crate::game::obstacle::Obstacle;
+use crate::system;
+
+/// Starts tools and clears them away.
+pub struct Tools {
+    pub rustc: Rustc,
+    pub linker: Linker,
+    /// Killed. Waiting until the system has freed their memory would hold up the next line.
+    spent: Vec<Process>,
+    pub spawner: Spawner,
+    objects_named: u64,
+}
+
+impl Tools {
+    pub fn new(rustc: Rustc, linker: Linker, spawner: Spawner) -> Self {
+        Self { rustc, linker, spent: Vec::new(), spawner, objects_named: 0 }
+    }
+
+    pub fn retire(&mut self, mut process: Process) {
+        process.stop();
+        self.reap();
+        self.spent.push(process);
+    }
+
+    pub fn reap(&mut self) {
+        self.spent.retain_mut(Process::is_running);
+    }
+
+    pub fn start(&mut self, mut command: Command, urgency: Urgency) -> Result<Process, Obstacle> {
+        let process = self.spawner.spawn(&mut command)?;
+        system::make_expendable(process.id());
+        if urgency == Urgency::Background {
+            system::lower_priority(process.id());
+        }
+        Ok(process)
+    }
+}
+
+/// A key often comes before the last draft's compiler has been replaced, so drafts have a spare.
+const DRAFTS_COMPILERS: usize = 2;
+
+pub struct Pool {
+    urgency: Urgency,
+    /// How many compilers are kept waiting.
+    size: usize,
+    /// Each with the object file that it will write.
+    compilers: VecDeque<(Process, PathBuf)>,
+    linker: Option<Process>,
+}
+
+impl Pool {
+    pub fn new(urgency: Urgency, size: usize) -> Self {
+        Self { urgency, size, compilers: VecDeque::new(), linker: None }
+    }
+
+    pub fn empty(&mut self) {
+        *self = Self::new(self.urgency, self.size);
+    }
+
+    /// In the background it starts one compiler at a time, since they share a core. Gives `false`
+    /// if it is to be called again soon.
+    pub fn fill(&mut self, tools: &mut Tools) -> Result<bool, Obstacle> {
+        let started = self.compilers.len();
+        self.compilers.retain_mut(|(process, _)| process.is_running());
+        // Its replacement may die too, and so on without end.
+        let has_one_died = self.compilers.len() < started;
+        if !self.is_full()
+            && let Some((waiting, _)) = self.compilers.front()
+        {
+            tools.rustc.learn_from(waiting);
+        }
+        while !self.is_full() && !self.is_warming_up() {
+            self.compilers.push_back(self.start_compiler(tools)?);
+        }
+        if self.size > 0 || self.urgency == Urgency::Awaited {
+            self.linker = Some(self.take_linker(tools)?);
+        }
+        Ok(self.is_full() || has_one_died)
+    }
+
+    fn is_full(&self) -> bool {
+        self.compilers.len() >= self.size
+    }
+
+    fn is_warming_up(&self) -> bool {
+        let is_busy = |(process, _): &(Process, _)| !system::is_at_rest(process.id());
+        self.urgency == Urgency::Background && self.compilers.back().is_some_and(is_busy)
+    }
+
+    /// A draft that is cancelled while its compiler warms up leaves that to the next.
+    pub fn take_compiler(
+        &mut self,
+        tools: &mut Tools,
+        patience: &mut Patience<'_>,
+    ) -> Result<(Process, PathBuf), Failure> {
+        let least = if self.urgency == Urgency::Background { DRAFTS_COMPILERS } else { 1 };
+        self.size = self.size.max(least);
+        self.compilers.retain_mut(|(process, _)| process.is_running());
+        if self.compilers.is_empty() {
+            self.compilers.push_back(self.start_compiler(tools)?);
+        }
+        while self.compilers.len() == 1 && self.is_warming_up() {
+            patience.check()?;
+            thread::sleep(POLL);
+        }
+        Ok(self.compilers.pop_front().expect("one was just started"))
+    }
+
+    /// Leaves the core to the compiler that has been taken, or gives it back to the others.
+    pub fn set_paused(&self, is_paused: bool) {
+        if self.urgency == Urgency::Background {
+            for (process, _) in &self.compilers {
+                system::set_paused(process.id(), is_paused);
+            }
+        }
+    }
+
+    pub fn take_linker(&mut self, tools: &mut Tools) -> Result<Process, Obstacle> {
+        match self.linker.take_if(|linker| linker.is_running()) {
+            Some(waiting) => Ok(waiting),
+            None => tools.start(tools.linker.waiting_command(), self.urgency),
+        }
+    }
+
+    fn start_compiler(&self, tools: &mut Tools) -> Result<(Process, PathBuf), Obstacle> {
+        tools.objects_named += 1;
+        let object = tools.spawner.folder().join(format!("{}.o", tools.objects_named));
+        Ok((tools.start(tools.rustc.waiting_command(&object), self.urgency)?, object))
+    }
+}

@@ -1,0 +1,146 @@
+//! Child processes that never outlive the game.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use sideline_common::messages::build_record::Recipe;
+
+use super::{Failure, Patience};
+use crate::game::obstacle::Obstacle;
+use crate::system::Lifeline;
+
+/// How soon a cancellation is noticed.
+pub const POLL: Duration = Duration::from_millis(2);
+
+/// A diagnostic quotes its source rows once for each of its spans.
+const LONGEST_ROW: u64 = 32 << 20;
+
+/// Meant for the game or for the build that started it, and harmful or noisy in a compiler.
+const UNINHERITED: [&str; 5] =
+    ["LD_PRELOAD", "MAKEFLAGS", "MFLAGS", "CARGO_MAKEFLAGS", "RUSTC_LOG"];
+
+pub struct Spawner {
+    folder: PathBuf,
+    lifeline: Lifeline,
+    /// Of the toolchain, for saying what is missing.
+    version: &'static str,
+}
+
+impl Spawner {
+    pub fn new(folder: &Path, recipe: &Recipe) -> Self {
+        let version = recipe.rustc_version.lines().next().unwrap_or_default();
+        Self { folder: folder.to_owned(), lifeline: Lifeline::default(), version }
+    }
+
+    /// Where the tools work.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Starts a tool whose messages are read with [`Process::next_row`].
+    pub fn spawn(&mut self, command: &mut Command) -> Result<Process, Obstacle> {
+        let program = PathBuf::from(command.get_program());
+        self.try_spawn(command).map_err(|source| match program.exists() {
+            true => Obstacle::CannotStart { program, source },
+            false => Obstacle::ToolchainMissing { program, version: self.version },
+        })
+    }
+
+    fn try_spawn(&mut self, command: &mut Command) -> std::io::Result<Process> {
+        for variable in UNINHERITED {
+            command.env_remove(variable);
+        }
+        let (reader, writer) = std::io::pipe()?;
+        command.current_dir(&self.folder).stdin(Stdio::piped());
+        let spawned = self.lifeline.spawn(command.stdout(writer.try_clone()?).stderr(writer));
+        // The command holds on to the pipe, which would then never end.
+        command.stdout(Stdio::null()).stderr(Stdio::null());
+
+        let (sender, rows) = mpsc::sync_channel(4);
+        let process = Process { child: spawned?, rows };
+        thread::Builder::new().name("sideline-tool".into()).spawn(move || {
+            let mut reader = BufReader::new(reader);
+            let mut row = Vec::new();
+            while reader.by_ref().take(LONGEST_ROW).read_until(b'\n', &mut row).is_ok_and(|n| n > 0)
+                && sender.send(String::from_utf8_lossy(&row).into_owned()).is_ok()
+            {
+                row.clear();
+            }
+        })?;
+        Ok(process)
+    }
+}
+
+/// Killed and reaped when dropped.
+pub struct Process {
+    child: Child,
+    rows: Receiver<String>,
+}
+
+impl Process {
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
+    }
+
+    /// Waits until it has ended.
+    pub fn succeeded(&mut self) -> bool {
+        self.child.wait().is_ok_and(|status| status.success())
+    }
+
+    /// Gives the tool all of its input.
+    pub fn send(&mut self, input: &str) {
+        crate::system::bring_along(self.id());
+        if let Some(mut stdin) = self.child.stdin.take() {
+            // A tool that has died is noticed by what it fails to produce.
+            let _ = stdin.write_all(input.as_bytes());
+        }
+    }
+
+    /// The next row that the tool prints, or `None` once it has ended.
+    pub fn next_row(&self, patience: &mut Patience<'_>) -> Result<Option<String>, Failure> {
+        loop {
+            patience.check()?;
+            match self.rows.recv_timeout(POLL) {
+                Ok(row) => return Ok(Some(row)),
+                Err(RecvTimeoutError::Disconnected) => return Ok(None),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+    }
+
+    /// All that the tool prints until it ends, up to a screenful.
+    pub fn read_to_end(&self, patience: &mut Patience<'_>) -> Result<String, Failure> {
+        let mut said = String::new();
+        while let Some(row) = self.next_row(patience)? {
+            append_briefly(&mut said, &row);
+        }
+        Ok(said)
+    }
+
+    /// Ends the tool without waiting for the system to clear it away.
+    pub fn stop(&mut self) {
+        // Fails only if it has ended already.
+        let _ = self.child.kill();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.stop();
+        let _ = self.child.wait();
+    }
+}
+
+/// Adds to what a tool said, as long as that still fits in a message.
+pub fn append_briefly(said: &mut String, more: &str) {
+    const LONGEST: usize = 1000;
+    said.push_str(&more[..more.floor_char_boundary(LONGEST.saturating_sub(said.len()))]);
+}

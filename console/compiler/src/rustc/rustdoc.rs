@@ -1,0 +1,49 @@
+//! Has rustdoc write the page of one item.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+use super::command::{self, CRATE_ROOT, FILE_VARIABLE};
+use super::shared::through_file;
+use super::{Compiler, Failure, Patience, Pinned, Urgency};
+use crate::game::inherited_options;
+use crate::game::obstacle::Obstacle;
+
+const STEM: &str = "documented";
+
+impl Compiler {
+    /// Gives the folder with the pages.
+    pub fn document(
+        &mut self,
+        file: &str,
+        pinned: &Pinned,
+        patience: &mut Patience<'_>,
+    ) -> Result<TempDir, Failure> {
+        let (recipe, folder) = (self.tools.rustc.recipe, self.tools.spawner.folder().to_owned());
+        let pages = fs::write(folder.join(STEM).with_extension("rs"), file)
+            .and_then(|()| tempfile::tempdir_in(&folder));
+        let pages = pages.map_err(Obstacle::disk(&folder))?;
+        let mut command = self.tools.rustc.tool("rustdoc");
+        command
+            .args(inherited_options(recipe))
+            .args(pinned.arguments(recipe.crates().map(|stamped| (stamped.name, stamped))));
+        command
+            .arg("--error-format=json")
+            .args([CRATE_ROOT, "--crate-name=line", "--crate-type=lib", "--cap-lints=allow", "-o"])
+            .arg(pages.path());
+        let command = through_file(command.env(FILE_VARIABLE, STEM), pages.path())?;
+        let mut rustdoc = self.tools.start(command, Urgency::Background)?;
+        rustdoc.send(STEM);
+        // rustdoc announces no code, so this reads to its end and then takes it for failed.
+        match command::await_code(&rustdoc, patience) {
+            Err(Failure::Obstacle(Obstacle::ToolFailed { said, .. })) => {
+                match rustdoc.succeeded() {
+                    true => Ok(pages),
+                    false => Err(Obstacle::RustdocFailed(said).into()),
+                }
+            }
+            other => other.map(|_| pages),
+        }
+    }
+}

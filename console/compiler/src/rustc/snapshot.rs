@@ -1,0 +1,146 @@
+//! Keeps the crates that the running game was built from, while cargo builds newer ones.
+//!
+//! cargo replaces a library's file under the same name, perhaps with other layouts in it. A hard
+//! link, or else a copy, keeps the old content. The direct dependencies are compared with their
+//! stamps here, and rustc itself refuses any indirect one that is not the build which they refer to.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::UNIX_EPOCH;
+use std::{fs, io, ptr};
+
+use sideline_build::artifacts;
+use sideline_common::messages::build_record::{Recipe, StampedCrate, StampedFile};
+use sideline_common::system::scratch::Scratch;
+
+use crate::game::obstacle::Obstacle;
+
+pub struct Pinned {
+    recipe: &'static Recipe,
+    scratch: Scratch,
+}
+
+impl Pinned {
+    /// One serves all of a game's threads. `private_folder` takes a bundle, and the crates of a
+    /// target folder that cannot be written. A bundle gives `None` without it.
+    pub fn share(
+        recipe: &'static Recipe,
+        private_folder: Option<&Path>,
+    ) -> Result<Option<Arc<Self>>, Obstacle> {
+        static LATEST: Mutex<Weak<Pinned>> = Mutex::new(Weak::new());
+        let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_good =
+            |pinned: &Arc<Self>| ptr::eq(pinned.recipe, recipe) && pinned.scratch.exists();
+        let pinned = match (latest.upgrade().filter(is_good), private_folder) {
+            (Some(pinned), _) => pinned,
+            _ if recipe.bundled.is_empty() => Arc::new(Self::pin_all(recipe, private_folder)?),
+            (_, Some(folder)) => {
+                Arc::new(Self::unpack(recipe, folder).map_err(Obstacle::disk(folder))?)
+            }
+            (_, None) => return Ok(None),
+        };
+        *latest = Arc::downgrade(&pinned);
+        Ok(Some(pinned))
+    }
+
+    fn unpack(recipe: &'static Recipe, parent: &Path) -> io::Result<Self> {
+        let scratch = Scratch::create(parent)?;
+        for (name, content) in recipe.bundled {
+            fs::write(scratch.path().join(name), content)?;
+        }
+        Ok(Self { recipe, scratch })
+    }
+
+    fn pin_all(recipe: &'static Recipe, private_folder: Option<&Path>) -> Result<Self, Obstacle> {
+        let files = recipe.crates().flat_map(|stamped| stamped.files);
+        let direct: Vec<PathBuf> = files.map(|file| file.path.into()).collect();
+        if let Some(gone) = direct.iter().find(|file| !file.exists()) {
+            return Err(Obstacle::TargetDeleted { path: gone.clone() });
+        }
+        // Near the libraries, because a hard link cannot leave its file system.
+        let first = direct.first().ok_or(Obstacle::NotBuiltByCargo)?;
+        let parent = profile_folder(first).join("sideline-pinned");
+        let scratch = Scratch::create(&parent)
+            .or_else(|error| private_folder.map_or(Err(error), Scratch::create))
+            .map_err(Obstacle::disk(&parent))?;
+        let pinned = Self { recipe, scratch };
+
+        let all = artifacts::all_in(recipe.dependency_folders);
+        let link = |file: &PathBuf| pinned.pin(file, |from, to| fs::hard_link(from, to));
+        if all.iter().chain(&direct).try_for_each(link).is_err() {
+            // Copies take room, so the folder's other builds are left out.
+            let needed = artifacts::needed_by(&direct, recipe.dependency_folders);
+            let copy = |file: &PathBuf| pinned.pin(file, |from, to| fs::copy(from, to).map(drop));
+            needed.iter().try_for_each(copy).map_err(Obstacle::disk(pinned.scratch.path()))?;
+        }
+        let is_same = |file: &StampedFile| is_as_stamped(&pinned.path_of(file.path.as_ref()), file);
+        match recipe.crates().find(|stamped| !stamped.files.iter().all(is_same)) {
+            Some(other) => Err(pinned.changed(format!("`{}` has been built again", other.name))),
+            None => Ok(pinned),
+        }
+    }
+
+    /// What tells rustc to use these crates, each under the name beside it.
+    pub fn arguments<'a>(
+        &self,
+        externs: impl Iterator<Item = (&'a str, &'a StampedCrate)>,
+    ) -> Vec<OsString> {
+        let joined =
+            |start: String, path: &Path| [start.as_ref(), path.as_os_str()].into_iter().collect();
+        let externs = externs.flat_map(|(name, stamped)| {
+            let files = stamped.files.iter().map(|file| self.path_of(file.path.as_ref()));
+            files.map(move |file| joined(format!("--extern={name}="), &file))
+        });
+        externs.chain([joined("-Ldependency=".into(), self.scratch.path())]).collect()
+    }
+
+    pub fn is_in(&self, folder: &Path) -> bool {
+        self.scratch.path().starts_with(folder)
+    }
+
+    pub fn check_still_there(&self) -> Result<(), Obstacle> {
+        match self.scratch.exists() {
+            true => Ok(()),
+            false => Err(Obstacle::TargetDeleted { path: self.scratch.path().to_owned() }),
+        }
+    }
+
+    pub fn changed(&self, detail: String) -> Obstacle {
+        Obstacle::TargetChanged { detail, package: self.recipe.package.unwrap_or("PACKAGE") }
+    }
+
+    fn path_of(&self, original: &Path) -> PathBuf {
+        self.scratch.path().join(original.file_name().unwrap_or_default())
+    }
+
+    fn pin(&self, original: &Path, make: fn(&Path, &Path) -> io::Result<()>) -> io::Result<()> {
+        let pinned = self.path_of(original);
+        // Copying onto a hard link would empty the original.
+        if pinned.exists() {
+            return Ok(());
+        }
+        match make(original, &pinned) {
+            // A build that is under way may remove a file. If it was needed, rustc will say so.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            made => made,
+        }
+    }
+}
+
+/// The folder such as `target/debug`, which `cargo clean -p` leaves. Below it, a crate's file is in
+/// `deps`, or in `build/PACKAGE/HASH/out` with cargo's newer layout.
+fn profile_folder(file: &Path) -> &Path {
+    let above = |steps| file.ancestors().nth(steps).unwrap_or(file);
+    if above(1).ends_with("out") && above(4).ends_with("build") { above(5) } else { above(2) }
+}
+
+/// The time only saves reading the file. Archives and copies change it, and keep the content.
+fn is_as_stamped(file: &Path, stamp: &StampedFile) -> bool {
+    fs::metadata(file).is_ok_and(|facts| {
+        let modified = facts.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        facts.len() == stamp.size
+            && (modified.is_some_and(|time| time.as_nanos() == stamp.modified_nanos)
+                || fs::read(file).is_ok_and(|bytes| artifacts::checksum(&bytes) == stamp.checksum))
+    })
+}

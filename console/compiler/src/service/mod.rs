@@ -1,0 +1,190 @@
+//! Takes one game's messages, and hands each to the thread that does its work.
+
+mod type_check;
+mod worker;
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use sideline_common::messages::game::Introduction;
+use sideline_common::messages::library::LibraryId;
+use sideline_common::messages::line::{LineId, Purpose, RunFailure, Text};
+use sideline_common::messages::reply::{Level, Reply, Status};
+use sideline_common::messages::{
+    Answer, ClientId, CompilerEnd, GameEnd, Question, QuestionId, ToCompiler, ToGame,
+};
+
+use self::type_check::TypeCheck;
+use self::worker::{Job, Worker};
+use crate::build::builder::Built;
+use crate::build::line::Loaded;
+use crate::codegen::memory::Memory;
+use crate::codegen::{Generated, Typed};
+use crate::game::Blueprint;
+use crate::reload;
+use crate::rustc::diagnostics::Report;
+use crate::system::key::Key;
+
+/// The second is for a line's second attempt, or a line that follows at once.
+const WAITING_COMPILERS: usize = 2;
+
+/// Starts a compiler inside the game.
+pub fn start(game: Introduction, runtime: Arc<dyn GameEnd>) -> Box<dyn CompilerEnd> {
+    Box::new(Service::new(Blueprint::new(game, Key::default()), runtime))
+}
+
+struct Service {
+    outbox: Outbox,
+    memory: RefCell<Arc<Memory>>,
+    builder: Worker,
+    /// A worker of its own, so that no draft waits for rustdoc.
+    completer: Worker,
+    /// `None` for a game that has neither scripts nor plugins to reload.
+    reloader: Option<reload::Thread>,
+    games_core: Cell<Option<usize>>,
+}
+
+/// Sends answers, and remembers the lines in them for as long as the runtime may refer to them.
+#[derive(Clone)]
+struct Outbox {
+    runtime: Arc<dyn GameEnd>,
+    sent: Arc<Mutex<Sent>>,
+}
+
+#[derive(Default)]
+struct Sent {
+    lines: HashMap<LineId, Arc<Generated>>,
+    libraries: HashMap<LibraryId, Arc<Loaded>>,
+}
+
+impl Outbox {
+    fn sent(&self) -> MutexGuard<'_, Sent> {
+        self.sent.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A line gets the number of the question that it answers.
+    fn answer(&self, id: QuestionId, Built { reply, line }: Built) {
+        let line = line.map(|line| {
+            let mut sent = self.sent();
+            sent.lines.insert(id, line.generated.clone());
+            sent.libraries.insert(line.code.id(), line.code.clone());
+            line.for_runtime(id)
+        });
+        self.runtime.send(ToGame::Answer(id, Box::new(Answer { reply, line })));
+    }
+}
+
+impl Service {
+    fn new(blueprint: Blueprint, runtime: Arc<dyn GameEnd>) -> Self {
+        let blueprint = Arc::new(blueprint);
+        let worker = |waiting| Worker::start(blueprint.clone(), runtime.clone(), waiting);
+        let reloads = blueprint.folders.scripts.is_some() || blueprint.folders.plugins.is_some();
+        let reloader = || reload::Thread::start(blueprint.clone(), runtime.clone());
+        Self {
+            builder: worker(WAITING_COMPILERS),
+            completer: worker(0),
+            reloader: reloads.then(reloader).flatten(),
+            outbox: Outbox { runtime, sent: Arc::default() },
+            memory: RefCell::default(),
+            games_core: Cell::new(None),
+        }
+    }
+
+    fn answer(&self, id: QuestionId, question: Question) {
+        let outbox = self.outbox.clone();
+        let done = move |built: Built| outbox.answer(id, built);
+        match question {
+            Question::Build(text) => self.builder().build(self.job(0, text, done)),
+            Question::Draft(client, text) => self.builder().draft(self.job(client, text, done)),
+            Question::Complete(client, text) => {
+                self.completer().ask(self.job(client, text, done), false)
+            }
+            Question::Document(text) => self.completer().ask(self.job(0, text, done), true),
+            Question::ListScope => done(
+                Reply {
+                    value: Some(self.memory.borrow().list().trim_end().into()),
+                    ..Reply::default()
+                }
+                .into(),
+            ),
+            Question::Forget(names) => {
+                let failure = self.change_memory(|memory| memory.forget(&names)).err();
+                done(failure.map(|it| Reply::failed(Status::Error, it)).unwrap_or_default().into())
+            }
+            Question::CheckTypes(names) => {
+                let check = TypeCheck::new(names, &self.memory.borrow());
+                let Some(source) = check.probe() else {
+                    return done(check.finish(&Reply::default()).into());
+                };
+                let text = Text { source, allows_unsafe: false, purpose: Purpose::Type };
+                let done = move |probed: Built| done(check.finish(&probed.reply).into());
+                self.builder().build(self.job(0, text, done));
+            }
+            Question::Render(RunFailure { source, headline, span, note }) => {
+                let notes = note.into_iter().collect();
+                let report = Report { notes, ..Report::new(Level::Error, headline, span) };
+                done(Reply { diagnostics: vec![report.render(&source)], ..Reply::default() }.into())
+            }
+        }
+    }
+
+    fn job(&self, client: ClientId, text: Text, done: impl FnOnce(Built) + Send + 'static) -> Job {
+        let (Text { source, allows_unsafe, purpose }, memory) =
+            (text, self.memory.borrow().clone());
+        let typed = Typed { source, allows_unsafe, purpose, memory, renewed: Vec::new() };
+        Job { typed, client, done: Box::new(done) }
+    }
+
+    fn builder(&self) -> &Worker {
+        self.off_games_core(&self.builder)
+    }
+
+    fn completer(&self) -> &Worker {
+        self.off_games_core(&self.completer)
+    }
+
+    fn off_games_core<'a>(&self, worker: &'a Worker) -> &'a Worker {
+        self.games_core.get().inspect(|&core| worker.avoid(core));
+        worker
+    }
+
+    /// A job that is under way keeps the memory that it was given.
+    fn change_memory<T>(&self, change: impl FnOnce(&mut Memory) -> T) -> T {
+        change(Arc::make_mut(&mut self.memory.borrow_mut()))
+    }
+}
+
+impl CompilerEnd for Service {
+    fn send(&self, message: ToCompiler) {
+        match message {
+            ToCompiler::Ask(id, question) => self.answer(id, question),
+            ToCompiler::ScopeChanged { cause, scope } => {
+                let cause = cause.and_then(|id| self.outbox.sent().lines.get(&id).cloned());
+                self.change_memory(|memory| memory.follow(scope, cause.as_ref()));
+            }
+            ToCompiler::ResetItems => self.change_memory(Memory::reset_items),
+            ToCompiler::LiteralWidths(library, widths) => {
+                if let Some(loaded) = self.outbox.sent().libraries.get(&library) {
+                    loaded.compiled.widths.get_or_init(|| widths);
+                }
+            }
+            ToCompiler::Release(lines) => {
+                lines.iter().for_each(|id| _ = self.outbox.sent().lines.remove(id));
+            }
+            ToCompiler::Scan(cause) => match &self.reloader {
+                Some(reloader) => reloader.send(cause),
+                None => {
+                    let reason =
+                        "the console's reloading thread could not be started; restart the game";
+                    self.outbox.runtime.send(ToGame::Scanned(cause, Err(reason.into())));
+                }
+            },
+            ToCompiler::GameIsOn { core } => {
+                self.games_core.set(Some(core));
+                // It starts by itself when a file is saved, so it is moved at once.
+                self.reloader.iter().for_each(|reloader| reloader.avoid(core));
+            }
+        }
+    }
+}

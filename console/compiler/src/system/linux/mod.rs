@@ -1,0 +1,5 @@
+mod resources;
+mod scheduling;
+
+pub use resources::*;
+pub use scheduling::*;

@@ -1,0 +1,27 @@
+//! Hashing, and all that differs between operating systems. No other layer has a `cfg` for them.
+
+pub mod key;
+
+#[cfg(target_os = "linux")]
+#[path = "linux/mod.rs"]
+mod tuning;
+#[cfg(not(target_os = "linux"))]
+#[path = "untuned.rs"]
+mod tuning;
+
+#[cfg_attr(unix, path = "unix/process_group.rs")]
+#[cfg_attr(windows, path = "windows/process_group.rs")]
+mod process_group;
+
+pub use process_group::Lifeline;
+pub use tuning::*;
+
+/// Whether a library can take its symbols from the executable.
+pub const CAN_LINK_THIN: bool = cfg!(target_os = "linux");
+
+/// What follows a library's name in that of the file which a linker reads in its place.
+pub const IMPORT_LIBRARY_ENDING: Option<&str> =
+    if cfg!(target_env = "msvc") { Some(".lib") } else { None };
+
+/// The parser recurses. This is address space: only what a deep line touches is ever memory.
+pub const STACK_SIZE: usize = 256 << 20;

@@ -1,0 +1,34 @@
+//! What only Linux is asked for. Elsewhere the system places the tools as it likes.
+
+use std::path::PathBuf;
+use std::thread::JoinHandle;
+
+pub struct Cores;
+
+impl Cores {
+    pub fn new() -> Self {
+        Self
+    }
+
+    pub fn avoid(&self, _core: usize, _thread: &JoinHandle<()>) {}
+}
+
+pub fn bring_along(_process: u32) {}
+
+pub fn lower_priority(_process: u32) {}
+
+pub fn is_at_rest(_process: u32) -> bool {
+    true
+}
+
+pub fn set_paused(_process: u32, _is_paused: bool) {}
+
+pub fn make_expendable(_process: u32) {}
+
+pub fn count_mapped(_process: u32, _ending: &str) -> usize {
+    0
+}
+
+pub fn loaded_libraries(_process: u32) -> Vec<PathBuf> {
+    Vec::new()
+}

@@ -1,0 +1,109 @@
+//! The game's side of one connection. Two threads do the waiting, and every queue is bounded: a
+//! client that does not read is no longer read from.
+
+use std::io::{self, BufReader, Write};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError, TrySendError};
+use std::thread;
+
+use serde_json::Value;
+use sideline_common::messages::ClientId;
+use sideline_common::system::{self, Stream};
+
+use crate::live::link::Waker;
+use crate::live::protocol::{Host, Message, Session, next_message};
+use crate::types::interrupter::Interrupter;
+
+/// A line at its limit fits, even if each of its characters is escaped.
+const MOST_MEBIBYTES: u64 = 8;
+
+/// Of messages in each queue.
+const BACKLOG: usize = 8;
+
+pub struct Client {
+    pub id: ClientId,
+    session: Session,
+    /// `None` once its input has ended.
+    messages: Option<Receiver<Message>>,
+    responses: SyncSender<Value>,
+    unsent: Option<Value>,
+}
+
+impl Client {
+    /// `seat` is held until both threads have ended.
+    pub fn start(
+        id: ClientId,
+        stream: Stream,
+        seat: Arc<()>,
+        waker: &Waker,
+        interrupter: Interrupter,
+    ) -> io::Result<Self> {
+        let (receive, messages) = mpsc::sync_channel(BACKLOG);
+        let (responses, to_send) = mpsc::sync_channel::<Value>(BACKLOG);
+        let for_writer = Arc::new((stream, waker.clone(), seat));
+        let for_reader = for_writer.clone();
+        thread::Builder::new().name("sideline-send".into()).spawn(move || {
+            let (mut stream, waker) = (&for_writer.0, &for_writer.1);
+            for response in to_send {
+                if stream.write_all(format!("{response}\n").as_bytes()).is_err() {
+                    break;
+                }
+                waker.wake();
+            }
+            system::hang_up(stream);
+            waker.wake();
+        })?;
+        thread::Builder::new().name("sideline-receive".into()).spawn(move || {
+            let (mut input, waker) = (BufReader::new(&for_reader.0), &for_reader.1);
+            while next_message(&mut input, MOST_MEBIBYTES, &interrupter)
+                .is_some_and(|one| receive.send(one).is_ok())
+            {
+                waker.wake();
+            }
+            drop(receive);
+            waker.wake();
+        })?;
+        Ok(Self {
+            id,
+            session: Session::interactive(),
+            messages: Some(messages),
+            responses,
+            unsent: None,
+        })
+    }
+
+    /// Never waits. False once there is no more to do for it, ever.
+    pub fn serve(&mut self, host: &mut dyn Host) -> bool {
+        loop {
+            let has_received = self.receive();
+            let Some(response) = self.unsent.take().or_else(|| self.session.next_response(host))
+            else {
+                match has_received || self.receive() {
+                    true => continue,
+                    false => return self.messages.is_some() || self.session.backlog() > 0,
+                }
+            };
+            match self.responses.try_send(response) {
+                Ok(()) => {}
+                Err(TrySendError::Disconnected(_)) => return false,
+                Err(TrySendError::Full(response)) => {
+                    self.unsent = Some(response);
+                    return true;
+                }
+            }
+        }
+    }
+
+    fn receive(&mut self) -> bool {
+        let Some(messages) = self.messages.as_ref().filter(|_| self.session.backlog() < BACKLOG)
+        else {
+            return false;
+        };
+        match messages.try_recv() {
+            Ok(message) => self.session.receive(message),
+            Err(TryRecvError::Disconnected) => self.messages = None,
+            Err(TryRecvError::Empty) => return false,
+        }
+        true
+    }
+}

@@ -1,0 +1,211 @@
+//! The client's side of a connection.
+
+use std::collections::HashMap;
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::thread;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sideline_api::runtime::output::Output;
+use sideline_common::system;
+use sideline_common::text::limits::check_size;
+
+use super::RunningGame;
+use crate::live::protocol::{Standing, read_detailed};
+use crate::types::endpoint::Endpoint;
+use crate::types::interrupter::Interrupter;
+use crate::types::pin::Pin;
+use crate::types::reply::{Pending, Reply, Request, Status};
+
+const GONE: &str = "the game has ended";
+
+enum Awaited {
+    Reply(Sender<Reply>),
+    /// Nobody looks for output in the reply to a draft or a completion.
+    Aside(Sender<Reply>),
+    /// Its reply becomes output.
+    Run,
+    Poll,
+}
+
+/// The console of another process. Nothing in it waits, so a game that hangs hangs no front end.
+pub struct Remote {
+    address: PathBuf,
+    requests: Sender<Value>,
+    responses: Receiver<Value>,
+    awaited: HashMap<u64, Awaited>,
+    last_id: u64,
+    standing: Standing,
+    output: Vec<Output>,
+    /// Why the connection is over.
+    ending: Option<String>,
+}
+
+impl Remote {
+    /// `wake` is called, on another thread, when [`receive`](Self::receive) has something to do.
+    pub fn connect(game: &RunningGame, wake: impl Fn() + Send + 'static) -> io::Result<Self> {
+        let for_writer = Arc::new(system::connect(&game.address)?);
+        let for_reader = for_writer.clone();
+        let ((requests, to_send), (receive, responses)) =
+            (mpsc::channel::<Value>(), mpsc::channel());
+        thread::spawn(move || {
+            let send = |request| (&*for_writer).write_all(format!("{request}\n").as_bytes());
+            if to_send.into_iter().try_for_each(send).is_ok() {
+                system::hang_up(&for_writer);
+            }
+        });
+        thread::spawn(move || {
+            for row in BufReader::new(&*for_reader).lines().map_while(Result::ok) {
+                let _ = receive.send(serde_json::from_str(&row).unwrap_or_default());
+                wake();
+            }
+            drop(receive);
+            wake();
+        });
+        let (awaited, last_id, standing, output, ending) = Default::default();
+        Ok(Self {
+            address: game.address.clone(),
+            requests,
+            responses,
+            awaited,
+            last_id,
+            standing,
+            output,
+            ending,
+        })
+    }
+
+    /// Asks for output, pins and binds, and once for the history, unless it is being asked.
+    pub fn poll(&mut self) {
+        if !self.awaited.values().any(|awaited| matches!(awaited, Awaited::Poll)) {
+            self.call("poll", json!({ "history": !self.has_history() }), Awaited::Poll);
+        }
+    }
+
+    /// Whether a poll has been answered.
+    pub fn has_history(&self) -> bool {
+        self.standing.history.is_some()
+    }
+
+    /// Takes in what the game has sent. The error says why it will send no more.
+    pub fn receive(&mut self) -> Result<(), &str> {
+        while self.ending.is_none() {
+            match self.responses.try_recv() {
+                Ok(response) => self.take(&response),
+                Err(TryRecvError::Empty) => return Ok(()),
+                Err(TryRecvError::Disconnected) => self.ending = Some(GONE.into()),
+            }
+        }
+        let ending = self.ending.clone().unwrap_or_default();
+        for awaited in std::mem::take(&mut self.awaited).into_values() {
+            self.answer(awaited, Reply::failed(Status::Refused, &ending));
+        }
+        self.standing.pins.clear();
+        self.ending.as_deref().map_or(Ok(()), Err)
+    }
+
+    fn take(&mut self, response: &Value) {
+        let (result, error) = (&response["result"], response["error"]["message"].as_str());
+        let Some(awaited) = response["id"].as_u64().and_then(|id| self.awaited.remove(&id)) else {
+            self.ending = error.map(str::to_owned);
+            return;
+        };
+        if let Ok(Standing { pins, binds, history }) = Standing::deserialize(result) {
+            self.standing =
+                Standing { pins, binds, history: history.or(self.standing.history.take()) };
+        }
+        let unknown = "the game has a newer Sideline than this command; install that version";
+        let reply = read_detailed(result);
+        self.answer(
+            awaited,
+            reply.unwrap_or_else(|_| Reply::failed(Status::Refused, error.unwrap_or(unknown))),
+        );
+    }
+
+    fn answer(&mut self, awaited: Awaited, mut reply: Reply) {
+        match awaited {
+            Awaited::Reply(reply_to) => _ = reply_to.send(reply),
+            Awaited::Aside(reply_to) => {
+                self.output.append(&mut reply.output);
+                let _ = reply_to.send(reply);
+            }
+            Awaited::Run => self.output.extend(reply.as_output()),
+            Awaited::Poll => self.output.append(&mut reply.output),
+        }
+    }
+
+    fn call(&mut self, method: &str, mut params: Value, awaited: Awaited) {
+        // The game could not tell whose message it was that is too long to read.
+        if let Err(refusal) = check_size(params["source"].as_str().unwrap_or_default()) {
+            return self.answer(awaited, Reply::failed(Status::Refused, refusal.reason));
+        }
+        (self.last_id, params["detail"]) = (self.last_id + 1, true.into());
+        self.awaited.insert(self.last_id, awaited);
+        let request =
+            json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params });
+        let _ = self.requests.send(request);
+    }
+}
+
+impl Endpoint for Remote {
+    fn submit(&mut self, request: Request) -> Pending {
+        let (reply_to, reply) = mpsc::channel();
+        let (method, source) = match request {
+            Request::Eval(source) => ("eval", source),
+            Request::Draft(source) => ("draft", source),
+            Request::Complete(source) => ("complete", source),
+            Request::Reload => ("reload", String::new()),
+        };
+        let params = json!({ "cursor": source.chars().count(), "source": source });
+        let awaited =
+            if matches!(method, "draft" | "complete") { Awaited::Aside } else { Awaited::Reply };
+        self.call(method, params, awaited(reply_to));
+        Pending(reply)
+    }
+
+    fn run(&mut self, line: &str) {
+        self.call("eval", json!({ "source": line }), Awaited::Run);
+    }
+
+    fn take_output(&mut self) -> Vec<Output> {
+        std::mem::take(&mut self.output)
+    }
+
+    fn history(&self) -> &[String] {
+        self.standing.history.as_deref().unwrap_or_default()
+    }
+
+    fn remember(&mut self, line: &str) {
+        self.call("remember", json!({ "source": line }), Awaited::Run);
+        if let Some(lines) = &mut self.standing.history
+            && lines.last().is_none_or(|last| last != line)
+            && !line.trim().is_empty()
+        {
+            lines.push(line.to_owned());
+        }
+    }
+
+    fn bound_to(&self, key: &str) -> Option<&str> {
+        self.standing.binds.get(key).map(String::as_str)
+    }
+
+    fn pins(&self) -> &[Pin] {
+        &self.standing.pins
+    }
+
+    /// It uses a connection of its own, since a game that hangs stops reading one with a backlog.
+    fn interrupter(&self) -> Interrupter {
+        let address = self.address.clone();
+        Interrupter::new(move || {
+            let (address, request) =
+                (address.clone(), json!({ "jsonrpc": "2.0", "method": "interrupt" }));
+            // If that fails, the game has ended, which the first connection reports.
+            thread::spawn(move || {
+                (&system::connect(&address)?).write_all(format!("{request}\n").as_bytes())
+            });
+        })
+    }
+}

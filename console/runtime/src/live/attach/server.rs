@@ -1,0 +1,77 @@
+//! Accepts clients, on a thread of its own.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::Duration;
+
+use sideline_api::runtime::output::Tap;
+use sideline_common::messages::build_record::Recipe;
+use sideline_common::system::{self, Listener};
+
+use super::client::Client;
+use super::directory::{self, Listing};
+use crate::live::link::Waker;
+use crate::live::protocol::{Caller, Fault};
+use crate::types::interrupter::Interrupter;
+
+const MOST_CLIENTS: usize = 32;
+
+pub struct Server {
+    clients: Vec<(Client, Tap)>,
+    /// `None` while it is dropped.
+    arrivals: Option<Receiver<(Client, Tap)>>,
+    listing: Listing,
+}
+
+impl Server {
+    pub fn start(recipe: &Recipe, waker: Waker, interrupter: Interrupter) -> io::Result<Self> {
+        let ((listener, listing), (arrive, arrivals)) = (directory::list(recipe)?, mpsc::channel());
+        let thread = thread::Builder::new().name("sideline-listen".into());
+        thread.spawn(move || accept(&listener, &arrive, &waker, &interrupter))?;
+        Ok(Self { clients: Vec::new(), arrivals: Some(arrivals), listing })
+    }
+
+    /// Each with its copy of the output.
+    pub fn clients(&mut self) -> &mut Vec<(Client, Tap)> {
+        self.clients.extend(self.arrivals.iter().flat_map(Receiver::try_iter));
+        &mut self.clients
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        // The thread ends at the first client that nobody takes.
+        self.arrivals = None;
+        let _ = system::connect(&self.listing.address);
+    }
+}
+
+fn accept(
+    listener: &Listener,
+    arrive: &Sender<(Client, Tap)>,
+    waker: &Waker,
+    interrupter: &Interrupter,
+) {
+    let seat = Arc::new(());
+    // 0 is the game's own front end.
+    for id in 1.. {
+        let Ok(stream) = listener.accept() else {
+            // The game may be out of file descriptors for now.
+            thread::sleep(Duration::from_millis(100));
+            continue;
+        };
+        if Arc::strong_count(&seat) > MOST_CLIENTS {
+            let reason = format!("{MOST_CLIENTS} clients are attached already; close one");
+            let _ = writeln!(&stream, "{}", Caller::UNKNOWN.error(Fault::busy(&reason)));
+        } else if let Ok(client) =
+            Client::start(id, stream, seat.clone(), waker, interrupter.clone())
+        {
+            if arrive.send((client, Tap::open())).is_err() {
+                return;
+            }
+            waker.wake();
+        }
+    }
+}

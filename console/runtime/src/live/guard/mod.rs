@@ -1,0 +1,180 @@
+//! Runs loaded code so that the game outlives whatever it does.
+
+pub mod watchdog;
+
+use std::cell::{Cell, RefCell};
+use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
+use std::sync::Once;
+use std::thread;
+use std::time::Duration;
+
+use sideline_api::runtime::output::{self, OutputKind};
+use sideline_api::runtime::watch::{self, Interrupt};
+use sideline_api::runtime::{FrameTime, Pace, stack};
+use sideline_common::messages::library::LIBRARY_PREFIX;
+
+use self::watchdog::{Run, Watchdog};
+use crate::live::load::origin::Origin;
+use crate::live::system::OwnStack;
+use crate::live::{load, system};
+use crate::types::reply::Status;
+
+/// Stands for the id of a line while other code is run: a command, a script, a handler.
+pub const NO_LINE: u64 = u64::MAX;
+
+const OUT_OF_SHARED_TIME: &str = "the scripts, handlers, tasks and pins of its frame had used up their time; `:timeout` sets the limit";
+
+thread_local!(static LAST_PANIC: RefCell<Option<(String, Origin)>> = const { RefCell::new(None) });
+
+/// Why guarded code did not run to its end.
+pub struct Mishap {
+    /// [`Status::Panic`] or [`Status::Interrupted`].
+    pub status: Status,
+    pub reason: String,
+    /// Unknown if the game has replaced the panic hook.
+    pub origin: Option<Origin>,
+}
+
+impl Mishap {
+    pub fn verb(&self) -> &'static str {
+        if self.status == Status::Panic { "panicked" } else { "interrupted" }
+    }
+
+    /// What follows the name of the script, plugin or handler that it befell.
+    pub fn report(&self) -> String {
+        let verb = if self.status == Status::Panic { "panicked" } else { "was interrupted" };
+        let place = self.origin.as_ref().map(|origin| format!(" at {}", origin.describe_row()));
+        format!("{verb}{}: {}", place.unwrap_or_default(), self.reason)
+    }
+}
+
+pub struct Guard {
+    pub timeout: Cell<Option<Duration>>,
+    pub watchdog: Watchdog,
+    stack: OwnStack,
+    /// The innermost run.
+    watched: Cell<Option<Run>>,
+}
+
+impl Guard {
+    pub fn new(timeout: Option<Duration>) -> Self {
+        let _ = stack::FIND_BOUNDS.set(system::stack_bounds);
+        let (watchdog, stack) = (Watchdog::start(), OwnStack::new());
+        Self { timeout: Cell::new(timeout), watchdog, stack, watched: Cell::new(None) }
+    }
+
+    /// With a time limit of its own.
+    pub fn run<T>(&self, line: u64, body: impl FnOnce() -> T) -> Result<T, Mishap> {
+        self.run_for(Run::starting_now(line, self.timeout.get()), body)
+    }
+
+    /// For a script, a handler, a task or a pin, which share the limit with the rest of their frame.
+    pub fn run_in_frame<T>(
+        &self,
+        line: u64,
+        frame: &FrameTime,
+        body: impl FnOnce() -> T,
+    ) -> Result<T, Mishap> {
+        let (limit, before, pace) = (self.timeout.get(), frame.spent(), frame.pace());
+        let run = Run::starting_now(line, frame.allowance(limit));
+        let ended = self.run_for(run, body);
+        let was_stopped = ended
+            .as_ref()
+            .is_err_and(|it| it.status == Status::Interrupted && it.reason != watch::TOO_DEEP);
+        // The time of the calls within this one is part of its own.
+        frame.note(before + run.started.elapsed(), limit, was_stopped);
+        let has_shared = pace != Pace::InTime || limit.is_some_and(|limit| before > limit / 2);
+        ended.map_err(|mishap| match was_stopped && has_shared {
+            true => Mishap { reason: OUT_OF_SHARED_TIME.into(), ..mishap },
+            false => mishap,
+        })
+    }
+
+    fn run_for<T>(&self, run: Run, body: impl FnOnce() -> T) -> Result<T, Mishap> {
+        self.stack.run(|| self.run_here(run, body))
+    }
+
+    fn run_here<T>(&self, run: Run, body: impl FnOnce() -> T) -> Result<T, Mishap> {
+        let (outer_panic, outer_watched) = (LAST_PANIC.take(), self.watched.replace(Some(run)));
+        // In this order, so that neither the outer alarm nor this one gets lost or mistaken.
+        if outer_watched.is_some() {
+            self.watchdog.watch(None);
+        }
+        let outer = watch::begin();
+        self.watchdog.watch(Some(run));
+        let ended = panic::catch_unwind(AssertUnwindSafe(body)).map_err(|payload| {
+            let reason = watch::describe(&*payload);
+            // The line may have caught that first panic, and ended with another.
+            let origin =
+                LAST_PANIC.take().filter(|(said, _)| *said == reason).map(|(_, origin)| origin);
+            // A payload's own `Drop` can panic, and so can that of the next.
+            if let Err(next) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
+                std::mem::forget(next);
+            }
+            Mishap { status: Status::Panic, reason, origin }
+        });
+        self.watchdog.watch(outer_watched);
+        let interrupt = watch::end(outer);
+        LAST_PANIC.set(outer_panic);
+        self.watched.set(outer_watched);
+        // Its alarm may have been cleared along with this run's.
+        if let Some(outer) = outer_watched.filter(|&outer| self.watchdog.is_overdue(outer)) {
+            watch::raise_alarm(outer.line);
+        }
+        match interrupt {
+            Some(Interrupt { is_too_deep, at }) => {
+                let reason = match self.timeout.get() {
+                    _ if is_too_deep => watch::TOO_DEEP.into(),
+                    Some(limit) if !self.watchdog.was_interrupted_since(run.started) => {
+                        format!(
+                            "it ran for more than {} s; `:timeout` sets the limit",
+                            limit.as_secs_f64()
+                        )
+                    }
+                    _ => "it was stopped on request".into(),
+                };
+                Err(Mishap { status: Status::Interrupted, reason, origin: Some(Origin::of(at)) })
+            }
+            None => ended,
+        }
+    }
+}
+
+/// Puts the console's panic hook in front of the game's. Called late, so that the game's is set.
+pub fn install_hook() {
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once(|| {
+        let game_hook = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !claim(panic) {
+                game_hook(panic);
+            }
+        }));
+    });
+}
+
+/// Deals with a panic if it is the console's to report.
+fn claim(panic: &PanicHookInfo<'_>) -> bool {
+    let is_second = watch::note_panic();
+    let Some(origin) = panic.location().map(Origin::of) else { return false };
+    let said = || watch::describe(panic.payload());
+    if watch::is_watched() {
+        if !is_second {
+            LAST_PANIC.set(Some((said(), origin)));
+        }
+        return true;
+    }
+    let is_typed_thread = load::is_any_loaded() && system::was_started_by(LIBRARY_PREFIX);
+    // A stored closure that the game calls unwinds into the game, which must hear of that too.
+    if is_typed_thread || matches!(origin, Origin::Typed { .. }) {
+        let thread = thread::current();
+        let name = thread.name().map_or("a thread".into(), |name| format!("thread `{name}`"));
+        let place = if panic.payload().is::<Interrupt>() {
+            String::new()
+        } else {
+            format!(" at {}", origin.describe())
+        };
+        output::write_row(OutputKind::Error, format_args!("{name} panicked: {}\n {place}", said()));
+    }
+    is_typed_thread
+}

@@ -1,0 +1,86 @@
+//! The game's connection to its compiler, wherever that runs. Nothing here ever waits for it.
+
+mod inbox;
+mod replies;
+mod waker;
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+
+use sideline_common::messages::game::Introduction;
+use sideline_common::messages::line::LineId;
+use sideline_common::messages::{CompilerEnd, GameEnd, Question, QuestionId, ToCompiler};
+
+pub use self::inbox::{Built, Inbox, Line};
+pub use self::waker::Waker;
+use crate::live::system;
+use crate::types::reply::Reply;
+
+/// Starts a compiler inside the game.
+pub type StartCompiler = fn(Introduction, Arc<dyn GameEnd>) -> Box<dyn CompilerEnd>;
+
+pub struct Link {
+    pub inbox: Arc<Inbox>,
+    compiler: Option<Box<dyn CompilerEnd>>,
+    released: Receiver<LineId>,
+    last_question: Cell<QuestionId>,
+    core: Cell<Option<usize>>,
+}
+
+impl Link {
+    pub fn open(game: Introduction, embedded: Option<StartCompiler>, waker: Waker) -> Self {
+        let (release, released) = mpsc::channel();
+        let inbox = Arc::new(Inbox::new(waker, release));
+        let compiler = embedded.map(|start| start(game, inbox.clone()));
+        if compiler.is_none() {
+            inbox.close(
+                "this game has no compiler of its own; turn on the feature `console` of `sideline`"
+                    .into(),
+            );
+        }
+        Self { inbox, compiler, released, last_question: Cell::new(0), core: Cell::new(None) }
+    }
+
+    pub fn send(&self, message: ToCompiler) {
+        self.compiler.iter().zip([message]).for_each(|(compiler, message)| compiler.send(message));
+    }
+
+    pub fn build(&self, question: Question) -> Receiver<Built> {
+        let (done, built) = mpsc::channel();
+        self.ask_then(question, move |built| _ = done.send(built));
+        built
+    }
+
+    pub fn ask(&self, question: Question) -> Receiver<Reply> {
+        let (done, reply) = mpsc::channel();
+        self.ask_for(question, done);
+        reply
+    }
+
+    pub fn ask_for(&self, question: Question, done: Sender<Reply>) {
+        self.ask_then(question, move |built| _ = done.send(built.reply));
+    }
+
+    /// Tells the compiler if the calling thread has moved to another core.
+    pub fn report_core(&self) {
+        if let Some(core) = system::current_core()
+            && self.core.replace(Some(core)) != Some(core)
+        {
+            self.send(ToCompiler::GameIsOn { core });
+        }
+    }
+
+    fn ask_then(&self, question: Question, done: impl FnOnce(Built) + Send + 'static) {
+        let released: Vec<LineId> = self.released.try_iter().collect();
+        if !released.is_empty() {
+            self.send(ToCompiler::Release(released));
+        }
+        self.report_core();
+        let id = self.last_question.get() + 1;
+        self.last_question.set(id);
+        if self.inbox.expect(id, Box::new(done)) {
+            self.send(ToCompiler::Ask(id, question));
+        }
+    }
+}

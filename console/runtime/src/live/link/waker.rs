@@ -1,0 +1,19 @@
+//! Wakes a game that sleeps between frames.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+type Wake = Box<dyn Fn() + Send>;
+
+/// Tells a game that sleeps that a build has finished.
+#[derive(Clone, Default)]
+pub struct Waker(Arc<Mutex<Option<Wake>>>);
+
+impl Waker {
+    pub fn set(&self, wake: Wake) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(wake);
+    }
+
+    pub fn wake(&self) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().for_each(|wake| wake());
+    }
+}

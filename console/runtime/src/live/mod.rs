@@ -1,0 +1,31 @@
+//! All that a game has only with the console.
+
+#![expect(missing_docs, reason = "only the crate `sideline` uses it")]
+
+// Layers, lowest first: system, load, guard, link, run, command_text, saved, protocol, attach, session.
+pub mod attach;
+mod command_text;
+mod guard;
+mod link;
+mod load;
+mod protocol;
+mod run;
+mod saved;
+mod session;
+mod system;
+
+pub use sideline_common::messages::build_record::{Recipe, StampedCrate, StampedFile};
+
+// Loaded code takes the prelude's functions from the game, so the game must link it.
+use sideline_prelude as _;
+
+pub use self::link::StartCompiler;
+pub use self::saved::commands_apart;
+pub use self::session::{Controls, Description, Prompt, serve_stdio};
+
+/// The builds that this crate, and so the game, is linked with.
+pub const OWN_BUILDS: [&str; 3] = [
+    sideline_macros::dependency_stem!(serde),
+    sideline_macros::dependency_stem!(sideline_api),
+    sideline_macros::dependency_stem!(sideline_prelude),
+];

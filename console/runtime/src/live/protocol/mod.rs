@@ -1,0 +1,11 @@
+//! JSON-RPC 2.0, one message a row. docs/protocol.md is its reference.
+
+mod detail;
+mod message;
+mod rows;
+mod session;
+
+pub use detail::{Standing, read_detailed};
+pub use message::{Caller, Fault, Message};
+pub use rows::next_message;
+pub use session::{Host, Session};

@@ -1,0 +1,167 @@
+//! One client's requests on their way to being answered. No I/O.
+
+use std::collections::VecDeque;
+
+use serde_json::Value;
+use sideline_api::runtime::output::Output;
+
+use super::detail::Standing;
+use super::message::{Action, Call, Caller, Fault, Message};
+use crate::live::saved::User;
+use crate::types::reply::{Pending, Reply, Request};
+
+/// The console, as one client has it.
+pub trait Host {
+    /// False if the next request must wait.
+    fn may_begin(&mut self) -> bool;
+    fn submit(&mut self, request: Request) -> Pending;
+    /// Answers what has been submitted and is ready.
+    fn settle(&mut self);
+    fn step(&mut self, frames: u32) -> Result<(), Fault>;
+    fn take_output(&mut self) -> Vec<Output>;
+    fn user(&mut self) -> &mut User;
+}
+
+/// A call's caller, which a notification lacks, and its reply.
+type Awaited = (Option<Caller>, Pending);
+
+/// One message.
+#[derive(Default)]
+struct Exchange {
+    not_started: VecDeque<Call>,
+    running: Option<Awaited>,
+    /// They change nothing, and so hold up nothing.
+    aside: Vec<Awaited>,
+    responses: Vec<Value>,
+    is_batch: bool,
+}
+
+#[derive(Default)]
+pub struct Session {
+    in_order: VecDeque<Exchange>,
+    /// They wait for nothing, so that watches stay live while a line is built.
+    polls: VecDeque<Exchange>,
+    /// Only what they have put aside is left.
+    finishing: Vec<Exchange>,
+    /// For someone who types on while a completion is looked up.
+    completes_aside: bool,
+}
+
+impl Session {
+    pub fn interactive() -> Self {
+        Self { completes_aside: true, ..Self::default() }
+    }
+
+    pub fn receive(&mut self, Message { calls, is_batch }: Message) {
+        let is_poll = matches!(calls[..], [Call { action: Ok(Action::Poll { .. }), .. }]);
+        let queue = if is_poll { &mut self.polls } else { &mut self.in_order };
+        queue.push_back(Exchange { not_started: calls.into(), is_batch, ..Exchange::default() });
+    }
+
+    /// How many messages are not yet answered.
+    pub fn backlog(&self) -> usize {
+        self.in_order.len() + self.polls.len() + self.finishing.len()
+    }
+
+    /// Does what can be done without waiting, until there is something to send.
+    pub fn next_response(&mut self, host: &mut dyn Host) -> Option<Value> {
+        loop {
+            if let Some(done) = self.finishing.iter_mut().position(|one| one.collect_aside(host)) {
+                match self.finishing.remove(done).into_message() {
+                    Some(message) => return Some(message),
+                    None => continue,
+                }
+            }
+            let finished = [&mut self.in_order, &mut self.polls].into_iter().find_map(|queue| {
+                queue.pop_front_if(|first| first.run_calls(host, self.completes_aside).is_some())
+            });
+            self.finishing.push(finished?);
+        }
+    }
+}
+
+impl Exchange {
+    /// `None` while it must wait.
+    fn run_calls(&mut self, host: &mut dyn Host, completes_aside: bool) -> Option<()> {
+        loop {
+            host.settle();
+            if let Some((caller, pending)) = &mut self.running {
+                let (reply, caller) = (pending.try_take()?, caller.take());
+                self.running = None;
+                self.answer(caller, reply, None, host);
+            }
+            if self.not_started.is_empty() {
+                return Some(());
+            }
+            let Call { caller, action } = self.not_started.pop_front_if(|_| host.may_begin())?;
+            let standing = match action {
+                Ok(Action::Console(request)) => {
+                    let is_aside = matches!(request, Request::Draft(_))
+                        || completes_aside && matches!(request, Request::Complete(_));
+                    let awaited = (caller, host.submit(request));
+                    if is_aside {
+                        self.aside.push(awaited)
+                    } else {
+                        self.running = Some(awaited)
+                    }
+                    continue;
+                }
+                Ok(Action::Step { frames }) => host.step(frames).map(|()| None),
+                Ok(Action::Poll { wants_history }) => {
+                    Ok(Some(standing(host.user(), wants_history)))
+                }
+                Ok(Action::Remember(line)) => {
+                    host.user().remember(&line);
+                    Ok(None)
+                }
+                Ok(Action::Interrupt) => Ok(None),
+                Err(fault) => Err(fault),
+            };
+            match standing {
+                Ok(standing) => self.answer(caller, Reply::default(), standing, host),
+                Err(fault) => self.responses.extend(caller.map(|caller| caller.error(fault))),
+            }
+        }
+    }
+
+    /// Tells whether all are answered.
+    fn collect_aside(&mut self, host: &mut dyn Host) -> bool {
+        for (caller, pending) in std::mem::take(&mut self.aside) {
+            match pending.try_take() {
+                Some(reply) => self.answer(caller, reply, None, host),
+                None => self.aside.push((caller, pending)),
+            }
+        }
+        self.aside.is_empty()
+    }
+
+    /// What a notification printed is left for the next response.
+    fn answer(
+        &mut self,
+        caller: Option<Caller>,
+        reply: Reply,
+        standing: Option<Standing>,
+        host: &mut dyn Host,
+    ) {
+        if let Some(caller) = caller {
+            let reply = Reply { output: host.take_output(), ..reply };
+            self.responses.push(caller.result(reply, standing));
+        }
+    }
+
+    fn into_message(mut self) -> Option<Value> {
+        if self.is_batch && !self.responses.is_empty() {
+            Some(self.responses.into())
+        } else {
+            self.responses.pop()
+        }
+    }
+}
+
+fn standing(user: &User, wants_history: bool) -> Standing {
+    Standing {
+        pins: user.pins.shown.clone(),
+        binds: user.binds.clone(),
+        history: wants_history.then(|| user.history().to_vec()),
+    }
+}

@@ -1,0 +1,177 @@
+//! Runs the pinned lines. Each is built once, and again only if what it uses is redefined.
+
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+
+use sideline_api::runtime::Services;
+use sideline_api::runtime::output::{self, OutputKind};
+use sideline_common::messages::line::Purpose;
+use sideline_common::text::command::table;
+
+use crate::live::link::{Built, Line};
+use crate::live::run::runner::Runner;
+use crate::types::pin::{Pin, PinKind};
+use crate::types::reply::{Reply, Status};
+
+enum Code {
+    Unbuilt,
+    /// This and the next have the scope's version that the line is built for.
+    Building(Receiver<Built>, u64),
+    Ready(Arc<Line>, u64),
+}
+
+/// What has been done to a pin.
+#[derive(Clone, Copy, PartialEq)]
+pub enum PinChange {
+    Added,
+    Paused,
+    Resumed,
+    Removed,
+}
+
+#[derive(Default)]
+pub struct Pins {
+    pub shown: Vec<Pin>,
+    codes: Vec<Code>,
+    last_id: u32,
+    /// Each with its pin's kind and source, until it is taken to be saved.
+    changes: Vec<(PinKind, String, PinChange)>,
+}
+
+impl Pins {
+    pub fn take_changes(&mut self) -> Vec<(PinKind, String, PinChange)> {
+        std::mem::take(&mut self.changes)
+    }
+
+    /// Adds one that was saved.
+    pub fn add(&mut self, kind: PinKind, source: String, is_paused: bool) {
+        self.last_id += 1;
+        self.shown.push(Pin {
+            id: self.last_id,
+            kind,
+            source,
+            value: None,
+            is_paused,
+            failure: None,
+        });
+        self.codes.push(Code::Unbuilt);
+    }
+
+    /// Adds one that has run once, and gives its number. It replaces one that is the same, such as
+    /// the saved copy of what the start-up file pins.
+    pub fn add_built(
+        &mut self,
+        kind: PinKind,
+        line: Arc<Line>,
+        value: Option<String>,
+        scope_version: u64,
+    ) -> u32 {
+        let source = &line.built.source;
+        let same = self.shown.iter().position(|pin| pin.kind == kind && pin.source == *source);
+        let at = same.unwrap_or_else(|| {
+            self.add(kind, source.clone(), false);
+            self.shown.len() - 1
+        });
+        let pin = &mut self.shown[at];
+        (pin.value, pin.is_paused, pin.failure) = (value, false, None);
+        self.codes[at] = Code::Ready(line, scope_version);
+        self.changes.push((kind, pin.source.clone(), PinChange::Added));
+        pin.id
+    }
+
+    pub fn update<State: 'static>(
+        &mut self,
+        state: &mut State,
+        services: &mut Services,
+        runner: &mut Runner,
+    ) {
+        for (pin, code) in
+            self.shown.iter_mut().zip(&mut self.codes).filter(|(pin, _)| !pin.is_paused)
+        {
+            let Some(reply) = code.advance(&pin.source, state, services, runner) else { continue };
+            if reply.status == Status::Ok {
+                pin.value = reply.value;
+                continue;
+            }
+            let (id, reason) = (pin.id, reply.message.unwrap_or_default());
+            let row = format_args!(
+                "`{}` has stopped: {reason}\n  `:resume {id}` tries it again.",
+                pin.source
+            );
+            output::write_row(OutputKind::Error, row);
+            (pin.is_paused, pin.failure, *code) = (true, Some(reason), Code::Unbuilt);
+            self.changes.push((pin.kind, pin.source.clone(), PinChange::Paused));
+        }
+    }
+
+    pub fn list(&self) -> String {
+        let row = |pin: &Pin| {
+            let kind = format!("{:?}", pin.kind).to_lowercase();
+            let state = pin
+                .failure
+                .as_deref()
+                .or(pin.is_paused.then_some("paused"))
+                .or(pin.value.as_deref());
+            (format!("{:>2}  :{kind} {}", pin.id, pin.source), state.unwrap_or_default().to_owned())
+        };
+        match self.shown.is_empty() {
+            true => "There are none. `:watch`, `:plot`, `:each` and `:tweak` add one.".into(),
+            false => table(self.shown.iter().map(row).collect()),
+        }
+    }
+
+    /// `:pause`, `:resume` or `:unwatch`.
+    pub fn command(&mut self, name: &str, which: &str) -> Result<String, String> {
+        let is_meant = |pin: &Pin| which == "all" || which.parse() == Ok(pin.id);
+        if which != "all" && !self.shown.iter().any(is_meant) {
+            return Err(format!(
+                "write `:{name} NUMBER` or `:{name} all`; `:watch` lists the numbers"
+            ));
+        }
+        let change = match name {
+            "pause" => PinChange::Paused,
+            "resume" => PinChange::Resumed,
+            _ => PinChange::Removed,
+        };
+        for at in (0..self.shown.len()).rev() {
+            let pin = &mut self.shown[at];
+            if !is_meant(pin) {
+                continue;
+            }
+            self.changes.push((pin.kind, pin.source.clone(), change));
+            match change {
+                PinChange::Removed => _ = (self.shown.remove(at), self.codes.remove(at)),
+                _ => (pin.is_paused, pin.failure) = (change == PinChange::Paused, None),
+            }
+        }
+        Ok(String::new())
+    }
+}
+
+impl Code {
+    /// `None` while it is being built.
+    fn advance<State: 'static>(
+        &mut self,
+        source: &str,
+        state: &mut State,
+        services: &mut Services,
+        runner: &mut Runner,
+    ) -> Option<Reply> {
+        if let Self::Building(building, version) = self {
+            let Built { reply, line } = building.try_recv().ok()?;
+            let Some(line) = line else { return Some(reply) };
+            *self = Self::Ready(line, *version);
+        }
+        match self {
+            Self::Ready(line, version)
+                if !line.built.uses_scope || *version == runner.scope_version =>
+            {
+                Some(runner.run(line, state, services, false).0)
+            }
+            _ => {
+                *self = Self::Building(runner.build(source, Purpose::Pin), runner.scope_version);
+                None
+            }
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! What is the user's own and outlasts a run: history, binds, aliases and watches.
+
+mod binds;
+mod files;
+mod formats;
+mod marker;
+mod script;
+mod store;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use sideline_api::runtime::output::{self, OutputKind};
+
+use self::formats::{History, Settings, Watch};
+use self::marker::Marker;
+pub use self::script::{Journal, commands_apart, read_script, write_script};
+use self::store::Store;
+use crate::live::command_text::{self, table};
+use crate::live::run::pins::Pins;
+use crate::types::pin::PinKind;
+
+const HISTORY: &str = "history.json";
+const SETTINGS: &str = "settings.json";
+const STARTUP: &str = "startup.txt";
+
+pub struct User {
+    pub binds: BTreeMap<String, String>,
+    pub aliases: BTreeMap<String, String>,
+    pub pins: Pins,
+    pub journal: Journal,
+    pub startup_file: Option<PathBuf>,
+    history: History,
+    history_store: Store<History>,
+    settings_store: Store<Settings>,
+    marker: Option<Marker>,
+}
+
+impl User {
+    pub fn load(folder: Option<&Path>) -> Self {
+        let file = |name| folder.map(|folder| folder.join(name));
+        // This comes first. Another game removes these markers only after it has saved the watches
+        // as paused, so this one sees either the markers or the paused watches.
+        let abandoned = folder.map(Marker::abandoned_in).unwrap_or_default();
+        let (history_store, history) = Store::open(file(HISTORY));
+        let (settings_store, mut settings) = Store::<Settings>::open(file(SETTINGS));
+        if !abandoned.is_empty() {
+            pause_after_unclean_exit(&mut settings, &settings_store, abandoned);
+        }
+        let mut pins = Pins::default();
+        for Watch { kind, source, paused } in settings.watches {
+            // It may change the game, which nobody expects of a start.
+            pins.add(kind, source, paused || kind == PinKind::Each);
+        }
+        let settings_file = file(SETTINGS).unwrap_or_default();
+        let alias_name = |name: &str| command_text::check_free_name(name).map(|()| name.to_owned());
+        Self {
+            binds: usable(settings.binds, binds::spell, "A bind", &settings_file),
+            aliases: usable(settings.aliases, alias_name, "An alias", &settings_file),
+            pins,
+            journal: Journal::default(),
+            // A link whose target is gone is reported when it is read.
+            startup_file: file(STARTUP).filter(|file| file.symlink_metadata().is_ok()),
+            history,
+            history_store,
+            settings_store,
+            // A folder that cannot be written is reported when there is something to save.
+            marker: folder.and_then(|folder| Marker::create(folder).ok()),
+        }
+    }
+
+    /// Waits until all is saved, and marks the exit as clean.
+    pub fn shut_down(&mut self) {
+        self.save_if_changed();
+        self.history_store.flush();
+        self.settings_store.flush();
+        self.marker = None;
+    }
+
+    pub fn history(&self) -> &[String] {
+        &self.history.lines
+    }
+
+    pub fn remember(&mut self, line: &str) {
+        if self.history.add(line) {
+            let line = line.to_owned();
+            self.history_store.change(move |history| _ = history.add(&line));
+        }
+    }
+
+    /// Saves what has been done to the pins.
+    pub fn save_if_changed(&mut self) {
+        for (kind, source, change) in self.pins.take_changes() {
+            self.settings_store.change(move |saved| saved.change_watch(kind, &source, change));
+        }
+    }
+
+    pub fn bind_command(&mut self, arguments: &str) -> Result<String, String> {
+        let (key, line) = first_word(arguments);
+        let key = if key.is_empty() { String::new() } else { binds::spell(key)? };
+        if line.is_empty() {
+            return show(&self.binds, &key, "`:bind KEY LINE`");
+        }
+        self.binds.insert(key.clone(), line.into());
+        self.save(Settings::set_bind, key, Some(line))
+    }
+
+    pub fn unbind_command(&mut self, typed: &str) -> Result<String, String> {
+        let key = binds::spell(typed)?;
+        self.binds.remove(&key).ok_or(format!("`{typed}` is not bound; `:bind` lists the keys"))?;
+        self.save(Settings::set_bind, key, None)
+    }
+
+    pub fn alias_command(
+        &mut self,
+        arguments: &str,
+        is_command: impl Fn(&str) -> bool,
+    ) -> Result<String, String> {
+        let (name, line) = first_word(arguments);
+        let name = name.trim_start_matches(':');
+        if is_command(name) && !self.aliases.contains_key(name) {
+            return Err(format!("`:{name}` is a command already; choose another name"));
+        } else if !arguments.is_empty() {
+            command_text::check_name(name)?;
+        }
+        if line.is_empty() {
+            return show(&self.aliases, name, "`:alias NAME LINE`");
+        }
+        self.aliases.insert(name.into(), line.into());
+        self.save(Settings::set_alias, name.into(), Some(line))
+    }
+
+    pub fn unalias_command(&mut self, name: &str) -> Result<String, String> {
+        let removed = self.aliases.remove_entry(name.trim_start_matches(':'));
+        let (name, _) =
+            removed.ok_or(format!("there is no alias `{name}`; `:alias` lists them"))?;
+        self.save(Settings::set_alias, name, None)
+    }
+
+    /// Gives the answer of a command that has set or removed an entry.
+    fn save(
+        &self,
+        set: fn(&mut Settings, &str, Option<&str>),
+        name: String,
+        line: Option<&str>,
+    ) -> Result<String, String> {
+        let line = line.map(str::to_owned);
+        self.settings_store.change(move |saved| set(saved, &name, line.as_deref()));
+        Ok(String::new())
+    }
+}
+
+impl Drop for User {
+    fn drop(&mut self) {
+        self.shut_down();
+    }
+}
+
+/// The pause is saved, or a watch that aborts the game would do so at every other start.
+fn pause_after_unclean_exit(
+    settings: &mut Settings,
+    store: &Store<Settings>,
+    markers: Vec<PathBuf>,
+) {
+    if settings.watches.iter().any(|watch| !watch.paused && watch.kind != PinKind::Each) {
+        warn(
+            "An earlier run did not end cleanly, so the watches are paused in case one was the \
+             cause. `:watch` lists them, and `:resume NUMBER` or `:resume all` runs them again.",
+        );
+    }
+    let pause = |all: &mut Settings| all.watches.iter_mut().for_each(|watch| watch.paused = true);
+    pause(settings);
+    store.change_then(pause, move || markers.iter().for_each(|file| _ = fs::remove_file(file)));
+}
+
+/// The entries whose names `spell` accepts. The others are reported, and stay in the file.
+fn usable(
+    entries: BTreeMap<String, String>,
+    spell: impl Fn(&str) -> Result<String, String>,
+    what: &str,
+    file: &Path,
+) -> BTreeMap<String, String> {
+    let mut usable = BTreeMap::new();
+    for (written, line) in entries {
+        let reason = match spell(&written) {
+            Ok(name) if usable.contains_key(&name) => {
+                format!("`{written}` is `{name}`, which comes twice; remove one of them")
+            }
+            Ok(name) => {
+                usable.insert(name, line);
+                continue;
+            }
+            Err(reason) => reason,
+        };
+        warn(&format!("{what} in {} is ignored: {reason}.", file.display()));
+    }
+    usable
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
+}
+
+/// With no name it lists them all.
+fn show(lines: &BTreeMap<String, String>, name: &str, usage: &str) -> Result<String, String> {
+    let rows: Vec<_> = lines
+        .iter()
+        .filter(|(other, _)| name.is_empty() || *other == name)
+        .map(|(name, line)| (name.clone(), line))
+        .collect();
+    match rows.is_empty() {
+        true if name.is_empty() => Ok(format!("There are none. {usage} adds one.")),
+        true => Err(format!("there is none for `{name}`; write {usage}")),
+        false => Ok(table(rows)),
+    }
+}
+
+fn warn(text: &str) {
+    output::write_row(OutputKind::Warn, format_args!("{text}"));
+}

@@ -1,0 +1,84 @@
+//! The completions that only the game's thread knows: commands, and names inside strings.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sideline_common::messages::reply::{Completion, Reply};
+use sideline_common::text::cursor::{Place, place_at_end};
+
+use super::commands::Commands;
+use crate::live::saved::User;
+use crate::scripts::Stage;
+
+pub type NameSource<State> = Box<dyn Fn(&State) -> Vec<String>>;
+
+pub struct LiveNames<'a, State> {
+    pub state: &'a State,
+    /// By the name at the prompt whose strings they are for.
+    pub sources: &'a BTreeMap<String, NameSource<State>>,
+    pub commands: &'a Commands<State>,
+    pub stage: &'a Stage,
+    pub user: &'a User,
+}
+
+impl<State: 'static> LiveNames<'_, State> {
+    /// `None` if it takes the compiler. `text` ends at the cursor.
+    pub fn complete(&self, text: &str) -> Option<Reply> {
+        let (place, begun) = place_at_end(text);
+        let services = &self.stage.services;
+        let named = |name: String| Completion::new(name, "name", "", "");
+        let of_game = |root: &str| -> Vec<String> {
+            let is_meant = |name: &str| name == root || !self.sources.contains_key(root);
+            self.sources
+                .iter()
+                .filter(|(name, _)| is_meant(name))
+                .flat_map(|(_, source)| source(self.state))
+                .collect()
+        };
+        let names = match place {
+            Place::Command => {
+                let all = self.commands.all(services).into_iter();
+                let all =
+                    all.chain(self.user.aliases.iter().map(|(name, line)| (&**name, "", &**line)));
+                let all = all.map(|(name, arguments, help)| {
+                    Completion::new(
+                        name,
+                        "command",
+                        format!(":{name} {arguments}").trim_end(),
+                        help,
+                    )
+                });
+                return Some(Reply::offering(all.collect(), text, begun));
+            }
+            Place::Text { root: "resources" } => {
+                let all = services
+                    .resources
+                    .list()
+                    .into_iter()
+                    .map(|(name, kind)| Completion::new(name, "name", kind, ""));
+                return Some(Reply::offering(all.collect(), text, begun));
+            }
+            Place::Text { root: "events" } | Place::Argument { command: "events" } => {
+                services.hub().names()
+            }
+            Place::Text { root: "draw" } | Place::Argument { command: "draw" } => {
+                services.draw.channels().into_iter().map(|(name, _)| name).collect()
+            }
+            Place::Text { root } if root != "tasks" => of_game(root),
+            Place::Argument { command: "forget" } => return None,
+            Place::Argument { command: "kill" } => {
+                let names = services.scheduler().names().into_iter().map(|(_, name)| name);
+                Vec::from_iter(BTreeSet::from_iter(names))
+            }
+            Place::Argument { command: "attach" | "detach" | "run" }
+                if text[..begun.start].split_whitespace().count() > 1 =>
+            {
+                of_game("")
+            }
+            Place::Argument { command: "attach" | "detach" | "enable" | "disable" | "run" }
+            | Place::Text { .. } => self.stage.names(),
+            Place::Argument { .. } | Place::Nowhere => Vec::new(),
+            Place::Member { .. } | Place::Path(_) | Place::Name { .. } => return None,
+        };
+        Some(Reply::offering(names.into_iter().map(named).collect(), text, begun))
+    }
+}

@@ -1,0 +1,223 @@
+//! All that the console does for a request. The queue answers them one after another.
+
+mod clients;
+mod commands;
+mod completion;
+mod introduction;
+mod queue;
+mod reloader;
+mod stdio;
+mod work;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::mpsc::{self, Sender};
+
+use sideline_common::messages::build_record::Recipe;
+use sideline_common::messages::game::ExposedName;
+use sideline_common::messages::line::Purpose;
+use sideline_common::messages::reload::Order;
+use sideline_common::messages::{ClientId, Question};
+use sideline_common::text::limits::check_unfinished;
+
+use self::commands::{Added, Commands, Handler, Starter};
+use self::completion::{LiveNames, NameSource};
+use self::queue::{Asker, Queued};
+use self::reloader::Reloader;
+pub use self::stdio::{Controls, serve_stdio};
+use self::work::Work;
+use crate::live::attach::Server;
+use crate::live::link::{Link, StartCompiler, Waker};
+use crate::live::load::origin::{Origin, SCRIPTS_FOLDER};
+use crate::live::run::runner::Runner;
+use crate::live::saved::User;
+use crate::live::{command_text, guard};
+use crate::scripts::Stage;
+use crate::types::interrupter::Interrupter;
+use crate::types::options::Options;
+use crate::types::pin::Pin;
+use crate::types::reply::{Pending, Reply, Request, Status};
+
+pub type Description = crate::types::description::Description<Recipe>;
+
+pub struct Prompt<State> {
+    recipe: &'static Recipe,
+    names: Vec<ExposedName>,
+    commands: Commands<State>,
+    user: User,
+    waker: Waker,
+    runner: Runner,
+    reloader: Reloader,
+    queue: VecDeque<Queued>,
+    /// They wait for the game to be at hand, and for nothing else.
+    completions: Vec<(ClientId, String, Sender<Reply>)>,
+    name_sources: BTreeMap<String, NameSource<State>>,
+    server: Option<Server>,
+    has_polled: bool,
+    /// Saved pins wait for it, since they may use what it defines.
+    is_starting_up: bool,
+}
+
+impl<State: 'static> Prompt<State> {
+    pub fn new(
+        description: Description,
+        options: Options,
+        compiler: Option<StartCompiler>,
+        stage: &Stage,
+    ) -> Self {
+        let (game, waker) =
+            (introduction::introduce::<State>(&description, &options), Waker::default());
+        let (recipe, names, folders) = (game.recipe, game.names.clone(), &game.folders);
+        let reloader = Reloader::new(folders.scripts.is_some() || folders.plugins.is_some());
+        folders.scripts.iter().for_each(|folder| _ = SCRIPTS_FOLDER.set(folder.clone()));
+        let runner = Runner::new(Link::open(game, compiler, waker.clone()));
+        let (guard, supervisor) = (runner.guard.clone(), &stage.services.hub().supervisor);
+        let frame = supervisor.frame.clone();
+        let _ = supervisor.guard.set(Box::new(move |body| {
+            guard.run_in_frame(guard::NO_LINE, &frame, body).map_err(|mishap| mishap.report())
+        }));
+        let _ = stage.services.scheduler().describe_place.set(Origin::describe_briefly);
+        let _ = stage.services.desk.check_command_name.set(command_text::check_free_name);
+        let mut user = User::load(introduction::data_folder(&options, recipe.package).as_deref());
+        let startup = user
+            .startup_file
+            .take()
+            .map(|file| Queued::new(Work::read(file, &waker), Asker::Nobody));
+        Self {
+            recipe,
+            names,
+            reloader,
+            commands: Commands::new(),
+            user,
+            waker,
+            runner,
+            is_starting_up: startup.is_some(),
+            queue: startup.into_iter().collect(),
+            completions: Vec::new(),
+            name_sources: BTreeMap::new(),
+            server: None,
+            has_polled: false,
+        }
+    }
+
+    pub fn submit(&mut self, request: Request) -> Pending {
+        self.submit_as(0, Asker::Local, request)
+    }
+
+    fn submit_for_client(&mut self, client: ClientId, request: Request) -> Pending {
+        self.submit_as(client, Asker::Client, request)
+    }
+
+    fn submit_as(
+        &mut self,
+        client: ClientId,
+        asker: fn(Sender<Reply>) -> Asker,
+        request: Request,
+    ) -> Pending {
+        let (reply_to, reply) = mpsc::channel();
+        match request {
+            Request::Draft(source) => {
+                // A command has nothing to build, but still replaces the draft before it.
+                let source = Some(work::without_bom(&source))
+                    .filter(|source| command_text::split(source).is_none());
+                let text = self.runner.text(source.unwrap_or_default(), Purpose::Line);
+                self.runner.link.ask_for(Question::Draft(client, text), reply_to);
+            }
+            Request::Complete(text) => self.completions.push((client, text, reply_to)),
+            Request::Reload => {
+                self.enqueue(Work::Reload(Some(Order::Scan { is_command: false })), asker(reply_to))
+            }
+            Request::Eval(source) => self.enqueue(Work::of_text(&source), asker(reply_to)),
+        }
+        Pending(reply)
+    }
+
+    pub fn run(&mut self, line: &str) {
+        self.enqueue(Work::of_text(line), Asker::Nobody);
+    }
+
+    pub fn interrupter(&self) -> Interrupter {
+        let (interrupt, waker) = (self.runner.guard.watchdog.interrupter(), self.waker.clone());
+        Interrupter::new(move || {
+            interrupt();
+            waker.wake();
+        })
+    }
+
+    pub fn set_waker(&mut self, wake: Box<dyn Fn() + Send>) {
+        self.waker.set(wake);
+    }
+
+    pub fn add_command(&mut self, name: &str, help: &str, handler: Handler<State>) {
+        self.commands.add(name, help, Added::Plain(handler));
+    }
+
+    pub fn add_errand(&mut self, name: &str, help: &str, starter: Starter<State>) {
+        self.commands.add(name, help, Added::Slow(starter));
+    }
+
+    pub fn add_names(&mut self, root: &str, source: NameSource<State>) {
+        self.name_sources.insert(root.to_owned(), source);
+    }
+
+    pub fn add_example(&mut self, line: &str) {
+        self.commands.add_example(line);
+    }
+
+    pub fn shut_down(&mut self) {
+        self.user.shut_down();
+    }
+
+    pub fn history(&self) -> &[String] {
+        self.user.history()
+    }
+
+    pub fn remember(&mut self, line: &str) {
+        self.user.remember(line);
+    }
+
+    pub fn bound_to(&self, key: &str) -> Option<&str> {
+        self.user.binds.get(key).map(String::as_str)
+    }
+
+    pub fn pins(&self) -> &[Pin] {
+        &self.user.pins.shown
+    }
+
+    pub fn poll(&mut self, state: &mut State, stage: &mut Stage) {
+        if !std::mem::replace(&mut self.has_polled, true) {
+            guard::install_hook();
+            crate::types::logging::install_if_there_is_none();
+            self.reloader.begin(true, &self.runner.link);
+        }
+        self.reloader.poll(state, stage, &self.runner.link);
+        if !self.reloader.is_starting() {
+            stage.announce_ready(state);
+        }
+        self.answer(state, stage);
+        self.serve_clients(state, stage);
+    }
+
+    fn answer(&mut self, state: &mut State, stage: &mut Stage) {
+        self.answer_in_turn(state, stage);
+        while !self.completions.is_empty() {
+            let (client, text, reply_to) = self.completions.remove(0);
+            let (sources, commands) = (&self.name_sources, &self.commands);
+            let live = LiveNames { state, sources, commands, stage, user: &self.user };
+            match check_unfinished(&text).map(|()| live.complete(&text)) {
+                Err(refusal) => _ = reply_to.send(Reply::failed(Status::Refused, refusal.reason)),
+                Ok(Some(reply)) => _ = reply_to.send(Reply::of(reply)),
+                Ok(None) => {
+                    let text = self.runner.text(&text, Purpose::Line);
+                    self.runner.link.ask_for(Question::Complete(client, text), reply_to);
+                }
+            }
+        }
+    }
+
+    pub fn run_pins(&mut self, state: &mut State, stage: &mut Stage) {
+        self.is_starting_up &= !self.queue.is_empty();
+        if !self.user.pins.shown.is_empty() && !self.is_starting_up {
+            self.user.pins.update(state, &mut stage.services, &mut self.runner);
+        }
+    }
+}

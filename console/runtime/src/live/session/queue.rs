@@ -1,0 +1,309 @@
+//! Takes the first request as far as it goes without waiting, and then the next.
+
+use std::sync::mpsc::Sender;
+use std::time::Instant;
+
+use sideline_api::runtime::output::{self, OutputKind};
+use sideline_common::messages::Question;
+use sideline_common::messages::line::Purpose;
+
+use super::Prompt;
+use super::commands::{Done, Reach};
+use super::work::{Lines, Work};
+use crate::live::command_text;
+use crate::live::guard::{Mishap, NO_LINE};
+use crate::live::link::Built;
+use crate::live::saved::write_script;
+use crate::scripts::Stage;
+use crate::types::diagnostic::Diagnostic;
+use crate::types::pin::PinKind;
+use crate::types::reply::{Build, Reply, Status};
+
+/// Of aliases and files within each other.
+const DEEPEST: usize = 16;
+
+pub struct Queued {
+    work: Work,
+    /// The files and aliases that it has led into, each with its lines in reverse. The last line of
+    /// each is the one under way.
+    open: Vec<Lines>,
+    asked_at: Instant,
+    asker: Asker,
+}
+
+/// Who is told what comes of a request.
+pub enum Asker {
+    /// It is printed.
+    Nobody,
+    /// The reply takes the output.
+    Local(Sender<Reply>),
+    /// The output is left for the client to take.
+    Client(Sender<Reply>),
+}
+
+impl Queued {
+    pub fn new(work: Work, asker: Asker) -> Self {
+        Self { work, open: Vec::new(), asked_at: Instant::now(), asker }
+    }
+
+    fn next_line(&mut self) -> Option<Work> {
+        loop {
+            let lines = self.open.last_mut()?;
+            lines.pop();
+            match lines.last() {
+                Some((_, line)) => return Some(Work::of_text(line)),
+                None => _ = self.open.pop(),
+            }
+        }
+    }
+
+    fn answer(self, mut reply: Reply) {
+        let place = self.open.last().and_then(|lines| lines.last()).map(|(place, _)| place);
+        if let (Some(place), Some(message)) = (place, &mut reply.message) {
+            message.insert_str(0, &format!("{place}: "));
+            if !reply.diagnostics.is_empty() {
+                output::write_row(OutputKind::Error, format_args!("It stopped at {place}."));
+            }
+        }
+        reply.elapsed = self.asked_at.elapsed();
+        match self.asker {
+            Asker::Nobody => print(&reply),
+            Asker::Local(reply_to) => _ = reply_to.send(Reply { output: output::take(), ..reply }),
+            Asker::Client(reply_to) => _ = reply_to.send(reply),
+        }
+    }
+}
+
+fn print(reply: &Reply) {
+    for piece in reply.as_output() {
+        output::write(piece.kind, format_args!("{}", piece.text));
+    }
+}
+
+/// What came of one try.
+enum Step {
+    Done(Reply),
+    Then(Work),
+    Enter(Lines),
+}
+
+impl<State: 'static> Prompt<State> {
+    pub(super) fn enqueue(&mut self, work: Work, asker: Asker) {
+        let work = match work {
+            Work::Line(source) if self.queue.is_empty() => self.start_line(&source),
+            work => work,
+        };
+        self.queue.push_back(Queued::new(work, asker));
+    }
+
+    pub(super) fn answer_in_turn(&mut self, state: &mut State, stage: &mut Stage) {
+        while let Some(mut first) = self.queue.pop_front() {
+            let is_dropped = first.work.can_be_dropped()
+                && self.runner.guard.watchdog.was_interrupted_since(first.asked_at);
+            let step = match is_dropped {
+                true => Some(Step::Done(Reply::failed(
+                    Status::Interrupted,
+                    "it was interrupted before it ran",
+                ))),
+                false => self.step(&mut first.work, state, stage),
+            };
+            let Some(step) = step else {
+                return self.queue.push_front(first);
+            };
+            let reply = match step {
+                Step::Done(reply) => reply,
+                Step::Enter(_) if first.open.len() == DEEPEST => Reply::failed(
+                    Status::Error,
+                    format!("aliases and files lead into each other more than {DEEPEST} deep"),
+                ),
+                Step::Enter(mut lines) => {
+                    // In the place of a line that has just been done.
+                    lines.insert(0, Default::default());
+                    first.open.push(lines.into_iter().rev().collect());
+                    Reply::default()
+                }
+                Step::Then(work) => {
+                    self.queue.push_front(Queued { work, ..first });
+                    continue;
+                }
+            };
+            stage.settle(state);
+            match (reply.status == Status::Ok).then(|| first.next_line()).flatten() {
+                Some(work) => {
+                    print(&reply);
+                    self.queue.push_front(Queued { work, ..first });
+                }
+                None => first.answer(reply),
+            }
+        }
+    }
+
+    fn start_line(&mut self, source: &str) -> Work {
+        match self.runner.recent(source) {
+            Some(line) => Work::Recent(line),
+            None => Work::Building(self.runner.build(source, Purpose::Line)),
+        }
+    }
+
+    /// `None` while it must wait.
+    fn step(&mut self, work: &mut Work, state: &mut State, stage: &mut Stage) -> Option<Step> {
+        Some(Step::Done(match work {
+            Work::Line(source) => return Some(Step::Then(self.start_line(source))),
+            Work::Recent(line) => {
+                let reply = Reply {
+                    build: Build::Cached,
+                    diagnostics: line.built.warnings.iter().cloned().map(Diagnostic::of).collect(),
+                    ..Reply::default()
+                };
+                return Some(self.run_built(
+                    Built { reply, line: Some(line.clone()) },
+                    None,
+                    state,
+                    stage,
+                ));
+            }
+            Work::Building(building) => {
+                return Some(self.run_built(building.try_recv().ok()?, None, state, stage));
+            }
+            Work::Pin(kind, building) => {
+                return Some(self.run_built(building.try_recv().ok()?, Some(*kind), state, stage));
+            }
+            Work::Ran(reply, follow_up, since) => {
+                let is_given_up = || self.runner.guard.watchdog.was_interrupted_since(*since);
+                let given_up = is_given_up().then(Vec::new);
+                // Errors come first, and these are either one error or only warnings.
+                let more = self.runner.finish(follow_up).or(given_up)?;
+                let at = if reply.status == Status::Ok { reply.diagnostics.len() } else { 0 };
+                reply.diagnostics.splice(at..at, more);
+                std::mem::take(reply)
+            }
+            // It may be about a script, or be a plugin's own.
+            Work::Command(_) if self.reloader.is_starting() => return None,
+            Work::Command(source) => return Some(self.run_command(source, state, stage)),
+            Work::Asked(reply) | Work::Text(reply) => as_command(reply.try_recv().ok()?),
+            Work::Forgetting(names, reply) => {
+                let reply = reply.try_recv().ok()?;
+                if reply.status == Status::Ok {
+                    self.runner.forget(names, &mut stage.services.variables);
+                    self.user.journal.note(&format!(":forget {}", names.join(" ")));
+                }
+                reply
+            }
+            Work::Errand(ending) => {
+                let ending = ending.try_recv().ok()?;
+                let end = || stage.services.call(state, None, ending);
+                answer_of(self.runner.guard.run(NO_LINE, end)).map_or_else(|failed| *failed, said)
+            }
+            Work::Reading(lines) => match lines.try_recv().ok()? {
+                Ok(lines) => return Some(Step::Enter(lines)),
+                Err(reason) => Reply::failed(Status::Error, reason),
+            },
+            Work::Reload(order) => {
+                order
+                    .take()
+                    .into_iter()
+                    .for_each(|order| self.reloader.ask(order, &self.runner.link));
+                let reply = Reply::of(self.reloader.take_reply()?);
+                stage.services.events.publish("console/reloaded", ());
+                reply
+            }
+        }))
+    }
+
+    fn run_built(
+        &mut self,
+        Built { reply: built, line }: Built,
+        pin: Option<PinKind>,
+        state: &mut State,
+        stage: &mut Stage,
+    ) -> Step {
+        let Some(line) = line else { return Step::Done(built) };
+        if pin.is_none() {
+            self.runner.keep_recent(&line);
+        }
+        let scope_version = self.runner.scope_version;
+        let (mut reply, failure) =
+            self.runner.run(&line, state, &mut stage.services, pin.is_none());
+        match pin.filter(|_| reply.status == Status::Ok) {
+            Some(kind) => {
+                let id = self.user.pins.add_built(
+                    kind,
+                    line.clone(),
+                    reply.value.clone(),
+                    scope_version,
+                );
+                self.user.save_if_changed();
+                let value = reply.value.take().map(|value| format!(", now {value}"));
+                output::write_row(
+                    OutputKind::Print,
+                    format_args!("It is number {id}{}.", value.unwrap_or_default()),
+                );
+            }
+            None if reply.status == Status::Ok => self.user.journal.note(&line.built.source),
+            None => {}
+        }
+        reply.diagnostics.extend(built.diagnostics);
+        reply.build = built.build;
+        match self.runner.follow_up(&line, failure) {
+            Some(follow_up) => Step::Then(Work::Ran(reply.into(), follow_up, Instant::now())),
+            None => Step::Done(reply),
+        }
+    }
+
+    fn run_command(&mut self, source: &str, state: &mut State, stage: &mut Stage) -> Step {
+        let (command, guard) =
+            (command_text::split(source).unwrap_or_default(), self.runner.guard.clone());
+        let ended = guard.run(NO_LINE, || {
+            let Self { runner, user, names, .. } = self;
+            self.commands.run(command, state, Reach { stage, runner, user, names })
+        });
+        guard.timeout.set(self.runner.settings.timeout);
+        self.user.save_if_changed();
+        let done = match answer_of(ended) {
+            Ok(done) => done,
+            Err(failed) => return Step::Done(*failed),
+        };
+        Step::Then(match done {
+            Done::Said(text) => {
+                if self.commands.is_replayed(command, &stage.services) {
+                    self.user.journal.note(source);
+                }
+                return Step::Done(said(text));
+            }
+            Done::Begun(errand) => Work::of_errand(errand, &self.waker),
+            Done::Means(line) => return Step::Enter(vec![(format!("`:{}`", command.0), line)]),
+            Done::Ordered(order) => Work::Reload(Some(order)),
+            Done::Asked(question) => Work::Asked(self.runner.link.ask(question)),
+            Done::Forgetting(names) => {
+                let reply = self.runner.link.ask(Question::Forget(names.clone()));
+                Work::Forgetting(names, reply)
+            }
+            Done::Pinned(kind, source) => Work::Pin(kind, self.runner.build(&source, Purpose::Pin)),
+            Done::Read(file) => Work::read(file, &self.waker),
+            Done::Written(file) => {
+                let journal = self.user.journal.clone();
+                Work::say(move || write_script(&file, &journal), &self.waker)
+            }
+        })
+    }
+}
+
+fn answer_of<T>(ended: Result<Result<T, String>, Mishap>) -> Result<T, Box<Reply>> {
+    let (status, reason) = match ended {
+        Ok(Ok(answer)) => return Ok(answer),
+        Ok(Err(reason)) => (Status::Error, reason),
+        Err(mishap) => (mishap.status, format!("the command {}: {}", mishap.verb(), mishap.reason)),
+    };
+    Err(Reply::failed(status, reason).into())
+}
+
+fn said(text: String) -> Reply {
+    let value = Some(text.trim_end().to_owned()).filter(|text| !text.is_empty());
+    as_command(Reply { value, ..Reply::default() })
+}
+
+/// A command's text is output.
+fn as_command(mut reply: Reply) -> Reply {
+    reply.value.take().inspect(|text| output::write_row(OutputKind::Print, format_args!("{text}")));
+    reply
+}

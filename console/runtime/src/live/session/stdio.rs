@@ -1,0 +1,103 @@
+//! Serves the protocol on standard input and output.
+
+use std::io::{self, BufReader, Write};
+use std::sync::mpsc;
+use std::thread;
+
+use sideline_api::runtime::output::{self, Output};
+
+use super::Prompt;
+use crate::live::protocol::{Fault, Host, Message, Session, next_message};
+use crate::live::saved::User;
+use crate::types::reply::{Pending, Request};
+
+/// Far above the limit on a line, so that a line which is too long still gets its own refusal.
+const MOST_MEBIBYTES: u64 = 64;
+
+enum Event {
+    Message(Message),
+    Woken,
+    EndOfInput,
+}
+
+/// How to reach into a `Game`, which has a console and the state.
+pub struct Controls<State, Game> {
+    pub prompt: fn(&mut Game) -> &mut Prompt<State>,
+    pub poll: fn(&mut Game),
+    pub frame: fn(&mut Game),
+}
+
+pub fn serve_stdio<State: 'static, Game>(
+    game: &mut Game,
+    controls: Controls<State, Game>,
+) -> io::Result<()> {
+    let (input, mut output) = crate::live::system::take_standard_streams()?;
+    let (sender, events) = mpsc::channel();
+    let for_waker = sender.clone();
+    let prompt = (controls.prompt)(game);
+    prompt.set_waker(Box::new(move || drop(for_waker.send(Event::Woken))));
+    prompt.reloader.begin(false, &prompt.runner.link);
+    let interrupter = prompt.interrupter();
+    thread::Builder::new().name("sideline-input".into()).spawn(move || {
+        let mut input = BufReader::new(input);
+        let messages =
+            std::iter::from_fn(|| next_message(&mut input, MOST_MEBIBYTES, &interrupter));
+        messages
+            .map(Event::Message)
+            .chain([Event::EndOfInput])
+            .all(|event| sender.send(event).is_ok())
+    })?;
+
+    let (mut session, mut game) = (Session::default(), StillGame { game, controls });
+    let mut has_input = true;
+    while has_input || session.backlog() > 0 {
+        match events.recv() {
+            Ok(Event::Message(message)) => session.receive(message),
+            Ok(Event::Woken) => game.settle(),
+            Ok(Event::EndOfInput) | Err(_) => has_input = false,
+        }
+        while let Some(response) = session.next_response(&mut game) {
+            output.write_all(format!("{response}\n").as_bytes())?;
+        }
+    }
+    Ok(())
+}
+
+struct StillGame<'a, State, Game> {
+    game: &'a mut Game,
+    controls: Controls<State, Game>,
+}
+
+impl<State, Game> StillGame<'_, State, Game> {
+    fn prompt(&mut self) -> &mut Prompt<State> {
+        (self.controls.prompt)(self.game)
+    }
+}
+
+impl<State: 'static, Game> Host for StillGame<'_, State, Game> {
+    /// Plugins are loaded before the first reply.
+    fn may_begin(&mut self) -> bool {
+        !self.prompt().reloader.is_starting()
+    }
+
+    fn submit(&mut self, request: Request) -> Pending {
+        self.prompt().submit_for_client(0, request)
+    }
+
+    fn settle(&mut self) {
+        (self.controls.poll)(self.game);
+    }
+
+    fn step(&mut self, frames: u32) -> Result<(), Fault> {
+        (0..frames).for_each(|_| (self.controls.frame)(self.game));
+        Ok(())
+    }
+
+    fn take_output(&mut self) -> Vec<Output> {
+        output::take()
+    }
+
+    fn user(&mut self) -> &mut User {
+        &mut self.prompt().user
+    }
+}

@@ -1,0 +1,43 @@
+#![expect(unsafe_code, reason = "these are calls into the system's loader")]
+
+use std::ffi::{CStr, OsStr, c_void};
+use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LOCAL, RTLD_NOW};
+
+/// Apple's linker signs each library, but with no identity.
+pub const LOAD_ADVICE: &str = match cfg!(target_os = "macos") {
+    true => {
+        ". A game that is signed with the hardened runtime needs the entitlement \
+         `com.apple.security.cs.disable-library-validation`"
+    }
+    false => "",
+};
+
+/// If it `is_shared`, libraries that are loaded later can take symbols from it.
+///
+/// # Safety
+/// Its initialisers are run.
+pub unsafe fn open_library(
+    file: &Path,
+    is_shared: bool,
+) -> Result<libloading::Library, libloading::Error> {
+    let scope = if is_shared { RTLD_GLOBAL } else { RTLD_LOCAL };
+    // SAFETY: the caller's promise. Binding every symbol now makes a missing one an error here,
+    // where it would otherwise end the game when it is first called.
+    unsafe { Library::open(Some(file), RTLD_NOW | scope) }.map(Into::into)
+}
+
+/// The executable or library in which the address lies.
+pub fn file_at(address: *const c_void) -> Option<PathBuf> {
+    let mut facts = MaybeUninit::<libc::Dl_info>::zeroed();
+    // SAFETY: it takes any address, and all zeroes are valid facts. The name lasts while its
+    // library is loaded, and callers ask only about code that is running or is never unloaded.
+    unsafe {
+        libc::dladdr(address, facts.as_mut_ptr());
+        let name = facts.assume_init().dli_fname;
+        (!name.is_null()).then(|| OsStr::from_bytes(CStr::from_ptr(name).to_bytes()).into())
+    }
+}

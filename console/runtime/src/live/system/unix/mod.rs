@@ -1,0 +1,3 @@
+pub mod library;
+pub mod stdio;
+pub mod threads;

@@ -1,0 +1,45 @@
+//! Errors and warnings, placed in the typed text.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+pub use sideline_common::status::{Level, Tone};
+
+/// An error or a warning about a line, a script or a plugin.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// How serious it is.
+    pub level: Level,
+    /// rustc's code, such as `E0308`, or the name of a lint.
+    pub code: Option<String>,
+    /// The headline.
+    pub message: String,
+    /// The file of a script or plugin. `None` for a typed line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// The row of the typed text where it starts, from 1.
+    pub line: usize,
+    /// The character of that row where it starts, from 1.
+    pub column: usize,
+    /// All of it as plain text: the headline, the marked source, notes and suggestions.
+    pub rendered: String,
+    /// The bytes of the typed text that it is about.
+    #[serde(skip)]
+    pub span: Range<usize>,
+    /// The whole line with rustc's first suggestion in it.
+    #[serde(skip)]
+    pub mended: Option<String>,
+    /// Where in `rendered` each tone starts.
+    #[serde(skip)]
+    pub(crate) tones: Vec<(usize, Tone)>,
+}
+
+impl Diagnostic {
+    /// [`Self::rendered`] in pieces, each with its tone.
+    pub fn toned(&self) -> impl Iterator<Item = (&str, Tone)> {
+        let ends = self.tones.iter().skip(1).map(|&(start, _)| start).chain([self.rendered.len()]);
+        let pieces = self.tones.iter().zip(ends);
+        pieces.filter_map(|(&(start, tone), end)| Some((self.rendered.get(start..end)?, tone)))
+    }
+}

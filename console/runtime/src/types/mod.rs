@@ -1,0 +1,13 @@
+//! The types that games and front ends use. They exist with and without the console.
+
+pub mod completion;
+pub mod description;
+pub mod diagnostic;
+pub mod endpoint;
+pub mod interrupter;
+pub mod logging;
+pub mod options;
+pub mod pin;
+pub mod reply;
+#[cfg(feature = "tracing")]
+pub mod tracing_layer;
