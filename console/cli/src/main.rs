@@ -6,9 +6,11 @@ mod games;
 mod new;
 mod origin;
 mod project;
+mod serve;
 #[cfg(feature = "window")]
 mod window;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -61,9 +63,15 @@ enum Command {
         #[command(flatten)]
         choice: Choice,
     },
+    /// Start a game, and compile its lines and scripts in this process
+    Serve {
+        /// The command that starts the game, as in `sideline serve cargo run`
+        #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+        command: Vec<OsString>,
+    },
     /// List the running games that allow attaching
     Games,
-    /// Check this folder's project, and say how to mend it
+    /// Check this folder's project, and say how to fix it
     Doctor {
         /// The cargo profile that you run the game in
         #[arg(long, value_name = "NAME", default_value = "dev")]
@@ -117,6 +125,7 @@ fn run(command: Command) -> anyhow::Result<bool> {
         Command::Attach { .. } => {
             anyhow::bail!("this command has no window; install it with the feature `window`");
         }
+        Command::Serve { command } => std::process::exit(serve::run(&command)?),
         Command::Games => games::print()?,
         Command::Doctor { profile, release, portable } => {
             let profile = if release { "release" } else { &profile };

@@ -3,15 +3,17 @@
 //!
 //! It never touches the game's memory, so it can run inside the game or in a process of its own.
 
-// Layers, lowest first: system, game, codegen, rustc, build, reload, complete, service.
+// Layers, lowest first: system, game, codegen, rustc, build, reload, complete, service, server.
 mod build;
 mod codegen;
 mod complete;
 mod game;
 mod reload;
 mod rustc;
+mod server;
 mod service;
 mod system;
 
 pub use codegen::is_unfinished;
+pub use server::{CompilerServer, Disconnection};
 pub use service::start;

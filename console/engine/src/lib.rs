@@ -56,7 +56,7 @@ pub use sideline_runtime::types::tracing_layer::ConsoleLayer;
 pub use stdio::serve_stdio;
 
 #[cfg(feature = "console")]
-pub use sideline_compiler::is_unfinished;
+pub use sideline_compiler::{CompilerServer, Disconnection, is_unfinished};
 
 /// Always false in a build without the compiler.
 #[cfg(not(feature = "console"))]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::Answer;
+use crate::{Answer, Compiler};
 
 /// Longer than the console's own limit on compiling.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -16,6 +16,7 @@ pub struct Game {
     child: Child,
     rows: Receiver<String>,
     last_id: u64,
+    compiler: Option<Compiler>,
 }
 
 impl Game {
@@ -28,7 +29,31 @@ impl Game {
         thread::spawn(move || {
             output.lines().map_while(Result::ok).try_for_each(|row| sender.send(row))
         });
-        Self { child, rows, last_id: 0 }
+        Self { child, rows, last_id: 0, compiler: None }
+    }
+
+    /// Starts it with its compiler in another process, which ends with it.
+    pub fn start_apart(command: &mut Command, compiler: &mut Command) -> Self {
+        let compiler = Compiler::start(compiler);
+        let mut game = Self::start(command.env("SIDELINE_COMPILER", &compiler.address));
+        game.compiler = Some(compiler);
+        game
+    }
+
+    /// Starts it apart from its compiler if `SIDELINE_TEST_APART` is set, and else with it inside.
+    pub fn start_either_way(command: &mut Command, compiler: &str) -> Self {
+        if std::env::var_os("SIDELINE_TEST_APART").is_none() {
+            return Self::start(command);
+        }
+        let variables = command.get_envs().filter_map(|(name, value)| Some((name, value?)));
+        let mut compiler = Command::new(compiler);
+        compiler.envs(variables).current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
+        Self::start_apart(command, &mut compiler)
+    }
+
+    /// The process whose children rustc and the linker are.
+    pub fn compiler_id(&self) -> u32 {
+        self.compiler.as_ref().map_or(self.id(), Compiler::id)
     }
 
     /// Its process id.
@@ -107,7 +132,9 @@ impl Game {
 
     /// Ends its input, and waits for it to end.
     pub fn close(mut self) -> ExitStatus {
-        self.child.wait().expect("it was started")
+        let status = self.child.wait().expect("it was started");
+        self.compiler.take().into_iter().for_each(Compiler::close);
+        status
     }
 }
 

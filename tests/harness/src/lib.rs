@@ -1,9 +1,11 @@
 //! Drives a game over the protocol, for tests and the benchmark. Whatever goes wrong is a panic.
 
 mod answer;
+mod compiler;
 mod game;
 pub mod processes;
 pub mod times;
 
 pub use answer::{Answer, Diagnostic};
+pub use compiler::Compiler;
 pub use game::Game;

@@ -223,7 +223,9 @@ fn has_engine(package: &Package) -> bool {
 
 /// Whether it turns the engine's feature on, or has a feature that does.
 fn can_have_console(package: &Package) -> bool {
-    let is_it = |feature: &String| matches!(feature.rsplit('/').next(), Some("console" | "bundle"));
+    let is_it = |feature: &String| {
+        matches!(feature.rsplit('/').next(), Some("console" | "bundle" | "runtime"))
+    };
     let mut engines = package.dependencies.iter().filter(|one| ENGINES.contains(&&*one.name));
     engines.any(|engine| engine.uses_default_features || engine.features.iter().any(is_it))
         || package.features.values().flatten().any(|other| other.contains('/') && is_it(other))

@@ -119,3 +119,24 @@ fn ctrl_c_on_the_command_interrupts_the_games_line() {
     assert_eq!(command.wait().unwrap().code(), Some(1));
     assert_eq!(user.eval("score"), "3");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_game_with_only_the_runtime_takes_its_compiler_from_the_command() {
+    let user = User::with_starter(&[]);
+    user.edit("Cargo.toml", "sideline/console", "sideline/runtime");
+    let tree = succeeds(&mut user.cargo(&["tree", "--offline", "--edges=normal,no-proc-macro"]));
+    for name in ["sideline-compiler", "syn", "notify", "codespan-reporting", "cargo_metadata"] {
+        assert!(!tree.contains(&format!(" {name} v")), "{tree}");
+    }
+    let alone = user.run();
+    let refusal = all_of(&user.sideline(&["eval", "score"]).output().unwrap());
+    assert!(refusal.contains("start it with `sideline serve`"), "{refusal}");
+    drop(alone);
+
+    let mut served =
+        user.start(&mut user.sideline(&["serve", env!("CARGO"), "run", "--offline", "-q"]));
+    assert_eq!(user.eval("let bonus = 2; score + bonus"), "2");
+    user.sideline(&["eval", ":unsafe on\nstd::process::exit(7)"]).output().unwrap();
+    assert_eq!(served.0.wait().unwrap().code(), Some(7));
+}

@@ -74,6 +74,20 @@ fn no_client_disturbs_the_game_or_another() {
 }
 
 #[test]
+fn each_client_has_a_draft_of_its_own() {
+    let user = User::with_starter(&[]);
+    let _game = user.run();
+    let mut clients = [Client::new(&user), Client::new(&user), Client::new(&user)];
+    let drafts = ["score + 1", "score.count_ones()", "format!(\"{score}\")"];
+    for (client, source) in clients.iter_mut().zip(drafts) {
+        client.send("draft", json!({ "source": source })).unwrap();
+    }
+    for client in &mut clients {
+        assert_eq!(client.receive()["result"]["status"], "ok");
+    }
+}
+
+#[test]
 fn the_socket_is_private_and_a_stale_one_is_swept() {
     let user = User::with_starter(&[]);
     let game = user.run();

@@ -126,7 +126,7 @@ pub enum Obstacle {
 
     #[error(
         "compiling took longer than the limit of {0} s and was stopped; look for a constant or \
-         a macro that does not end"
+         a macro that does not end, or raise the limit with SIDELINE_COMPILE_SECONDS"
     )]
     CompileTimeout(u64),
 

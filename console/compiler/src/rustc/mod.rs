@@ -13,9 +13,10 @@ mod shared;
 mod snapshot;
 mod symbol_versions;
 
-use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
+use std::{env, fs};
 
 use sideline_common::messages::build_record::StampedCrate;
 
@@ -33,7 +34,12 @@ use crate::game::Blueprint;
 use crate::game::obstacle::Obstacle;
 use crate::system::key::Key;
 
-const TIME_LIMIT: Duration = Duration::from_secs(60);
+/// How long one build may take. A slow machine can be given more seconds through the environment.
+static TIME_LIMIT: LazyLock<Duration> = LazyLock::new(|| {
+    let chosen =
+        env::var("SIDELINE_COMPILE_SECONDS").ok().and_then(|text| text.parse::<u32>().ok());
+    Duration::from_secs(chosen.filter(|&seconds| seconds > 0).unwrap_or(60).into())
+});
 
 /// Whether someone is waiting for a build.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,7 +82,7 @@ pub struct Patience<'a> {
 
 impl<'a> Patience<'a> {
     pub fn new(is_cancelled: &'a mut dyn FnMut() -> bool) -> Self {
-        Self { deadline: Instant::now() + TIME_LIMIT, is_cancelled }
+        Self { deadline: Instant::now() + *TIME_LIMIT, is_cancelled }
     }
 
     fn check(&mut self) -> Result<(), Failure> {

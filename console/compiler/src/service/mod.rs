@@ -34,7 +34,7 @@ pub fn start(game: Introduction, runtime: Arc<dyn GameEnd>) -> Box<dyn CompilerE
     Box::new(Service::new(Blueprint::new(game, Key::default()), runtime))
 }
 
-struct Service {
+pub struct Service {
     outbox: Outbox,
     memory: RefCell<Arc<Memory>>,
     builder: Worker,
@@ -76,7 +76,7 @@ impl Outbox {
 }
 
 impl Service {
-    fn new(blueprint: Blueprint, runtime: Arc<dyn GameEnd>) -> Self {
+    pub fn new(blueprint: Blueprint, runtime: Arc<dyn GameEnd>) -> Self {
         let blueprint = Arc::new(blueprint);
         let worker = |waiting| Worker::start(blueprint.clone(), runtime.clone(), waiting);
         let reloads = blueprint.folders.scripts.is_some() || blueprint.folders.plugins.is_some();

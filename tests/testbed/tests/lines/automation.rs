@@ -35,9 +35,9 @@ fn a_pin_follows_a_redefinition_and_otherwise_needs_no_compiler() {
     });
     (0..50).for_each(|n| _ = game.value(&format!(":watch score + {n}")));
     std::thread::sleep(std::time::Duration::from_millis(500));
-    let waiting = children_named(game.id(), "rustc");
+    let waiting = children_named(game.compiler_id(), "rustc");
     game.step(100);
-    assert_eq!(children_named(game.id(), "rustc"), waiting);
+    assert_eq!(children_named(game.compiler_id(), "rustc"), waiting);
 }
 
 #[test]

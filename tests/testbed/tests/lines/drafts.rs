@@ -47,7 +47,7 @@ fn a_draft_reports_errors_and_a_command_is_not_run() {
 fn a_newer_draft_cancels_one_that_builds_at_low_priority() {
     let (_folder, mut game) = start();
     let older = game.send("draft", json!({ "source": ENDLESS_BUILD }));
-    wait_for(|| background_compilers(game.id()).pop());
+    wait_for(|| background_compilers(game.compiler_id()).pop());
     // Lines are not held up meanwhile.
     assert_eq!(game.value("1 + 1"), "2");
     let newer = game.send("draft", json!({ "source": "score" }));
@@ -59,7 +59,7 @@ fn a_newer_draft_cancels_one_that_builds_at_low_priority() {
 #[cfg_attr(portable, ignore = "no tool waits")]
 fn a_spare_compiler_is_paused_during_a_draft_and_ends_with_the_game() {
     let (_folder, mut game) = start();
-    let id = game.id();
+    let id = game.compiler_id();
     let states = || {
         let mut states: Vec<char> =
             background_compilers(id).into_iter().filter_map(state).collect();
@@ -94,7 +94,8 @@ fn compilers_that_die_as_they_start_are_not_replaced_without_end() {
     }
     let mut calm_polls = 0;
     wait_for(|| {
-        calm_polls = if background_compilers(game.id()).is_empty() { calm_polls + 1 } else { 0 };
+        calm_polls =
+            if background_compilers(game.compiler_id()).is_empty() { calm_polls + 1 } else { 0 };
         (calm_polls == 100).then_some(())
     });
 }
@@ -105,7 +106,7 @@ fn enter_joins_the_build_that_is_under_way() {
     let (_folder, mut game) = start();
     let slow = "const N: u32 = { let mut n = 0; while n < 200_000 { n += 1 } n }; N";
     game.send("draft", json!({ "source": slow }));
-    wait_for(|| background_compilers(game.id()).pop());
+    wait_for(|| background_compilers(game.compiler_id()).pop());
     let entered = game.eval(slow);
     assert_eq!((&*entered.build, entered.value.as_deref()), ("cached", Some("200000")));
 }

@@ -1,5 +1,7 @@
 //! Lines typed into the testbed, through the protocol and the real compiler.
 
+#[cfg(target_os = "linux")]
+mod apart;
 mod automation;
 mod caching;
 mod commands;
@@ -36,8 +38,16 @@ fn new_folder() -> TempDir {
     tempfile::Builder::new().prefix("side line é ").tempdir().unwrap()
 }
 
+const COMPILER: &str = env!("CARGO_BIN_EXE_sideline-testbed-compiler");
+
+fn testbed(cache: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sideline-testbed"));
+    command.arg(cache);
+    command
+}
+
 fn start_in(cache: &Path) -> Game {
-    Game::start(Command::new(env!("CARGO_BIN_EXE_sideline-testbed")).arg(cache))
+    Game::start_either_way(&mut testbed(cache), COMPILER)
 }
 
 /// The folder must be kept for as long as the game.

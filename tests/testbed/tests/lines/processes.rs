@@ -23,8 +23,8 @@ fn a_killed_game_leaves_no_process_and_the_next_sweeps_its_files() {
     let endless = "#[allow(long_running_const_eval)] const N: u8 = loop {}; N";
     game.send("eval", serde_json::json!({ "source": endless }));
     std::thread::sleep(std::time::Duration::from_millis(300));
-    wait_for(|| children_named(game.id(), "rustc").pop());
-    let tools = children(game.id());
+    wait_for(|| children_named(game.compiler_id(), "rustc").pop());
+    let tools = children(game.compiler_id());
     assert!(!tools.is_empty());
     drop(game);
     wait_for(|| tools.iter().all(|&tool| !is_running(tool)).then_some(()));

@@ -15,21 +15,24 @@ use crate::{new_folder, start, start_in};
 fn tools_that_die_are_replaced() {
     let (_folder, mut game) = start();
     game.value("1");
-    wait_for(|| children_named(game.id(), "rustc").pop());
-    children(game.id()).into_iter().for_each(|tool| signal(tool, "KILL"));
+    wait_for(|| children_named(game.compiler_id(), "rustc").pop());
+    children(game.compiler_id()).into_iter().for_each(|tool| signal(tool, "KILL"));
     assert_eq!(game.value("score"), "0");
 }
 
 #[test]
 #[cfg_attr(portable, ignore = "no tool waits")]
-fn a_compiler_that_hangs_is_given_up_after_a_minute() {
-    let (_folder, mut game) = start();
+fn a_compiler_that_hangs_is_given_up_at_the_limit() {
+    let folder = new_folder();
+    let mut command = crate::testbed(&folder.path().join("cache"));
+    let mut game =
+        Game::start_either_way(command.env("SIDELINE_COMPILE_SECONDS", "8"), crate::COMPILER);
     game.value("1");
-    let waiting = || Some(children_named(game.id(), "rustc")).filter(|all| all.len() == 2);
+    let waiting = || Some(children_named(game.compiler_id(), "rustc")).filter(|all| all.len() == 2);
     // Until the used one has gone and its replacement is there.
     std::thread::sleep(std::time::Duration::from_secs(1));
     wait_for(waiting).into_iter().for_each(|tool| signal(tool, "STOP"));
-    game.eval("score").assert_fails("refused", &["60 s"]);
+    game.eval("score").assert_fails("refused", &["8 s"]);
     assert_eq!(game.value("score"), "0");
 }
 

@@ -113,7 +113,9 @@ impl Studio {
 
 fn start(folder: &Path) -> Game {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sideline-testbed"));
-    let mut game = Game::start(command.arg(folder.join("cache")).arg(folder).current_dir(folder));
+    command.arg(folder.join("cache")).arg(folder).current_dir(folder);
+    let mut game =
+        Game::start_either_way(&mut command, env!("CARGO_BIN_EXE_sideline-testbed-compiler"));
     // Until it has looked at its plugins. What they print comes with the next reply.
     game.send_bytes(b"{\"jsonrpc\":\"2.0\",\"id\":0,\"method\":\"nothing\"}\n");
     game.receive();

@@ -2,20 +2,26 @@
 
 mod inbox;
 mod replies;
+mod socket;
 mod waker;
 
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
+use sideline_common::channel::COMPILER_VARIABLE;
 use sideline_common::messages::game::Introduction;
 use sideline_common::messages::line::LineId;
 use sideline_common::messages::{CompilerEnd, GameEnd, Question, QuestionId, ToCompiler};
 
 pub use self::inbox::{Built, Inbox, Line};
+use self::socket::Socket;
 pub use self::waker::Waker;
 use crate::live::system;
 use crate::types::reply::Reply;
+
+const NO_COMPILER: &str = "this game has no compiler of its own; start it with `sideline serve`, \
+                           or turn on the feature `console` of `sideline`";
 
 /// Starts a compiler inside the game.
 pub type StartCompiler = fn(Introduction, Arc<dyn GameEnd>) -> Box<dyn CompilerEnd>;
@@ -29,21 +35,26 @@ pub struct Link {
 }
 
 impl Link {
+    /// A compiler that the environment names is preferred to the game's own.
     pub fn open(game: Introduction, embedded: Option<StartCompiler>, waker: Waker) -> Self {
         let (release, released) = mpsc::channel();
         let inbox = Arc::new(Inbox::new(waker, release));
-        let compiler = embedded.map(|start| start(game, inbox.clone()));
-        if compiler.is_none() {
-            inbox.close(
-                "this game has no compiler of its own; turn on the feature `console` of `sideline`"
-                    .into(),
-            );
-        }
+        let address = std::env::var_os(COMPILER_VARIABLE).filter(|address| !address.is_empty());
+        let compiler = match (address, embedded) {
+            (Some(address), _) => Socket::connect(address.into(), game, inbox.clone())
+                .map(|socket| Box::new(socket) as Box<dyn CompilerEnd>)
+                .map_err(|error| format!("no thread could be started ({error}); restart the game")),
+            (None, Some(start)) => Ok(start(game, inbox.clone())),
+            (None, None) => Err(NO_COMPILER.into()),
+        };
+        let compiler = compiler.map_err(|reason| inbox.close(reason)).ok();
         Self { inbox, compiler, released, last_question: Cell::new(0), core: Cell::new(None) }
     }
 
     pub fn send(&self, message: ToCompiler) {
-        self.compiler.iter().zip([message]).for_each(|(compiler, message)| compiler.send(message));
+        if let Some(compiler) = &self.compiler {
+            compiler.send(message);
+        }
     }
 
     pub fn build(&self, question: Question) -> Receiver<Built> {

@@ -1,0 +1,102 @@
+//! One game in another process.
+
+#![expect(unsafe_code, reason = "it passes the precondition of loading on")]
+
+use std::collections::HashMap;
+use std::io::{self, BufReader};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{env, fs};
+
+use sideline_common::channel::{self, CompilerFrame, GameFrame};
+use sideline_common::messages::library::{Exports, Library, LoadError};
+use sideline_common::messages::{CompilerEnd, GameEnd, ToGame};
+use sideline_common::system::{self, Stream};
+
+use super::Disconnection;
+use crate::game::Blueprint;
+use crate::service::Service;
+use crate::system::key::Key;
+
+type Loads = HashMap<u64, Sender<Result<Exports, LoadError>>>;
+
+struct Connection {
+    stream: Stream,
+    /// Keeps the frames of several threads apart.
+    writing: Mutex<()>,
+    /// The loads that the game has yet to answer. `None` once it has ended.
+    loads: Mutex<Option<Loads>>,
+    next_load: AtomicU64,
+}
+
+/// Returns when the game has gone, and its tools and temporary files with it.
+pub fn serve(stream: Stream) -> Disconnection {
+    let (writing, next_load) = Default::default();
+    let loads = Mutex::new(Some(Loads::new()));
+    let connection = Arc::new(Connection { stream, writing, loads, next_load });
+    converse(&connection).unwrap_or_else(Disconnection::Failed)
+}
+
+fn converse(connection: &Arc<Connection>) -> io::Result<Disconnection> {
+    let mut input = BufReader::new(&connection.stream);
+    let theirs = channel::exchange_versions(&mut input, &mut &connection.stream)?;
+    if theirs != channel::version() {
+        return Ok(Disconnection::OtherVersion { game: theirs });
+    }
+    let game = channel::read_introduction(&mut input)?;
+    let process = game.process;
+    let service = Service::new(Blueprint::new(game, own_identity()), connection.clone());
+    let error = loop {
+        match GameFrame::read(&mut input) {
+            Ok(GameFrame::Message(message)) => service.send(message),
+            Ok(GameFrame::Loaded(number, loaded)) => {
+                let waiting = connection.loads().as_mut().and_then(|loads| loads.remove(&number));
+                let _ = waiting.map(|waiting| waiting.send(loaded));
+            }
+            Err(error) => break error,
+        }
+    };
+    // Dropping the service waits for its threads, which must not be waiting for the game.
+    connection.loads().take();
+    system::hang_up(&connection.stream);
+    match error.kind() {
+        io::ErrorKind::Other => Err(error),
+        _ => Ok(Disconnection::GameEnded { process }),
+    }
+}
+
+/// The templates are in this program and not in the game, so the cache must tell its builds apart.
+fn own_identity() -> Key {
+    let facts = env::current_exe().and_then(fs::metadata);
+    let stamp = facts.and_then(|facts| Ok((facts.len(), facts.modified()?)));
+    stamp.map_or_else(|_| Key::fresh(), |stamp| Key::default().with(format!("{stamp:?}")))
+}
+
+impl Connection {
+    fn loads(&self) -> MutexGuard<'_, Option<Loads>> {
+        self.loads.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self, frame: &CompilerFrame) {
+        let _turn = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
+        if frame.write(&mut &self.stream).is_err() {
+            // That makes the reader report the end.
+            system::hang_up(&self.stream);
+        }
+    }
+}
+
+impl GameEnd for Connection {
+    fn send(&self, message: ToGame) {
+        self.write(&CompilerFrame::Message(message));
+    }
+
+    unsafe fn load(&self, library: Library) -> Result<Exports, LoadError> {
+        let ((done, loaded), number) =
+            (mpsc::channel(), self.next_load.fetch_add(1, Ordering::Relaxed));
+        self.loads().as_mut().ok_or(LoadError::GameHasEnded)?.insert(number, done);
+        self.write(&CompilerFrame::Load(number, Box::new(library)));
+        loaded.recv().unwrap_or(Err(LoadError::GameHasEnded))
+    }
+}
