@@ -112,7 +112,7 @@ impl Module {
     fn succeeds(&self, result: Result<(), StoryError>) -> bool {
         let report = |error: &StoryError| {
             let row = format_args!("the module `{}` is not installed whole: {error}", self.name);
-            output::write_row(OutputKind::Warn, row);
+            output::write_line(OutputKind::Warn, row);
         };
         result.inspect_err(report).is_ok()
     }

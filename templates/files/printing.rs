@@ -3,18 +3,18 @@ macro_rules! print {
     ($($text:tt)*) => { __sideline_write!(write, Print, $($text)*) };
 }
 macro_rules! println {
-    () => { __sideline_write!(write_row, Print, "") };
-    ($($text:tt)*) => { __sideline_write!(write_row, Print, $($text)*) };
+    () => { __sideline_write!(write_line, Print, "") };
+    ($($text:tt)*) => { __sideline_write!(write_line, Print, $($text)*) };
 }
 macro_rules! eprint {
     ($($text:tt)*) => { __sideline_write!(write, ErrorPrint, $($text)*) };
 }
 macro_rules! eprintln {
-    () => { __sideline_write!(write_row, ErrorPrint, "") };
-    ($($text:tt)*) => { __sideline_write!(write_row, ErrorPrint, $($text)*) };
+    () => { __sideline_write!(write_line, ErrorPrint, "") };
+    ($($text:tt)*) => { __sideline_write!(write_line, ErrorPrint, $($text)*) };
 }
 macro_rules! dbg {
-    () => { __sideline_write!(write_row, ErrorPrint, "[{}]", __sideline_place!()) };
+    () => { __sideline_write!(write_line, ErrorPrint, "[{}]", __sideline_place!()) };
     // The engine supplies labels where it can, since it has the text as it was typed.
     (@[$($label:expr),+] $($value:expr),+ $(,)?) => {
         ($(match $value {

@@ -3,8 +3,8 @@ use sideline_api::runtime::output::{self, Output};
 use sideline_api::{
     Context, DebugDraw, Definition, Entities, EntityId, Errand, Events, Resources, Tasks,
 };
-use sideline_runtime::live::{Description, Prompt};
-use sideline_runtime::scripts::Stage;
+use sideline_runtime::live::{Description, Session};
+use sideline_runtime::scripts::ScriptHost;
 
 use crate::{EMBEDDED_COMPILER, Endpoint, Interrupter, Options, Pending, Pin, Request};
 
@@ -12,82 +12,82 @@ use crate::{EMBEDDED_COMPILER, Endpoint, Interrupter, Options, Pending, Pin, Req
 ///
 /// It stays on the game's thread. Printing and logging are process-wide, so a process has one.
 pub struct Console<State> {
-    stage: Stage,
-    pub(crate) prompt: Prompt<State>,
+    scripts: ScriptHost,
+    pub(crate) session: Session<State>,
 }
 
 impl<State: 'static> Console<State> {
     #[doc(hidden)]
     pub fn __new(description: Description, options: Option<Options>) -> Self {
-        let stage = Stage::default();
+        let scripts = ScriptHost::default();
         Self {
-            prompt: Prompt::new(
+            session: Session::new(
                 description,
                 options.unwrap_or_default(),
                 EMBEDDED_COMPILER,
-                &stage,
+                &scripts,
             ),
-            stage,
+            scripts,
         }
     }
 
     /// As [`use_entities`](Self::use_entities), for a state that is another crate's type.
     #[doc(hidden)]
     pub fn __use_lookup(&mut self, lookup: Lookup) {
-        self.stage.services.scheduler().lookup.set(lookup);
+        self.scripts.services.scheduler().lookup.set(lookup);
     }
 
     /// Call once a frame. It does what [`poll`](Self::poll) does, then updates the plugins, the
     /// scripts, the tasks and what is pinned. `dt` is the game time since the last call, in seconds.
     pub fn update(&mut self, state: &mut State, dt: f32) {
-        self.stage.services.advance(dt);
+        self.scripts.services.advance(dt);
         self.poll(state);
-        self.stage.update(state, dt);
-        self.prompt.run_pins(state, &mut self.stage);
+        self.scripts.update(state, dt);
+        self.session.run_pins(state, &mut self.scripts);
     }
 
     /// Runs the lines that are ready, in the order given, swaps in what has been rebuilt, and
     /// delivers events. It never waits, and no time passes: call it between frames if you wish.
     pub fn poll(&mut self, state: &mut State) {
-        self.stage.services.begin_frame();
-        self.stage.settle(state);
-        self.prompt.poll(state, &mut self.stage);
+        self.scripts.services.begin_frame();
+        self.scripts.settle(state);
+        self.session.poll(state, &mut self.scripts);
     }
 
     /// Queues a request. A line is answered during a later [`update`](Self::update), and a draft
     /// when it has been built.
     pub fn submit(&mut self, request: Request) -> Pending {
-        self.prompt.submit(request)
+        self.session.submit(request)
     }
 
     /// Queues a line or a command whose value, or error, is to be output like anything printed.
     pub fn run(&mut self, line: &str) {
-        self.prompt.run(line);
+        self.session.run(line);
     }
 
     /// A handle with which another thread can stop what is running.
     pub fn interrupter(&self) -> Interrupter {
-        self.prompt.interrupter()
+        self.session.interrupter()
     }
 
     /// The lines that were [remembered](Self::remember), in this run and before, oldest first.
     pub fn history(&self) -> &[String] {
-        self.prompt.history()
+        self.session.history()
     }
 
     /// Adds a line that a person has entered to the history.
     pub fn remember(&mut self, line: &str) {
-        self.prompt.remember(line);
+        self.session.remember(line);
     }
 
     /// The line that `:bind` has given a key, which is written as in `Ctrl+Alt+Shift+F5`.
     pub fn bound_to(&self, key: &str) -> Option<&str> {
-        self.prompt.bound_to(key)
+        self.session.bound_to(key)
     }
 
     /// What `:watch`, `:plot`, `:each` and `:tweak` have pinned.
     pub fn pins(&self) -> &[Pin] {
-        self.prompt.pins()
+        self.session.pins()
     }
 
     /// Takes what was printed or logged since the last reply or the last call.
@@ -98,7 +98,7 @@ impl<State: 'static> Console<State> {
     /// For a loop that sleeps: `wake` is called, on another thread, whenever
     /// [`poll`](Self::poll) has something to do.
     pub fn set_waker(&mut self, wake: impl Fn() + Send + 'static) {
-        self.prompt.set_waker(Box::new(wake));
+        self.session.set_waker(Box::new(wake));
     }
 
     /// Adds `:name`, or replaces it. `run` gets the text after the name, and gives the text to
@@ -110,7 +110,7 @@ impl<State: 'static> Console<State> {
         help: &str,
         run: impl FnMut(&mut State, &str) -> Result<String, String> + 'static,
     ) {
-        self.prompt.add_command(name, help, Box::new(run));
+        self.session.add_command(name, help, Box::new(run));
     }
 
     /// As [`add_command`](Self::add_command), for work that the game must not wait for. The command
@@ -121,50 +121,50 @@ impl<State: 'static> Console<State> {
         help: &str,
         start: impl FnMut(&mut Context<'_, State>, &str) -> Result<Errand, String> + 'static,
     ) {
-        self.prompt.add_errand(name, help, Box::new(start));
+        self.session.add_errand(name, help, Box::new(start));
     }
 
     /// Gives completion the live names for the strings that go to `name`, as in `name["…"]` and
     /// `name.get("…")`. A string that goes anywhere else is offered those of every source.
     pub fn add_names(&mut self, name: &str, source: impl Fn(&State) -> Vec<String> + 'static) {
-        self.prompt.add_names(name, Box::new(source));
+        self.session.add_names(name, Box::new(source));
     }
 
     /// Adds a line for `:help` to suggest.
     pub fn add_example(&mut self, line: &str) {
-        self.prompt.add_example(line);
+        self.session.add_example(line);
     }
 
     /// Lets `sideline eval` and `sideline attach` reach this game, through a local socket that only
     /// this user can open. Whoever is attached can run any code. Without the feature `console` it
     /// does nothing.
     pub fn allow_attaching(&mut self) -> std::io::Result<()> {
-        self.prompt.allow_attaching()
+        self.session.allow_attaching()
     }
 
     /// The registry that lines know as `resources`.
     pub fn resources(&mut self) -> &mut Resources {
-        &mut self.stage.services.resources
+        &mut self.scripts.services.resources
     }
 
     /// What lines know as `draw`. The game draws into it too, and its renderer drains it.
     pub fn draw(&mut self) -> &mut DebugDraw {
-        &mut self.stage.services.draw
+        &mut self.scripts.services.draw
     }
 
     /// A handle to what lines know as `events`.
     pub fn events(&self) -> Events {
-        self.stage.services.events.clone()
+        self.scripts.services.events.clone()
     }
 
     /// A handle to what lines know as `tasks`.
     pub fn tasks(&self) -> Tasks {
-        self.stage.services.tasks.clone()
+        self.scripts.services.tasks.clone()
     }
 
     /// All that an event's handler can reach, for the game's own code.
     pub fn context<'a>(&'a mut self, state: &'a mut State) -> Context<'a, State> {
-        self.stage.services.call(state, None, Context::new)
+        self.scripts.services.call(state, None, Context::new)
     }
 
     /// Lets `:attach` and `actor` find entities by name, and detaches scripts from those that are gone.
@@ -177,45 +177,45 @@ impl<State: 'static> Console<State> {
 
     /// Starts a script on an entity, as soon as that script is loaded.
     pub fn attach(&mut self, script: &str, entity: EntityId) {
-        self.stage.services.desk.ask(script, entity, true);
+        self.scripts.services.registry.ask(script, entity, true);
     }
 
     /// Stops a script on an entity in the next update, and drops its state there.
     pub fn detach(&mut self, script: &str, entity: EntityId) {
-        self.stage.services.desk.ask(script, entity, false);
+        self.scripts.services.registry.ask(script, entity, false);
     }
 
     /// Stops or starts a script or plugin in the next update. It need not be loaded yet.
     pub fn set_enabled(&mut self, name: &str, is_enabled: bool) {
-        self.stage.set_enabled(name, is_enabled);
+        self.scripts.set_enabled(name, is_enabled);
     }
 
     /// Adds scripts that are compiled into the game: the `SCRIPTS` of their package.
     pub fn add_scripts(&mut self, scripts: &[(&str, Definition)]) {
-        scripts.iter().for_each(|&(name, definition)| self.stage.add(name, definition));
+        scripts.iter().for_each(|&(name, definition)| self.scripts.add(name, definition));
     }
 
     /// Adds a plugin that is compiled into the game, after those that it depends on.
     pub fn add_plugin(&mut self, name: &str, definition: Definition) {
-        self.stage.add(name, definition);
+        self.scripts.add(name, definition);
     }
 
     /// The properties of every plugin and script, to go into the game's own save.
     pub fn save_properties(&self) -> Vec<u8> {
-        self.stage.services.desk.save_properties()
+        self.scripts.services.registry.save_properties()
     }
 
     /// Replaces all properties with saved ones, or says why not and changes nothing.
     pub fn load_properties(&mut self, saved: &[u8]) -> Result<(), String> {
-        self.stage.services.desk.load_properties(saved)
+        self.scripts.services.registry.load_properties(saved)
     }
 
     /// Calls `destroy` on each script and plugin, and ends the tasks. Merely dropping the console cannot.
     /// Like dropping it, this also waits until settings are saved, and marks the exit as clean.
     pub fn shut_down(&mut self, state: &mut State) {
-        self.stage.services.begin_frame();
-        self.stage.shut_down(state);
-        self.prompt.shut_down();
+        self.scripts.services.begin_frame();
+        self.scripts.shut_down(state);
+        self.session.shut_down();
     }
 }
 

@@ -88,7 +88,7 @@ macro_rules! console {
         $(#[allow(unused_imports)] { use ::$($module)::+::*; })?
         $crate::Console::<$state>::__new(
             $crate::__private::Description {
-                recipe: $crate::__recipe!(),
+                record: $crate::__build_record!(),
                 state: ::core::stringify!($state),
                 preludes: &[$(::core::stringify!($($module)::+))?],
                 fields: ::core::option::Option::Some(<$state as $crate::Expose>::NAMES),
@@ -102,18 +102,18 @@ macro_rules! console {
 #[cfg(feature = "runtime")]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __recipe {
+macro_rules! __build_record {
     () => {
-        $crate::__private::recipe!($crate::__private)
+        $crate::__private::record_build!($crate::__private)
     };
 }
 
 #[cfg(not(feature = "runtime"))]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __recipe {
+macro_rules! __build_record {
     () => {
-        &$crate::__private::Recipe
+        &$crate::__private::BuildRecord
     };
 }
 
@@ -121,7 +121,7 @@ macro_rules! __recipe {
 #[doc(hidden)]
 pub mod __private {
     pub use sideline_api::runtime::{Expose, Exposed, Lookup, nearest, short_type_name};
-    pub use sideline_macros::recipe;
+    pub use sideline_macros::record_build;
     #[cfg(feature = "runtime")]
     pub use sideline_runtime::live::attach::{Remote, RunningGame, running_games};
     pub use sideline_runtime::live::*;

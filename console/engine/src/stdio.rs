@@ -23,7 +23,7 @@ pub fn serve_stdio<State: 'static>(
     live::serve_stdio(
         &mut (console, state, frame),
         Controls {
-            prompt: |(console, ..)| &mut console.prompt,
+            session: |(console, ..)| &mut console.session,
             poll: |(console, state, _)| console.poll(state),
             frame: |(console, state, frame)| frame(console, state),
         },

@@ -1,8 +1,8 @@
 //! The procedural macros of the Sideline console. Use them through `sideline` or `sideline-api`.
 
+mod build_record;
 mod expose;
 mod invocation;
-mod recipe;
 mod skip;
 mod state;
 
@@ -40,8 +40,8 @@ pub fn derive_plugin_state(input: TokenStream) -> TokenStream {
 /// Records how the calling crate is being built. Takes the path of the engine's private module.
 #[doc(hidden)]
 #[proc_macro]
-pub fn recipe(engine: TokenStream) -> TokenStream {
-    recipe::record(&Invocation::current(), &engine.into()).into()
+pub fn record_build(engine: TokenStream) -> TokenStream {
+    build_record::record(&Invocation::current(), &engine.into()).into()
 }
 
 /// Expands to the file name of one of the calling crate's dependencies, without folder or

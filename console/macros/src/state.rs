@@ -47,7 +47,7 @@ fn implement(input: &DeriveInput, constructor: &str) -> syn::Result<TokenStream>
     let definition =
         quote_spanned!(state.span()=> #runtime::Definition::#constructor::<#state, _>());
     Ok(quote! {
-        impl #runtime::Lasting for #state {
+        impl #runtime::Persistent for #state {
             #[allow(unused_imports, unused_variables)]
             fn __sideline_visit(&mut self, visit: &mut #runtime::Visitor<'_>) {
                 use #runtime::{WithSerde as _, WithoutSerde as _};

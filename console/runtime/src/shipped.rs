@@ -9,7 +9,7 @@ use std::sync::mpsc;
 use sideline_api::runtime::watch;
 use sideline_api::{Context, Errand};
 
-use crate::scripts::Stage;
+use crate::scripts::ScriptHost;
 use crate::types::interrupter::Interrupter;
 use crate::types::options::Options;
 use crate::types::pin::Pin;
@@ -18,9 +18,9 @@ use crate::types::reply::{Pending, Reply, Request, Status};
 const ABSENT: &str = "this build has no console; turn on the `console` feature of `sideline`";
 
 /// Nothing is recorded.
-pub struct Recipe;
+pub struct BuildRecord;
 
-pub type Description = crate::types::description::Description<Recipe>;
+pub type Description = crate::types::description::Description<BuildRecord>;
 
 /// There is no compiler to start.
 pub type StartCompiler = fn();
@@ -29,12 +29,12 @@ type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>
 type Starter<State> = Box<dyn FnMut(&mut Context<'_, State>, &str) -> Result<Errand, String>>;
 type NameSource<State> = Box<dyn Fn(&State) -> Vec<String>>;
 
-pub struct Prompt<State>(PhantomData<State>);
+pub struct Session<State>(PhantomData<State>);
 
-impl<State: 'static> Prompt<State> {
-    pub fn new(_: Description, _: Options, _: Option<StartCompiler>, stage: &Stage) -> Self {
+impl<State: 'static> Session<State> {
+    pub fn new(_: Description, _: Options, _: Option<StartCompiler>, scripts: &ScriptHost) -> Self {
         // A script that panics is paused here too. The game's panic hook tells where.
-        let _ = stage.services.hub().supervisor.guard.set(Box::new(|body| {
+        let _ = scripts.services.hub().supervisor.guard.set(Box::new(|body| {
             panic::catch_unwind(AssertUnwindSafe(body))
                 .map_err(|payload| format!("panicked: {}", watch::describe(&*payload)))
         }));
@@ -50,8 +50,8 @@ impl<State: 'static> Prompt<State> {
         Pending(reply)
     }
 
-    pub fn poll(&mut self, state: &mut State, stage: &mut Stage) {
-        stage.announce_ready(state);
+    pub fn poll(&mut self, state: &mut State, scripts: &mut ScriptHost) {
+        scripts.announce_ready(state);
     }
 
     pub fn interrupter(&self) -> Interrupter {
@@ -68,7 +68,7 @@ impl<State: 'static> Prompt<State> {
 
     pub fn run(&mut self, _: &str) {}
 
-    pub fn run_pins(&mut self, _: &mut State, _: &mut Stage) {}
+    pub fn run_pins(&mut self, _: &mut State, _: &mut ScriptHost) {}
 
     pub fn history(&self) -> &[String] {
         &[]
@@ -98,7 +98,7 @@ pub fn serve_stdio<State, Game>(_: &mut Game, _: Controls<State, Game>) -> std::
 }
 
 pub struct Controls<State, Game> {
-    pub prompt: fn(&mut Game) -> &mut Prompt<State>,
+    pub session: fn(&mut Game) -> &mut Session<State>,
     pub poll: fn(&mut Game),
     pub frame: fn(&mut Game),
 }

@@ -114,14 +114,14 @@ pub fn write(kind: OutputKind, text: fmt::Arguments<'_>) {
 
 /// Adds text and a newline to the console's output.
 #[inline(never)]
-pub fn write_row(kind: OutputKind, text: fmt::Arguments<'_>) {
+pub fn write_line(kind: OutputKind, text: fmt::Arguments<'_>) {
     push(kind, format_bounded(text, MOST_BYTES) + "\n");
 }
 
 /// Prints one value of a `dbg!`.
 #[inline(never)]
 pub fn write_labelled(label: &str, value: &dyn fmt::Debug) {
-    write_row(OutputKind::ErrorPrint, format_args!("{label} = {value:#?}"));
+    write_line(OutputKind::ErrorPrint, format_args!("{label} = {value:#?}"));
 }
 
 thread_local!(static IS_MUTED: Cell<bool> = const { Cell::new(false) });

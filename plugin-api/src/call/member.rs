@@ -145,10 +145,10 @@ impl Supervisor {
 pub fn pause(unit: Option<&Unit>, report: &str) {
     match unit {
         Some(unit) if unit.is_paused.replace(true) => {}
-        Some(Unit { name, .. }) => output::write_row(
+        Some(Unit { name, .. }) => output::write_line(
             OutputKind::Error,
             format_args!("{report}\n  It is paused until its next good save, or `:enable {name}`."),
         ),
-        None => output::write_row(OutputKind::Error, format_args!("{report}")),
+        None => output::write_line(OutputKind::Error, format_args!("{report}")),
     }
 }

@@ -96,7 +96,7 @@ impl Registry {
         let name = name.trim_start_matches(':');
         if let Some(Err(reason)) = self.check_command_name.get().map(|check| check(name)) {
             let report = format_args!("A command of {unit} is not added: {reason}.");
-            return output::write_row(OutputKind::Error, report);
+            return output::write_line(OutputKind::Error, report);
         }
         self.commands.push(Rc::new(Command {
             name: name.to_owned(),

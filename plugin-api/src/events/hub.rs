@@ -221,7 +221,7 @@ impl Hub {
         );
         assert!(publisher.is_none(), "{reason}");
         if count == MOST_EVENTS + 1 {
-            output::write_row(OutputKind::Error, format_args!("{reason}. The rest are dropped."));
+            output::write_line(OutputKind::Error, format_args!("{reason}. The rest are dropped."));
         }
     }
 
@@ -267,7 +267,7 @@ impl Hub {
                 let shown = format_bounded(format_args!("{payload:?}"), LONGEST_TRACED_PAYLOAD);
                 let on = entity.map_or(String::new(), |entity| format!(" on {}", entity.0));
                 let row = format_args!("[{name}{on}] {kind}, heard by {heard}: {shown}");
-                output::write_row(OutputKind::Debug, row);
+                output::write_line(OutputKind::Debug, row);
             });
         }
         failure
@@ -323,7 +323,7 @@ impl Hub {
         if ended.is_none() && owner.is_some_and(|owner| owner.unit.is_none()) {
             subscriber.is_cancelled.set(true);
             let row = format_args!("  Its subscription to `{}` is cancelled.", subscriber.pattern);
-            output::write_row(OutputKind::Error, row);
+            output::write_line(OutputKind::Error, row);
         }
         if ended.is_some() { HandlerOutcome::Completed } else { HandlerOutcome::Failed }
     }
@@ -344,6 +344,6 @@ fn report_mismatch(subscriber: &Subscriber, name: &str, published: Kind) {
         let row = format_args!(
             "{who} does not hear `{name}`: it takes \"{wanted}\", and this is \"{published}\"{hint}"
         );
-        output::write_row(OutputKind::Warn, row);
+        output::write_line(OutputKind::Warn, row);
     }
 }

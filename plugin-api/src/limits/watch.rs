@@ -172,7 +172,7 @@ fn run_shielded(body: &mut dyn FnMut()) {
     IS_SHIELDED.set(was_shielded);
     if let Err(payload) = ended {
         if !payload.is::<Interrupt>() {
-            output::write_row(
+            output::write_line(
                 OutputKind::Error,
                 format_args!("a `Drop` panicked too: {}", describe(&*payload)),
             );

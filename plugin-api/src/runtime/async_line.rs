@@ -49,7 +49,7 @@ fn print_outcome() {
     let task = require_task();
     match take_outcome() {
         Some(Outcome::Value(value)) => {
-            output::write_row(OutputKind::Print, format_args!("{task} gave {value}"))
+            output::write_line(OutputKind::Print, format_args!("{task} gave {value}"))
         }
         Some(Outcome::Error { message, at }) => task.scheduler.report_error(&task, at, &message),
         None => {}

@@ -19,7 +19,7 @@ pub use crate::base::output;
 pub use crate::call::context::Call;
 pub use crate::call::instance::{Instance, Step};
 pub use crate::call::member::{Member, Supervisor, Unit, pause};
-pub use crate::call::registry::{Command, Registry as Desk};
+pub use crate::call::registry::{Command, Registry};
 pub use crate::events::hub::Hub;
 pub use crate::limits::frame_time::{FrameTime, Pace};
 pub use crate::limits::{stack, watch};
@@ -35,7 +35,7 @@ pub use crate::runtime::services::{API_STAMP, Body, Entry, Services};
 pub use crate::script::adapters::{AsPlugin, AsScript};
 pub use crate::script::definition::Definition;
 pub use crate::script::errand::Ending;
-pub use crate::script::fields::{Persistent as Lasting, Probe, WithSerde, WithoutSerde};
+pub use crate::script::fields::{Persistent, Probe, WithSerde, WithoutSerde};
 pub use crate::tasks::scheduler::queues::Scheduler;
 pub use crate::tasks::scheduler::routines::NoRun;
 pub use crate::tasks::task::lease::{Lease, leasing};
@@ -54,7 +54,7 @@ pub struct Whole<'a, State> {
 
 /// Returns an address inside the executable or library that this crate is linked into.
 #[inline(never)]
-pub fn whereabouts() -> *const std::ffi::c_void {
+pub fn address_in_api() -> *const std::ffi::c_void {
     static MARK: u8 = 1;
     (&raw const MARK).cast()
 }

@@ -47,7 +47,7 @@ pub struct Services {
     /// `tasks` at the prompt.
     pub tasks: Tasks,
     /// The commands, properties and attachments that scripts and plugins have registered.
-    pub desk: Registry,
+    pub registry: Registry,
     /// The variables that persist from line to line.
     pub variables: Variables,
     /// The index of the running statement. It locates a panic that comes from the game's code.
@@ -62,7 +62,7 @@ pub struct Services {
 
 impl Default for Services {
     fn default() -> Self {
-        let (resources, draw, events, desk, variables, statement, literals, widths) =
+        let (resources, draw, events, registry, variables, statement, literals, widths) =
             Default::default();
         let tasks = Tasks::new(&events);
         Self {
@@ -70,7 +70,7 @@ impl Default for Services {
             draw,
             events,
             tasks,
-            desk,
+            registry,
             variables,
             statement,
             has_reached_end: false,
@@ -104,7 +104,7 @@ impl Services {
     /// Runs the handlers of the events that have been published.
     pub fn deliver(&mut self, game: &mut dyn Any) {
         if self.events.0.has_queued() {
-            let Self { resources, draw, events, tasks, variables, desk, .. } = self;
+            let Self { resources, draw, events, tasks, variables, registry, .. } = self;
             events.0.deliver(Call {
                 game,
                 resources,
@@ -112,7 +112,7 @@ impl Services {
                 events,
                 tasks,
                 variables,
-                registry: desk,
+                registry: registry,
                 member: None,
             });
         }
@@ -126,8 +126,8 @@ impl Services {
         body: impl FnOnce(Call<'a>) -> T,
     ) -> T {
         self.draw.set_owner(member.map_or(0, |member| member.id));
-        let Self { resources, draw, events, tasks, variables, desk, .. } = self;
-        body(Call { game, resources, draw, events, tasks, variables, registry: desk, member })
+        let Self { resources, draw, events, tasks, variables, registry, .. } = self;
+        body(Call { game, resources, draw, events, tasks, variables, registry: registry, member })
     }
 
     /// Stops attributing drawings to a member. Call it before the game or a line can draw again.
@@ -141,7 +141,8 @@ impl Services {
         self.tasks.0.remove_scripts(members, |id| ids.contains(&id));
         let hub = &self.events.0;
         members.iter().for_each(|member| hub.cancel_all_of(member));
-        for command in self.desk.commands.extract_if(.., |command| ids.contains(&command.owner.id))
+        for command in
+            self.registry.commands.extract_if(.., |command| ids.contains(&command.owner.id))
         {
             hub.supervisor.run(Some(&command.owner.clone()), || drop(command));
         }

@@ -143,7 +143,7 @@ impl<Game: 'static> Context<'_, Game> {
 
     /// Prints a line to the console, as `println!` does in a typed line or a script.
     pub fn print(&self, row: impl Display) {
-        output::write_row(OutputKind::Print, format_args!("{row}"));
+        output::write_line(OutputKind::Print, format_args!("{row}"));
     }
 
     /// Starts a script on an entity before the next update of scripts.

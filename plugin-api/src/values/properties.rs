@@ -71,7 +71,7 @@ impl Properties {
                 "The property `{name}` cannot be read as `{wanted}` ({error}), so `get` gives `None`. \
                  Read it as the type that it was set with, or set it anew."
             );
-            output::write_row(OutputKind::Warn, report);
+            output::write_line(OutputKind::Warn, report);
         }
     }
 

@@ -58,7 +58,7 @@ impl Variables {
 
     /// Commits the [next declared](Self::next_declared) variable, replacing any older one of that
     /// name.
-    pub fn settle_next(&mut self) {
+    pub fn commit_next(&mut self) {
         if let Some((name, slot)) = self.declared.pop() {
             self.slots.insert(name.to_owned(), slot);
         }

@@ -41,7 +41,7 @@ impl Entities for Game {
 thread_local!(static EDIT: RefCell<(String, String)> = RefCell::default());
 
 fn say(text: impl std::fmt::Display) {
-    output::write_row(OutputKind::Print, format_args!("{text}"));
+    output::write_line(OutputKind::Print, format_args!("{text}"));
 }
 
 fn number<T: std::str::FromStr>(word: &str) -> T {
@@ -125,7 +125,7 @@ impl Host {
         }));
         let scheduler = host.services.scheduler();
         scheduler.lookup.set(Lookup::of::<Game>());
-        let _ = scheduler.describe_place.set(|_| "PLACE".into());
+        let _ = scheduler.describe_call_site.set(|_| "PLACE".into());
         scheduler
             .seat(&host.script.clone(), None, || host.call(|cx| cx.add_task("steps", perform)));
         host

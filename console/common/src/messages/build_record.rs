@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 /// The compiler, options and crates of the game's binary.
 #[derive(Serialize, Deserialize)]
-pub struct Recipe {
+pub struct BuildRecord {
     pub rustc: &'static str,
     /// What `rustc -vV` printed.
     pub rustc_version: &'static str,
@@ -61,7 +61,7 @@ impl StampedCrate {
     }
 }
 
-impl Recipe {
+impl BuildRecord {
     /// What `cargo check` and rust-analyzer get.
     pub const UNRECORDED: Self = Self {
         rustc: "",

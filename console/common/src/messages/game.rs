@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::build_record::Recipe;
+use super::build_record::BuildRecord;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Introduction {
     pub process: u32,
     #[serde(deserialize_with = "leaked_record")]
-    pub recipe: &'static Recipe,
+    pub record: &'static BuildRecord,
     /// The state's type as `console!` was given it.
     pub state_as_written: &'static str,
     pub state_type_name: &'static str,
@@ -54,6 +54,8 @@ pub struct Folders {
     pub plugins: Option<PathBuf>,
 }
 
-fn leaked_record<D: Deserializer<'static>>(deserializer: D) -> Result<&'static Recipe, D::Error> {
-    Recipe::deserialize(deserializer).map(|record| &*Box::leak(Box::new(record)))
+fn leaked_record<D: Deserializer<'static>>(
+    deserializer: D,
+) -> Result<&'static BuildRecord, D::Error> {
+    BuildRecord::deserialize(deserializer).map(|record| &*Box::leak(Box::new(record)))
 }

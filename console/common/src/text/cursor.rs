@@ -8,7 +8,7 @@ use crate::text::syntax::{Syntax, scan};
 pub const MARKER: &str = "sideline_member";
 
 #[derive(Debug, PartialEq)]
-pub enum Place<'a> {
+pub enum Cursor<'a> {
     Nowhere,
     Command,
     /// Of a command that takes no Rust.
@@ -33,7 +33,7 @@ pub enum Place<'a> {
 type Piece<'a> = (&'a str, Syntax, usize);
 
 /// Also gives the bytes of the word that has been begun.
-pub fn place_at_end(text: &str) -> (Place<'_>, Range<usize>) {
+pub fn cursor_at_end(text: &str) -> (Cursor<'_>, Range<usize>) {
     let all = scan(text);
     let mut pieces: Vec<Piece<'_>> =
         all.iter().map(|(range, syntax)| (&text[range.clone()], *syntax, range.start)).collect();
@@ -43,14 +43,14 @@ pub fn place_at_end(text: &str) -> (Place<'_>, Range<usize>) {
     let comments = pieces.iter().take_while(|(_, syntax, _)| *syntax == Syntax::Comment).count();
     pieces.drain(..comments.min(pieces.len().saturating_sub(1)));
     match pieces[..] {
-        [(":", _, _)] => return (Place::Command, text.len()..text.len()),
+        [(":", _, _)] => return (Cursor::Command, text.len()..text.len()),
         [(command, Syntax::Keyword, start), ..] if command.starts_with(':') => {
             if pieces.len() == 1 && touches {
-                return (Place::Command, start + 1..text.len());
+                return (Cursor::Command, start + 1..text.len());
             } else if !crate::text::command::TAKE_RUST.contains(&&command[1..]) {
                 let word = text.rsplit(char::is_whitespace).next().unwrap_or_default();
                 return (
-                    Place::Argument { command: &command[1..] },
+                    Cursor::Argument { command: &command[1..] },
                     text.len() - word.len()..text.len(),
                 );
             }
@@ -67,12 +67,12 @@ pub fn place_at_end(text: &str) -> (Place<'_>, Range<usize>) {
                     .is_some_and(|(open, _)| open.len() > string.len()) =>
         {
             return (
-                Place::Text { root: root_of(&pieces[..pieces.len() - 1]) },
+                Cursor::Text { root: root_of(&pieces[..pieces.len() - 1]) },
                 start + 1..text.len(),
             );
         }
         Some((_, Syntax::Text | Syntax::Comment | Syntax::Number, _)) => {
-            return (Place::Nowhere, 0..0);
+            return (Cursor::Nowhere, 0..0);
         }
         Some(&(_, Syntax::Name | Syntax::Keyword, start)) => {
             pieces.pop();
@@ -83,18 +83,18 @@ pub fn place_at_end(text: &str) -> (Place<'_>, Range<usize>) {
     pieces.retain(|(_, syntax, _)| *syntax != Syntax::Comment);
     let place = match pieces[..] {
         [.., (before, ..), (".", ..)] if before != "." => {
-            Place::Member { finished: finish(&text[code_start..start], &pieces) }
+            Cursor::Member { finished: finish(&text[code_start..start], &pieces) }
         }
         [.., (":", _, first), (":", _, second)] if first + 1 == second => {
-            Place::Path(path_before(text, &pieces[..pieces.len() - 2]))
+            Cursor::Path(path_before(text, &pieces[..pieces.len() - 2]))
         }
         [.., ("let" | "fn" | "struct" | "enum" | "for" | "mod" | "trait", ..)]
-        | [.., ("let", ..), ("mut", ..)] => Place::Nowhere,
+        | [.., ("let", ..), ("mut", ..)] => Cursor::Nowhere,
         _ => {
             let declares = |[before, name]: &[Piece<'_>; 2]| {
                 name.1 == Syntax::Name && ["let", "mut", "for", "|"].contains(&before.0)
             };
-            Place::Name {
+            Cursor::Name {
                 declared: pieces
                     .array_windows()
                     .filter(|pair| declares(pair))
@@ -184,18 +184,18 @@ mod tests {
     #[test]
     fn the_end_of_a_text_tells_the_place() {
         for (text, place, begun) in [
-            (":he", Place::Command, "he"),
-            ("// a\n:he", Place::Command, "he"),
-            (":attach a b", Place::Argument { command: "attach" }, "b"),
-            (r#"f(1, scene["a b"#, Place::Text { root: "scene" }, "a b"),
-            (r#"resources.get::<Vec<u8>>(""#, Place::Text { root: "resources" }, ""),
-            (":type 1 + std::f32::con", Place::Path("std::f32"), "con"),
-            ("Vec::<Box<u8>>::", Place::Path("Vec"), ""),
-            ("let a = 1; for n in 0..sc", Place::Name { declared: vec!["a", "n"] }, "sc"),
-            (r#""a""#, Place::Nowhere, ""),
-            ("1 // a.", Place::Nowhere, ""),
+            (":he", Cursor::Command, "he"),
+            ("// a\n:he", Cursor::Command, "he"),
+            (":attach a b", Cursor::Argument { command: "attach" }, "b"),
+            (r#"f(1, scene["a b"#, Cursor::Text { root: "scene" }, "a b"),
+            (r#"resources.get::<Vec<u8>>(""#, Cursor::Text { root: "resources" }, ""),
+            (":type 1 + std::f32::con", Cursor::Path("std::f32"), "con"),
+            ("Vec::<Box<u8>>::", Cursor::Path("Vec"), ""),
+            ("let a = 1; for n in 0..sc", Cursor::Name { declared: vec!["a", "n"] }, "sc"),
+            (r#""a""#, Cursor::Nowhere, ""),
+            ("1 // a.", Cursor::Nowhere, ""),
         ] {
-            let (found, span) = place_at_end(text);
+            let (found, span) = cursor_at_end(text);
             assert_eq!((found, &text[span]), (place, begun));
         }
     }

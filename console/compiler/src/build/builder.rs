@@ -9,26 +9,26 @@ use sideline_common::messages::GameEnd;
 use sideline_common::messages::reply::{Build, Reply, Status};
 
 use crate::build::claims::{self, Claims};
-use crate::build::disk_cache::Cache;
-use crate::build::index::{Found, Store, Stored, Unloaded};
+use crate::build::disk_cache::DiskCache;
+use crate::build::index::{BuildIndex, Found, Stored, Unloaded};
 use crate::build::line::Line;
-use crate::build::toolset::Workshop;
+use crate::build::toolset::Toolset;
 use crate::codegen::memory::{self, Spellings};
 use crate::codegen::rustc_json as rustc;
 use crate::codegen::{
-    self, Answers, Evidence, Generated, Knowledge, Lessons, Prepared, Purpose, Refusal, Typed,
+    self, Adjustments, Answers, Evidence, Generated, Knowledge, Prepared, Purpose, Refusal, Typed,
 };
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 use crate::game::obstacle::Obstacle;
 use crate::rustc::diagnostics::{Diagnostic, Level, Report, Translator};
-use crate::rustc::{CompiledCrate, Failure, Patience, Urgency};
+use crate::rustc::{CompiledCrate, Deadline, Failure, Urgency};
 use crate::system::key::Key;
 
 /// How many files that did not compile are remembered.
 const REMEMBERED_ERRORS: usize = 64;
 
 /// A lesson may undo an earlier one, so they need not come to an end.
-const MOST_LESSONS: usize = 200;
+const MOST_ADJUSTMENTS: usize = 200;
 
 /// How many answers of rustc's are remembered from one line to the next.
 const REMEMBERED_ANSWERS: usize = 1024;
@@ -48,10 +48,10 @@ impl From<Reply> for Built {
 }
 
 pub struct Builder {
-    pub blueprint: Arc<Blueprint>,
-    pub workshop: Workshop,
+    pub game: Arc<GameInfo>,
+    pub toolset: Toolset,
     pub runtime: Arc<dyn GameEnd>,
-    store: Store,
+    index: BuildIndex,
     errors: VecDeque<(Key, Errors)>,
     spellings: Spellings,
     answers: Answers,
@@ -59,16 +59,12 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(
-        blueprint: Arc<Blueprint>,
-        runtime: Arc<dyn GameEnd>,
-        waiting_compilers: usize,
-    ) -> Self {
+    pub fn new(game: Arc<GameInfo>, runtime: Arc<dyn GameEnd>, waiting_compilers: usize) -> Self {
         Self {
-            store: Store::new(blueprint.clone(), Cache::of(&blueprint)),
-            workshop: Workshop::new(blueprint.clone(), waiting_compilers),
+            index: BuildIndex::new(game.clone(), DiskCache::of(&game)),
+            toolset: Toolset::new(game.clone(), waiting_compilers),
             runtime,
-            blueprint,
+            game,
             errors: VecDeque::new(),
             spellings: Spellings::new(),
             answers: Answers::new(),
@@ -77,13 +73,13 @@ impl Builder {
     }
 
     /// `false` if it is to be called again soon.
-    pub fn get_ready(&mut self, patience: &mut Patience<'_>) -> bool {
-        self.workshop.get_ready(patience)
+    pub fn get_ready(&mut self, deadline: &mut Deadline<'_>) -> bool {
+        self.toolset.get_ready(deadline)
     }
 
     /// Builds a line to be run. `None` if it was cancelled.
-    pub fn build(&mut self, typed: &Typed, patience: &mut Patience<'_>) -> Option<Built> {
-        let built = self.build_consistent(typed.clone(), patience);
+    pub fn build(&mut self, typed: &Typed, deadline: &mut Deadline<'_>) -> Option<Built> {
+        let built = self.build_consistent(typed.clone(), deadline);
         built.map_or_else(|stopped| stopped.into_reply(&typed.source).map(Built::from), Some)
     }
 
@@ -92,12 +88,12 @@ impl Builder {
     fn build_consistent(
         &mut self,
         mut typed: Typed,
-        patience: &mut Patience<'_>,
-    ) -> Result<Built, Stopped> {
+        deadline: &mut Deadline<'_>,
+    ) -> Result<Built, LineFailure> {
         let mut warnings = Vec::new();
         loop {
             let started = SystemTime::now();
-            let found = self.find(&typed, Urgency::Awaited, patience)?;
+            let found = self.find(&typed, Urgency::Awaited, deadline)?;
             let (line, mut reply) = self.load(found)?;
             let generated = &line.generated;
             let broken = self.claims.check(&generated.claims, &line.code.stated, started);
@@ -116,20 +112,20 @@ impl Builder {
                 .any(|it| matches!(it.evidence, Evidence::Static(_)) && it.warning.is_some());
             let reason = if generated.is_isolated && loses_state {
                 "this line has an impl that could change the type of a static that it uses; declare the impl at the top level"
-            } else if typed.renewed.len() > MOST_LESSONS {
+            } else if typed.renewed.len() > MOST_ADJUSTMENTS {
                 "a type that this line uses is different in each build, or its file keeps changing; `:forget` it"
             } else {
                 typed.renewed.extend(broken.iter().map(|claim| claim.renewal.clone()));
                 warnings.extend(broken.iter().filter_map(|claim| claim.warning.clone()));
                 continue;
             };
-            return Err(Stopped::Refused(Refusal { reason: reason.into(), range: None }));
+            return Err(LineFailure::Refused(Refusal { reason: reason.into(), range: None }));
         }
     }
 
     /// Builds a line and keeps it for later. `None` if it was cancelled.
-    pub fn draft(&mut self, typed: &Typed, patience: &mut Patience<'_>) -> Option<Reply> {
-        let (stored, _, build) = match self.find(typed, Urgency::Background, patience) {
+    pub fn draft(&mut self, typed: &Typed, deadline: &mut Deadline<'_>) -> Option<Reply> {
+        let (stored, _, build) = match self.find(typed, Urgency::Background, deadline) {
             Ok(found) => found,
             Err(stopped) => return stopped.into_reply(&typed.source),
         };
@@ -137,7 +133,7 @@ impl Builder {
             Stored::Loaded(code) => code.compiled.warnings.clone(),
             Stored::Unloaded(draft) => {
                 let warnings = draft.compiled.warnings.clone();
-                self.store.keep_draft(draft);
+                self.index.keep_draft(draft);
                 warnings
             }
         };
@@ -148,14 +144,15 @@ impl Builder {
     pub fn parse(
         &mut self,
         typed: &Typed,
-        patience: &mut Patience<'_>,
+        deadline: &mut Deadline<'_>,
     ) -> Option<Option<Arc<Generated>>> {
-        let lessons = Lessons::default();
-        if matches!(codegen::prepare(typed, self.knowledge(&lessons)), Prepared::Malformed(..)) {
+        let adjustments = Adjustments::default();
+        if matches!(codegen::prepare(typed, self.knowledge(&adjustments)), Prepared::Malformed(..))
+        {
             return Some(None);
         }
-        match self.prepare(typed, &lessons, Urgency::Awaited, patience) {
-            Err(Stopped::Cancelled) => None,
+        match self.prepare(typed, &adjustments, Urgency::Awaited, deadline) {
+            Err(LineFailure::Cancelled) => None,
             attempts => Some(attempts.ok().and_then(|attempts| attempts.into_iter().next())),
         }
     }
@@ -164,10 +161,10 @@ impl Builder {
     pub fn errors_of(
         &mut self,
         generated: &Generated,
-        patience: &mut Patience<'_>,
+        deadline: &mut Deadline<'_>,
     ) -> Option<Errors> {
-        match self.compile(generated, Urgency::Awaited, patience) {
-            Err(Stopped::Cancelled) => None,
+        match self.compile(generated, Urgency::Awaited, deadline) {
+            Err(LineFailure::Cancelled) => None,
             compiled => Some(compiled.ok().and_then(Result::err).unwrap_or_default()),
         }
     }
@@ -176,42 +173,46 @@ impl Builder {
         &mut self,
         typed: &Typed,
         urgency: Urgency,
-        patience: &mut Patience<'_>,
-    ) -> Result<Found, Stopped> {
+        deadline: &mut Deadline<'_>,
+    ) -> Result<Found, LineFailure> {
         if self.answers.len() > REMEMBERED_ANSWERS {
             self.answers.clear();
         }
-        let (mut lessons, mut first) = (Lessons::default(), None);
-        for _ in 0..MOST_LESSONS {
-            let attempts = self.prepare(typed, &lessons, urgency, patience)?;
+        let (mut adjustments, mut first) = (Adjustments::default(), None);
+        for _ in 0..MOST_ADJUSTMENTS {
+            let attempts = self.prepare(typed, &adjustments, urgency, deadline)?;
             if first.is_none() {
                 first = Some(attempts[0].clone());
                 if let Some(known) =
-                    self.store.lessons(&attempts[0], self.workshop.folder().is_ok())
+                    self.index.adjustments(&attempts[0], self.toolset.folder().is_ok())
                 {
-                    lessons = known;
+                    adjustments = known;
                     continue;
                 }
             }
             if let Some(found) =
-                self.try_attempts(typed, attempts, &mut lessons, urgency, patience)?
+                self.try_attempts(typed, attempts, &mut adjustments, urgency, deadline)?
             {
-                if let Some(first) = first.filter(|_| lessons != Lessons::default()) {
-                    self.store.keep_lessons(&first, &lessons, urgency == Urgency::Background);
+                if let Some(first) = first.filter(|_| adjustments != Adjustments::default()) {
+                    self.index.keep_adjustments(
+                        &first,
+                        &adjustments,
+                        urgency == Urgency::Background,
+                    );
                 }
                 return Ok(found);
             }
         }
         let reason = format!(
-            "it took more than {MOST_LESSONS} tries to find what can last of this line; put it in a block, or split it"
+            "it took more than {MOST_ADJUSTMENTS} tries to find what can last of this line; put it in a block, or split it"
         );
-        Err(Stopped::Refused(Refusal { reason, range: None }))
+        Err(LineFailure::Refused(Refusal { reason, range: None }))
     }
 
-    fn knowledge<'a>(&'a self, lessons: &'a Lessons) -> Knowledge<'a> {
+    fn knowledge<'a>(&'a self, adjustments: &'a Adjustments) -> Knowledge<'a> {
         Knowledge {
-            blueprint: &self.blueprint,
-            lessons,
+            game: &self.game,
+            adjustments,
             spellings: &self.spellings,
             answers: &self.answers,
         }
@@ -220,18 +221,18 @@ impl Builder {
     fn prepare(
         &mut self,
         typed: &Typed,
-        lessons: &Lessons,
+        adjustments: &Adjustments,
         urgency: Urgency,
-        patience: &mut Patience<'_>,
-    ) -> Result<Vec<Arc<Generated>>, Stopped> {
+        deadline: &mut Deadline<'_>,
+    ) -> Result<Vec<Arc<Generated>>, LineFailure> {
         loop {
-            match codegen::prepare(typed, self.knowledge(lessons)) {
+            match codegen::prepare(typed, self.knowledge(adjustments)) {
                 Prepared::Code(attempts) => return Ok(attempts),
-                Prepared::Empty => return Err(Stopped::Empty),
-                Prepared::Refused(refusal) => return Err(Stopped::Refused(refusal)),
+                Prepared::Empty => return Err(LineFailure::Empty),
+                Prepared::Refused(refusal) => return Err(LineFailure::Refused(refusal)),
                 Prepared::Malformed(check, malformed) => {
-                    return Err(Stopped::Errors(
-                        match self.compile(&check, urgency, patience)? {
+                    return Err(LineFailure::Errors(
+                        match self.compile(&check, urgency, deadline)? {
                             // The others follow from the first, or from the text being read as a file.
                             Err(errors) => self
                                 .translate_errors(&check, &errors)?
@@ -246,7 +247,7 @@ impl Builder {
                     ));
                 }
                 Prepared::Unanswered(question) => {
-                    let errors = self.compile(&question, urgency, patience)?.err();
+                    let errors = self.compile(&question, urgency, deadline)?.err();
                     self.answers.insert(question.key, errors.unwrap_or_default());
                 }
                 Prepared::Unspelled(name) => {
@@ -257,7 +258,7 @@ impl Builder {
                             let errors = self.compile(
                                 &memory::probe_for(&name, variable),
                                 urgency,
-                                patience,
+                                deadline,
                             )?;
                             errors
                                 .err()
@@ -276,21 +277,21 @@ impl Builder {
         &mut self,
         typed: &Typed,
         attempts: Vec<Arc<Generated>>,
-        lessons: &mut Lessons,
+        adjustments: &mut Adjustments,
         urgency: Urgency,
-        patience: &mut Patience<'_>,
-    ) -> Result<Option<Found>, Stopped> {
-        if let Some(found) = self.store.find_in_memory(&attempts) {
+        deadline: &mut Deadline<'_>,
+    ) -> Result<Option<Found>, LineFailure> {
+        if let Some(found) = self.index.find_in_memory(&attempts) {
             return Ok(Some(found));
         }
-        self.workshop.folder()?;
+        self.toolset.folder()?;
         let prepare = |source: &str| {
             codegen::prepare(
                 &Typed { source: source.into(), allows_unsafe: true, ..typed.clone() },
-                self.knowledge(lessons),
+                self.knowledge(adjustments),
             )
         };
-        if let Some(found) = self.store.find_on_disk(&attempts, prepare) {
+        if let Some(found) = self.index.find_on_disk(&attempts, prepare) {
             return Ok(Some(found));
         }
         let mut failed: Option<(Arc<Generated>, Errors)> = None;
@@ -301,14 +302,16 @@ impl Builder {
             {
                 break;
             }
-            let errors = match self.compile(&attempt, urgency, patience)? {
-                Ok(_) if typed.purpose == Purpose::Type => return Err(Stopped::Told("()".into())),
+            let errors = match self.compile(&attempt, urgency, deadline)? {
+                Ok(_) if typed.purpose == Purpose::Type => {
+                    return Err(LineFailure::Told("()".into()));
+                }
                 Ok(CompiledCrate { artifact, files_read, reads_environment }) => {
                     let has_read = reads_environment || !files_read.is_empty();
-                    if has_read && lessons.learn_inputs(&files_read, &attempt) {
+                    if has_read && adjustments.learn_inputs(&files_read, &attempt) {
                         return Ok(None);
                     }
-                    let build = Unloaded::new(attempt.clone(), artifact, &self.blueprint);
+                    let build = Unloaded::new(attempt.clone(), artifact, &self.game);
                     return Ok(Some((Stored::Unloaded(Box::new(build)), attempt, Build::Compiled)));
                 }
                 Err(errors) => errors,
@@ -316,24 +319,24 @@ impl Builder {
             if let Some(told) =
                 memory::told_type(&errors).filter(|_| typed.purpose == Purpose::Type)
             {
-                return Err(Stopped::Told(told));
+                return Err(LineFailure::Told(told));
             }
             let definitions =
                 attempt.effects.definitions.as_ref().unwrap_or(&typed.memory.definitions);
-            if lessons.learn(&errors, &attempt, definitions) {
+            if adjustments.learn(&errors, &attempt, definitions) {
                 return Ok(None);
             }
             failed = Some((attempt, errors));
         }
-        let (attempt, errors) = failed.ok_or(Stopped::Empty)?;
-        Err(Stopped::Errors(self.translate_errors(&attempt, &errors)?))
+        let (attempt, errors) = failed.ok_or(LineFailure::Empty)?;
+        Err(LineFailure::Errors(self.translate_errors(&attempt, &errors)?))
     }
 
     fn load(&mut self, (stored, generated, build): Found) -> Result<(Line, Reply), Obstacle> {
         let (code, saved) = match stored {
             Stored::Loaded(code) => (code, Ok(())),
             Stored::Unloaded(build) => {
-                self.store.load(*build, &*self.runtime, self.workshop.folder()?)?
+                self.index.load(*build, &*self.runtime, self.toolset.folder()?)?
             }
         };
         let line = Line { code, generated };
@@ -352,15 +355,15 @@ impl Builder {
         &mut self,
         generated: &Generated,
         urgency: Urgency,
-        patience: &mut Patience<'_>,
-    ) -> Result<Result<CompiledCrate, Errors>, Stopped> {
+        deadline: &mut Deadline<'_>,
+    ) -> Result<Result<CompiledCrate, Errors>, LineFailure> {
         if let Some((_, errors)) = self.errors.iter().find(|(key, _)| *key == generated.key) {
             return Ok(Err(errors.clone()));
         }
-        let errors: Errors = match self.workshop.compile(generated, urgency, patience) {
+        let errors: Errors = match self.toolset.compile(generated, urgency, deadline) {
             Ok(compiled) => return Ok(Ok(compiled)),
             Err(Failure::Errors(errors)) => errors.into(),
-            Err(Failure::Cancelled) => return Err(Stopped::Cancelled),
+            Err(Failure::Cancelled) => return Err(LineFailure::Cancelled),
             Err(Failure::Obstacle(obstacle)) => return Err(obstacle.into()),
         };
         // A file can be mended while the text stays the same.
@@ -376,22 +379,22 @@ impl Builder {
         generated: &Generated,
         errors: &[rustc::Diagnostic],
     ) -> Result<Vec<Diagnostic>, Obstacle> {
-        let translator = Translator::new(generated, &self.blueprint);
+        let translator = Translator::new(generated, &self.game);
         let names_the_state = |error: &rustc::Diagnostic| {
             let mut rows = error.spans.iter().flat_map(|span| &span.text);
             error.level == rustc::DiagnosticLevel::Error
                 && translator.is_about_template(error)
-                && rows.any(|row| row.text.contains(&self.blueprint.state_path))
+                && rows.any(|row| row.text.contains(&self.game.state_path))
         };
         if errors.iter().any(names_the_state) {
-            return Err(self.blueprint.state_out_of_reach());
+            return Err(self.game.state_out_of_reach());
         }
         Ok(translator.translate_all(errors))
     }
 }
 
 /// Why there is no code to run.
-enum Stopped {
+enum LineFailure {
     Empty,
     /// The answer to `:type`.
     Told(String),
@@ -401,13 +404,13 @@ enum Stopped {
     Cancelled,
 }
 
-impl From<Obstacle> for Stopped {
+impl From<Obstacle> for LineFailure {
     fn from(obstacle: Obstacle) -> Self {
         Self::Obstacle(obstacle)
     }
 }
 
-impl Stopped {
+impl LineFailure {
     fn into_reply(self, source: &str) -> Option<Reply> {
         Some(match self {
             Self::Empty => Reply::default(),

@@ -7,24 +7,24 @@ use std::time::SystemTime;
 
 use sideline_common::system::disk;
 
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 use crate::rustc::Artifact;
 use crate::system::key::Key;
 
 /// Starts each file. A file of another version is not read, and ages out like any other.
 const FORMAT: &[u8] = b"sideline build 1\n";
 
-pub struct Cache {
+pub struct DiskCache {
     folder: PathBuf,
     limit: u64,
     /// The folder's size when it was last measured, and what this game has added since.
     size: Option<u64>,
 }
 
-impl Cache {
+impl DiskCache {
     /// `None` for a game without a cache folder.
-    pub fn of(blueprint: &Blueprint) -> Option<Self> {
-        let folders = &blueprint.folders;
+    pub fn of(game: &GameInfo) -> Option<Self> {
+        let folders = &game.folders;
         folders.cache.as_deref().map(|folder| Self::new(folder, folders.cache_limit))
     }
 
@@ -119,7 +119,7 @@ mod tests {
     #[test]
     fn a_damaged_or_misplaced_file_is_a_miss() {
         let folder = tempfile::tempdir().unwrap();
-        let mut cache = Cache::new(folder.path(), u64::MAX);
+        let mut cache = DiskCache::new(folder.path(), u64::MAX);
         cache.put(key(0), &artifact()).unwrap();
         assert_eq!(cache.get(key(0)), Some(artifact()));
 
@@ -141,14 +141,14 @@ mod tests {
     fn a_killed_games_temporary_file_is_swept() {
         let folder = tempfile::tempdir().unwrap();
         let abandoned = disk::abandon_temporary_in(&folder.path().join("builds"));
-        Cache::new(folder.path(), u64::MAX);
+        DiskCache::new(folder.path(), u64::MAX);
         assert!(!abandoned.exists());
     }
 
     #[test]
     fn the_least_recently_used_builds_make_room() {
         let folder = tempfile::tempdir().unwrap();
-        let mut cache = Cache::new(folder.path(), 4500);
+        let mut cache = DiskCache::new(folder.path(), 4500);
         for number in 0..4 {
             cache.put(key(number), &artifact()).unwrap();
             let file = File::open(cache.folder.join(key(number).to_string())).unwrap();

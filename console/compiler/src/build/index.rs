@@ -9,11 +9,11 @@ use sideline_common::messages::GameEnd;
 use sideline_common::messages::library::{Library, LineLibrary};
 use sideline_common::messages::reply::Build;
 
-use super::disk_cache::Cache;
+use super::disk_cache::DiskCache;
 use super::loading;
-use crate::build::line::{Compiled, Loaded};
-use crate::codegen::{Evidence, Generated, Lessons, Prepared};
-use crate::game::Blueprint;
+use crate::build::line::{Compiled, LoadedLine};
+use crate::codegen::{Adjustments, Evidence, Generated, Prepared};
+use crate::game::GameInfo;
 use crate::game::obstacle::Obstacle;
 use crate::rustc::Artifact;
 use crate::rustc::diagnostics::Translator;
@@ -30,38 +30,38 @@ pub struct Unloaded {
 }
 
 impl Unloaded {
-    pub fn new(generated: Arc<Generated>, artifact: Artifact, blueprint: &Blueprint) -> Self {
-        let warnings = Translator::new(&generated, blueprint).translate_all(&artifact.warnings);
+    pub fn new(generated: Arc<Generated>, artifact: Artifact, game: &GameInfo) -> Self {
+        let warnings = Translator::new(&generated, game).translate_all(&artifact.warnings);
         let compiled = Compiled { generated, warnings, widths: OnceLock::new() };
         Self { compiled, artifact, is_on_disk: false }
     }
 }
 
 pub enum Stored {
-    Loaded(Arc<Loaded>),
+    Loaded(Arc<LoadedLine>),
     Unloaded(Box<Unloaded>),
 }
 
 /// A build, the attempt of the line that it serves, and how.
 pub type Found = (Stored, Arc<Generated>, Build);
 
-pub struct Store {
-    blueprint: Arc<Blueprint>,
+pub struct BuildIndex {
+    game: Arc<GameInfo>,
     /// Under its own key, and that of its shape.
-    loaded: HashMap<Key, Arc<Loaded>>,
+    loaded: HashMap<Key, Arc<LoadedLine>>,
     drafts: VecDeque<Box<Unloaded>>,
     /// What made a line compile, by the key of its first attempt.
-    lessons: HashMap<Key, Lessons>,
-    cache: Option<Cache>,
+    adjustments: HashMap<Key, Adjustments>,
+    cache: Option<DiskCache>,
 }
 
-impl Store {
-    pub fn new(blueprint: Arc<Blueprint>, cache: Option<Cache>) -> Self {
+impl BuildIndex {
+    pub fn new(game: Arc<GameInfo>, cache: Option<DiskCache>) -> Self {
         Self {
-            blueprint,
+            game,
             loaded: HashMap::new(),
             drafts: VecDeque::new(),
-            lessons: HashMap::new(),
+            adjustments: HashMap::new(),
             cache,
         }
     }
@@ -99,28 +99,31 @@ impl Store {
                     _ => return None,
                 },
             };
-            let found = Unloaded {
-                is_on_disk: true,
-                ..Unloaded::new(generated, artifact, &self.blueprint)
-            };
+            let found =
+                Unloaded { is_on_disk: true, ..Unloaded::new(generated, artifact, &self.game) };
             let build = found.compiled.serves(wanted)?;
             Some((Stored::Unloaded(Box::new(found)), wanted.clone(), build))
         })
     }
 
-    pub fn lessons(&self, first: &Generated, trusts_disk: bool) -> Option<Lessons> {
-        let key = lessons_key(first);
+    pub fn adjustments(&self, first: &Generated, trusts_disk: bool) -> Option<Adjustments> {
+        let key = adjustments_key(first);
         let on_disk = || {
             serde_json::from_str(&self.cache.as_ref().filter(|_| trusts_disk)?.get(key)?.source)
                 .ok()
         };
-        self.lessons.get(&key).cloned().or_else(on_disk)
+        self.adjustments.get(&key).cloned().or_else(on_disk)
     }
 
     /// A draft's do not reach the disk.
-    pub fn keep_lessons(&mut self, first: &Generated, lessons: &Lessons, is_draft: bool) {
+    pub fn keep_adjustments(
+        &mut self,
+        first: &Generated,
+        adjustments: &Adjustments,
+        is_draft: bool,
+    ) {
         let (key, source) =
-            (lessons_key(first), serde_json::to_string(lessons).unwrap_or_default());
+            (adjustments_key(first), serde_json::to_string(adjustments).unwrap_or_default());
         if let Some(cache) = self.cache.as_mut().filter(|cache| {
             !is_draft
                 && first.is_reusable
@@ -129,7 +132,7 @@ impl Store {
             // Without them the line is merely compiled again.
             let _ = cache.put(key, &Artifact { source, ..Artifact::default() });
         }
-        self.lessons.insert(key, lessons.clone());
+        self.adjustments.insert(key, adjustments.clone());
     }
 
     pub fn keep_draft(&mut self, draft: Box<Unloaded>) {
@@ -144,7 +147,7 @@ impl Store {
         build: Unloaded,
         runtime: &dyn GameEnd,
         folder: &Path,
-    ) -> Result<(Arc<Loaded>, io::Result<()>), Obstacle> {
+    ) -> Result<(Arc<LoadedLine>, io::Result<()>), Obstacle> {
         let generated = build.compiled.generated.clone();
         let has_statics =
             generated.claims.iter().any(|claim| matches!(claim.evidence, Evidence::Static(_)));
@@ -174,13 +177,13 @@ impl Store {
             }
             _ => Ok(()),
         };
-        let code = Arc::new(Loaded { compiled: build.compiled, stated });
+        let code = Arc::new(LoadedLine { compiled: build.compiled, stated });
         self.loaded.extend([generated.key].into_iter().chain(shape).map(|key| (key, code.clone())));
         Ok((code, saved))
     }
 }
 
-fn lessons_key(first: &Generated) -> Key {
+fn adjustments_key(first: &Generated) -> Key {
     shape_key(first).unwrap_or(first.key).with("lessons")
 }
 

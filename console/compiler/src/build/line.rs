@@ -33,12 +33,12 @@ impl Compiled {
     }
 }
 
-pub struct Loaded {
+pub struct LoadedLine {
     pub compiled: Compiled,
     pub stated: Stated,
 }
 
-impl Loaded {
+impl LoadedLine {
     pub fn id(&self) -> LibraryId {
         self.compiled.generated.key.to_number()
     }
@@ -46,7 +46,7 @@ impl Loaded {
 
 /// Ready to run.
 pub struct Line {
-    pub code: Arc<Loaded>,
+    pub code: Arc<LoadedLine>,
     /// Of the text that was typed this time.
     pub generated: Arc<Generated>,
 }

@@ -11,34 +11,33 @@ use sideline_common::system::scratch::Scratch;
 use tempfile::TempDir;
 
 use crate::codegen::Generated;
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 use crate::game::obstacle::Obstacle;
 use crate::rustc::{
-    CompiledCrate, Compiler, CrateJob, Dependency, Failure, Patience, Pinned, Urgency,
+    CompiledCrate, CrateJob, Deadline, Dependency, Driver, Failure, Snapshot, Urgency,
 };
 
-pub struct Workshop {
-    blueprint: Arc<Blueprint>,
+pub struct Toolset {
+    game: Arc<GameInfo>,
     waiting_compilers: usize,
     // In this order, so that the tools are gone before their folders are removed.
-    compiler: Option<Compiler>,
+    driver: Option<Driver>,
     scratch: Option<Scratch>,
-    pinned: Option<Arc<Pinned>>,
+    snapshot: Option<Arc<Snapshot>>,
 }
 
-impl Workshop {
-    pub fn new(blueprint: Arc<Blueprint>, waiting_compilers: usize) -> Self {
+impl Toolset {
+    pub fn new(game: Arc<GameInfo>, waiting_compilers: usize) -> Self {
         // At once, before any `cargo build` can replace the crates.
-        let pinned =
-            blueprint.check().and_then(|()| Pinned::share(blueprint.recipe, None)).ok().flatten();
-        Self { blueprint, waiting_compilers, compiler: None, scratch: None, pinned }
+        let snapshot =
+            game.check().and_then(|()| Snapshot::share(game.record, None)).ok().flatten();
+        Self { game, waiting_compilers, driver: None, scratch: None, snapshot }
     }
 
     /// This run's own folder. That it is given shows that the cache folder can be trusted.
     pub fn folder(&mut self) -> Result<&Path, Obstacle> {
-        self.blueprint.check()?;
-        let cache_folder =
-            self.blueprint.folders.cache.as_deref().ok_or(Obstacle::NoCacheFolder)?;
+        self.game.check()?;
+        let cache_folder = self.game.folders.cache.as_deref().ok_or(Obstacle::NoCacheFolder)?;
         for folder in [cache_folder, &cache_folder.join("builds"), &cache_folder.join("scratch")] {
             let facts = system::create_private_folder(folder).and_then(|()| fs::metadata(folder));
             if !system::is_private(&facts.map_err(Obstacle::disk(folder))?) {
@@ -46,9 +45,9 @@ impl Workshop {
             }
         }
         if self.scratch.take_if(|scratch| !scratch.exists()).is_some() {
-            self.compiler = None;
+            self.driver = None;
             // The crates may have been kept beside it.
-            self.pinned.take_if(|pinned| pinned.is_in(cache_folder));
+            self.snapshot.take_if(|snapshot| snapshot.is_in(cache_folder));
         }
         let scratch = match self.scratch.take() {
             Some(scratch) => scratch,
@@ -60,17 +59,17 @@ impl Workshop {
 
     /// Starts the tools for the next line. If that fails, the next line finds out why.
     /// `false` if it has more to start soon.
-    pub fn get_ready(&mut self, patience: &mut Patience<'_>) -> bool {
-        self.compiler(patience).map_or(true, |compiler| compiler.get_ready().unwrap_or(true))
+    pub fn get_ready(&mut self, deadline: &mut Deadline<'_>) -> bool {
+        self.driver(deadline).map_or(true, |driver| driver.get_ready().unwrap_or(true))
     }
 
     pub fn compile(
         &mut self,
         generated: &Generated,
         urgency: Urgency,
-        patience: &mut Patience<'_>,
+        deadline: &mut Deadline<'_>,
     ) -> Result<CompiledCrate, Failure> {
-        let compiled = self.compiler(patience)?.compile(generated, urgency, patience);
+        let compiled = self.driver(deadline)?.compile(generated, urgency, deadline);
         compiled.map_err(|failure| self.find_cause(failure))
     }
 
@@ -78,58 +77,56 @@ impl Workshop {
         &mut self,
         job: &CrateJob,
         dependencies: &[Dependency<'_>],
-        patience: &mut Patience<'_>,
+        deadline: &mut Deadline<'_>,
     ) -> Result<CompiledCrate, Failure> {
-        let (compiler, pinned) = self.compiler_and_crates(patience)?;
-        compiler
-            .compile_crate(job, dependencies, pinned, patience)
+        let (driver, snapshot) = self.driver_and_crates(deadline)?;
+        driver
+            .compile_crate(job, dependencies, snapshot, deadline)
             .map_err(|failure| self.find_cause(failure))
     }
 
     pub fn document(
         &mut self,
         file: &str,
-        patience: &mut Patience<'_>,
+        deadline: &mut Deadline<'_>,
     ) -> Result<TempDir, Failure> {
-        let (compiler, pinned) = self.compiler_and_crates(patience)?;
-        compiler.document(file, pinned, patience).map_err(|failure| self.find_cause(failure))
+        let (driver, snapshot) = self.driver_and_crates(deadline)?;
+        driver.document(file, snapshot, deadline).map_err(|failure| self.find_cause(failure))
     }
 
-    fn compiler_and_crates(
+    fn driver_and_crates(
         &mut self,
-        patience: &mut Patience<'_>,
-    ) -> Result<(&mut Compiler, &Pinned), Failure> {
-        self.compiler(patience)?;
-        Ok(self.compiler.as_mut().zip(self.pinned.as_deref()).expect("both were just set up"))
+        deadline: &mut Deadline<'_>,
+    ) -> Result<(&mut Driver, &Snapshot), Failure> {
+        self.driver(deadline)?;
+        Ok(self.driver.as_mut().zip(self.snapshot.as_deref()).expect("both were just set up"))
     }
 
-    fn compiler(&mut self, patience: &mut Patience<'_>) -> Result<&mut Compiler, Failure> {
+    fn driver(&mut self, deadline: &mut Deadline<'_>) -> Result<&mut Driver, Failure> {
         let folder = self.folder()?.to_owned();
-        if self.pinned.is_none() {
-            self.pinned = Pinned::share(self.blueprint.recipe, folder.parent())?;
+        if self.snapshot.is_none() {
+            self.snapshot = Snapshot::share(self.game.record, folder.parent())?;
         }
-        let pinned = self.pinned.as_ref().ok_or(Obstacle::NoCacheFolder)?;
-        pinned.check_still_there()?;
-        let compiler = match self.compiler.take() {
-            Some(compiler) => compiler,
-            None => {
-                Compiler::start(&self.blueprint, pinned, &folder, self.waiting_compilers, patience)
-                    .map_err(|failure| self.find_cause(failure))?
-            }
+        let snapshot = self.snapshot.as_ref().ok_or(Obstacle::NoCacheFolder)?;
+        snapshot.check_still_there()?;
+        let driver = match self.driver.take() {
+            Some(driver) => driver,
+            None => Driver::start(&self.game, snapshot, &folder, self.waiting_compilers, deadline)
+                .map_err(|failure| self.find_cause(failure))?,
         };
-        Ok(self.compiler.insert(compiler))
+        Ok(self.driver.insert(driver))
     }
 
     /// Turns rustc's complaints about its surroundings into the obstacle behind them.
     fn find_cause(&mut self, failure: Failure) -> Failure {
         let Failure::Errors(errors) = &failure else { return failure };
-        let (first, Some(pinned)) = (&errors[0], &self.pinned) else { return failure };
+        let (first, Some(snapshot)) = (&errors[0], &self.snapshot) else { return failure };
         let is_users = first.spans.iter().any(|span| !crate::rustc::is_template(&span.file_name));
         match first.code.as_ref().map(|code| &*code.code) {
             Some("E0463") if is_users && !first.message.contains("depends on") => failure,
             Some("E0460" | "E0463" | "E0464" | "E0514" | "E0786") => {
-                let toolchain = self.compiler.as_mut().map_or(Ok(()), Compiler::check_toolchain);
-                toolchain.err().unwrap_or_else(|| pinned.changed(first.message.clone())).into()
+                let toolchain = self.driver.as_mut().map_or(Ok(()), Driver::check_toolchain);
+                toolchain.err().unwrap_or_else(|| snapshot.changed(first.message.clone())).into()
             }
             // Such as an object file that it could not write.
             None if first.spans.is_empty() && first.message.contains("(os error") => {

@@ -14,7 +14,7 @@ use super::layouts::conditions;
 use super::tokens::Placed;
 use crate::codegen::memory::Memory;
 use crate::codegen::rustc_json::{Diagnostic, DiagnosticLevel};
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 use crate::system::key::Key;
 
 /// rustc's errors for each file that was compiled as a question, by its key.
@@ -61,7 +61,7 @@ pub fn macro_call(statement: &Stmt) -> Option<(&[Attribute], &syn::Macro)> {
 /// Goes through a line's statements in order.
 pub struct Classifier<'a> {
     pub memory: &'a Memory,
-    pub blueprint: &'a Blueprint,
+    pub game: &'a GameInfo,
     answers: &'a Answers,
     /// The text of each macro that the line has defined so far.
     macros: BTreeMap<String, String>,
@@ -78,9 +78,9 @@ pub struct Classifier<'a> {
 }
 
 impl<'a> Classifier<'a> {
-    pub fn new(memory: &'a Memory, blueprint: &'a Blueprint, answers: &'a Answers) -> Self {
+    pub fn new(memory: &'a Memory, game: &'a GameInfo, answers: &'a Answers) -> Self {
         let (macros, imports, bound, types, depth, remarks) = Default::default();
-        Self { memory, blueprint, answers, macros, imports, bound, types, depth, remarks }
+        Self { memory, game, answers, macros, imports, bound, types, depth, remarks }
     }
 
     pub fn roles(

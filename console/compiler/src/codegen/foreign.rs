@@ -86,7 +86,7 @@ impl Classifier<'_> {
         let is_value = |word: &str| {
             self.bound.contains(word)
                 || self.memory.binds(word)
-                || self.blueprint.names.iter().any(|name| name.name == word)
+                || self.game.names.iter().any(|name| name.name == word)
         };
         let is_bare = |at: usize| {
             arguments.get(at + 1).is_none_or(|next| !".=[".chars().any(|it| next.is_punct(it)))
@@ -131,7 +131,7 @@ impl Classifier<'_> {
         for name in names {
             let _ = writeln!(file, "use super::__sideline_asked::r#{name} as _;");
         }
-        let (prelude, own) = (&self.blueprint.prelude, &self.imports);
+        let (prelude, own) = (&self.game.prelude, &self.imports);
         let _ = write!(
             file,
             "}}\nmod __sideline_asked {{ use ::sideline_prelude::*; {prelude}{imports}{own}{path}! {{ {arguments}\n}} }}"

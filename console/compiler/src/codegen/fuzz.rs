@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::{
     FileNames, Generated, Knowledge, Prepared, Typed, is_unfinished, prepare, prepare_script,
 };
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 use crate::rustc::diagnostics::{Level, Report};
 
 /// Split at their spaces, they give the pieces too.
@@ -57,7 +57,7 @@ fn check_map(generated: &Generated) {
 }
 
 /// Tells whether it was code.
-fn check(source: &str, blueprint: &Blueprint) -> bool {
+fn check(source: &str, game: &GameInfo) -> bool {
     // As the console does.
     let source = source.trim_start_matches('\u{feff}');
     is_unfinished(source);
@@ -68,10 +68,10 @@ fn check(source: &str, blueprint: &Blueprint) -> bool {
         assert_eq!(plain.file.lines().count(), script.lines().count());
         assert!(syn::parse_file(&plain.file).is_ok() || syn::parse_file(&script).is_err());
     }
-    let (lessons, spellings, answers) = &Default::default();
+    let (adjustments, spellings, answers) = &Default::default();
     match prepare(
         &Typed { source: source.into(), ..Typed::default() },
-        Knowledge { blueprint, lessons, spellings, answers },
+        Knowledge { game, adjustments, spellings, answers },
     ) {
         Prepared::Code(attempts) => {
             attempts.iter().for_each(|attempt| check_map(attempt));
@@ -95,12 +95,12 @@ fn check(source: &str, blueprint: &Blueprint) -> bool {
 #[test]
 fn no_text_breaks_the_rewriting() {
     let mut random = Rng::with_seed(std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap()));
-    let blueprint = Blueprint::for_tests();
+    let game = GameInfo::for_tests();
     let sources =
         FINDINGS.map(String::from).into_iter().chain((0..4000).map(|_| mangled(&mut random)));
     let mut code = 0;
     for source in sources {
-        let checked = std::panic::catch_unwind(|| check(&source, &blueprint));
+        let checked = std::panic::catch_unwind(|| check(&source, &game));
         code += usize::from(checked.unwrap_or_else(|_| panic!("{source:?}")));
     }
     assert!(code > 400, "only {code} were code");

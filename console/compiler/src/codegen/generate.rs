@@ -14,7 +14,7 @@ use super::rewrite::Rewritten;
 use super::shape::Shape;
 use super::surround::{Surround, lint_level};
 use crate::codegen::memory::{Effects, Item};
-use crate::game::{Blueprint, Name};
+use crate::game::{GameInfo, Name};
 use crate::system::key::Key;
 
 /// A larger field is not copied to the stack. Where it would be lent, its name is a `&mut` to it.
@@ -142,13 +142,13 @@ impl Generated {
 }
 
 /// What all the files of one text have in common.
-pub struct Plan<'a> {
+pub struct LinePlan<'a> {
     pub source: &'a str,
-    pub blueprint: &'a Blueprint,
+    pub game: &'a GameInfo,
     pub rewritten: &'a Rewritten,
 }
 
-impl Plan<'_> {
+impl LinePlan<'_> {
     pub fn generate(
         &self,
         key: Key,
@@ -157,7 +157,7 @@ impl Plan<'_> {
         surround: Surround,
         is_reusable: bool,
     ) -> Generated {
-        let Self { source, blueprint, rewritten } = *self;
+        let Self { source, game, rewritten } = *self;
         let mut parameters = String::new();
         for (at, literal) in shape.iter().flat_map(|shape| &shape.parameters).enumerate() {
             let text = &source[literal.range.clone()];
@@ -173,18 +173,18 @@ impl Plan<'_> {
         }
         let (before, after) = match rewritten.is_task {
             true => leases::around_task(&surround.takes),
-            false => lending(&rewritten.lent, &surround, blueprint),
+            false => lending(&rewritten.lent, &surround, game),
         };
         let (hash, id) = (key.to_string(), key.short().to_string());
         let inner_impls = lint_level(surround.allows_inner_impls).to_owned();
         let slots = [
             ("inner_impls", &inner_impls),
-            ("roots", &roots(rewritten, blueprint)),
+            ("roots", &roots(rewritten, game)),
             ("hash", &hash),
             ("id", &id),
-            ("state", &blueprint.state_path),
-            ("prelude", &blueprint.prelude),
-            ("whole", &blueprint.whole),
+            ("state", &game.state_path),
+            ("prelude", &game.prelude),
+            ("whole", &game.whole),
             ("leases", &surround.leases),
             ("imports", &surround.imports),
             ("parameters", &parameters),
@@ -224,7 +224,7 @@ impl Plan<'_> {
             statements: rewritten.statements.clone(),
             lends: !rewritten.lent.is_empty(),
             is_task: rewritten.is_task,
-            leased: leases::wordings(rewritten, &blueprint.names),
+            leased: leases::wordings(rewritten, &game.names),
             is_reusable,
             shape,
             regions,
@@ -256,9 +256,9 @@ fn split_at_line(template: &str) -> (&str, &str) {
 
 /// A macro for each name that a named place starts from. Hygiene keeps the line's own variables
 /// from hiding it.
-fn roots(rewritten: &Rewritten, blueprint: &Blueprint) -> String {
+fn roots(rewritten: &Rewritten, game: &GameInfo) -> String {
     let root = |&index: &usize| {
-        let Name { owner, name, size, .. } = blueprint.names[index];
+        let Name { owner, name, size, .. } = game.names[index];
         let place = match rewritten.lent.contains(&index) {
             true if size > LARGEST_LENT_FIELD => format!("*r#{name}"),
             true => format!("r#{name}"),
@@ -271,13 +271,13 @@ fn roots(rewritten: &Rewritten, blueprint: &Blueprint) -> String {
 
 /// What goes before and after the line's block to make the `lent` names variables, and to lend it
 /// earlier ones.
-fn lending(lent: &BTreeSet<usize>, surround: &Surround, blueprint: &Blueprint) -> (String, String) {
+fn lending(lent: &BTreeSet<usize>, surround: &Surround, game: &GameInfo) -> (String, String) {
     let Surround { takes, put_backs, .. } = surround;
     if lent.is_empty() && takes.is_empty() {
         return Default::default();
     }
     let (mut references, mut variables) = (String::new(), String::new());
-    for name in lent.iter().map(|&index| &blueprint.names[index]) {
+    for name in lent.iter().map(|&index| &game.names[index]) {
         let (owner, field) = (name.owner, name.name);
         if name.size > LARGEST_LENT_FIELD {
             references += &format!("let r#{field} = &mut {owner}.r#{field}; ");

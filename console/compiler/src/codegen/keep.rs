@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Expr, Pat, Stmt};
 
-use super::Lessons;
+use super::Adjustments;
 use super::declarations::{Role, Text};
 use crate::codegen::memory::{Definitions, Variable};
 
@@ -184,10 +184,10 @@ impl Hold {
         name: &str,
         variable: &Variable,
         assigned: &BTreeSet<String>,
-        lessons: &Lessons,
+        adjustments: &Adjustments,
     ) -> Self {
         // One without a value cannot be borrowed.
-        match lessons.holds.get(name).copied().unwrap_or(0) + usize::from(!variable.has_value) {
+        match adjustments.holds.get(name).copied().unwrap_or(0) + usize::from(!variable.has_value) {
             0 => Self::Borrowed,
             1 if assigned.contains(name) => Self::Owned,
             _ => Self::Consumed,

@@ -1,12 +1,13 @@
 //! From typed text to the source that rustc sees. Nothing here touches a file or a process.
 
-mod caution;
+mod adjustments;
 mod checks;
 mod declarations;
 mod edits;
 mod endless;
 mod expansion;
 mod extent;
+mod forbidden;
 mod foreign;
 #[cfg(test)]
 mod fuzz;
@@ -16,7 +17,6 @@ mod items;
 mod keep;
 mod layouts;
 mod leases;
-mod lessons;
 mod limits;
 mod literal;
 mod macros;
@@ -36,9 +36,9 @@ mod surround;
 mod tokens;
 mod variables;
 
+pub use adjustments::{Adjustments, is_of_borrows};
 pub use declarations::Answers;
 pub use generate::{FileNames, Generated};
-pub use lessons::{Lessons, is_of_borrows};
 pub use literal::Value;
 pub use parse::is_unfinished;
 pub use prepare::{Knowledge, Prepared, Typed, prepare};

@@ -8,7 +8,7 @@ use syn::Stmt;
 use super::declarations::{Answers, Classifier, Role, Text};
 use super::edits::Edits;
 use super::expansion::Expansion;
-use super::generate::{Generated, Plan};
+use super::generate::{Generated, LinePlan};
 use super::macros::KnownMacros;
 use super::parse::{self, Malformed};
 use super::reach::Evidence;
@@ -17,11 +17,11 @@ use super::shape::{self, Shape};
 use super::surround::{Attempt, Parts};
 use super::tokens::{Placed, flatten};
 use super::{
-    Lessons, RESERVED_PREFIX, caution, checks, endless, keep, limits, outline, parameters,
+    Adjustments, RESERVED_PREFIX, checks, endless, forbidden, keep, limits, outline, parameters,
 };
 use super::{Purpose, Refusal};
 use crate::codegen::memory::{Kind, Memory, Mentions, Spellings};
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 
 /// A text, and all else of the console's state that decides what becomes of it.
 #[derive(Clone, Default)]
@@ -45,8 +45,8 @@ impl PartialEq for Typed {
 /// What has been found out by compiling.
 #[derive(Clone, Copy)]
 pub struct Knowledge<'a> {
-    pub blueprint: &'a Blueprint,
-    pub lessons: &'a Lessons,
+    pub game: &'a GameInfo,
+    pub adjustments: &'a Adjustments,
     pub spellings: &'a Spellings,
     pub answers: &'a Answers,
 }
@@ -70,10 +70,10 @@ pub fn prepare(typed: &Typed, knowledge: Knowledge<'_>) -> Prepared {
 }
 
 fn try_prepare(typed: &Typed, knowledge: Knowledge<'_>) -> Result<Prepared, Refusal> {
-    let (source, blueprint) = (&*typed.source, knowledge.blueprint);
+    let (source, game) = (&*typed.source, knowledge.game);
     limits::check_size(source)?;
     let malformed = |template, error| {
-        let check = Generated::unedited(source, blueprint.identity.with(source), template);
+        let check = Generated::unedited(source, game.identity.with(source), template);
         Ok(Prepared::Malformed(Box::new(check), error))
     };
     let stream = match parse::lex(source) {
@@ -95,13 +95,13 @@ fn try_prepare(typed: &Typed, knowledge: Knowledge<'_>) -> Result<Prepared, Refu
         Err(error) => return malformed(sideline_templates::SYNTAX_CHECK, error),
     };
     if !typed.allows_unsafe && typed.purpose != Purpose::Type {
-        caution::check(&tokens)?;
+        forbidden::check(&tokens)?;
     }
     let mentions = outline::mentions(&tokens);
     let macros =
         KnownMacros::new(&tokens, typed.memory.definitions.named_by(&mentions).map(|item| &**item));
     limits::check_tree(&statements, &macros)?;
-    let mut classifier = Classifier::new(&typed.memory, blueprint, knowledge.answers);
+    let mut classifier = Classifier::new(&typed.memory, game, knowledge.answers);
     let roles = match typed.purpose {
         Purpose::Line => match classifier.roles(source, &tokens, &statements) {
             Ok(roles) => roles,
@@ -133,16 +133,16 @@ fn attempts(
     knowledge: Knowledge<'_>,
 ) -> Prepared {
     let Text { source, tokens, statements, roles } = text;
-    let Knowledge { blueprint, lessons, spellings, .. } = knowledge;
+    let Knowledge { game, adjustments, spellings, .. } = knowledge;
     let (mut edits, mut guesses) = (Edits::default(), Edits::default());
     let assigned = keep::assigned(statements);
     let is_task = super::leases::awaits(statements, macros);
     // A variable without a value hides none of the game's names.
     let can_be_set = |name: &str| {
-        !is_task && assigned.contains(name) && blueprint.names.iter().all(|it| it.name != name)
+        !is_task && assigned.contains(name) && game.names.iter().all(|it| it.name != name)
     };
     let earlier = earlier(&typed.memory, mentions, can_be_set);
-    let rewritten = rewrite(source, statements, &blueprint.names, &earlier, macros, &mut edits);
+    let rewritten = rewrite(source, statements, &game.names, &earlier, macros, &mut edits);
     if rewritten.is_task && typed.purpose == Purpose::Pin {
         let reason = "what is pinned runs in every frame, so it cannot await; enter it as a line, with a loop";
         return Prepared::Refused(Refusal { reason: reason.into(), range: None });
@@ -152,7 +152,7 @@ fn attempts(
         typed.memory.variables[*name].type_name.starts_with("core::ops::range::RangeFrom<")
     };
     let ranges: Vec<&str> = earlier.variables.iter().copied().filter(holds_a_range).collect();
-    endless::insert(statements, tokens, &ranges, &lessons.unwrappable, macros, &mut guesses);
+    endless::insert(statements, tokens, &ranges, &adjustments.unwrappable, macros, &mut guesses);
     let used: Vec<&str> = rewritten.used.iter().map(|&at| earlier.variables[at]).collect();
     if let Some(name) = used
         .iter()
@@ -161,14 +161,13 @@ fn attempts(
         return Prepared::Unspelled(name.to_string());
     }
 
-    let is_closed = !reads_outside_text(tokens) && !lessons.reads_outside;
+    let is_closed = !reads_outside_text(tokens) && !adjustments.reads_outside;
     let has_shape = is_closed && typed.purpose != Purpose::Type && shape::has_one(source, tokens);
-    let parameters =
-        has_shape.then(|| parameters::find(statements, &blueprint.names, macros)).flatten();
+    let parameters = has_shape.then(|| parameters::find(statements, &game.names, macros)).flatten();
     let (used, assigned, rewritten) = (&*used, &assigned, &rewritten);
     let parts =
-        Parts { typed, text, mentions, assigned, used, rewritten, lessons, spellings, blueprint };
-    let plan = Plan { source, blueprint, rewritten };
+        Parts { typed, text, mentions, assigned, used, rewritten, adjustments, spellings, game };
+    let plan = LinePlan { source, game, rewritten };
     let generate = |name: &str, mut edits: Edits, parameters: Option<Vec<_>>, attempt: Attempt| {
         let mut surround = parts.surround(&mut edits, attempt);
         surround.remarks.extend(remarks.iter().filter(|_| attempt != Attempt::Fleeting).cloned());
@@ -178,10 +177,10 @@ fn attempts(
                 .claims
                 .iter()
                 .any(|claim| matches!(claim.evidence, Evidence::File(_)));
-        let setting = surround.slots().iter().fold(blueprint.identity, |key, slot| key.with(slot));
+        let setting = surround.slots().iter().fold(game.identity, |key, slot| key.with(slot));
         let setting = setting.with(format!(
             "{:?}",
-            (earlier.hidden(blueprint), earlier.ways(), &lessons.unwrappable)
+            (earlier.hidden(game), earlier.ways(), &adjustments.unwrappable)
         ));
         let key = setting.with(name).with(source);
         let shape = parameters

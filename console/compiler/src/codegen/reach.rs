@@ -7,16 +7,16 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Lessons;
+use super::Adjustments;
 use super::generate::fill;
 use super::surround::lint_level;
 use crate::codegen::memory::{Definitions, Item, Kind, Memory, Mentions, Static, homes_in};
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 use crate::system::key::Key;
 
-pub struct Reach<'a> {
+pub struct ItemWriter<'a> {
     definitions: &'a Definitions,
-    lessons: &'a Lessons,
+    adjustments: &'a Adjustments,
     salt: Key,
     /// By key, the modules of the items that have been reached.
     homes: BTreeMap<&'a str, String>,
@@ -66,10 +66,10 @@ pub enum Evidence {
     File(PathBuf),
 }
 
-impl<'a> Reach<'a> {
-    pub fn new(definitions: &'a Definitions, lessons: &'a Lessons, salt: Key) -> Self {
+impl<'a> ItemWriter<'a> {
+    pub fn new(definitions: &'a Definitions, adjustments: &'a Adjustments, salt: Key) -> Self {
         let (homes, unwritten, current, shared, former) = Default::default();
-        Self { definitions, lessons, salt, homes, unwritten, current, shared, former }
+        Self { definitions, adjustments, salt, homes, unwritten, current, shared, former }
     }
 
     /// Also notes that it is needed.
@@ -95,9 +95,9 @@ impl<'a> Reach<'a> {
         former: &'a Definitions,
         prelude: &str,
     ) {
-        let mut reach = Reach {
+        let mut reach = ItemWriter {
             current: Some(self.definitions),
-            ..Reach::new(former, self.lessons, self.salt)
+            ..ItemWriter::new(former, self.adjustments, self.salt)
         };
         homes_in(type_name)
             .filter_map(|(_, name)| former.get(name))
@@ -125,7 +125,7 @@ impl<'a> Reach<'a> {
         let (mut scope, mut seen, definitions) = (Scope::default(), own.clone(), self.definitions);
         let mut unseen: Vec<&Arc<Item>> =
             definitions.named_by(mentions).chain(globs.iter().rev()).collect();
-        unseen.extend(self.lessons.traits.iter().filter_map(|name| definitions.get(name)));
+        unseen.extend(self.adjustments.traits.iter().filter_map(|name| definitions.get(name)));
         while let Some(item) = unseen.pop() {
             if !seen.insert(&item.key) {
                 continue;
@@ -144,7 +144,7 @@ impl<'a> Reach<'a> {
             unseen.extend(definitions.named_by(&item.mentions));
         }
         for (name, path) in
-            self.lessons.preferred.iter().filter(|(name, _)| !seen.contains(name.as_str()))
+            self.adjustments.preferred.iter().filter(|(name, _)| !seen.contains(name.as_str()))
         {
             let _ = writeln!(scope.imports, "use {path}{name};");
         }
@@ -235,18 +235,18 @@ fn layout_claims(item: &Item, home: &str) -> Vec<Claim> {
 }
 
 /// A file in which rustdoc finds the item that `path` means in a line, as `documented::Subject`.
-pub fn documenting(path: &str, memory: &Memory, blueprint: &Blueprint) -> String {
-    let lessons = Lessons::default();
+pub fn documenting(path: &str, memory: &Memory, game: &GameInfo) -> String {
+    let adjustments = Adjustments::default();
     let mentions =
         Mentions { names: path.split("::").map(str::to_owned).collect(), ..Mentions::default() };
-    let mut reach = Reach::new(&memory.definitions, &lessons, Key::default());
+    let mut reach = ItemWriter::new(&memory.definitions, &adjustments, Key::default());
     let imports = reach
         .scope(&mentions, &memory.definitions.globs, &BTreeSet::new())
         .imports
         .replace("use ", "pub use ");
-    let modules = reach.write(&blueprint.prelude).text;
+    let modules = reach.write(&game.prelude).text;
     sideline_templates::DOCUMENTED
-        .replace("{{prelude}}", &blueprint.prelude.replace("use ", "pub use "))
+        .replace("{{prelude}}", &game.prelude.replace("use ", "pub use "))
         .replace("{{path}}", path)
         .replace("{{imports}}", &imports)
         + &modules

@@ -23,7 +23,7 @@ use super::extent;
 use super::leases::{self, Frame};
 use super::macros::KnownMacros;
 use crate::codegen::memory::Place;
-use crate::game::{Blueprint, Name};
+use crate::game::{GameInfo, Name};
 
 /// What the template must provide for the rewritten text.
 pub struct Rewritten {
@@ -62,8 +62,8 @@ pub struct Earlier<'a> {
 
 impl Earlier<'_> {
     /// The exposed names that mean something else by now.
-    pub fn hidden(&self, blueprint: &Blueprint) -> Vec<&'static str> {
-        let names = blueprint.names.iter().map(|name| name.name);
+    pub fn hidden(&self, game: &GameInfo) -> Vec<&'static str> {
+        let names = game.names.iter().map(|name| name.name);
         names.filter(|name| self.variables.contains(name) || self.items.contains(name)).collect()
     }
 

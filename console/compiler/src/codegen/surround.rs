@@ -7,12 +7,12 @@ use super::declarations::Text;
 use super::edits::Edits;
 use super::generate::Region;
 use super::items::{self, Extracted, is_scoped_by_text};
-use super::reach::{Modules, Reach};
+use super::reach::{ItemWriter, Modules};
 use super::rewrite::Rewritten;
 use super::tokens::Placed;
-use super::{Lessons, Typed, expansion, leases, outline};
+use super::{Adjustments, Typed, expansion, leases, outline};
 use crate::codegen::memory::{Definitions, Effects, Item, Kind, Mentions, Spellings};
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 use crate::system::key::Key;
 
 const FLEETING_STATIC: &str = "this line's items end with it, since a `static` cannot last in a game that is linked as a shared library; keep the value in a variable or in `resources`";
@@ -86,9 +86,9 @@ pub struct Parts<'a> {
     /// The earlier variables that it uses, or would if they were there.
     pub used: &'a [&'a str],
     pub rewritten: &'a Rewritten,
-    pub lessons: &'a Lessons,
+    pub adjustments: &'a Adjustments,
     pub spellings: &'a Spellings,
-    pub blueprint: &'a Blueprint,
+    pub game: &'a GameInfo,
 }
 
 impl Parts<'_> {
@@ -113,8 +113,8 @@ impl Parts<'_> {
         // An impl that does not last could give a lasting type another layout in this line alone.
         let stays =
             |token: &&Placed| !removed.iter().any(|range| range.contains(&token.range.start));
-        surround.allows_inner_impls = self.lessons.has_inner_impls;
-        surround.is_isolated = self.lessons.has_foreign_impls
+        surround.allows_inner_impls = self.adjustments.has_inner_impls;
+        surround.is_isolated = self.adjustments.has_foreign_impls
             || outline::has_associated_types(self.text.tokens.iter().filter(stays))
             || definitions.named_by(&outline::mentions(self.text.tokens.iter().filter(stays))).any(
                 |item| item.kind == Kind::Macro && item.is_shaping && !in_place.contains(&item.key),
@@ -124,7 +124,7 @@ impl Parts<'_> {
         } else {
             Key::default()
         };
-        let mut reach = Reach::new(&definitions, self.lessons, salt);
+        let mut reach = ItemWriter::new(&definitions, self.adjustments, salt);
 
         let scope = reach.scope(
             self.mentions,
@@ -135,13 +135,13 @@ impl Parts<'_> {
         surround.imports = scope.imports;
         let shared = self.take_variables(&definitions, &mut reach, &mut surround);
         if self.rewritten.has_leases {
-            surround.leases = leases::template(&self.blueprint.state_path, &shared);
+            surround.leases = leases::template(&self.game.state_path, &shared);
         }
         if self.rewritten.is_leased {
             surround.opening.insert_str(0, leases::OPENING);
         }
         surround.opening.extend(scope.macros.iter().flat_map(|item| [&*item.text, "\n"]));
-        surround.modules = reach.write(&self.blueprint.prelude);
+        surround.modules = reach.write(&self.game.prelude);
         for item in definitions.iter().filter(|item| {
             matches!(item.kind, Kind::Import | Kind::Glob) && !in_place.contains(&item.key)
         }) {
@@ -161,7 +161,7 @@ impl Parts<'_> {
         let remark = match items::extract(self.text, attempt == Attempt::Hopeful, &mut hoisting) {
             // Only a thin library can take a static from the first that was loaded with it.
             Ok(found)
-                if self.blueprint.shared_library().is_some()
+                if self.game.shared_library().is_some()
                     && found.items.iter().any(|item| !item.statics.is_empty()) =>
             {
                 FLEETING_STATIC.into()
@@ -181,8 +181,8 @@ impl Parts<'_> {
 
     /// `None` if the definitions stay as they are.
     fn define(&self, items: Vec<Item>, surround: &mut Surround) -> Option<Arc<Definitions>> {
-        let (before, Lessons { broken, facts, .. }) =
-            (&self.typed.memory.definitions, self.lessons);
+        let (before, Adjustments { broken, facts, .. }) =
+            (&self.typed.memory.definitions, self.adjustments);
         if items.is_empty()
             && broken.is_empty()
             && facts.is_empty()

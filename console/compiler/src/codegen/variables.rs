@@ -7,7 +7,7 @@ use super::edits::{Edits, Layer};
 use super::generate::Region;
 use super::keep::{self, Binding, Hold};
 use super::places::{self, Places};
-use super::reach::{Reach, former_type_of};
+use super::reach::{ItemWriter, former_type_of};
 use super::surround::{Parts, Surround};
 use crate::codegen::memory::{
     Definitions, NAMELESS, NEVER_SET, Standing, cannot_last, homes_in, through_open_modules,
@@ -25,7 +25,7 @@ impl<'a> Parts<'a> {
     pub(super) fn take_variables<'r>(
         &'r self,
         definitions: &'r Definitions,
-        reach: &mut Reach<'r>,
+        reach: &mut ItemWriter<'r>,
         surround: &mut Surround,
     ) -> Vec<(&'a str, Result<String, &'static str>)> {
         let (memory, mut kinds) = (&self.typed.memory, BTreeMap::new());
@@ -43,14 +43,14 @@ impl<'a> Parts<'a> {
                 .then(|| self.former_definitions(name, definitions))
                 .flatten();
             if let Some(former) = former {
-                reach.add_former(name, &variable.type_name, former, &self.blueprint.prelude);
+                reach.add_former(name, &variable.type_name, former, &self.game.prelude);
                 surround.remarks.push(format!(
                     "`{name}` still has the type from before a constant behind it changed; declare it again to get the new one"
                 ));
             }
             let spelling = match &self.spellings[&variable.type_number] {
                 Some(_) if !is_current && former.is_none() => Err(REDEFINED),
-                Some(spelling) if !self.lessons.unspeakable.contains(name) => {
+                Some(spelling) if !self.adjustments.unspeakable.contains(name) => {
                     Ok(through_open_modules(spelling, definitions))
                 }
                 _ => Err(NAMELESS),
@@ -66,9 +66,9 @@ impl<'a> Parts<'a> {
 
     /// Those that declare the variable's type, if it may keep that.
     fn former_definitions(&self, name: &str, now: &Definitions) -> Option<&'a Definitions> {
-        let (Typed { memory, renewed, .. }, lessons) = (self.typed, self.lessons);
+        let (Typed { memory, renewed, .. }, adjustments) = (self.typed, self.adjustments);
         let is_given_up =
-            lessons.outdated.contains(name) || renewed.contains(&former_type_of(name));
+            adjustments.outdated.contains(name) || renewed.contains(&former_type_of(name));
         match memory.variables[name].standing(&memory.definitions, now) {
             Standing::Former(former) if !is_given_up => Some(former),
             _ => None,
@@ -87,7 +87,7 @@ impl<'a> Parts<'a> {
             return;
         }
         let take = surround.mark(keep::take(name, variable, spelling), Region::Take(name.into()));
-        let hold = Hold::of(name, variable, self.assigned, self.lessons);
+        let hold = Hold::of(name, variable, self.assigned, self.adjustments);
         let put_back = match hold {
             Hold::Consumed => String::new(),
             _ => surround.mark(keep::put_back(name), Region::PutBack(name.into())),
@@ -106,10 +106,10 @@ impl<'a> Parts<'a> {
         edits: &mut Edits,
         surround: &mut Surround,
     ) {
-        let (memory, names) = (&self.typed.memory, &self.blueprint.names);
+        let (memory, names) = (&self.typed.memory, &self.game.names);
         let Places { mut named, keys } = match self.rewritten.is_task {
             true => Places::default(),
-            false => places::find(self.text, names, memory, !self.lessons.cannot_copy_keys),
+            false => places::find(self.text, names, memory, !self.adjustments.cannot_copy_keys),
         };
         for (range, key) in keys {
             let after = format!(", &mut {key})");
@@ -130,7 +130,7 @@ impl<'a> Parts<'a> {
             match outcome {
                 Ok(())
                     if names.iter().any(|it| it.name == name)
-                        && !self.lessons.moved.contains(&name) =>
+                        && !self.adjustments.moved.contains(&name) =>
                 {
                     let remark =
                         format!("`{name}` now hides the game's; `:forget {name}` brings that back");
@@ -156,11 +156,11 @@ impl<'a> Parts<'a> {
 
     /// The statement that stores it, or why there is none.
     fn statement_for(&self, name: &str, binding: &Binding) -> Result<String, &'static str> {
-        let failed = self.lessons.ways.get(name).copied().unwrap_or(0);
+        let failed = self.adjustments.ways.get(name).copied().unwrap_or(0);
         match binding.ways.get(failed) {
             _ if self.rewritten.is_task => Err(OF_A_TASK),
-            _ if self.lessons.borrowed.contains(name) => Err(IS_BORROWED),
-            _ if self.lessons.moved.contains(name) => match binding.can_be_set && failed == 0 {
+            _ if self.adjustments.borrowed.contains(name) => Err(IS_BORROWED),
+            _ if self.adjustments.moved.contains(name) => match binding.can_be_set && failed == 0 {
                 true => Ok(keep::keep_unset(name)),
                 false => Err(NEVER_SET),
             },

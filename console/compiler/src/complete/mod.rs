@@ -1,6 +1,6 @@
 //! What could stand at the cursor. rustc tells the type before a dot, and rustdoc what a type has.
 
-mod library;
+mod docs;
 mod page;
 mod receiver;
 
@@ -10,14 +10,14 @@ use std::sync::Arc;
 use sideline_api::runtime::short_type_name;
 use sideline_common::messages::reply::Completion;
 use sideline_common::messages::reply::{Reply, Status};
-use sideline_common::text::cursor::{self, Place, place_at_end};
+use sideline_common::text::cursor::{self, Cursor, cursor_at_end};
 
-pub use self::library::Library;
+pub use self::docs::DocIndex;
 use self::page::Page;
 use crate::build::builder::Builder;
 use crate::codegen::memory::Kind;
 use crate::codegen::{Purpose, Typed};
-use crate::rustc::Patience;
+use crate::rustc::Deadline;
 
 const STD_NAMES: &str = "Box Default Err None Ok Option Result Some String Vec bool char drop f32 f64 i32 i64 std str u8 u32 u64 usize";
 const STD_MACROS: &str =
@@ -26,25 +26,24 @@ const STD_MACROS: &str =
 /// One request, on the building thread. Each step gives `None` if it was cancelled.
 pub struct Completer<'a, 'p> {
     pub builder: &'a mut Builder,
-    pub library: &'a mut Library,
+    pub docs: &'a mut DocIndex,
     /// Its text ends at the cursor.
     pub typed: &'a Typed,
-    pub patience: &'a mut Patience<'p>,
+    pub deadline: &'a mut Deadline<'p>,
 }
 
 impl Completer<'_, '_> {
     pub fn complete(&mut self) -> Option<Reply> {
-        let (place, begun) = place_at_end(&self.typed.source);
+        let (place, begun) = cursor_at_end(&self.typed.source);
         // For a member the whole text is compiled, with its items.
-        let is_member = matches!(place, Place::Member { .. });
-        let is_argument = matches!(place, Place::Argument { .. });
+        let is_member = matches!(place, Cursor::Member { .. });
+        let is_argument = matches!(place, Cursor::Argument { .. });
         let typed =
             &if is_member || is_argument { self.typed.clone() } else { self.with_own_items()? };
-        let (builder, library, patience) =
-            (&mut *self.builder, &mut *self.library, &mut *self.patience);
-        let candidates = Completer { builder, library, typed, patience }.candidates(&place)?;
+        let (builder, docs, deadline) = (&mut *self.builder, &mut *self.docs, &mut *self.deadline);
+        let candidates = Completer { builder, docs, typed, deadline }.candidates(&place)?;
         Some(
-            self.library
+            self.docs
                 .report(Reply::offering(candidates, &typed.source, begun), &*self.builder.runtime),
         )
     }
@@ -57,7 +56,7 @@ impl Completer<'_, '_> {
             ..self.typed.clone()
         };
         let mut typed = self.typed.clone();
-        if let Some(line) = self.builder.parse(&finished, self.patience)?
+        if let Some(line) = self.builder.parse(&finished, self.deadline)?
             && let Some(definitions) = &line.effects.definitions
         {
             Arc::make_mut(&mut typed.memory).definitions = definitions.clone();
@@ -68,13 +67,13 @@ impl Completer<'_, '_> {
     /// The reply to `:doc`, with the text as its value.
     pub fn document(&mut self) -> Option<Reply> {
         let source = &self.typed.source;
-        let (place, name) = place_at_end(source);
+        let (place, name) = cursor_at_end(source);
         let found =
             self.candidates(&place)?.into_iter().find(|item| item.label == source[name.clone()]);
         let mut found = found.unwrap_or(Completion::new("", "type", "", ""));
         // A list has only the first sentence of these.
         if ["type", "module"].contains(&&*found.kind)
-            || found.doc.is_empty() && !matches!(place, Place::Member { .. })
+            || found.doc.is_empty() && !matches!(place, Cursor::Member { .. })
         {
             found.doc = Some(self.page(source)?.doc.clone())
                 .filter(|doc| !doc.is_empty())
@@ -89,13 +88,13 @@ impl Completer<'_, '_> {
             ),
             text => Reply { value: Some(text.into()), ..Reply::default() },
         };
-        Some(self.library.report(reply, &*self.builder.runtime))
+        Some(self.docs.report(reply, &*self.builder.runtime))
     }
 
-    fn candidates(&mut self, place: &Place<'_>) -> Option<Vec<Completion>> {
+    fn candidates(&mut self, place: &Cursor<'_>) -> Option<Vec<Completion>> {
         match place {
-            Place::Member { finished } => self.members(finished),
-            Place::Path(path) => Some(
+            Cursor::Member { finished } => self.members(finished),
+            Cursor::Path(path) => Some(
                 self.page(path)?
                     .members
                     .iter()
@@ -103,8 +102,8 @@ impl Completer<'_, '_> {
                     .cloned()
                     .collect(),
             ),
-            Place::Name { declared } => self.names(declared),
-            Place::Argument { command: "forget" } => Some(self.declared_names()),
+            Cursor::Name { declared } => self.names(declared),
+            Cursor::Argument { command: "forget" } => Some(self.declared_names()),
             _ => Some(Vec::new()),
         }
     }
@@ -124,8 +123,8 @@ impl Completer<'_, '_> {
         {
             return Some(Rc::default());
         }
-        let Builder { blueprint, workshop, .. } = self.builder;
-        self.library.page(path, &self.typed.memory, blueprint, workshop, self.patience)
+        let Builder { game, toolset, .. } = self.builder;
+        self.docs.page(path, &self.typed.memory, game, toolset, self.deadline)
     }
 
     fn members(&mut self, finished: &[String]) -> Option<Vec<Completion>> {
@@ -152,9 +151,9 @@ impl Completer<'_, '_> {
 
     /// A type's page has no impl from a crate that depends on its own.
     fn actor_traits(&mut self) -> Option<Vec<String>> {
-        let (blueprint, mut found) = (self.builder.blueprint.clone(), Vec::new());
-        let Some(glob) = blueprint.prelude_globs.first() else { return Some(found) };
-        let prelude = self.page(library::PRELUDES)?;
+        let (game, mut found) = (self.builder.game.clone(), Vec::new());
+        let Some(glob) = game.prelude_globs.first() else { return Some(found) };
+        let prelude = self.page(docs::PRELUDES)?;
         for item in prelude.members.iter().filter(|item| item.detail.starts_with("trait ")) {
             let path = glob.replace(' ', "").trim_start_matches(':').replace('*', &item.label);
             found.extend(self.page(&path)?.extends_actor.then_some(path));
@@ -169,8 +168,8 @@ impl Completer<'_, '_> {
             ..self.typed.clone()
         });
         for typed in finished {
-            let Some(asking) = self.builder.parse(&typed, self.patience)? else { continue };
-            let Some(short) = receiver::type_in(&self.builder.errors_of(&asking, self.patience)?)
+            let Some(asking) = self.builder.parse(&typed, self.deadline)? else { continue };
+            let Some(short) = receiver::type_in(&self.builder.errors_of(&asking, self.deadline)?)
             else {
                 break;
             };
@@ -181,13 +180,13 @@ impl Completer<'_, '_> {
                 return Some(Some(short));
             }
             let in_full = crate::codegen::memory::with_full_paths(asking.file.clone(), &short);
-            return Some(receiver::type_in(&self.builder.errors_of(&in_full, self.patience)?));
+            return Some(receiver::type_in(&self.builder.errors_of(&in_full, self.deadline)?));
         }
         Some(None)
     }
 
     fn names(&mut self, declared: &[&str]) -> Option<Vec<Completion>> {
-        let (blueprint, memory) = (self.builder.blueprint.clone(), &self.typed.memory);
+        let (game, memory) = (self.builder.game.clone(), &self.typed.memory);
         let plain = |kind: &'static str| move |name: &str| Completion::new(name, kind, "", "");
         let mut all: Vec<Completion> = declared.iter().copied().map(plain("variable")).collect();
         let variable = |name: &str, kind, doc| {
@@ -197,9 +196,7 @@ impl Completer<'_, '_> {
         all.extend(memory.places.iter().map(|(name, place)| {
             Completion::new(name, "variable", format!("{name} = {}", place.typed), "")
         }));
-        all.extend(
-            blueprint.names.iter().map(|name| variable(name.name, name.type_name, name.summary)),
-        );
+        all.extend(game.names.iter().map(|name| variable(name.name, name.type_name, name.summary)));
         all.extend(memory.definitions.iter().filter_map(|item| {
             let kind = match item.kind {
                 Kind::Impl | Kind::Glob => return None,
@@ -211,7 +208,7 @@ impl Completer<'_, '_> {
             Some(Completion::new(item.key.trim_end_matches('!'), kind, &item.title, ""))
         }));
         let globs = memory.definitions.globs.iter().filter_map(|it| it.key.strip_suffix("::*"));
-        for module in globs.chain([library::PRELUDES]) {
+        for module in globs.chain([docs::PRELUDES]) {
             all.extend(
                 self.page(module.replace(' ', "").trim_start_matches(':'))?.members.iter().cloned(),
             );
@@ -228,9 +225,7 @@ impl Completer<'_, '_> {
         );
         all.extend(STD_MACROS.split(' ').map(plain("macro")));
         all.extend(sideline_common::text::syntax::keywords().map(plain("keyword")));
-        all.extend(
-            blueprint.recipe.externs.iter().map(|stamped| stamped.name).map(plain("module")),
-        );
+        all.extend(game.record.externs.iter().map(|stamped| stamped.name).map(plain("module")));
         Some(all)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sideline_common::messages::build_record::{Recipe, StampedCrate, StampedFile};
+use sideline_common::messages::build_record::{BuildRecord, StampedCrate, StampedFile};
 
 use crate::system;
 
@@ -16,13 +16,13 @@ pub enum Linking {
 
 impl Linking {
     /// `None` if the game was built for neither.
-    pub fn of(recipe: &'static Recipe, api_file: Option<&Path>) -> Option<Self> {
-        let exports = recipe.values("-C").any(|option| option.contains("--export-dynamic"));
+    pub fn of(record: &'static BuildRecord, api_file: Option<&Path>) -> Option<Self> {
+        let exports = record.values("-C").any(|option| option.contains("--export-dynamic"));
         if exports && system::CAN_LINK_THIN {
             return Some(Self::Thin);
         }
         let home = api_file?;
         let is_home = |file: &StampedFile| Path::new(file.path).file_name() == home.file_name();
-        recipe.externs.iter().find(|one| one.files.iter().any(is_home)).map(Self::Shared)
+        record.externs.iter().find(|one| one.files.iter().any(is_home)).map(Self::Shared)
     }
 }

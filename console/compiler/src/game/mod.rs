@@ -5,7 +5,7 @@ pub mod obstacle;
 mod options;
 pub mod toolchain;
 
-use sideline_common::messages::build_record::{Recipe, StampedCrate};
+use sideline_common::messages::build_record::{BuildRecord, StampedCrate};
 use sideline_common::messages::game::{ExposedName, Folders, Introduction, NameKind};
 use sideline_common::system::shown;
 
@@ -27,9 +27,9 @@ pub struct Name {
     pub owner: &'static str,
 }
 
-pub struct Blueprint {
+pub struct GameInfo {
     pub process: u32,
-    pub recipe: &'static Recipe,
+    pub record: &'static BuildRecord,
     pub folders: Folders,
     linking: Option<Linking>,
     /// The state's type as a line must spell it.
@@ -45,19 +45,19 @@ pub struct Blueprint {
     pub identity: Key,
 }
 
-impl Blueprint {
+impl GameInfo {
     /// `compiler` tells this compiler from other builds of it, unless it is part of the game.
     pub fn new(introduction: Introduction, compiler: Key) -> Self {
-        let Introduction { process, recipe, preludes, names, is_generic, folders, .. } =
+        let Introduction { process, record, preludes, names, is_generic, folders, .. } =
             introduction;
         let (state, type_name) = (introduction.state_as_written, introduction.state_type_name);
         // A bare name was imported from somewhere. Its type's name says where it was defined.
         let written = state.trim_start_matches([':', ' ']);
-        let state = if recipe.has_extern(crate_of(written)) { written } else { type_name };
+        let state = if record.has_extern(crate_of(written)) { written } else { type_name };
         let preludes = if preludes.is_empty() { vec![crate_of(state)] } else { preludes };
         // A package's name stands for its library.
         let preludes = preludes.iter().map(|module| module.replace('-', "_"));
-        let preludes = preludes.filter(|module| recipe.has_extern(crate_of(module)));
+        let preludes = preludes.filter(|module| record.has_extern(crate_of(module)));
         let prelude_globs: Vec<_> = preludes.map(|module| format!("::{module}::*")).collect();
         let prelude: String = prelude_globs.iter().map(|glob| format!("use {glob};\n")).collect();
 
@@ -73,13 +73,13 @@ impl Blueprint {
             });
 
         // The names are in the stamped crates, and so is a compiler that lives in the game.
-        let crates: Vec<_> = recipe.crates().collect();
-        let linking = Linking::of(recipe, introduction.api_file.as_deref());
-        let facts = (recipe.rustc_version, inherited_options(recipe), crates, linking);
+        let crates: Vec<_> = record.crates().collect();
+        let linking = Linking::of(record, introduction.api_file.as_deref());
+        let facts = (record.rustc_version, inherited_options(record), crates, linking);
         let identity = compiler.with(format!("{facts:?}")).with(state).with(&prelude).with(whole);
         Self {
             process,
-            recipe,
+            record,
             folders,
             linking,
             state_path: format!("::{state}"),
@@ -106,21 +106,21 @@ impl Blueprint {
 
     /// Whether the game was built in a way that lets lines be loaded into it at all.
     pub fn check(&self) -> Result<(), Obstacle> {
-        let recipe = self.recipe;
-        if recipe.rustc_version.is_empty()
-            || recipe.crates().all(|stamped| stamped.name != "sideline_prelude")
+        let record = self.record;
+        if record.rustc_version.is_empty()
+            || record.crates().all(|stamped| stamped.name != "sideline_prelude")
         {
             Err(Obstacle::NotBuiltByCargo)
-        } else if recipe.codegen("panic").is_some_and(|strategy| strategy != "unwind") {
+        } else if record.codegen("panic").is_some_and(|strategy| strategy != "unwind") {
             Err(Obstacle::PanicAborts)
-        } else if recipe.unstable("codegen-backend").is_some_and(|it| it.contains("cranelift")) {
+        } else if record.unstable("codegen-backend").is_some_and(|it| it.contains("cranelift")) {
             Err(Obstacle::Cranelift)
         } else if ["lto", "linker-plugin-lto"]
             .iter()
-            .any(|lto| recipe.is_switched_on(lto) == Some(true))
+            .any(|lto| record.is_switched_on(lto) == Some(true))
         {
             Err(Obstacle::Lto)
-        } else if !recipe.has_extern(self.state_crate()) {
+        } else if !record.has_extern(self.state_crate()) {
             Err(self.state_out_of_reach())
         } else if self.linking.is_some() {
             Ok(())
@@ -134,7 +134,7 @@ impl Blueprint {
     pub fn how_to_link(&self) -> String {
         format!(
             "the game must link it: add it to `[dependencies]` in {}, then build and restart the game",
-            shown(&self.recipe.manifest())
+            shown(&self.record.manifest())
         )
     }
 
@@ -155,7 +155,7 @@ impl Blueprint {
         let console = |name| ExposedName { name, kind: NameKind::BuiltIn, ..score };
         let game = Introduction {
             process: std::process::id(),
-            recipe: &Recipe::UNRECORDED,
+            record: &BuildRecord::UNRECORDED,
             state_as_written: "Game",
             state_type_name: "game::Game",
             preludes: Vec::new(),
@@ -183,8 +183,9 @@ mod tests {
     fn check(options: &'static [(&'static str, &'static str)]) -> Result<(), Obstacle> {
         const FILE: StampedFile = StampedFile { path: "", size: 0, modified_nanos: 0, checksum: 0 };
         let externs = &[StampedCrate { name: "sideline_prelude", files: &[FILE] }];
-        let recipe = Recipe { rustc_version: "1", options, externs, ..Recipe::UNRECORDED };
-        Blueprint { recipe: Box::leak(recipe.into()), ..Blueprint::for_tests() }.check()
+        let record =
+            BuildRecord { rustc_version: "1", options, externs, ..BuildRecord::UNRECORDED };
+        GameInfo { record: Box::leak(record.into()), ..GameInfo::for_tests() }.check()
     }
 
     #[test]

@@ -6,22 +6,22 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-use sideline_common::messages::build_record::Recipe;
+use sideline_common::messages::build_record::BuildRecord;
 
 pub struct Toolchain(PathBuf);
 
 impl Toolchain {
     /// It may start programs, so the game's thread does not call it.
-    pub fn of(recipe: &Recipe) -> Self {
+    pub fn of(record: &BuildRecord) -> Self {
         static FOUND: OnceLock<PathBuf> = OnceLock::new();
         // A bundled game may be on another machine, which has the same toolchain in another place.
-        if !recipe.bundled.is_empty() && FOUND.get().is_none() {
-            let mut all = std::iter::once(recorded(recipe)).chain(installed()).map(Self);
-            if let Some(same) = all.find(|one| one.version() == Some(recipe.rustc_version.into())) {
+        if !record.bundled.is_empty() && FOUND.get().is_none() {
+            let mut all = std::iter::once(recorded(record)).chain(installed()).map(Self);
+            if let Some(same) = all.find(|one| one.version() == Some(record.rustc_version.into())) {
                 FOUND.get_or_init(|| same.0);
             }
         }
-        Self(FOUND.get().cloned().unwrap_or_else(|| recorded(recipe)))
+        Self(FOUND.get().cloned().unwrap_or_else(|| recorded(record)))
     }
 
     pub fn program(&self, name: &str) -> PathBuf {
@@ -29,8 +29,8 @@ impl Toolchain {
     }
 
     /// Its own linker.
-    pub fn lld(&self, recipe: &Recipe) -> PathBuf {
-        let host = recipe.rustc_version.lines().find_map(|row| row.strip_prefix("host: "));
+    pub fn lld(&self, record: &BuildRecord) -> PathBuf {
+        let host = record.rustc_version.lines().find_map(|row| row.strip_prefix("host: "));
         self.0.join("lib/rustlib").join(host.unwrap_or_default()).join("bin/rust-lld")
     }
 
@@ -43,8 +43,8 @@ impl Toolchain {
     }
 }
 
-fn recorded(recipe: &Recipe) -> PathBuf {
-    Path::new(recipe.rustc).ancestors().nth(2).unwrap_or(Path::new("")).into()
+fn recorded(record: &BuildRecord) -> PathBuf {
+    Path::new(record.rustc).ancestors().nth(2).unwrap_or(Path::new("")).into()
 }
 
 /// rustup's, and then the one on the path.

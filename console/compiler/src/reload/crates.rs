@@ -14,15 +14,15 @@ use walkdir::WalkDir;
 use super::Problem;
 use super::problem_in;
 use super::problem_of;
-use crate::build::disk_cache::Cache;
+use crate::build::disk_cache::DiskCache;
 use crate::build::loading;
-use crate::build::toolset::Workshop;
+use crate::build::toolset::Toolset;
 use crate::codegen::Generated;
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 use crate::game::obstacle::Obstacle;
 use crate::rustc::Artifact;
 use crate::rustc::diagnostics::{Diagnostic, Translator};
-use crate::rustc::{CompiledCrate, CrateJob, Dependency, Failure, Patience};
+use crate::rustc::{CompiledCrate, CrateJob, Deadline, Dependency, Failure};
 use crate::system::key::Key;
 
 /// Files with their text. The first is the root.
@@ -31,18 +31,18 @@ pub type Sources = Vec<(PathBuf, String)>;
 /// A job, and the files that its diagnostics are about.
 pub type Attempt = (CrateJob, Vec<Generated>);
 
-pub(super) enum Stopped {
+pub(super) enum CrateFailure {
     Problem(Problem),
     Cancelled,
 }
 
-impl From<Problem> for Stopped {
+impl From<Problem> for CrateFailure {
     fn from(problem: Problem) -> Self {
         Self::Problem(problem)
     }
 }
 
-impl From<Obstacle> for Stopped {
+impl From<Obstacle> for CrateFailure {
     fn from(obstacle: Obstacle) -> Self {
         Problem { status: Status::Refused, message: obstacle.to_string(), diagnostics: Vec::new() }
             .into()
@@ -50,54 +50,54 @@ impl From<Obstacle> for Stopped {
 }
 
 /// A crate that is in the game.
-pub struct Loaded {
+pub struct LoadedCrate {
     name: String,
     identity: Key,
     /// `None` if it has neither a script nor a plugin.
     is_plugin: Option<bool>,
     /// What it takes to compile a crate that depends on it.
     artifact: Artifact,
-    dependencies: Vec<Rc<Loaded>>,
+    dependencies: Vec<Rc<LoadedCrate>>,
     /// What rustc read besides the sources, as it was then.
     extras: Vec<(PathBuf, Option<Key>)>,
 }
 
-impl Loaded {
+impl LoadedCrate {
     /// `None` unless it is of that kind.
     pub fn library(&self, is_plugin: bool) -> Option<LibraryId> {
         (self.is_plugin == Some(is_plugin)).then(|| self.identity.to_number())
     }
 }
 
-pub(super) struct Plan<'a> {
+pub(super) struct CratePlan<'a> {
     pub sources: &'a Sources,
     /// All but what the sources decide.
     pub job: CrateJob,
     /// Each by the name that it is known by.
-    pub dependencies: Vec<(String, Rc<Loaded>)>,
+    pub dependencies: Vec<(String, Rc<LoadedCrate>)>,
     /// Completes the job, in one or more ways to try. If the last fails, its errors count.
     pub prepare: &'a dyn Fn(&CrateJob) -> Result<Vec<Attempt>, Problem>,
 }
 
 pub(super) struct Crates {
-    pub blueprint: Arc<Blueprint>,
-    pub workshop: Workshop,
+    pub game: Arc<GameInfo>,
+    pub toolset: Toolset,
     /// Of all that was built since they were last taken.
     pub warnings: Vec<Diagnostic>,
-    cache: Option<Cache>,
+    cache: Option<DiskCache>,
     runtime: Arc<dyn GameEnd>,
     /// By root file. A broken edit does not push out the build that is running.
-    latest: HashMap<PathBuf, (Key, Rc<Loaded>)>,
+    latest: HashMap<PathBuf, (Key, Rc<LoadedCrate>)>,
     /// Whether each is a plugin, by identity. A second copy of a library would have statics of its own.
     loaded: HashMap<Key, Option<bool>>,
 }
 
 impl Crates {
-    pub fn new(blueprint: Arc<Blueprint>, runtime: Arc<dyn GameEnd>) -> Self {
+    pub fn new(game: Arc<GameInfo>, runtime: Arc<dyn GameEnd>) -> Self {
         Self {
-            workshop: Workshop::new(blueprint.clone(), 0),
-            cache: Cache::of(&blueprint),
-            blueprint,
+            toolset: Toolset::new(game.clone(), 0),
+            cache: DiskCache::of(&game),
+            game,
             warnings: Vec::new(),
             runtime,
             latest: HashMap::new(),
@@ -107,9 +107,9 @@ impl Crates {
 
     pub fn build(
         &mut self,
-        plan: &Plan<'_>,
+        plan: &CratePlan<'_>,
         is_cancelled: &mut dyn FnMut() -> bool,
-    ) -> Result<Rc<Loaded>, Stopped> {
+    ) -> Result<Rc<LoadedCrate>, CrateFailure> {
         let (root, key) = (&plan.sources[0].0, self.key_of(plan));
         if let Some((_, loaded)) = self.latest.get(root).filter(|(latest, _)| *latest == key)
             && loaded.extras.iter().all(|(file, was)| fingerprint(file) == *was)
@@ -122,10 +122,10 @@ impl Crates {
         Ok(loaded)
     }
 
-    fn key_of(&self, plan: &Plan<'_>) -> Key {
-        let recipe = self.blueprint.recipe;
-        let options = (&plan.job, recipe.codegen("opt-level"), recipe.codegen("overflow-checks"));
-        let key = self.blueprint.identity.with(format!("{options:?}"));
+    fn key_of(&self, plan: &CratePlan<'_>) -> Key {
+        let record = self.game.record;
+        let options = (&plan.job, record.codegen("opt-level"), record.codegen("overflow-checks"));
+        let key = self.game.identity.with(format!("{options:?}"));
         let key = plan.sources.iter().fold(key, |key, (file, text)| {
             key.with(file.as_os_str().as_encoded_bytes()).with(text)
         });
@@ -136,11 +136,11 @@ impl Crates {
 
     fn build_anew(
         &mut self,
-        plan: &Plan<'_>,
+        plan: &CratePlan<'_>,
         key: Key,
         is_cancelled: &mut dyn FnMut() -> bool,
-    ) -> Result<Rc<Loaded>, Stopped> {
-        self.workshop.folder()?;
+    ) -> Result<Rc<LoadedCrate>, CrateFailure> {
+        self.toolset.folder()?;
         if let Some(artifact) = self.cache.as_ref().and_then(|cache| cache.get(key)) {
             return self.load(plan, artifact, Vec::new());
         }
@@ -149,12 +149,12 @@ impl Crates {
         if plan.job.generated.is_empty()
             && plan.sources.iter().any(|(file, text)| read(file).ok().as_ref() != Some(text))
         {
-            return Err(Stopped::Cancelled);
+            return Err(CrateFailure::Cancelled);
         }
         let CompiledCrate { artifact, files_read, reads_environment } = compiled;
         self.warnings.extend(Translator::translate_in_files(
             &files,
-            &self.blueprint,
+            &self.game,
             &artifact.warnings,
         ));
         let extras = files_read
@@ -171,19 +171,19 @@ impl Crates {
 
     fn compile(
         &mut self,
-        plan: &Plan<'_>,
+        plan: &CratePlan<'_>,
         is_cancelled: &mut dyn FnMut() -> bool,
-    ) -> Result<(CompiledCrate, Vec<Generated>), Stopped> {
+    ) -> Result<(CompiledCrate, Vec<Generated>), CrateFailure> {
         let dependencies = all_dependencies(plan);
         let mut diagnostics = Vec::new();
         for (job, files) in (plan.prepare)(&plan.job)? {
-            match self.workshop.compile_crate(&job, &dependencies, &mut Patience::new(is_cancelled))
+            match self.toolset.compile_crate(&job, &dependencies, &mut Deadline::new(is_cancelled))
             {
                 Ok(compiled) => return Ok((compiled, files)),
                 Err(Failure::Errors(errors)) => {
-                    diagnostics = Translator::translate_in_files(&files, &self.blueprint, &errors)
+                    diagnostics = Translator::translate_in_files(&files, &self.game, &errors)
                 }
-                Err(Failure::Cancelled) => return Err(Stopped::Cancelled),
+                Err(Failure::Cancelled) => return Err(CrateFailure::Cancelled),
                 Err(Failure::Obstacle(slow @ Obstacle::CompileTimeout(_))) => {
                     return Err(problem_in(&plan.sources[0].0, slow).into());
                 }
@@ -196,13 +196,13 @@ impl Crates {
     #[expect(unsafe_code, reason = "it knows where its builds come from")]
     fn load(
         &mut self,
-        plan: &Plan<'_>,
+        plan: &CratePlan<'_>,
         artifact: Artifact,
         extras: Vec<(PathBuf, Option<Key>)>,
-    ) -> Result<Rc<Loaded>, Stopped> {
+    ) -> Result<Rc<LoadedCrate>, CrateFailure> {
         let identity = Key::default().with(&artifact.library).with(&artifact.metadata);
         if !self.loaded.contains_key(&identity) {
-            let folder = self.workshop.folder()?;
+            let folder = self.toolset.folder()?;
             let file = match &*artifact.source {
                 "" => loading::new_file_in(folder),
                 name => folder.join(name),
@@ -222,7 +222,7 @@ impl Crates {
             };
             self.loaded.insert(identity, exports.is_plugin);
         }
-        Ok(Rc::new(Loaded {
+        Ok(Rc::new(LoadedCrate {
             name: plan.job.name.clone(),
             identity,
             is_plugin: self.loaded[&identity],
@@ -233,8 +233,8 @@ impl Crates {
     }
 }
 
-fn all_dependencies<'a>(plan: &'a Plan<'_>) -> Vec<Dependency<'a>> {
-    let mut all: Vec<(Option<&str>, &Loaded)> =
+fn all_dependencies<'a>(plan: &'a CratePlan<'_>) -> Vec<Dependency<'a>> {
+    let mut all: Vec<(Option<&str>, &LoadedCrate)> =
         plan.dependencies.iter().map(|(name, loaded)| (Some(&**name), &**loaded)).collect();
     let mut done = 0;
     while let Some(&(_, loaded)) = all.get(done) {

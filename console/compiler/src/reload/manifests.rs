@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use sideline_common::messages::build_record::Recipe;
+use sideline_common::messages::build_record::BuildRecord;
 
 use super::package::{Metadata, Package};
 use crate::system::key::Key;
@@ -14,7 +14,7 @@ use crate::system::key::Key;
 pub type Packages = BTreeMap<String, Result<Package, String>>;
 
 pub struct Manifests {
-    recipe: &'static Recipe,
+    record: &'static BuildRecord,
     packages: Packages,
     /// Every package of the game's and the plugins' workspaces, by name, with that of its library.
     pub library_names: BTreeMap<String, String>,
@@ -25,9 +25,9 @@ pub struct Manifests {
 }
 
 impl Manifests {
-    pub fn new(recipe: &'static Recipe) -> Self {
+    pub fn new(record: &'static BuildRecord) -> Self {
         Self {
-            recipe,
+            record,
             packages: Packages::new(),
             library_names: BTreeMap::new(),
             workspaces: Vec::new(),
@@ -74,7 +74,7 @@ impl Manifests {
     }
 
     pub fn ask_cargo(&self, manifest: &Path) -> Result<Metadata, String> {
-        let cargo = self.recipe.cargo.filter(|cargo| Path::new(cargo).exists());
+        let cargo = self.record.cargo.filter(|cargo| Path::new(cargo).exists());
         let mut command = Command::new(cargo.unwrap_or("cargo"));
         command.args(["metadata", "--format-version=1", "--no-deps", "--offline", "--color=never"]);
         let ended = command.arg("--manifest-path").arg(manifest).output();
@@ -115,7 +115,7 @@ impl Manifests {
             self.packages.insert(name.clone(), asked.and_then(|()| found()));
         }
         // A plugin outside the game's workspace depends on the game's packages all the same.
-        let game = self.recipe.manifest();
+        let game = self.record.manifest();
         if !known.is_empty() && known.iter().all(|package| package.manifest_path != game) {
             known.extend(self.ask_cargo(&game).into_iter().flat_map(|metadata| metadata.packages));
         }

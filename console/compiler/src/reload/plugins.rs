@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use sideline_common::messages::reload::Unit;
 
-use super::crates::{Crates, Loaded, Plan, Stopped, read_sources};
+use super::crates::{CrateFailure, CratePlan, Crates, LoadedCrate, read_sources};
 use super::manifests::{Manifests, Packages};
 use super::package::{Dependency, Enabled, Package};
 use super::problem_in;
@@ -46,7 +46,7 @@ struct Scan<'a> {
     crates: &'a mut Crates,
     batch: &'a mut Batch,
     is_cancelled: &'a mut dyn FnMut() -> bool,
-    built: BTreeMap<&'a str, Option<Rc<Loaded>>>,
+    built: BTreeMap<&'a str, Option<Rc<LoadedCrate>>>,
     /// The plugins that are being visited, each needed by the one before.
     path: Vec<&'a str>,
 }
@@ -109,7 +109,11 @@ impl<'a> Scan<'a> {
         self.packages.get_key_value(name).map(|(name, _)| &**name)
     }
 
-    fn build(&mut self, package: &Package, manifest: &Path) -> Result<Rc<Loaded>, Stopped> {
+    fn build(
+        &mut self,
+        package: &Package,
+        manifest: &Path,
+    ) -> Result<Rc<LoadedCrate>, CrateFailure> {
         let wrong = |reason: &str| problem_in(manifest, reason);
         let library =
             package.library().ok_or_else(|| wrong("a plugin is a library; add `src/lib.rs`"))?;
@@ -138,7 +142,7 @@ impl<'a> Scan<'a> {
             Ok(vec![(job.clone(), files.collect())])
         };
         let loaded = self.crates.build(
-            &Plan { sources: &sources, job, dependencies: plugins, prepare: &prepare },
+            &CratePlan { sources: &sources, job, dependencies: plugins, prepare: &prepare },
             self.is_cancelled,
         )?;
         let no_state = "a plugin needs one struct with `#[derive(Default, PluginState)]` and an `impl Plugin` for it";
@@ -151,8 +155,8 @@ impl<'a> Scan<'a> {
         &self,
         package: &Package,
         job: &mut CrateJob,
-    ) -> Result<Vec<(String, Rc<Loaded>)>, String> {
-        let (blueprint, mut plugins) = (&self.crates.blueprint, Vec::new());
+    ) -> Result<Vec<(String, Rc<LoadedCrate>)>, String> {
+        let (game, mut plugins) = (&self.crates.game, Vec::new());
         for dependency in self.enabled[package.folder()].dependencies() {
             let name = &dependency.name;
             let real_name =
@@ -161,8 +165,7 @@ impl<'a> Scan<'a> {
                 .rename
                 .as_ref()
                 .map_or(real_name.clone(), |rename| rename.replace('-', "_"));
-            let linked =
-                blueprint.recipe.crates().filter(|stamped| stamped.real_name() == real_name);
+            let linked = game.record.crates().filter(|stamped| stamped.real_name() == real_name);
             let is_among_plugins =
                 dependency.path.as_ref().is_some_and(|path| path.starts_with(self.folder));
             match (
@@ -179,7 +182,7 @@ impl<'a> Scan<'a> {
                     return Err(format!("it needs the plugin `{name}`, which is missing"));
                 }
                 (None, None) => {
-                    return Err(format!("it depends on `{name}`, so {}", blueprint.how_to_link()));
+                    return Err(format!("it depends on `{name}`, so {}", game.how_to_link()));
                 }
             }
         }

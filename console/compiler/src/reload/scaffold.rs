@@ -8,43 +8,42 @@ use sideline_common::system::disk;
 use super::manifests::Manifests;
 use super::package::Dependency;
 use super::shown;
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 
-pub fn script(folder: &Path, name: &str, blueprint: &Blueprint) -> Result<PathBuf, String> {
+pub fn script(folder: &Path, name: &str, game: &GameInfo) -> Result<PathBuf, String> {
     if sideline_build::NOT_SCRIPTS.contains(&name) {
         return Err(format!(
             "`{name}.rs` has another meaning in the scripts' folder; choose another name"
         ));
     }
     let file = folder.join(format!("{name}.rs"));
-    write_new(&file, &fill(sideline_templates::NEW_SCRIPT, name, blueprint))?;
+    write_new(&file, &fill(sideline_templates::NEW_SCRIPT, name, game))?;
     Ok(file)
 }
 
 pub fn plugin(
     folder: &Path,
     name: &str,
-    blueprint: &Blueprint,
+    game: &GameInfo,
     manifests: &Manifests,
 ) -> Result<PathBuf, String> {
     let folder = folder.join(name);
     if folder.exists() {
         return Err(exists(&folder));
     }
-    let package = format!("{}-{name}", blueprint.recipe.package.unwrap_or("game"));
+    let package = format!("{}-{name}", game.record.package.unwrap_or("game"));
     let manifest = sideline_templates::NEW_PLUGIN_MANIFEST.replace("{{package}}", &package);
-    let manifest =
-        manifest.replace("{{dependencies}}", &dependencies(&folder, blueprint, manifests)?);
+    let manifest = manifest.replace("{{dependencies}}", &dependencies(&folder, game, manifests)?);
     let file = folder.join("src/lib.rs");
-    write_new(&file, &fill(sideline_templates::NEW_PLUGIN, name, blueprint))
+    write_new(&file, &fill(sideline_templates::NEW_PLUGIN, name, game))
         .and_then(|()| write_new(&folder.join("Cargo.toml"), &manifest))
         // Half a package would keep cargo from reading the workspace.
         .inspect_err(|_| _ = fs::remove_dir_all(&folder))?;
     Ok(file)
 }
 
-fn fill(template: &str, name: &str, blueprint: &Blueprint) -> String {
-    let path = blueprint.state_path.trim_start_matches(':').replace(' ', "");
+fn fill(template: &str, name: &str, game: &GameInfo) -> String {
+    let path = game.state_path.trim_start_matches(':').replace(' ', "");
     let (imports, game) =
         match path.rsplit_once("::").filter(|(_, game)| !path.contains('<') && *game != "State") {
             Some((_, game)) => (format!("use {path};"), game),
@@ -54,18 +53,14 @@ fn fill(template: &str, name: &str, blueprint: &Blueprint) -> String {
 }
 
 /// The state's crate and the prelude, from wherever the game has them.
-fn dependencies(
-    plugin: &Path,
-    blueprint: &Blueprint,
-    manifests: &Manifests,
-) -> Result<String, String> {
-    let manifest = blueprint.recipe.manifest();
+fn dependencies(plugin: &Path, game: &GameInfo, manifests: &Manifests) -> Result<String, String> {
+    let manifest = game.record.manifest();
     let metadata = manifests
         .ask_cargo(&manifest)
         .map_err(|reason| format!("cargo cannot read the game's manifest: {reason}"))?;
-    let game = metadata.packages.iter().find(|package| package.manifest_path == manifest);
+    let package = metadata.packages.iter().find(|package| package.manifest_path == manifest);
     let declared: Vec<&Dependency> =
-        game.iter().flat_map(|game| &game.dependencies).filter(|one| one.is_normal()).collect();
+        package.iter().flat_map(|it| &it.dependencies).filter(|one| one.is_normal()).collect();
     let by_path = |folder: &Path| {
         format!("{{ path = {:?} }}", relative(folder, plugin).display().to_string())
     };
@@ -80,7 +75,7 @@ fn dependencies(
             }
             _ => format!("\"{}\"", dependency.req),
         };
-    let state = blueprint.state_crate();
+    let state = game.state_crate();
     let member = metadata
         .packages
         .iter()

@@ -8,11 +8,11 @@ use sideline_common::messages::GameEnd;
 use sideline_common::messages::game::Folders;
 use sideline_common::messages::reload::no_folder;
 
-use super::crates::{Crates, Stopped};
+use super::crates::{CrateFailure, Crates};
 use super::manifests::Manifests;
 use super::{Batch, Cause, plugins, scaffold, scripts, shown};
-use crate::game::Blueprint;
-use crate::rustc::Patience;
+use crate::game::GameInfo;
+use crate::rustc::Deadline;
 use crate::rustc::diagnostics::Diagnostic;
 
 pub(super) struct Scanner {
@@ -25,11 +25,11 @@ pub(super) struct Scanner {
 }
 
 impl Scanner {
-    pub fn new(blueprint: Arc<Blueprint>, runtime: Arc<dyn GameEnd>) -> Self {
-        let Folders { scripts, plugins, .. } = blueprint.folders.clone();
-        let manifests = Manifests::new(blueprint.recipe);
+    pub fn new(game: Arc<GameInfo>, runtime: Arc<dyn GameEnd>) -> Self {
+        let Folders { scripts, plugins, .. } = game.folders.clone();
+        let manifests = Manifests::new(game.record);
         Self {
-            crates: Crates::new(blueprint, runtime),
+            crates: Crates::new(game, runtime),
             manifests,
             scripts,
             plugins,
@@ -50,7 +50,7 @@ impl Scanner {
     }
 
     pub fn get_ready(&mut self, is_cancelled: &mut dyn FnMut() -> bool) {
-        self.crates.workshop.get_ready(&mut Patience::new(is_cancelled));
+        self.crates.toolset.get_ready(&mut Deadline::new(is_cancelled));
     }
 
     /// Writes a new script or plugin, and says where.
@@ -58,8 +58,8 @@ impl Scanner {
         let folder = if is_plugin { &self.plugins } else { &self.scripts };
         let folder = folder.as_ref().ok_or_else(|| no_folder(is_plugin))?;
         let file = match is_plugin {
-            true => scaffold::plugin(folder, name, &self.crates.blueprint, &self.manifests)?,
-            false => scaffold::script(folder, name, &self.crates.blueprint)?,
+            true => scaffold::plugin(folder, name, &self.crates.game, &self.manifests)?,
+            false => scaffold::script(folder, name, &self.crates.game)?,
         };
         let shipping =
             if is_plugin { " To ship it, give it to `Console::add_plugin`." } else { "" };
@@ -90,11 +90,11 @@ impl Scanner {
 }
 
 /// Adds the problem to the batch, if there is one. `None` if the scan must end.
-pub(super) fn note<T>(batch: &mut Batch, built: Result<T, Stopped>) -> Option<Option<T>> {
+pub(super) fn note<T>(batch: &mut Batch, built: Result<T, CrateFailure>) -> Option<Option<T>> {
     match built {
         Ok(built) => return Some(Some(built)),
-        Err(Stopped::Cancelled) => return None,
-        Err(Stopped::Problem(problem)) => batch.add(problem),
+        Err(CrateFailure::Cancelled) => return None,
+        Err(CrateFailure::Problem(problem)) => batch.add(problem),
     }
     Some(None)
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use sideline_common::messages::reload::SCRIPT_ROOT;
 use sideline_common::messages::reload::Unit;
 
-use super::crates::{Attempt, Crates, Loaded, Plan, Sources, Stopped, read_sources};
+use super::crates::{Attempt, CrateFailure, CratePlan, Crates, LoadedCrate, Sources, read_sources};
 use super::manifests::Manifests;
 use super::problem_in;
 use super::problem_of;
@@ -61,7 +61,7 @@ pub(super) fn scan(
             modules.extend(shared.as_ref().map(|_| format!("use ::{SHARED}::shared;\n")));
             let job =
                 CrateJob { name: "scripts".into(), ..job(folder, manifests, crates, &modules) };
-            let built = read_sources(&file, None).map_err(Stopped::from).and_then(|sources| {
+            let built = read_sources(&file, None).map_err(CrateFailure::from).and_then(|sources| {
                 let loaded = build(folder, &sources, job, shared.clone(), crates, is_cancelled)?;
                 let no_state = "a script needs one struct with `#[derive(Default, ScriptState)]` and an `impl Script` for it; helpers go in `shared.rs`";
                 Ok(loaded.library(false).ok_or_else(|| problem_in(&file, no_state))?)
@@ -82,16 +82,15 @@ pub(super) fn scan(
 fn job(folder: &Path, manifests: &mut Manifests, crates: &Crates, modules: &str) -> CrateJob {
     let root =
         sideline_templates::SCRIPT_ROOT.replace("{{printing}}", sideline_templates::PRINTING);
-    let is_optimised =
-        crates.blueprint.recipe.codegen("opt-level").is_some_and(|level| level != "0");
+    let is_optimised = crates.game.record.codegen("opt-level").is_some_and(|level| level != "0");
     let mut root = root.replace("{{is_optimised}}", &is_optimised.to_string());
-    root.extend(crates.blueprint.shared_library().map(|_| format!("use ::{SHARED_CRATE} as _;")));
+    root.extend(crates.game.shared_library().map(|_| format!("use ::{SHARED_CRATE} as _;")));
     CrateJob {
         root: SCRIPT_ROOT.into(),
         generated: vec![(SCRIPT_ROOT.into(), root.replace("{{modules}}", modules))],
         externs: crates
-            .blueprint
-            .recipe
+            .game
+            .record
             .crates()
             .map(|stamped| (stamped.name.into(), stamped))
             .collect(),
@@ -104,13 +103,13 @@ fn build(
     folder: &Path,
     sources: &Sources,
     job: CrateJob,
-    shared: Option<Rc<Loaded>>,
+    shared: Option<Rc<LoadedCrate>>,
     crates: &mut Crates,
     is_cancelled: &mut dyn FnMut() -> bool,
-) -> Result<Rc<Loaded>, Stopped> {
+) -> Result<Rc<LoadedCrate>, CrateFailure> {
     let dependencies = shared.map(|shared| (SHARED.into(), shared)).into_iter().collect();
     crates.build(
-        &Plan { sources, job, dependencies, prepare: &|job| attempts(folder, sources, job) },
+        &CratePlan { sources, job, dependencies, prepare: &|job| attempts(folder, sources, job) },
         is_cancelled,
     )
 }

@@ -13,7 +13,7 @@ use sideline_common::messages::{GameEnd, ToGame};
 use super::scan::Scanner;
 use super::watch::{Change, Places};
 use super::{Batch, Cause, Order};
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 use crate::system::Cores;
 use crate::system::STACK_SIZE;
 
@@ -78,13 +78,13 @@ pub struct Thread {
 }
 
 impl Thread {
-    pub fn start(blueprint: Arc<Blueprint>, runtime: Arc<dyn GameEnd>) -> Option<Self> {
+    pub fn start(game: Arc<GameInfo>, runtime: Arc<dyn GameEnd>) -> Option<Self> {
         let (inbox, filled) = Default::default();
         let shared = Arc::new(Shared { runtime: runtime.clone(), inbox, filled });
         let for_thread = shared.clone();
         let handle = thread::Builder::new().name("sideline-reload".into()).stack_size(STACK_SIZE);
         let handle = handle.spawn(move || {
-            let scanner = Scanner::new(blueprint, runtime);
+            let scanner = Scanner::new(game, runtime);
             Work { scanner, shared: for_thread, watched: None, watcher: None }.run();
         });
         Some(Self { handle: Some(handle.ok()?), shared, cores: Cores::new() })

@@ -5,14 +5,14 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use sideline_common::messages::build_record::Recipe;
+use sideline_common::messages::build_record::BuildRecord;
 use sideline_common::messages::reload::SCRIPT_ROOT;
 
 use super::linker::{ALLOCATOR_OBJECT, SHARED_SYMBOLS};
 use super::process::{Process, Spawner, append_briefly};
-use super::{Failure, Patience, Pinned};
+use super::{Deadline, Failure, Snapshot};
 use crate::codegen::rustc_json::{Diagnostic, DiagnosticLevel};
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 use crate::game::inherited_options;
 use crate::game::obstacle::Obstacle;
 use crate::game::toolchain::Toolchain;
@@ -60,7 +60,7 @@ pub fn is_template(file: &str) -> bool {
 }
 
 pub struct Rustc {
-    pub recipe: &'static Recipe,
+    pub record: &'static BuildRecord,
     toolchain: Toolchain,
     arguments: Vec<OsString>,
     is_graph_large: bool,
@@ -70,9 +70,9 @@ pub struct Rustc {
 
 impl Rustc {
     /// Also writes the sources that every run needs into `folder`.
-    pub fn new(blueprint: &Blueprint, pinned: &Pinned, folder: &Path) -> Result<Self, Obstacle> {
-        let shared = blueprint.shared_library().map(|library| library.name);
-        let crates = shared.into_iter().chain([blueprint.state_crate()]);
+    pub fn new(game: &GameInfo, snapshot: &Snapshot, folder: &Path) -> Result<Self, Obstacle> {
+        let shared = game.shared_library().map(|library| library.name);
+        let crates = shared.into_iter().chain([game.state_crate()]);
         let crates: String = crates.map(|name| format!("use ::{name} as _;")).collect();
         let file = match shared {
             Some(_) => format!("env!({FILE_VARIABLE:?})"),
@@ -89,17 +89,17 @@ impl Rustc {
         ] {
             fs::write(folder.join(name), text).map_err(Obstacle::disk(folder))?;
         }
-        let options = inherited_options(blueprint.recipe).into_iter();
+        let options = inherited_options(game.record).into_iter();
         let options = options
             .chain(COMMON_OPTIONS.into_iter().chain(LINE_OPTIONS).map(String::from))
             .map(OsString::from);
-        let externs = blueprint.recipe.crates().map(|stamped| (stamped.name, stamped));
+        let externs = game.record.crates().map(|stamped| (stamped.name, stamped));
         Ok(Self {
-            recipe: blueprint.recipe,
-            toolchain: Toolchain::of(blueprint.recipe),
-            arguments: options.chain(pinned.arguments(externs)).collect(),
+            record: game.record,
+            toolchain: Toolchain::of(game.record),
+            arguments: options.chain(snapshot.arguments(externs)).collect(),
             is_graph_large: false,
-            lists_anyway: blueprint.is_generic,
+            lists_anyway: game.is_generic,
         })
     }
 
@@ -132,23 +132,23 @@ impl Rustc {
     pub fn compile_allocator(
         &self,
         spawner: &mut Spawner,
-        patience: &mut Patience<'_>,
+        deadline: &mut Deadline<'_>,
     ) -> Result<(), Failure> {
         let mut command = self.command();
         command.args([ALLOCATOR_SOURCE, "-Copt-level=1", "--emit=obj", "-o", ALLOCATOR_OBJECT]);
-        await_code(&spawner.spawn(&mut command)?, patience).map(drop)
+        await_code(&spawner.spawn(&mut command)?, deadline).map(drop)
     }
 
     pub fn check_version(&self, spawner: &mut Spawner) -> Result<(), Obstacle> {
         let process = spawner.spawn(Command::new(self.toolchain.program("rustc")).arg("-vV"))?;
-        let found = process.read_to_end(&mut Patience::new(&mut || false)).unwrap_or_default();
-        if found == self.recipe.rustc_version {
+        let found = process.read_to_end(&mut Deadline::new(&mut || false)).unwrap_or_default();
+        if found == self.record.rustc_version {
             return Ok(());
         }
         let name =
             |version: &str| version.lines().next().unwrap_or("one that does not answer").to_owned();
         Err(Obstacle::ToolchainChanged {
-            built: name(self.recipe.rustc_version),
+            built: name(self.record.rustc_version),
             found: name(&found),
         })
     }
@@ -168,9 +168,9 @@ impl Rustc {
         let mut command = Command::new(self.toolchain.program(name));
         command.env_remove(HOT).env("RUSTC_ICE", "0").env("RUST_BACKTRACE", "0");
         // A stable rustc took these only with this variable, which the game may be started without.
-        command.envs(self.recipe.values("-Z").next().map(|_| ("RUSTC_BOOTSTRAP", "1")));
+        command.envs(self.record.values("-Z").next().map(|_| ("RUSTC_BOOTSTRAP", "1")));
         // Some derive macros look up how the package names their crate.
-        command.envs(self.recipe.manifest_folder.map(|folder| ("CARGO_MANIFEST_DIR", folder)));
+        command.envs(self.record.manifest_folder.map(|folder| ("CARGO_MANIFEST_DIR", folder)));
         command
     }
 }
@@ -178,11 +178,11 @@ impl Rustc {
 /// Waits until rustc has written its object file or its library, and gives its warnings.
 pub fn await_code(
     rustc: &Process,
-    patience: &mut Patience<'_>,
+    deadline: &mut Deadline<'_>,
 ) -> Result<Vec<Diagnostic>, Failure> {
     let (mut errors, mut warnings) = (Vec::new(), Vec::new());
     let mut said = String::new();
-    while let Some(row) = rustc.next_row(patience)? {
+    while let Some(row) = rustc.next_row(deadline)? {
         if row.starts_with(r#"{"$message_type":"artifact""#) {
             let is_code = row.contains(r#""emit":"obj""#) || row.contains(r#""emit":"link""#);
             match is_code && errors.is_empty() {

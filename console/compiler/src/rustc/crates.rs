@@ -8,7 +8,7 @@ use sideline_common::messages::build_record::StampedCrate;
 
 use super::Artifact;
 use super::command::{self, COMMON_OPTIONS, HOT};
-use super::{Compiler, Failure, Patience, Pinned, Urgency};
+use super::{Deadline, Driver, Failure, Snapshot, Urgency};
 use crate::game::inherited_options;
 use crate::game::obstacle::Obstacle;
 use crate::system::IMPORT_LIBRARY_ENDING;
@@ -57,35 +57,35 @@ pub struct CompiledCrate {
     pub reads_environment: bool,
 }
 
-impl Compiler {
+impl Driver {
     pub fn compile_crate(
         &mut self,
         job: &CrateJob,
         dependencies: &[Dependency<'_>],
-        pinned: &Pinned,
-        patience: &mut Patience<'_>,
+        snapshot: &Snapshot,
+        deadline: &mut Deadline<'_>,
     ) -> Result<CompiledCrate, Failure> {
-        self.with_sound_tools(|this| this.compile_crate_once(job, dependencies, pinned, patience))
+        self.with_sound_tools(|this| this.compile_crate_once(job, dependencies, snapshot, deadline))
     }
 
     fn compile_crate_once(
         &mut self,
         job: &CrateJob,
         dependencies: &[Dependency<'_>],
-        pinned: &Pinned,
-        patience: &mut Patience<'_>,
+        snapshot: &Snapshot,
+        deadline: &mut Deadline<'_>,
     ) -> Result<CompiledCrate, Failure> {
         let folder = self.tools.spawner.folder().to_owned();
         write_inputs(&folder, job, dependencies).map_err(Obstacle::disk(&folder))?;
         // No two builds ever share a `TypeId` or a symbol, whatever has changed between them.
         let identity = Key::fresh();
-        let mut command = self.crate_command(job, dependencies, pinned);
+        let mut command = self.crate_command(job, dependencies, snapshot);
         command.arg(format!("-Cmetadata={identity}"));
         let built = if self.shared.is_some() {
             command.arg(if job.is_library { "--crate-type=dylib" } else { "--crate-type=cdylib" });
-            self.link_shared(command, (&job.name, identity), Urgency::Awaited, patience)
+            self.link_shared(command, (&job.name, identity), Urgency::Awaited, deadline)
         } else {
-            self.link_thin(command, job.is_library, patience)
+            self.link_thin(command, job.is_library, deadline)
         };
         for (file, _) in &job.generated {
             let _ = fs::remove_file(folder.join(file));
@@ -102,7 +102,7 @@ impl Compiler {
         &mut self,
         mut command: Command,
         is_library: bool,
-        patience: &mut Patience<'_>,
+        deadline: &mut Deadline<'_>,
     ) -> Result<Artifact, Failure> {
         let folder = self.tools.spawner.folder().to_owned();
         let (object, library) = (folder.join("crate.o"), folder.join("crate.so"));
@@ -114,11 +114,11 @@ impl Compiler {
             false => command.arg("--crate-type=cdylib"),
         };
         let rustc = self.tools.start(command, Urgency::Awaited)?;
-        let compiled = command::await_code(&rustc, patience);
+        let compiled = command::await_code(&rustc, deadline);
         self.tools.retire(rustc);
         let built = compiled.and_then(|warnings| {
             let mut linker = self.awaited.take_linker(&mut self.tools)?;
-            let linked = self.tools.linker.link(&mut linker, &object, &library, patience);
+            let linked = self.tools.linker.link(&mut linker, &object, &library, deadline);
             self.tools.retire(linker);
             let metadata = is_library.then(|| fs::read(folder.join(OUTPUT).join("metadata")));
             let metadata =
@@ -133,30 +133,31 @@ impl Compiler {
         &self,
         job: &CrateJob,
         dependencies: &[Dependency<'_>],
-        pinned: &Pinned,
+        snapshot: &Snapshot,
     ) -> Command {
-        let (recipe, mut command) = (self.tools.rustc.recipe, self.tools.rustc.bare_command());
+        let (record, mut command) = (self.tools.rustc.record, self.tools.rustc.bare_command());
         let is_its_own = |option: &String| {
             option.starts_with("--cfg=feature=")
                 || job.edition.is_some() && option.starts_with("--edition")
         };
-        command.args(inherited_options(recipe).iter().filter(|option| !is_its_own(option)));
+        command.args(inherited_options(record).iter().filter(|option| !is_its_own(option)));
         command.args(job.edition.iter().map(|edition| format!("--edition={edition}")));
         command.args(job.features.iter().map(|feature| format!("--cfg=feature={feature:?}")));
         // As the game has them, so that it plays the same, and as fast, once it is compiled in.
         for option in ["opt-level", "overflow-checks"] {
-            command.args(recipe.codegen(option).map(|value| format!("-C{option}={value}")));
+            command.args(record.codegen(option).map(|value| format!("-C{option}={value}")));
         }
         command.args(COMMON_OPTIONS).arg(&job.root).arg(format!("--crate-name={}", job.name));
         command.arg(format!("--emit=dep-info={OUTPUT}/inputs"));
         command.args(
             self.shared
-                .map(|shared| pinned.arguments([(SHARED_CRATE, shared)].into_iter()))
+                .map(|shared| snapshot.arguments([(SHARED_CRATE, shared)].into_iter()))
                 .into_iter()
                 .flatten(),
         );
-        command
-            .args(pinned.arguments(job.externs.iter().map(|(name, stamped)| (&**name, *stamped))));
+        command.args(
+            snapshot.arguments(job.externs.iter().map(|(name, stamped)| (&**name, *stamped))),
+        );
         command.arg(format!("-Ldependency={OUTPUT}"));
         for (at, dependency) in dependencies.iter().enumerate() {
             command.args(

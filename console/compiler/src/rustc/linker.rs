@@ -4,11 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use sideline_common::messages::build_record::Recipe;
+use sideline_common::messages::build_record::BuildRecord;
 
 use super::process::Process;
 use super::symbol_versions::SymbolVersions;
-use super::{Failure, Patience};
+use super::{Deadline, Failure};
 use crate::game::obstacle::Obstacle;
 use crate::game::toolchain::Toolchain;
 
@@ -41,8 +41,8 @@ pub struct Linker {
 }
 
 impl Linker {
-    pub fn new(recipe: &Recipe) -> Self {
-        Self { program: Toolchain::of(recipe).lld(recipe), versions: SymbolVersions::default() }
+    pub fn new(record: &BuildRecord) -> Self {
+        Self { program: Toolchain::of(record).lld(record), versions: SymbolVersions::default() }
     }
 
     pub fn waiting_command(&self) -> Command {
@@ -57,14 +57,14 @@ impl Linker {
         linker: &mut Process,
         object: &Path,
         library: &Path,
-        patience: &mut Patience<'_>,
+        deadline: &mut Deadline<'_>,
     ) -> Result<Vec<u8>, Failure> {
         let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
         let mut inputs = format!("{ALLOCATOR_OBJECT} {}", name(object));
         let system = self.versions.libraries_for(object);
         inputs.extend(system.iter().map(|file| format!(" \"{}\"", file.display())));
         linker.send(&format!("INPUT({inputs}) OUTPUT({})", name(library)));
-        let said = linker.read_to_end(patience)?;
+        let said = linker.read_to_end(deadline)?;
         // lld gives the file its name only when it is complete.
         fs::read(library).map_err(|_| Obstacle::ToolFailed { program: "the linker", said }.into())
     }

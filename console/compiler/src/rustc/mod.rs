@@ -26,11 +26,11 @@ pub use self::crates::{CompiledCrate, CrateJob, Dependency, SHARED_CRATE};
 use self::linker::Linker;
 use self::pool::{Pool, Tools};
 use self::process::Spawner;
-pub use self::snapshot::Pinned;
+pub use self::snapshot::Snapshot;
 use self::symbol_versions::SymbolVersions;
 use crate::codegen::Generated;
 use crate::codegen::rustc_json::Diagnostic;
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 use crate::game::obstacle::Obstacle;
 use crate::system::key::Key;
 
@@ -75,12 +75,12 @@ impl From<Obstacle> for Failure {
 }
 
 /// How long to keep waiting for a tool.
-pub struct Patience<'a> {
+pub struct Deadline<'a> {
     deadline: Instant,
     is_cancelled: &'a mut dyn FnMut() -> bool,
 }
 
-impl<'a> Patience<'a> {
+impl<'a> Deadline<'a> {
     pub fn new(is_cancelled: &'a mut dyn FnMut() -> bool) -> Self {
         Self { deadline: Instant::now() + *TIME_LIMIT, is_cancelled }
     }
@@ -96,7 +96,7 @@ impl<'a> Patience<'a> {
     }
 }
 
-pub struct Compiler {
+pub struct Driver {
     awaited: Pool,
     /// Apart from the others, since only root can raise a priority again.
     background: Pool,
@@ -105,26 +105,26 @@ pub struct Compiler {
     shared: Option<&'static StampedCrate>,
 }
 
-impl Compiler {
+impl Driver {
     /// Works in `folder`, which must be empty, and keeps so many compilers `waiting` for lines.
     pub fn start(
-        blueprint: &Blueprint,
-        pinned: &Pinned,
+        game: &GameInfo,
+        snapshot: &Snapshot,
         folder: &Path,
         waiting: usize,
-        patience: &mut Patience<'_>,
+        deadline: &mut Deadline<'_>,
     ) -> Result<Self, Failure> {
-        let rustc = Rustc::new(blueprint, pinned, folder)?;
-        let mut spawner = Spawner::new(folder, blueprint.recipe);
+        let rustc = Rustc::new(game, snapshot, folder)?;
+        let mut spawner = Spawner::new(folder, game.record);
         rustc.check_version(&mut spawner)?;
-        let mut tools = Tools::new(rustc, Linker::new(blueprint.recipe), spawner);
+        let mut tools = Tools::new(rustc, Linker::new(game.record), spawner);
         let mut awaited = Pool::new(Urgency::Awaited, waiting);
-        let shared = blueprint.shared_library();
+        let shared = game.shared_library();
         if shared.is_none() {
             // Started first, so that they warm up while the allocator compiles.
             awaited.fill(&mut tools)?;
-            tools.linker.versions = SymbolVersions::in_process(blueprint.process);
-            tools.rustc.compile_allocator(&mut tools.spawner, patience)?;
+            tools.linker.versions = SymbolVersions::in_process(game.process);
+            tools.rustc.compile_allocator(&mut tools.spawner, deadline)?;
         }
         // A game in which nobody types needs none in the background.
         Ok(Self { awaited, background: Pool::new(Urgency::Background, 0), tools, shared })
@@ -143,19 +143,19 @@ impl Compiler {
         &mut self,
         generated: &Generated,
         urgency: Urgency,
-        patience: &mut Patience<'_>,
+        deadline: &mut Deadline<'_>,
     ) -> Result<CompiledCrate, Failure> {
         let (stem, folder) = (generated.stem(), self.tools.spawner.folder().to_owned());
         let source = folder.join(format!("{stem}.rs"));
         fs::write(&source, &generated.file).map_err(Obstacle::disk(&folder))?;
         let built = self.with_sound_tools(|this| {
-            patience.check()?;
+            deadline.check()?;
             if this.shared.is_none() {
-                return this.compile_thin(&stem, urgency, patience);
+                return this.compile_thin(&stem, urgency, deadline);
             }
             let mut command = this.tools.rustc.line_command();
             command.env(command::FILE_VARIABLE, &stem).arg(format!("--emit=dep-info={stem}.d"));
-            let linked = this.link_shared(command, ("line", Key::fresh()), urgency, patience);
+            let linked = this.link_shared(command, ("line", Key::fresh()), urgency, deadline);
             let linked = linked.map(|linked| Artifact { metadata: Vec::new(), ..linked });
             take_inputs(linked, &source.with_extension("d"))
         });
@@ -196,18 +196,18 @@ impl Compiler {
         &mut self,
         stem: &str,
         urgency: Urgency,
-        patience: &mut Patience<'_>,
+        deadline: &mut Deadline<'_>,
     ) -> Result<CompiledCrate, Failure> {
         let pool =
             if urgency == Urgency::Awaited { &mut self.awaited } else { &mut self.background };
         let tools = &mut self.tools;
         let library = tools.spawner.folder().join(format!("{stem}.so"));
-        let (mut rustc, object) = pool.take_compiler(tools, patience)?;
+        let (mut rustc, object) = pool.take_compiler(tools, deadline)?;
         pool.set_paused(true);
         rustc.send(stem);
-        let built = command::await_code(&rustc, patience).and_then(|warnings| {
+        let built = command::await_code(&rustc, deadline).and_then(|warnings| {
             let mut linker = pool.take_linker(tools)?;
-            let linked = tools.linker.link(&mut linker, &object, &library, patience);
+            let linked = tools.linker.link(&mut linker, &object, &library, deadline);
             tools.retire(linker);
             Ok(Artifact { library: linked?, warnings, ..Artifact::default() })
         });

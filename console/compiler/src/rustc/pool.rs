@@ -8,7 +8,7 @@ use std::thread;
 use super::command::Rustc;
 use super::linker::Linker;
 use super::process::{POLL, Process, Spawner};
-use super::{Failure, Patience, Urgency};
+use super::{Deadline, Failure, Urgency};
 use crate::game::obstacle::Obstacle;
 use crate::system;
 
@@ -102,7 +102,7 @@ impl Pool {
     pub fn take_compiler(
         &mut self,
         tools: &mut Tools,
-        patience: &mut Patience<'_>,
+        deadline: &mut Deadline<'_>,
     ) -> Result<(Process, PathBuf), Failure> {
         let least = if self.urgency == Urgency::Background { DRAFTS_COMPILERS } else { 1 };
         self.size = self.size.max(least);
@@ -111,7 +111,7 @@ impl Pool {
             self.compilers.push_back(self.start_compiler(tools)?);
         }
         while self.compilers.len() == 1 && self.is_warming_up() {
-            patience.check()?;
+            deadline.check()?;
             thread::sleep(POLL);
         }
         Ok(self.compilers.pop_front().expect("one was just started"))

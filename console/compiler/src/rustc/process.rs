@@ -7,11 +7,11 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use sideline_common::messages::build_record::Recipe;
+use sideline_common::messages::build_record::BuildRecord;
 
-use super::{Failure, Patience};
+use super::{Deadline, Failure};
 use crate::game::obstacle::Obstacle;
-use crate::system::Lifeline;
+use crate::system::ProcessGroup;
 
 /// How soon a cancellation is noticed.
 pub const POLL: Duration = Duration::from_millis(2);
@@ -25,15 +25,15 @@ const UNINHERITED: [&str; 5] =
 
 pub struct Spawner {
     folder: PathBuf,
-    lifeline: Lifeline,
+    process_group: ProcessGroup,
     /// Of the toolchain, for saying what is missing.
     version: &'static str,
 }
 
 impl Spawner {
-    pub fn new(folder: &Path, recipe: &Recipe) -> Self {
-        let version = recipe.rustc_version.lines().next().unwrap_or_default();
-        Self { folder: folder.to_owned(), lifeline: Lifeline::default(), version }
+    pub fn new(folder: &Path, record: &BuildRecord) -> Self {
+        let version = record.rustc_version.lines().next().unwrap_or_default();
+        Self { folder: folder.to_owned(), process_group: ProcessGroup::default(), version }
     }
 
     /// Where the tools work.
@@ -56,7 +56,7 @@ impl Spawner {
         }
         let (reader, writer) = std::io::pipe()?;
         command.current_dir(&self.folder).stdin(Stdio::piped());
-        let spawned = self.lifeline.spawn(command.stdout(writer.try_clone()?).stderr(writer));
+        let spawned = self.process_group.spawn(command.stdout(writer.try_clone()?).stderr(writer));
         // The command holds on to the pipe, which would then never end.
         command.stdout(Stdio::null()).stderr(Stdio::null());
 
@@ -105,9 +105,9 @@ impl Process {
     }
 
     /// The next row that the tool prints, or `None` once it has ended.
-    pub fn next_row(&self, patience: &mut Patience<'_>) -> Result<Option<String>, Failure> {
+    pub fn next_row(&self, deadline: &mut Deadline<'_>) -> Result<Option<String>, Failure> {
         loop {
-            patience.check()?;
+            deadline.check()?;
             match self.rows.recv_timeout(POLL) {
                 Ok(row) => return Ok(Some(row)),
                 Err(RecvTimeoutError::Disconnected) => return Ok(None),
@@ -117,9 +117,9 @@ impl Process {
     }
 
     /// All that the tool prints until it ends, up to a screenful.
-    pub fn read_to_end(&self, patience: &mut Patience<'_>) -> Result<String, Failure> {
+    pub fn read_to_end(&self, deadline: &mut Deadline<'_>) -> Result<String, Failure> {
         let mut said = String::new();
-        while let Some(row) = self.next_row(patience)? {
+        while let Some(row) = self.next_row(deadline)? {
             append_briefly(&mut said, &row);
         }
         Ok(said)

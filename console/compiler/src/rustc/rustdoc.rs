@@ -6,28 +6,28 @@ use tempfile::TempDir;
 
 use super::command::{self, CRATE_ROOT, FILE_VARIABLE};
 use super::shared::through_file;
-use super::{Compiler, Failure, Patience, Pinned, Urgency};
+use super::{Deadline, Driver, Failure, Snapshot, Urgency};
 use crate::game::inherited_options;
 use crate::game::obstacle::Obstacle;
 
 const STEM: &str = "documented";
 
-impl Compiler {
+impl Driver {
     /// Gives the folder with the pages.
     pub fn document(
         &mut self,
         file: &str,
-        pinned: &Pinned,
-        patience: &mut Patience<'_>,
+        snapshot: &Snapshot,
+        deadline: &mut Deadline<'_>,
     ) -> Result<TempDir, Failure> {
-        let (recipe, folder) = (self.tools.rustc.recipe, self.tools.spawner.folder().to_owned());
+        let (record, folder) = (self.tools.rustc.record, self.tools.spawner.folder().to_owned());
         let pages = fs::write(folder.join(STEM).with_extension("rs"), file)
             .and_then(|()| tempfile::tempdir_in(&folder));
         let pages = pages.map_err(Obstacle::disk(&folder))?;
         let mut command = self.tools.rustc.tool("rustdoc");
         command
-            .args(inherited_options(recipe))
-            .args(pinned.arguments(recipe.crates().map(|stamped| (stamped.name, stamped))));
+            .args(inherited_options(record))
+            .args(snapshot.arguments(record.crates().map(|stamped| (stamped.name, stamped))));
         command
             .arg("--error-format=json")
             .args([CRATE_ROOT, "--crate-name=line", "--crate-type=lib", "--cap-lints=allow", "-o"])
@@ -36,7 +36,7 @@ impl Compiler {
         let mut rustdoc = self.tools.start(command, Urgency::Background)?;
         rustdoc.send(STEM);
         // rustdoc announces no code, so this reads to its end and then takes it for failed.
-        match command::await_code(&rustdoc, patience) {
+        match command::await_code(&rustdoc, deadline) {
             Err(Failure::Obstacle(Obstacle::ToolFailed { said, .. })) => {
                 match rustdoc.succeeded() {
                     true => Ok(pages),

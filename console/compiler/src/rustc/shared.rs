@@ -10,7 +10,7 @@ use sideline_common::messages::library::LIBRARY_PREFIX;
 
 use super::Artifact;
 use super::process::append_briefly;
-use super::{Compiler, Failure, Patience, Urgency, command};
+use super::{Deadline, Driver, Failure, Urgency, command};
 use crate::codegen::rustc_json::Diagnostic;
 use crate::game::obstacle::Obstacle;
 use crate::system::IMPORT_LIBRARY_ENDING;
@@ -19,7 +19,7 @@ use crate::system::key::Key;
 /// The `-C` options that choose the linker. The game's link arguments may suit only an executable.
 const LINKER_OPTIONS: [&str; 2] = ["linker", "linker-flavor"];
 
-impl Compiler {
+impl Driver {
     /// `command` compiles the crate `name`. The artifact's `source` is the name of the library's
     /// file, by which others find it, and its `metadata` is its import library, if it has one.
     pub(super) fn link_shared(
@@ -27,22 +27,22 @@ impl Compiler {
         mut command: Command,
         (name, identity): (&str, Key),
         urgency: Urgency,
-        patience: &mut Patience<'_>,
+        deadline: &mut Deadline<'_>,
     ) -> Result<Artifact, Failure> {
-        let (recipe, folder) = (self.tools.rustc.recipe, self.tools.spawner.folder().to_owned());
+        let (record, folder) = (self.tools.rustc.record, self.tools.spawner.folder().to_owned());
         // A linker that outlives a cancelled rustc must not write among the next build's files.
         let output = tempfile::tempdir_in(&folder).map_err(Obstacle::disk(&folder))?;
         let ending = format!("-{LIBRARY_PREFIX}{identity}");
         command.args(["--emit=link", "-Cprefer-dynamic", "-Cstrip=debuginfo", "--out-dir"]);
         command.arg(output.path()).arg(format!("-Cextra-filename={ending}"));
         for option in LINKER_OPTIONS {
-            command.args(recipe.codegen(option).map(|value| format!("-C{option}={value}")));
+            command.args(record.codegen(option).map(|value| format!("-C{option}={value}")));
         }
-        let native = recipe.values("-L").filter(|path| !path.starts_with("dependency="));
+        let native = record.values("-L").filter(|path| !path.starts_with("dependency="));
         command.args(native.map(|path| format!("-L{path}")));
 
         let rustc = self.tools.start(through_file(&command, output.path())?, urgency)?;
-        let compiled = command::await_code(&rustc, patience);
+        let compiled = command::await_code(&rustc, deadline);
         self.tools.retire(rustc);
         let warnings = compiled.map_err(|failure| match &failure {
             Failure::Errors(errors) => self

@@ -11,49 +11,52 @@ use std::time::UNIX_EPOCH;
 use std::{fs, io, ptr};
 
 use sideline_build::artifacts;
-use sideline_common::messages::build_record::{Recipe, StampedCrate, StampedFile};
+use sideline_common::messages::build_record::{BuildRecord, StampedCrate, StampedFile};
 use sideline_common::system::scratch::Scratch;
 
 use crate::game::obstacle::Obstacle;
 
-pub struct Pinned {
-    recipe: &'static Recipe,
+pub struct Snapshot {
+    record: &'static BuildRecord,
     scratch: Scratch,
 }
 
-impl Pinned {
+impl Snapshot {
     /// One serves all of a game's threads. `private_folder` takes a bundle, and the crates of a
     /// target folder that cannot be written. A bundle gives `None` without it.
     pub fn share(
-        recipe: &'static Recipe,
+        record: &'static BuildRecord,
         private_folder: Option<&Path>,
     ) -> Result<Option<Arc<Self>>, Obstacle> {
-        static LATEST: Mutex<Weak<Pinned>> = Mutex::new(Weak::new());
+        static LATEST: Mutex<Weak<Snapshot>> = Mutex::new(Weak::new());
         let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
         let is_good =
-            |pinned: &Arc<Self>| ptr::eq(pinned.recipe, recipe) && pinned.scratch.exists();
-        let pinned = match (latest.upgrade().filter(is_good), private_folder) {
-            (Some(pinned), _) => pinned,
-            _ if recipe.bundled.is_empty() => Arc::new(Self::pin_all(recipe, private_folder)?),
+            |snapshot: &Arc<Self>| ptr::eq(snapshot.record, record) && snapshot.scratch.exists();
+        let snapshot = match (latest.upgrade().filter(is_good), private_folder) {
+            (Some(snapshot), _) => snapshot,
+            _ if record.bundled.is_empty() => Arc::new(Self::pin_all(record, private_folder)?),
             (_, Some(folder)) => {
-                Arc::new(Self::unpack(recipe, folder).map_err(Obstacle::disk(folder))?)
+                Arc::new(Self::unpack(record, folder).map_err(Obstacle::disk(folder))?)
             }
             (_, None) => return Ok(None),
         };
-        *latest = Arc::downgrade(&pinned);
-        Ok(Some(pinned))
+        *latest = Arc::downgrade(&snapshot);
+        Ok(Some(snapshot))
     }
 
-    fn unpack(recipe: &'static Recipe, parent: &Path) -> io::Result<Self> {
+    fn unpack(record: &'static BuildRecord, parent: &Path) -> io::Result<Self> {
         let scratch = Scratch::create(parent)?;
-        for (name, content) in recipe.bundled {
+        for (name, content) in record.bundled {
             fs::write(scratch.path().join(name), content)?;
         }
-        Ok(Self { recipe, scratch })
+        Ok(Self { record, scratch })
     }
 
-    fn pin_all(recipe: &'static Recipe, private_folder: Option<&Path>) -> Result<Self, Obstacle> {
-        let files = recipe.crates().flat_map(|stamped| stamped.files);
+    fn pin_all(
+        record: &'static BuildRecord,
+        private_folder: Option<&Path>,
+    ) -> Result<Self, Obstacle> {
+        let files = record.crates().flat_map(|stamped| stamped.files);
         let direct: Vec<PathBuf> = files.map(|file| file.path.into()).collect();
         if let Some(gone) = direct.iter().find(|file| !file.exists()) {
             return Err(Obstacle::TargetDeleted { path: gone.clone() });
@@ -64,20 +67,21 @@ impl Pinned {
         let scratch = Scratch::create(&parent)
             .or_else(|error| private_folder.map_or(Err(error), Scratch::create))
             .map_err(Obstacle::disk(&parent))?;
-        let pinned = Self { recipe, scratch };
+        let snapshot = Self { record, scratch };
 
-        let all = artifacts::all_in(recipe.dependency_folders);
-        let link = |file: &PathBuf| pinned.pin(file, |from, to| fs::hard_link(from, to));
+        let all = artifacts::all_in(record.dependency_folders);
+        let link = |file: &PathBuf| snapshot.pin(file, |from, to| fs::hard_link(from, to));
         if all.iter().chain(&direct).try_for_each(link).is_err() {
             // Copies take room, so the folder's other builds are left out.
-            let needed = artifacts::needed_by(&direct, recipe.dependency_folders);
-            let copy = |file: &PathBuf| pinned.pin(file, |from, to| fs::copy(from, to).map(drop));
-            needed.iter().try_for_each(copy).map_err(Obstacle::disk(pinned.scratch.path()))?;
+            let needed = artifacts::needed_by(&direct, record.dependency_folders);
+            let copy = |file: &PathBuf| snapshot.pin(file, |from, to| fs::copy(from, to).map(drop));
+            needed.iter().try_for_each(copy).map_err(Obstacle::disk(snapshot.scratch.path()))?;
         }
-        let is_same = |file: &StampedFile| is_as_stamped(&pinned.path_of(file.path.as_ref()), file);
-        match recipe.crates().find(|stamped| !stamped.files.iter().all(is_same)) {
-            Some(other) => Err(pinned.changed(format!("`{}` has been built again", other.name))),
-            None => Ok(pinned),
+        let is_same =
+            |file: &StampedFile| is_as_stamped(&snapshot.path_of(file.path.as_ref()), file);
+        match record.crates().find(|stamped| !stamped.files.iter().all(is_same)) {
+            Some(other) => Err(snapshot.changed(format!("`{}` has been built again", other.name))),
+            None => Ok(snapshot),
         }
     }
 
@@ -107,7 +111,7 @@ impl Pinned {
     }
 
     pub fn changed(&self, detail: String) -> Obstacle {
-        Obstacle::TargetChanged { detail, package: self.recipe.package.unwrap_or("PACKAGE") }
+        Obstacle::TargetChanged { detail, package: self.record.package.unwrap_or("PACKAGE") }
     }
 
     fn path_of(&self, original: &Path) -> PathBuf {
@@ -115,12 +119,12 @@ impl Pinned {
     }
 
     fn pin(&self, original: &Path, make: fn(&Path, &Path) -> io::Result<()>) -> io::Result<()> {
-        let pinned = self.path_of(original);
+        let snapshot = self.path_of(original);
         // Copying onto a hard link would empty the original.
-        if pinned.exists() {
+        if snapshot.exists() {
             return Ok(());
         }
-        match make(original, &pinned) {
+        match make(original, &snapshot) {
             // A build that is under way may remove a file. If it was needed, rustc will say so.
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             made => made,

@@ -15,7 +15,7 @@ use sideline_common::messages::{CompilerEnd, GameEnd, ToGame};
 use sideline_common::system::{self, Stream};
 
 use super::Disconnection;
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 use crate::service::Service;
 use crate::system::key::Key;
 
@@ -46,7 +46,7 @@ fn converse(connection: &Arc<Connection>) -> io::Result<Disconnection> {
     }
     let game = channel::read_introduction(&mut input)?;
     let process = game.process;
-    let service = Service::new(Blueprint::new(game, own_identity()), connection.clone());
+    let service = Service::new(GameInfo::new(game, own_identity()), connection.clone());
     let error = loop {
         match GameFrame::read(&mut input) {
             Ok(GameFrame::Message(message)) => service.send(message),

@@ -18,10 +18,10 @@ use sideline_common::messages::{
 use self::type_check::TypeCheck;
 use self::worker::{Job, Worker};
 use crate::build::builder::Built;
-use crate::build::line::Loaded;
+use crate::build::line::LoadedLine;
 use crate::codegen::memory::Memory;
 use crate::codegen::{Generated, Typed};
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 use crate::reload;
 use crate::rustc::diagnostics::Report;
 use crate::system::key::Key;
@@ -31,7 +31,7 @@ const WAITING_COMPILERS: usize = 2;
 
 /// Starts a compiler inside the game.
 pub fn start(game: Introduction, runtime: Arc<dyn GameEnd>) -> Box<dyn CompilerEnd> {
-    Box::new(Service::new(Blueprint::new(game, Key::default()), runtime))
+    Box::new(Service::new(GameInfo::new(game, Key::default()), runtime))
 }
 
 pub struct Service {
@@ -55,7 +55,7 @@ struct Outbox {
 #[derive(Default)]
 struct Sent {
     lines: HashMap<LineId, Arc<Generated>>,
-    libraries: HashMap<LibraryId, Arc<Loaded>>,
+    libraries: HashMap<LibraryId, Arc<LoadedLine>>,
 }
 
 impl Outbox {
@@ -76,11 +76,11 @@ impl Outbox {
 }
 
 impl Service {
-    pub fn new(blueprint: Blueprint, runtime: Arc<dyn GameEnd>) -> Self {
-        let blueprint = Arc::new(blueprint);
-        let worker = |waiting| Worker::start(blueprint.clone(), runtime.clone(), waiting);
-        let reloads = blueprint.folders.scripts.is_some() || blueprint.folders.plugins.is_some();
-        let reloader = || reload::Thread::start(blueprint.clone(), runtime.clone());
+    pub fn new(game: GameInfo, runtime: Arc<dyn GameEnd>) -> Self {
+        let game = Arc::new(game);
+        let worker = |waiting| Worker::start(game.clone(), runtime.clone(), waiting);
+        let reloads = game.folders.scripts.is_some() || game.folders.plugins.is_some();
+        let reloader = || reload::Thread::start(game.clone(), runtime.clone());
         Self {
             builder: worker(WAITING_COMPILERS),
             completer: worker(0),

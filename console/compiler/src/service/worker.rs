@@ -11,9 +11,9 @@ use sideline_common::messages::{ClientId, GameEnd};
 
 use crate::build::builder::{Builder, Built};
 use crate::codegen::Typed;
-use crate::complete::{Completer, Library};
-use crate::game::Blueprint;
-use crate::rustc::Patience;
+use crate::complete::{Completer, DocIndex};
+use crate::game::GameInfo;
+use crate::rustc::Deadline;
 use crate::system::Cores;
 use crate::system::STACK_SIZE;
 
@@ -57,13 +57,12 @@ pub struct Worker {
 
 impl Worker {
     /// With no compilers `waiting`, it starts no tool until it is first asked for something.
-    pub fn start(blueprint: Arc<Blueprint>, runtime: Arc<dyn GameEnd>, waiting: usize) -> Self {
+    pub fn start(game: Arc<GameInfo>, runtime: Arc<dyn GameEnd>, waiting: usize) -> Self {
         let shared = Arc::new(Shared::default());
         let for_thread = shared.clone();
         let thread = thread::Builder::new().name("sideline-build".into()).stack_size(STACK_SIZE);
-        let thread = thread.spawn(move || {
-            work(Builder::new(blueprint, runtime, waiting), &for_thread, waiting > 0)
-        });
+        let thread = thread
+            .spawn(move || work(Builder::new(game, runtime, waiting), &for_thread, waiting > 0));
         Self { thread: thread.ok(), shared, cores: Cores::new() }
     }
 
@@ -117,11 +116,11 @@ impl Drop for Worker {
 }
 
 fn work(mut builder: Builder, shared: &Shared, mut keeps_ready: bool) {
-    let mut library = Library::default();
+    let mut docs = DocIndex::default();
     let mut is_closing = || shared.inbox().is_closing;
     loop {
         let is_ready = !std::mem::replace(&mut keeps_ready, true)
-            || builder.get_ready(&mut Patience::new(&mut is_closing));
+            || builder.get_ready(&mut Deadline::new(&mut is_closing));
         let is_idle = |inbox: &mut Inbox| {
             inbox.lines.is_empty()
                 && inbox.questions.is_empty()
@@ -140,20 +139,16 @@ fn work(mut builder: Builder, shared: &Shared, mut keeps_ready: bool) {
         } else if let Some(job) = inbox.lines.pop_front() {
             drop(inbox);
             if let Some(built) =
-                survive(|| builder.build(&job.typed, &mut Patience::new(&mut is_closing)))
+                survive(|| builder.build(&job.typed, &mut Deadline::new(&mut is_closing)))
             {
                 (job.done)(built);
             }
         } else if !inbox.questions.is_empty() {
             let (job, is_for_docs) = inbox.questions.remove(0);
             drop(inbox);
-            let patience = &mut Patience::new(&mut is_closing);
-            let mut completer = Completer {
-                builder: &mut builder,
-                library: &mut library,
-                typed: &job.typed,
-                patience,
-            };
+            let deadline = &mut Deadline::new(&mut is_closing);
+            let mut completer =
+                Completer { builder: &mut builder, docs: &mut docs, typed: &job.typed, deadline };
             match survive(|| if is_for_docs { completer.document() } else { completer.complete() })
             {
                 Some(reply) => (job.done)(reply.into()),
@@ -176,7 +171,7 @@ fn draft(builder: &mut Builder, job: Job, shared: &Shared) {
         let next = inbox.lines.front().or(inbox.drafts.iter().find(is_own));
         inbox.is_closing || next.is_some_and(|next| next.typed != job.typed)
     };
-    let reply = survive(|| builder.draft(&job.typed, &mut Patience::new(&mut is_in_the_way)));
+    let reply = survive(|| builder.draft(&job.typed, &mut Deadline::new(&mut is_in_the_way)));
     let mut inbox = shared.inbox();
     let Some(reply) = reply else {
         if !inbox.drafts.iter().any(|other| is_own(&other)) {

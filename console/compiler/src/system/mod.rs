@@ -13,7 +13,7 @@ mod tuning;
 #[cfg_attr(windows, path = "windows/process_group.rs")]
 mod process_group;
 
-pub use process_group::Lifeline;
+pub use process_group::ProcessGroup;
 pub use tuning::*;
 
 /// Whether a library can take its symbols from the executable.

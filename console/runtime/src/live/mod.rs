@@ -14,14 +14,14 @@ mod saved;
 mod session;
 mod system;
 
-pub use sideline_common::messages::build_record::{Recipe, StampedCrate, StampedFile};
+pub use sideline_common::messages::build_record::{BuildRecord, StampedCrate, StampedFile};
 
 // Loaded code takes the prelude's functions from the game, so the game must link it.
 use sideline_prelude as _;
 
 pub use self::link::StartCompiler;
 pub use self::saved::commands_apart;
-pub use self::session::{Controls, Description, Prompt, serve_stdio};
+pub use self::session::{Controls, Description, Session, serve_stdio};
 
 /// The builds that this crate, and so the game, is linked with.
 pub const OWN_BUILDS: [&str; 3] = [

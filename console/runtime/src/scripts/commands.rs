@@ -5,7 +5,7 @@ use std::any::Any;
 use sideline_api::runtime::{nearest, pause};
 use sideline_common::text::command::table;
 
-use super::{Entry, Stage};
+use super::{Entry, ScriptHost};
 
 /// How many of a script's entities a list names.
 const MOST_NAMED: usize = 5;
@@ -20,7 +20,7 @@ impl Entry {
     }
 }
 
-impl Stage {
+impl ScriptHost {
     pub fn list(&self, is_plugin: bool) -> String {
         let listed = self
             .entries
@@ -84,7 +84,7 @@ impl Stage {
                 if attaches { "already" } else { "not" }
             ));
         }
-        self.services.desk.ask(&unit.name, entity, attaches);
+        self.services.registry.ask(&unit.name, entity, attaches);
         Ok(match attaches && self.disabled.contains(&unit.name) {
             true => format!("It waits for `:enable {}`.", unit.name),
             false => String::new(),
@@ -121,7 +121,7 @@ impl Stage {
         game: &mut dyn Any,
     ) -> Option<Result<String, String>> {
         let command =
-            self.services.desk.commands.iter().rfind(|command| command.name == name)?.clone();
+            self.services.registry.commands.iter().rfind(|command| command.name == name)?.clone();
         let owner = &command.owner;
         if !owner.is_paused() {
             let mut instance = owner.instance.borrow_mut();

@@ -8,7 +8,7 @@ use sideline_api::EntityId;
 use sideline_api::runtime::output::{self, OutputKind};
 use sideline_api::runtime::{Member, Services, Step, Supervisor, Unit, pause};
 
-use super::Code;
+use super::ScriptCode;
 use super::carry::carry;
 use super::round::Round;
 
@@ -28,7 +28,7 @@ impl World<'_> {
         ended
     }
 
-    fn init(&mut self, member: &Rc<Member>, code: Code) -> Result<(), String> {
+    fn init(&mut self, member: &Rc<Member>, code: ScriptCode) -> Result<(), String> {
         self.services
             .scheduler()
             .seat(member, (code.definition.run)(), || self.step(member, Step::Init))
@@ -57,9 +57,9 @@ pub struct Seat {
 
 pub struct Entry {
     pub unit: Rc<Unit>,
-    pub code: Option<Code>,
+    pub code: Option<ScriptCode>,
     /// What is compiled into the game under its name. Files of that name take its place.
-    pub compiled_in: Option<Code>,
+    pub compiled_in: Option<ScriptCode>,
     /// The build that its files last gave, which may have been rolled back. `None` while broken.
     pub offered: Option<u128>,
     /// The plugins that it depends on.
@@ -72,7 +72,7 @@ pub struct Entry {
 
 /// What a swap has replaced.
 pub struct Previous {
-    pub code: Option<Code>,
+    pub code: Option<ScriptCode>,
     was_paused: bool,
     pub members: Vec<Rc<Member>>,
 }
@@ -157,7 +157,7 @@ impl Entry {
     }
 
     /// Puts in other code, with no state so far. It must be stopped.
-    pub fn replace(&mut self, code: Option<Code>) -> Previous {
+    pub fn replace(&mut self, code: Option<ScriptCode>) -> Previous {
         let members = self.seats.values_mut().filter_map(|seat| seat.member.take()).collect();
         self.seats.remove(&None);
         if code.is_some_and(|code| code.definition.is_global) {
@@ -202,7 +202,7 @@ impl Seat {
         &mut self,
         entity: Option<EntityId>,
         unit: &Rc<Unit>,
-        code: Code,
+        code: ScriptCode,
         supervisor: &Supervisor,
     ) -> Result<Rc<Member>, String> {
         let member = Member::new(
@@ -227,5 +227,5 @@ fn stop<'a>(seats: impl Iterator<Item = &'a mut Seat>, world: &mut World<'_>) {
 }
 
 pub fn report(failure: &str) {
-    output::write_row(OutputKind::Error, format_args!("{failure}"));
+    output::write_line(OutputKind::Error, format_args!("{failure}"));
 }

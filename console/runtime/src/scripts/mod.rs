@@ -22,14 +22,14 @@ pub use self::swap::Offer;
 const MOST_ROUNDS: usize = 16;
 
 #[derive(Clone, Copy)]
-pub struct Code {
+pub struct ScriptCode {
     pub definition: Definition,
     /// Tells one build from another.
     pub build: u128,
 }
 
 #[derive(Default)]
-pub struct Stage {
+pub struct ScriptHost {
     pub services: Services,
     /// In running order: plugins, each after those that it needs, and then scripts.
     entries: Vec<Entry>,
@@ -41,9 +41,9 @@ pub struct Stage {
     is_ready: bool,
 }
 
-impl Stage {
+impl ScriptHost {
     pub fn add(&mut self, name: &str, definition: Definition) {
-        let (is_plugin, code) = (definition.is_plugin, Some(Code { definition, build: 0 }));
+        let (is_plugin, code) = (definition.is_plugin, Some(ScriptCode { definition, build: 0 }));
         self.added.push(vec![Offer {
             name: name.into(),
             is_plugin,
@@ -74,7 +74,7 @@ impl Stage {
         let scheduler = self.services.scheduler();
         for _ in 0..MOST_ROUNDS {
             self.services.deliver(game);
-            if self.is_unsettled || !self.services.desk.attachments.is_empty() {
+            if self.is_unsettled || !self.services.registry.attachments.is_empty() {
                 self.is_unsettled = false;
                 self.seat_attachments(game);
                 self.start_and_stop(game);
@@ -131,7 +131,7 @@ impl Stage {
     }
 
     fn seat_attachments(&mut self, game: &mut dyn Any) {
-        for (script, entity, attaches) in std::mem::take(&mut self.services.desk.attachments) {
+        for (script, entity, attaches) in std::mem::take(&mut self.services.registry.attachments) {
             let at = self.place_of(&script, false);
             match (self.lookup().name)(game, entity).filter(|_| attaches) {
                 Some(name) => {
@@ -179,10 +179,10 @@ impl Stage {
     }
 }
 
-impl Drop for Stage {
+impl Drop for ScriptHost {
     // One value at a time, since the `Drop` of each may be loaded code.
     fn drop(&mut self) {
-        let (hub, prompt) = (self.services.hub(), Member::new(None, None));
+        let (hub, session) = (self.services.hub(), Member::new(None, None));
         for entry in self.entries.iter_mut().rev() {
             let members = entry.replace(None).members;
             self.services.retire(&members);
@@ -190,10 +190,10 @@ impl Drop for Stage {
         }
         self.services.scheduler().close(None);
         for (name, _) in self.services.resources.list() {
-            let _ = hub.supervisor.attempt(&prompt, || self.services.resources.remove(&name));
+            let _ = hub.supervisor.attempt(&session, || self.services.resources.remove(&name));
         }
         for name in self.services.variables.names() {
-            let _ = hub.supervisor.attempt(&prompt, || self.services.variables.remove(&name));
+            let _ = hub.supervisor.attempt(&session, || self.services.variables.remove(&name));
         }
         hub.close();
     }

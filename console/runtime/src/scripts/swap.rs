@@ -7,7 +7,7 @@ use sideline_api::runtime::output::{self, OutputKind};
 use sideline_api::runtime::{pause, short_type_name};
 
 use super::entry::{Previous, World, report};
-use super::{Code, Stage};
+use super::{ScriptCode, ScriptHost};
 
 /// What the files of a script or plugin amount to now.
 pub struct Offer {
@@ -16,10 +16,10 @@ pub struct Offer {
     pub file: String,
     pub needs: Vec<String>,
     /// `None` while it does not compile.
-    pub code: Option<Code>,
+    pub code: Option<ScriptCode>,
 }
 
-impl Stage {
+impl ScriptHost {
     /// A group is a script, or plugins that depend on each other, in order. A build that was
     /// rolled back is tried again only if `retries`. Gives a word on each that was swapped.
     pub fn take(
@@ -109,7 +109,7 @@ impl Stage {
         Vec::new()
     }
 
-    fn refuse(&self, at: usize, code: Code) {
+    fn refuse(&self, at: usize, code: ScriptCode) {
         let (unit, wanted) =
             (&self.entries[at].unit, short_type_name((code.definition.game_name)()));
         report(&format!(
@@ -119,7 +119,7 @@ impl Stage {
 
     fn swap(
         &mut self,
-        changes: Vec<(usize, Code, Vec<String>)>,
+        changes: Vec<(usize, ScriptCode, Vec<String>)>,
         game: &mut dyn Any,
     ) -> Vec<String> {
         let places: Vec<usize> = changes.iter().map(|&(at, ..)| at).collect();
@@ -160,7 +160,7 @@ impl Stage {
         }
         resets
             .iter()
-            .for_each(|reset| output::write_row(OutputKind::Warn, format_args!("{reset}")));
+            .for_each(|reset| output::write_line(OutputKind::Warn, format_args!("{reset}")));
         let finish = |(&at, (previous, _)): (&usize, (Previous, _))| {
             World { game, services: &mut self.services }.dispose(previous.members);
             let unit = &self.entries[at].unit;

@@ -5,9 +5,9 @@ use std::any::Any;
 use sideline_api::runtime::nearest;
 use sideline_common::text::command::table;
 
-use super::Stage;
+use super::ScriptHost;
 
-impl Stage {
+impl ScriptHost {
     pub fn list_tasks(&self) -> String {
         match self.services.scheduler().list() {
             rows if rows.is_empty() => "There are none. A line that awaits becomes one.".into(),
@@ -39,14 +39,14 @@ impl Stage {
             return Err(format!("{unit} has nothing to run; give it an `async fn run()`"));
         }
         let places = match entity.trim().trim_matches('"') {
-            "" => self.services.scheduler().places_of(&name),
+            "" => self.services.scheduler().entities_running(&name),
             _ if unit.is_plugin => return Err(format!("{unit} cannot run on an entity")),
             entity => vec![Some(
                 (self.lookup().find)(game, entity)
                     .ok_or(format!("the game has no entity `{entity}`"))?,
             )],
         };
-        let before = self.services.scheduler().places_of(&name);
+        let before = self.services.scheduler().entities_running(&name);
         let is_another = before.contains(&None) && places.iter().any(|at| !before.contains(at));
         let numbers: Vec<u64> = match places[..] {
             [] if entry.is_started() => {

@@ -3,9 +3,9 @@
 use sideline_api::runtime::Exposed;
 
 /// What a macro has found out about the game, in its binary crate.
-pub struct Description<Recipe: 'static> {
+pub struct Description<BuildRecord: 'static> {
     /// How that crate is compiled.
-    pub recipe: &'static Recipe,
+    pub record: &'static BuildRecord,
     /// The state's type, as it was written.
     pub state: &'static str,
     /// The modules whose items every line imports. With none, it imports the state's crate.

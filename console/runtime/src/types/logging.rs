@@ -41,7 +41,7 @@ impl Log for ConsoleLogger {
         // A line's module is named by its hash.
         let is_typed = record.target().starts_with("line::__sideline");
         let target = if is_typed { "line" } else { record.target() };
-        output::write_row(kind, format_args!("[{} {target}] {}", record.level(), record.args()));
+        output::write_line(kind, format_args!("[{} {target}] {}", record.level(), record.args()));
     }
 
     fn flush(&self) {}

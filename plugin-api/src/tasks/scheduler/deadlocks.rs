@@ -56,7 +56,7 @@ impl Scheduler {
                 let (rows, cure) =
                     (rows.collect::<String>(), "`:kill` one, and lock both with `lock_all`.");
                 let report = format_args!("tasks wait for each other in a cycle:\n{rows}  {cure}");
-                output::write_row(OutputKind::Error, report);
+                output::write_line(OutputKind::Error, report);
             }
             self.locks.reported.borrow_mut().push(ids);
         }

@@ -61,7 +61,7 @@ impl Tasks {
 
     /// Returns whether [`run`](Self::run) would start the task without waiting for its script.
     pub fn can_run(&self, name: &str) -> bool {
-        self.0.places_of(name).first() == Some(&None)
+        self.0.entities_running(name).first() == Some(&None)
     }
 
     /// Starts any future as a task, and returns its number. The task ends with the script or plugin

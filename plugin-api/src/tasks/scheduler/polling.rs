@@ -55,7 +55,7 @@ impl Scheduler {
                 "{count} tasks that were started along with {last} have ended, since they had used \
                  up the frame's time; `:timeout` sets the limit"
             );
-            output::write_row(OutputKind::Error, report);
+            output::write_line(OutputKind::Error, report);
         }
     }
 
@@ -132,14 +132,14 @@ impl Scheduler {
     fn fail(&self, task: &Rc<Task>, failure: &str) {
         match task.failure.take() {
             Some((at, reason)) => self.report_error(task, at, &reason),
-            None => output::write_row(OutputKind::Error, format_args!("{task} {failure}")),
+            None => output::write_line(OutputKind::Error, format_args!("{task} {failure}")),
         }
         self.kill(task);
     }
 
     pub(crate) fn report_error(&self, task: &Task, at: CallSite, reason: &str) {
         let place = self.describe(at);
-        output::write_row(OutputKind::Error, format_args!("{task} failed at {place}: {reason}"));
+        output::write_line(OutputKind::Error, format_args!("{task} failed at {place}: {reason}"));
     }
 
     fn dispose(&self, task: &Rc<Task>) {

@@ -28,7 +28,7 @@ pub struct Scheduler {
     /// Finds the game's entities.
     pub lookup: Cell<Lookup>,
     /// Formats a source location in loaded code. The engine sets this.
-    pub describe_place: OnceCell<fn(CallSite) -> String>,
+    pub describe_call_site: OnceCell<fn(CallSite) -> String>,
     /// The text of the line that is about to become a task, which becomes the task's name.
     pub typed_text: RefCell<String>,
     pub(crate) events: Events,
@@ -65,7 +65,7 @@ impl Scheduler {
     pub(crate) fn new(events: &Events) -> Self {
         Self {
             lookup: Cell::default(),
-            describe_place: OnceCell::new(),
+            describe_call_site: OnceCell::new(),
             typed_text: RefCell::default(),
             events: events.clone(),
             tasks: RefCell::default(),
@@ -103,7 +103,7 @@ impl Scheduler {
     }
 
     pub(crate) fn describe(&self, at: CallSite) -> String {
-        match self.describe_place.get() {
+        match self.describe_call_site.get() {
             Some(describe) => describe(at),
             None => format!("{}:{}", at.file(), at.line()),
         }

@@ -95,7 +95,7 @@ impl Scheduler {
 
     /// Returns the entities on which the script is running and has that routine. `None` stands for
     /// its global instance.
-    pub fn places_of(&self, name: &str) -> Vec<Option<EntityId>> {
+    pub fn entities_running(&self, name: &str) -> Vec<Option<EntityId>> {
         let (start, scripts) = (Start::named(name, None), self.routines.scripts.borrow());
         let own = scripts
             .range((start.unit.clone(), None)..)
@@ -177,5 +177,5 @@ impl Scheduler {
 }
 
 pub fn warn(text: &str) {
-    output::write_row(OutputKind::Warn, format_args!("{text}"));
+    output::write_line(OutputKind::Warn, format_args!("{text}"));
 }

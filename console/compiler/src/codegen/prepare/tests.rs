@@ -4,8 +4,8 @@ use super::*;
 
 fn attempts(source: &str) -> Vec<Arc<Generated>> {
     let typed = Typed { source: source.into(), ..Typed::default() };
-    let (blueprint, (lessons, spellings, answers)) = (&Blueprint::for_tests(), &Default::default());
-    match prepare(&typed, Knowledge { blueprint, lessons, spellings, answers }) {
+    let (game, (adjustments, spellings, answers)) = (&GameInfo::for_tests(), &Default::default());
+    match prepare(&typed, Knowledge { game, adjustments, spellings, answers }) {
         Prepared::Code(attempts) => attempts,
         _ => panic!("`{source}` is not code"),
     }

@@ -9,7 +9,7 @@ use super::wording::Wording;
 use super::{Diagnostic, Level, Report};
 use crate::codegen::Generated;
 use crate::codegen::rustc_json::{self as rustc, DiagnosticLevel, DiagnosticSpan};
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 
 /// How many alternatives of one suggestion are shown.
 const MOST_SUGGESTIONS: usize = 4;
@@ -38,29 +38,28 @@ fn lease_error(diagnostic: &rustc::Diagnostic) -> Option<&str> {
 
 pub struct Translator<'a> {
     generated: &'a Generated,
-    blueprint: &'a Blueprint,
+    game: &'a GameInfo,
     wording: Wording<'a>,
     file_name: String,
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(generated: &'a Generated, blueprint: &'a Blueprint) -> Self {
-        let wording = Wording::new(generated, blueprint);
+    pub fn new(generated: &'a Generated, game: &'a GameInfo) -> Self {
+        let wording = Wording::new(generated, game);
         let file_name = generated
             .names
             .as_ref()
             .map_or_else(|| format!("{}.rs", generated.stem()), |names| names.by_rustc.clone());
-        Self { generated, blueprint, wording, file_name }
+        Self { generated, game, wording, file_name }
     }
 
     /// Each goes to the file that it points into, or else to the first.
     pub fn translate_in_files(
         files: &[Generated],
-        blueprint: &Blueprint,
+        game: &GameInfo,
         diagnostics: &[rustc::Diagnostic],
     ) -> Vec<Diagnostic> {
-        let translators: Vec<_> =
-            files.iter().map(|file| Translator::new(file, blueprint)).collect();
+        let translators: Vec<_> = files.iter().map(|file| Translator::new(file, game)).collect();
         let translate = |one: &rustc::Diagnostic| {
             let primary = one.spans.iter().find(|span| span.is_primary);
             let home = translators
@@ -295,15 +294,15 @@ impl<'a> Translator<'a> {
     fn own_note(&self, code: &str, span: &Range<usize>) -> Option<String> {
         let typed = &self.generated.typed;
         let word = typed.get(span.clone())?;
-        let names = || self.blueprint.names.iter().map(|name| name.name);
+        let names = || self.game.names.iter().map(|name| name.name);
         match code {
             "E0432" | "E0433" | "E0463" if self.shown_name().is_some() => {
                 let name = word.trim_start_matches("extern crate ").split([':', ';']).next()?;
                 let could_be_one = name.starts_with(char::is_lowercase)
                     && !typed[..span.start].ends_with("::")
                     && !["crate", "self", "super", "std", "core"].contains(&name)
-                    && self.blueprint.recipe.crates().all(|stamped| stamped.name != name);
-                could_be_one.then(|| format!("help: if `{name}` is a crate, {}", self.blueprint.how_to_link()))
+                    && self.game.record.crates().all(|stamped| stamped.name != name);
+                could_be_one.then(|| format!("help: if `{name}` is a crate, {}", self.game.how_to_link()))
             }
             _ if self.shown_name().is_some() => None,
             "E0384" | "E0594" | "E0596" => {

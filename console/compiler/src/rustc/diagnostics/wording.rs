@@ -1,7 +1,7 @@
 //! Takes the template out of rustc's words.
 
 use crate::codegen::{Generated, RESERVED_PREFIX};
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 
 /// Phrases that describe the template, and what they mean to someone who typed a line.
 const REPHRASED: [(&str, &str); 5] = [
@@ -25,12 +25,12 @@ const POINTLESS: [&str; 7] = [
 
 pub struct Wording<'a> {
     generated: &'a Generated,
-    blueprint: &'a Blueprint,
+    game: &'a GameInfo,
 }
 
 impl<'a> Wording<'a> {
-    pub fn new(generated: &'a Generated, blueprint: &'a Blueprint) -> Self {
-        Self { generated, blueprint }
+    pub fn new(generated: &'a Generated, game: &'a GameInfo) -> Self {
+        Self { generated, game }
     }
 
     pub fn headline(&self, text: &str) -> String {
@@ -73,7 +73,7 @@ impl<'a> Wording<'a> {
         for (place, name) in &self.generated.leased {
             text = text.replace(place, name);
         }
-        for name in &self.blueprint.names {
+        for name in &self.game.names {
             let place = format!("{}.{}", name.owner, name.name);
             if !self.generated.typed.contains(&place) {
                 text = text.replace(&place, name.name);

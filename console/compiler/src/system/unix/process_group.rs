@@ -7,11 +7,11 @@ use std::process::{Child, Command, Stdio};
 /// A shell leads their process group and reads a pipe that only the game holds open. Asking the
 /// kernel for a death signal would take a `fork` of the game, which stalls all of its threads.
 #[derive(Default)]
-pub struct Lifeline {
+pub struct ProcessGroup {
     shell: Option<Child>,
 }
 
-impl Lifeline {
+impl ProcessGroup {
     pub fn spawn(&mut self, command: &mut Command) -> io::Result<Child> {
         self.shell.take_if(|shell| !matches!(shell.try_wait(), Ok(None)));
         let shell = match &mut self.shell {
@@ -33,7 +33,7 @@ impl Lifeline {
     }
 }
 
-impl Drop for Lifeline {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         if let Some(shell) = &mut self.shell {
             // Waiting closes the pipe first.

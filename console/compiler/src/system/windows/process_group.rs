@@ -15,11 +15,11 @@ use windows_sys::Win32::System::Threading::{BELOW_NORMAL_PRIORITY_CLASS, CREATE_
 /// Ends the processes tied to it when the game ends, even if the game is killed: they belong to a
 /// job that only the game holds open.
 #[derive(Default)]
-pub struct Lifeline {
+pub struct ProcessGroup {
     job: Option<OwnedHandle>,
 }
 
-impl Lifeline {
+impl ProcessGroup {
     pub fn spawn(&mut self, command: &mut Command) -> io::Result<Child> {
         let job = match &mut self.job {
             Some(job) => job,

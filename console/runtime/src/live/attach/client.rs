@@ -11,7 +11,7 @@ use sideline_common::messages::ClientId;
 use sideline_common::system::{self, Stream};
 
 use crate::live::link::Waker;
-use crate::live::protocol::{Host, Message, Session, next_message};
+use crate::live::protocol::{Host, Message, RequestQueue, next_message};
 use crate::types::interrupter::Interrupter;
 
 /// A line at its limit fits, even if each of its characters is escaped.
@@ -22,7 +22,7 @@ const BACKLOG: usize = 8;
 
 pub struct Client {
     pub id: ClientId,
-    session: Session,
+    requests: RequestQueue,
     /// `None` once its input has ended.
     messages: Option<Receiver<Message>>,
     responses: SyncSender<Value>,
@@ -65,7 +65,7 @@ impl Client {
         })?;
         Ok(Self {
             id,
-            session: Session::interactive(),
+            requests: RequestQueue::interactive(),
             messages: Some(messages),
             responses,
             unsent: None,
@@ -76,11 +76,11 @@ impl Client {
     pub fn serve(&mut self, host: &mut dyn Host) -> bool {
         loop {
             let has_received = self.receive();
-            let Some(response) = self.unsent.take().or_else(|| self.session.next_response(host))
+            let Some(response) = self.unsent.take().or_else(|| self.requests.next_response(host))
             else {
                 match has_received || self.receive() {
                     true => continue,
-                    false => return self.messages.is_some() || self.session.backlog() > 0,
+                    false => return self.messages.is_some() || self.requests.backlog() > 0,
                 }
             };
             match self.responses.try_send(response) {
@@ -95,12 +95,12 @@ impl Client {
     }
 
     fn receive(&mut self) -> bool {
-        let Some(messages) = self.messages.as_ref().filter(|_| self.session.backlog() < BACKLOG)
+        let Some(messages) = self.messages.as_ref().filter(|_| self.requests.backlog() < BACKLOG)
         else {
             return false;
         };
         match messages.try_recv() {
-            Ok(message) => self.session.receive(message),
+            Ok(message) => self.requests.receive(message),
             Err(TryRecvError::Disconnected) => self.messages = None,
             Err(TryRecvError::Empty) => return false,
         }

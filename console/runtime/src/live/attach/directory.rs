@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::{env, process};
 
 use serde::{Deserialize, Serialize};
-use sideline_common::messages::build_record::Recipe;
+use sideline_common::messages::build_record::BuildRecord;
 use sideline_common::system::scratch::Scratch;
 use sideline_common::system::{Listener, listen_in, sockets_folder};
 
@@ -38,14 +38,14 @@ pub struct Listing {
     _folder: Scratch,
 }
 
-pub fn list(recipe: &Recipe) -> io::Result<(Listener, Listing)> {
+pub fn list(record: &BuildRecord) -> io::Result<(Listener, Listing)> {
     let (listener, address, folder) = listen_in(&sockets_folder()?)?;
     let game = RunningGame {
         version: 1,
         name: env::current_exe()?.file_stem().unwrap_or_default().to_string_lossy().into(),
         arguments: env::args_os().skip(1).map(|it| it.to_string_lossy().into()).collect(),
         process: process::id(),
-        package: recipe.manifest_folder.unwrap_or_default().into(),
+        package: record.manifest_folder.unwrap_or_default().into(),
         address: address.clone(),
     };
     let mut card = File::create(folder.path().join(CARD))?;

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use sideline_api::runtime::output::Tap;
-use sideline_common::messages::build_record::Recipe;
+use sideline_common::messages::build_record::BuildRecord;
 use sideline_common::system::{self, Listener};
 
 use super::client::Client;
@@ -26,8 +26,8 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn start(recipe: &Recipe, waker: Waker, interrupter: Interrupter) -> io::Result<Self> {
-        let ((listener, listing), (arrive, arrivals)) = (directory::list(recipe)?, mpsc::channel());
+    pub fn start(record: &BuildRecord, waker: Waker, interrupter: Interrupter) -> io::Result<Self> {
+        let ((listener, listing), (arrive, arrivals)) = (directory::list(record)?, mpsc::channel());
         let thread = thread::Builder::new().name("sideline-listen".into());
         thread.spawn(move || accept(&listener, &arrive, &waker, &interrupter))?;
         Ok(Self { clients: Vec::new(), arrivals: Some(arrivals), listing })

@@ -27,7 +27,7 @@ const OUT_OF_SHARED_TIME: &str = "the scripts, handlers, tasks and pins of its f
 thread_local!(static LAST_PANIC: RefCell<Option<(String, Origin)>> = const { RefCell::new(None) });
 
 /// Why guarded code did not run to its end.
-pub struct Mishap {
+pub struct RunError {
     /// [`Status::Panic`] or [`Status::Interrupted`].
     pub status: Status,
     pub reason: String,
@@ -35,7 +35,7 @@ pub struct Mishap {
     pub origin: Option<Origin>,
 }
 
-impl Mishap {
+impl RunError {
     pub fn verb(&self) -> &'static str {
         if self.status == Status::Panic { "panicked" } else { "interrupted" }
     }
@@ -64,7 +64,7 @@ impl Guard {
     }
 
     /// With a time limit of its own.
-    pub fn run<T>(&self, line: u64, body: impl FnOnce() -> T) -> Result<T, Mishap> {
+    pub fn run<T>(&self, line: u64, body: impl FnOnce() -> T) -> Result<T, RunError> {
         self.run_for(Run::starting_now(line, self.timeout.get()), body)
     }
 
@@ -74,7 +74,7 @@ impl Guard {
         line: u64,
         frame: &FrameTime,
         body: impl FnOnce() -> T,
-    ) -> Result<T, Mishap> {
+    ) -> Result<T, RunError> {
         let (limit, before, pace) = (self.timeout.get(), frame.spent(), frame.pace());
         let run = Run::starting_now(line, frame.allowance(limit));
         let ended = self.run_for(run, body);
@@ -84,17 +84,17 @@ impl Guard {
         // The time of the calls within this one is part of its own.
         frame.note(before + run.started.elapsed(), limit, was_stopped);
         let has_shared = pace != Pace::InTime || limit.is_some_and(|limit| before > limit / 2);
-        ended.map_err(|mishap| match was_stopped && has_shared {
-            true => Mishap { reason: OUT_OF_SHARED_TIME.into(), ..mishap },
-            false => mishap,
+        ended.map_err(|error| match was_stopped && has_shared {
+            true => RunError { reason: OUT_OF_SHARED_TIME.into(), ..error },
+            false => error,
         })
     }
 
-    fn run_for<T>(&self, run: Run, body: impl FnOnce() -> T) -> Result<T, Mishap> {
+    fn run_for<T>(&self, run: Run, body: impl FnOnce() -> T) -> Result<T, RunError> {
         self.stack.run(|| self.run_here(run, body))
     }
 
-    fn run_here<T>(&self, run: Run, body: impl FnOnce() -> T) -> Result<T, Mishap> {
+    fn run_here<T>(&self, run: Run, body: impl FnOnce() -> T) -> Result<T, RunError> {
         let (outer_panic, outer_watched) = (LAST_PANIC.take(), self.watched.replace(Some(run)));
         // In this order, so that neither the outer alarm nor this one gets lost or mistaken.
         if outer_watched.is_some() {
@@ -111,7 +111,7 @@ impl Guard {
             if let Err(next) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
                 std::mem::forget(next);
             }
-            Mishap { status: Status::Panic, reason, origin }
+            RunError { status: Status::Panic, reason, origin }
         });
         self.watchdog.watch(outer_watched);
         let interrupt = watch::end(outer);
@@ -133,7 +133,7 @@ impl Guard {
                     }
                     _ => "it was stopped on request".into(),
                 };
-                Err(Mishap { status: Status::Interrupted, reason, origin: Some(Origin::of(at)) })
+                Err(RunError { status: Status::Interrupted, reason, origin: Some(Origin::of(at)) })
             }
             None => ended,
         }
@@ -174,7 +174,10 @@ fn claim(panic: &PanicHookInfo<'_>) -> bool {
         } else {
             format!(" at {}", origin.describe())
         };
-        output::write_row(OutputKind::Error, format_args!("{name} panicked: {}\n {place}", said()));
+        output::write_line(
+            OutputKind::Error,
+            format_args!("{name} panicked: {}\n {place}", said()),
+        );
     }
     is_typed_thread
 }

@@ -83,7 +83,7 @@ impl Inbox {
 
     /// Refuses every question, now and later, with this reason.
     pub fn close(&self, reason: String) {
-        output::write_row(OutputKind::Warn, format_args!("No new code can be built: {reason}."));
+        output::write_line(OutputKind::Warn, format_args!("No new code can be built: {reason}."));
         let awaited = {
             let mut state = self.state();
             state.ending = Some(reason.clone());

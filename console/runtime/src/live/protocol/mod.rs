@@ -2,10 +2,10 @@
 
 mod detail;
 mod message;
+mod requests;
 mod rows;
-mod session;
 
 pub use detail::{Standing, read_detailed};
 pub use message::{Caller, Fault, Message};
+pub use requests::{Host, RequestQueue};
 pub use rows::next_message;
-pub use session::{Host, Session};

@@ -8,7 +8,7 @@ use sideline_api::runtime::{Body, Outcome, Services, take_outcome};
 use sideline_common::messages::line::RunFailure;
 use sideline_common::text::position::Position;
 
-use crate::live::guard::{Guard, Mishap};
+use crate::live::guard::{Guard, RunError};
 use crate::live::link::Line;
 use crate::live::load::origin::Origin;
 use crate::types::reply::{Reply, Status};
@@ -34,23 +34,23 @@ pub fn call<State: 'static>(
     };
     services.end_line();
 
-    let mishap = match (ended, take_outcome()) {
-        (Err(mishap), _) => mishap,
+    let error = match (ended, take_outcome()) {
+        (Err(error), _) => error,
         (Ok(Err(_)), Some(Outcome::Error { message, at })) => {
-            Mishap { status: Status::Error, reason: message, origin: Some(Origin::of(at)) }
+            RunError { status: Status::Error, reason: message, origin: Some(Origin::of(at)) }
         }
         (Ok(_), Some(Outcome::Value(value))) => {
             return (Reply { value: Some(value), ..Reply::default() }, None);
         }
         (Ok(_), _) => return (Reply::default(), None),
     };
-    let (reply, failure) = describe(line, services.statement, &mishap);
+    let (reply, failure) = describe(line, services.statement, &error);
     (reply, Some(failure))
 }
 
 /// Marks the place in this line, or else the statement that led to the place.
-fn describe(line: &Line, statement: usize, mishap: &Mishap) -> (Reply, RunFailure) {
-    let (source, origin) = (line.built.source.clone(), mishap.origin.as_ref());
+fn describe(line: &Line, statement: usize, error: &RunError) -> (Reply, RunFailure) {
+    let (source, origin) = (line.built.source.clone(), error.origin.as_ref());
     let (span, note) = match origin.and_then(|origin| span_in(line, origin)) {
         Some(span) => (span, None),
         None => (
@@ -58,13 +58,12 @@ fn describe(line: &Line, statement: usize, mishap: &Mishap) -> (Reply, RunFailur
             origin.map(|origin| format!("note: it happened at {}", origin.describe())),
         ),
     };
-    let (verb, reason, position) =
-        (mishap.verb(), &mishap.reason, Position::of(&source, span.start));
-    let (headline, message) = match mishap.status {
+    let (verb, reason, position) = (error.verb(), &error.reason, Position::of(&source, span.start));
+    let (headline, message) = match error.status {
         Status::Error => (reason.clone(), reason.clone()),
         _ => (format!("{verb}: {reason}"), format!("{verb} at line:{position}: {reason}")),
     };
-    (Reply::failed(mishap.status, message), RunFailure { source, headline, span, note })
+    (Reply::failed(error.status, message), RunFailure { source, headline, span, note })
 }
 
 fn span_in(line: &Line, origin: &Origin) -> Option<Range<usize>> {

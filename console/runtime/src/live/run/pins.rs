@@ -13,7 +13,7 @@ use crate::live::run::runner::Runner;
 use crate::types::pin::{Pin, PinKind};
 use crate::types::reply::{Reply, Status};
 
-enum Code {
+enum PinCode {
     Unbuilt,
     /// This and the next have the scope's version that the line is built for.
     Building(Receiver<Built>, u64),
@@ -32,7 +32,7 @@ pub enum PinChange {
 #[derive(Default)]
 pub struct Pins {
     pub shown: Vec<Pin>,
-    codes: Vec<Code>,
+    codes: Vec<PinCode>,
     last_id: u32,
     /// Each with its pin's kind and source, until it is taken to be saved.
     changes: Vec<(PinKind, String, PinChange)>,
@@ -54,7 +54,7 @@ impl Pins {
             is_paused,
             failure: None,
         });
-        self.codes.push(Code::Unbuilt);
+        self.codes.push(PinCode::Unbuilt);
     }
 
     /// Adds one that has run once, and gives its number. It replaces one that is the same, such as
@@ -74,7 +74,7 @@ impl Pins {
         });
         let pin = &mut self.shown[at];
         (pin.value, pin.is_paused, pin.failure) = (value, false, None);
-        self.codes[at] = Code::Ready(line, scope_version);
+        self.codes[at] = PinCode::Ready(line, scope_version);
         self.changes.push((kind, pin.source.clone(), PinChange::Added));
         pin.id
     }
@@ -98,8 +98,8 @@ impl Pins {
                 "`{}` has stopped: {reason}\n  `:resume {id}` tries it again.",
                 pin.source
             );
-            output::write_row(OutputKind::Error, row);
-            (pin.is_paused, pin.failure, *code) = (true, Some(reason), Code::Unbuilt);
+            output::write_line(OutputKind::Error, row);
+            (pin.is_paused, pin.failure, *code) = (true, Some(reason), PinCode::Unbuilt);
             self.changes.push((pin.kind, pin.source.clone(), PinChange::Paused));
         }
     }
@@ -148,7 +148,7 @@ impl Pins {
     }
 }
 
-impl Code {
+impl PinCode {
     /// `None` while it is being built.
     fn advance<State: 'static>(
         &mut self,

@@ -12,7 +12,7 @@ use sideline_common::messages::scope::cannot_last;
 use sideline_common::messages::{Question, ToCompiler};
 
 use super::call::call;
-use super::settings::Settings;
+use super::settings::LineSettings;
 use super::variables::{ScopeEdit, ScopeTable};
 use crate::live::guard::Guard;
 use crate::live::link::{Built, Line, Link};
@@ -24,7 +24,7 @@ const MOST_RECENT_LINES: usize = 1024;
 const LONGEST_RECENT_LINE: usize = 4096;
 
 pub struct Runner {
-    pub settings: Settings,
+    pub settings: LineSettings,
     pub guard: Rc<Guard>,
     pub link: Link,
     /// Counts the changes of the scope. A build that uses the scope is good until the next one.
@@ -48,7 +48,7 @@ pub struct FollowUp {
 
 impl Runner {
     pub fn new(link: Link) -> Self {
-        let settings = Settings::default();
+        let settings = LineSettings::default();
         let (scope_version, table, recent, recent_for, nameable) = Default::default();
         let (guard, member) = (Rc::new(Guard::new(settings.timeout)), Member::new(None, None));
         Self { settings, guard, link, scope_version, table, member, recent, recent_for, nameable }

@@ -3,18 +3,18 @@
 use std::time::Duration;
 
 #[derive(Clone, Copy)]
-pub struct Settings {
+pub struct LineSettings {
     pub timeout: Option<Duration>,
     pub allows_unsafe: bool,
 }
 
-impl Default for Settings {
+impl Default for LineSettings {
     fn default() -> Self {
         Self { timeout: Some(Duration::from_secs(2)), allows_unsafe: false }
     }
 }
 
-impl Settings {
+impl LineSettings {
     pub fn timeout_command(&mut self, argument: &str) -> Result<String, String> {
         match argument {
             "" => {}

@@ -80,7 +80,7 @@ impl<'a> ScopeEdit<'a> {
     fn store_declared(&mut self, effects: &Effects) -> Vec<String> {
         let mut warnings = Vec::new();
         while let Some(name) = self.values.next_declared() {
-            guarded(self.guard, name, || self.values.settle_next());
+            guarded(self.guard, name, || self.values.commit_next());
             let Some((type_id, type_name)) = self.values.type_of(name) else { continue };
             let (is_mut, has_value) =
                 (effects.kept.get(name) == Some(&true), self.values.has_value(name));
@@ -151,10 +151,10 @@ impl<'a> ScopeEdit<'a> {
 }
 
 fn guarded(guard: &Guard, name: &str, drop_it: impl FnOnce()) {
-    if let Err(mishap) = guard.run(NO_LINE, drop_it) {
-        output::write_row(
+    if let Err(error) = guard.run(NO_LINE, drop_it) {
+        output::write_line(
             OutputKind::Error,
-            format_args!("the `Drop` of `{name}` {}", mishap.report()),
+            format_args!("the `Drop` of `{name}` {}", error.report()),
         );
     }
 }

@@ -25,7 +25,7 @@ const HISTORY: &str = "history.json";
 const SETTINGS: &str = "settings.json";
 const STARTUP: &str = "startup.txt";
 
-pub struct User {
+pub struct UserData {
     pub binds: BTreeMap<String, String>,
     pub aliases: BTreeMap<String, String>,
     pub pins: Pins,
@@ -37,7 +37,7 @@ pub struct User {
     marker: Option<Marker>,
 }
 
-impl User {
+impl UserData {
     pub fn load(folder: Option<&Path>) -> Self {
         let file = |name| folder.map(|folder| folder.join(name));
         // This comes first. Another game removes these markers only after it has saved the watches
@@ -151,7 +151,7 @@ impl User {
     }
 }
 
-impl Drop for User {
+impl Drop for UserData {
     fn drop(&mut self) {
         self.shut_down();
     }
@@ -217,5 +217,5 @@ fn show(lines: &BTreeMap<String, String>, name: &str, usage: &str) -> Result<Str
 }
 
 fn warn(text: &str) {
-    output::write_row(OutputKind::Warn, format_args!("{text}"));
+    output::write_line(OutputKind::Warn, format_args!("{text}"));
 }

@@ -6,38 +6,38 @@ use std::time::{Duration, Instant};
 use sideline_api::runtime::output::{Output, Tap};
 use sideline_common::messages::ClientId;
 
-use super::Prompt;
+use super::Session;
 use crate::live::attach::Server;
 use crate::live::protocol::{Fault, Host};
-use crate::live::saved::User;
-use crate::scripts::Stage;
+use crate::live::saved::UserData;
+use crate::scripts::ScriptHost;
 use crate::types::reply::{Pending, Request};
 
 /// After this much of a frame, a client's further requests wait for the next.
 const TURN: Duration = Duration::from_millis(1);
 
-impl<State: 'static> Prompt<State> {
+impl<State: 'static> Session<State> {
     pub fn allow_attaching(&mut self) -> io::Result<()> {
         if self.server.is_none() {
-            self.server = Some(Server::start(self.recipe, self.waker.clone(), self.interrupter())?);
+            self.server = Some(Server::start(self.record, self.waker.clone(), self.interrupter())?);
         }
         Ok(())
     }
 
-    pub(super) fn serve_clients(&mut self, state: &mut State, stage: &mut Stage) {
+    pub(super) fn serve_clients(&mut self, state: &mut State, scripts: &mut ScriptHost) {
         let Some(mut server) = self.server.take() else { return };
         server.clients().retain_mut(|(client, tap)| {
             let id = client.id;
-            client.serve(&mut Turn { prompt: self, state, stage, id, tap, ends: None })
+            client.serve(&mut Turn { session: self, state, scripts, id, tap, ends: None })
         });
         self.server = Some(server);
     }
 }
 
 struct Turn<'a, State> {
-    prompt: &'a mut Prompt<State>,
+    session: &'a mut Session<State>,
     state: &'a mut State,
-    stage: &'a mut Stage,
+    scripts: &'a mut ScriptHost,
     id: ClientId,
     tap: &'a Tap,
     /// `None` until it has begun a request.
@@ -49,17 +49,17 @@ impl<State: 'static> Host for Turn<'_, State> {
         let now = Instant::now();
         let is_over = now > *self.ends.get_or_insert(now + TURN);
         if is_over {
-            self.prompt.waker.wake();
+            self.session.waker.wake();
         }
-        !is_over && !self.prompt.reloader.is_starting()
+        !is_over && !self.session.reloader.is_starting()
     }
 
     fn submit(&mut self, request: Request) -> Pending {
-        self.prompt.submit_for_client(self.id, request)
+        self.session.submit_for_client(self.id, request)
     }
 
     fn settle(&mut self) {
-        self.prompt.answer(self.state, self.stage);
+        self.session.answer(self.state, self.scripts);
     }
 
     fn step(&mut self, _frames: u32) -> Result<(), Fault> {
@@ -70,7 +70,7 @@ impl<State: 'static> Host for Turn<'_, State> {
         self.tap.take()
     }
 
-    fn user(&mut self) -> &mut User {
-        &mut self.prompt.user
+    fn user(&mut self) -> &mut UserData {
+        &mut self.session.user
     }
 }

@@ -16,8 +16,8 @@ use crate::live::command_text::{
     BUILT_IN, check_free_name, check_name, path_of, table, takes_line, without_comments,
 };
 use crate::live::run::runner::Runner;
-use crate::live::saved::User;
-use crate::scripts::Stage;
+use crate::live::saved::UserData;
+use crate::scripts::ScriptHost;
 use crate::types::pin::PinKind;
 
 pub type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>;
@@ -46,10 +46,10 @@ pub enum Done {
 }
 
 /// What the built-in commands work on.
-pub struct Reach<'a> {
-    pub stage: &'a mut Stage,
+pub struct CommandContext<'a> {
+    pub scripts: &'a mut ScriptHost,
     pub runner: &'a mut Runner,
-    pub user: &'a mut User,
+    pub user: &'a mut UserData,
     pub names: &'a [ExposedName],
 }
 
@@ -67,7 +67,7 @@ impl<State: 'static> Commands<State> {
         let name = name.trim_start_matches(':');
         match check_name(name) {
             Ok(()) => _ = self.added.insert(name.to_owned(), (help.to_owned(), handler)),
-            Err(reason) => output::write_row(
+            Err(reason) => output::write_line(
                 OutputKind::Error,
                 format_args!("A command of the game is not added: {reason}."),
             ),
@@ -83,18 +83,18 @@ impl<State: 'static> Commands<State> {
         &mut self,
         (name, arguments): (&str, &str),
         state: &mut State,
-        Reach { stage, runner, user, names }: Reach<'_>,
+        CommandContext { scripts, runner, user, names }: CommandContext<'_>,
     ) -> Result<Done, String> {
         // The game's come first, so that a new built-in command never takes a name away.
         match self.added.get_mut(name) {
             Some((_, Added::Plain(run))) => return run(state, arguments).map(Done::Said),
             Some((_, Added::Slow(start))) => {
-                let cx = &mut stage.services.call(state, None, Context::new);
+                let cx = &mut scripts.services.call(state, None, Context::new);
                 return start(cx, arguments).map(Done::Begun);
             }
             None => {}
         }
-        if let Some(answer) = stage.run_added(name, arguments, state) {
+        if let Some(answer) = scripts.run_added(name, arguments, state) {
             return answer.map(Done::Said);
         }
         if let Some(line) = user.aliases.get(name) {
@@ -103,7 +103,7 @@ impl<State: 'static> Commands<State> {
         }
         let plain = (!takes_line(name)).then(|| without_comments(arguments));
         let arguments = plain.as_deref().unwrap_or(arguments);
-        let services = &mut stage.services;
+        let services = &mut scripts.services;
         let pin = |kind| Ok(Done::Pinned(kind, arguments.into()));
         // Messages name it in full, since an attached user may be in another folder than the game.
         let file = || std::path::absolute(path_of(arguments)).map_err(|error| error.to_string());
@@ -114,15 +114,15 @@ impl<State: 'static> Commands<State> {
                 Err(format!("write `:{name}` alone"))
             }
             "help" => Ok(self.help(names, services)),
-            "scripts" | "plugins" => Ok(stage.list(name == "plugins")),
-            "attach" | "detach" => stage.attach_command(arguments, state, name == "attach"),
-            "enable" | "disable" => stage.enable_command(arguments, name == "enable"),
+            "scripts" | "plugins" => Ok(scripts.list(name == "plugins")),
+            "attach" | "detach" => scripts.attach_command(arguments, state, name == "attach"),
+            "enable" | "disable" => scripts.enable_command(arguments, name == "enable"),
             "reload" => return Ok(Done::Ordered(Order::Scan { is_command: true })),
-            "new" => return order_new(arguments, stage).map(Done::Ordered),
-            "run" => stage.run_command(arguments, state),
-            "tasks" => Ok(stage.list_tasks()),
-            "kill" => stage.kill_command(arguments),
-            "sequence" => stage.sequence_command(arguments),
+            "new" => return order_new(arguments, scripts).map(Done::Ordered),
+            "run" => scripts.run_command(arguments, state),
+            "tasks" => Ok(scripts.list_tasks()),
+            "kill" => scripts.kill_command(arguments),
+            "sequence" => scripts.sequence_command(arguments),
             "events" => events(arguments, services),
             "watch" | "plot" | "each" | "tweak" if arguments.is_empty() => Ok(user.pins.list()),
             "watch" => return pin(PinKind::Watch),
@@ -180,14 +180,14 @@ impl<State: 'static> Commands<State> {
     pub fn is_replayed(&self, (name, arguments): (&str, &str), services: &Services) -> bool {
         let changes = ["attach", "detach", "disable", "draw", "enable", "run", "timeout", "unsafe"];
         let is_added = self.added.contains_key(name)
-            || services.desk.commands.iter().any(|added| added.name == name);
+            || services.registry.commands.iter().any(|added| added.name == name);
         is_added || name == "reset" || changes.contains(&name) && !arguments.is_empty()
     }
 
     /// Each with its arguments and what it does.
     pub fn all<'a>(&'a self, services: &'a Services) -> Vec<(&'a str, &'a str, &'a str)> {
         let of_plugins =
-            services.desk.commands.iter().map(|command| (&*command.name, &*command.help));
+            services.registry.commands.iter().map(|command| (&*command.name, &*command.help));
         let of_game = self.added.iter().map(|(name, (help, _))| (&**name, &**help));
         let added: BTreeMap<&str, &str> = of_plugins.chain(of_game).collect();
         let built_in = BUILT_IN.into_iter().filter(|(name, ..)| !added.contains_key(name));
@@ -217,7 +217,7 @@ impl<State: 'static> Commands<State> {
 
 const LONGEST_NAME: usize = 64;
 
-fn order_new(arguments: &str, stage: &Stage) -> Result<Order, String> {
+fn order_new(arguments: &str, scripts: &ScriptHost) -> Result<Order, String> {
     let Some((kind @ ("script" | "plugin"), name)) = arguments.split_once(char::is_whitespace)
     else {
         return Err("write `:new script NAME` or `:new plugin NAME`".into());
@@ -236,7 +236,7 @@ fn order_new(arguments: &str, stage: &Stage) -> Result<Order, String> {
         // The template adds a command of the plugin's name.
         check_free_name(name)?;
     }
-    stage.check_new_name(name, is_plugin)?;
+    scripts.check_new_name(name, is_plugin)?;
     Ok(Order::New { is_plugin, name: name.into() })
 }
 

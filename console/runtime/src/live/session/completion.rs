@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sideline_common::messages::reply::{Completion, Reply};
-use sideline_common::text::cursor::{Place, place_at_end};
+use sideline_common::text::cursor::{Cursor, cursor_at_end};
 
 use super::commands::Commands;
-use crate::live::saved::User;
-use crate::scripts::Stage;
+use crate::live::saved::UserData;
+use crate::scripts::ScriptHost;
 
 pub type NameSource<State> = Box<dyn Fn(&State) -> Vec<String>>;
 
@@ -16,15 +16,15 @@ pub struct LiveNames<'a, State> {
     /// By the name at the prompt whose strings they are for.
     pub sources: &'a BTreeMap<String, NameSource<State>>,
     pub commands: &'a Commands<State>,
-    pub stage: &'a Stage,
-    pub user: &'a User,
+    pub scripts: &'a ScriptHost,
+    pub user: &'a UserData,
 }
 
 impl<State: 'static> LiveNames<'_, State> {
     /// `None` if it takes the compiler. `text` ends at the cursor.
     pub fn complete(&self, text: &str) -> Option<Reply> {
-        let (place, begun) = place_at_end(text);
-        let services = &self.stage.services;
+        let (place, begun) = cursor_at_end(text);
+        let services = &self.scripts.services;
         let named = |name: String| Completion::new(name, "name", "", "");
         let of_game = |root: &str| -> Vec<String> {
             let is_meant = |name: &str| name == root || !self.sources.contains_key(root);
@@ -35,7 +35,7 @@ impl<State: 'static> LiveNames<'_, State> {
                 .collect()
         };
         let names = match place {
-            Place::Command => {
+            Cursor::Command => {
                 let all = self.commands.all(services).into_iter();
                 let all =
                     all.chain(self.user.aliases.iter().map(|(name, line)| (&**name, "", &**line)));
@@ -49,7 +49,7 @@ impl<State: 'static> LiveNames<'_, State> {
                 });
                 return Some(Reply::offering(all.collect(), text, begun));
             }
-            Place::Text { root: "resources" } => {
+            Cursor::Text { root: "resources" } => {
                 let all = services
                     .resources
                     .list()
@@ -57,27 +57,27 @@ impl<State: 'static> LiveNames<'_, State> {
                     .map(|(name, kind)| Completion::new(name, "name", kind, ""));
                 return Some(Reply::offering(all.collect(), text, begun));
             }
-            Place::Text { root: "events" } | Place::Argument { command: "events" } => {
+            Cursor::Text { root: "events" } | Cursor::Argument { command: "events" } => {
                 services.hub().names()
             }
-            Place::Text { root: "draw" } | Place::Argument { command: "draw" } => {
+            Cursor::Text { root: "draw" } | Cursor::Argument { command: "draw" } => {
                 services.draw.channels().into_iter().map(|(name, _)| name).collect()
             }
-            Place::Text { root } if root != "tasks" => of_game(root),
-            Place::Argument { command: "forget" } => return None,
-            Place::Argument { command: "kill" } => {
+            Cursor::Text { root } if root != "tasks" => of_game(root),
+            Cursor::Argument { command: "forget" } => return None,
+            Cursor::Argument { command: "kill" } => {
                 let names = services.scheduler().names().into_iter().map(|(_, name)| name);
                 Vec::from_iter(BTreeSet::from_iter(names))
             }
-            Place::Argument { command: "attach" | "detach" | "run" }
+            Cursor::Argument { command: "attach" | "detach" | "run" }
                 if text[..begun.start].split_whitespace().count() > 1 =>
             {
                 of_game("")
             }
-            Place::Argument { command: "attach" | "detach" | "enable" | "disable" | "run" }
-            | Place::Text { .. } => self.stage.names(),
-            Place::Argument { .. } | Place::Nowhere => Vec::new(),
-            Place::Member { .. } | Place::Path(_) | Place::Name { .. } => return None,
+            Cursor::Argument { command: "attach" | "detach" | "enable" | "disable" | "run" }
+            | Cursor::Text { .. } => self.scripts.names(),
+            Cursor::Argument { .. } | Cursor::Nowhere => Vec::new(),
+            Cursor::Member { .. } | Cursor::Path(_) | Cursor::Name { .. } => return None,
         };
         Some(Reply::offering(names.into_iter().map(named).collect(), text, begun))
     }

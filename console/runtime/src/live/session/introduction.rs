@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 use etcetera::base_strategy::choose_native_strategy;
-use sideline_api::runtime::{Exposed, whereabouts};
+use sideline_api::runtime::{Exposed, address_in_api};
 use sideline_api::{DebugDraw, Events, Resources, Tasks};
 use sideline_common::messages::game::{ExposedName, Folders, Introduction, NameKind};
 
@@ -36,17 +36,17 @@ pub fn introduce<State>(description: &Description, options: &Options) -> Introdu
         size: exposed.size,
         kind,
     });
-    let resolved = |folder: &PathBuf| resolve(&description.recipe.home(), folder);
+    let resolved = |folder: &PathBuf| resolve(&description.record.home(), folder);
     let usual_cache = || Some(choose_native_strategy().ok()?.cache_dir().join("sideline"));
     Introduction {
         process: std::process::id(),
-        recipe: description.recipe,
+        record: description.record,
         state_as_written: description.state,
         state_type_name: type_name::<State>(),
         preludes: description.preludes.to_vec(),
         names: names.collect(),
         is_generic: description.is_generic,
-        api_file: system::file_at(whereabouts()),
+        api_file: system::file_at(address_in_api()),
         folders: Folders {
             cache: options.cache_dir.clone().or_else(usual_cache),
             cache_limit: options.cache_limit,

@@ -12,7 +12,7 @@ mod work;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::mpsc::{self, Sender};
 
-use sideline_common::messages::build_record::Recipe;
+use sideline_common::messages::build_record::BuildRecord;
 use sideline_common::messages::game::ExposedName;
 use sideline_common::messages::line::Purpose;
 use sideline_common::messages::reload::Order;
@@ -29,21 +29,21 @@ use crate::live::attach::Server;
 use crate::live::link::{Link, StartCompiler, Waker};
 use crate::live::load::origin::{Origin, SCRIPTS_FOLDER};
 use crate::live::run::runner::Runner;
-use crate::live::saved::User;
+use crate::live::saved::UserData;
 use crate::live::{command_text, guard};
-use crate::scripts::Stage;
+use crate::scripts::ScriptHost;
 use crate::types::interrupter::Interrupter;
 use crate::types::options::Options;
 use crate::types::pin::Pin;
 use crate::types::reply::{Pending, Reply, Request, Status};
 
-pub type Description = crate::types::description::Description<Recipe>;
+pub type Description = crate::types::description::Description<BuildRecord>;
 
-pub struct Prompt<State> {
-    recipe: &'static Recipe,
+pub struct Session<State> {
+    record: &'static BuildRecord,
     names: Vec<ExposedName>,
     commands: Commands<State>,
-    user: User,
+    user: UserData,
     waker: Waker,
     runner: Runner,
     reloader: Reloader,
@@ -57,33 +57,34 @@ pub struct Prompt<State> {
     is_starting_up: bool,
 }
 
-impl<State: 'static> Prompt<State> {
+impl<State: 'static> Session<State> {
     pub fn new(
         description: Description,
         options: Options,
         compiler: Option<StartCompiler>,
-        stage: &Stage,
+        scripts: &ScriptHost,
     ) -> Self {
         let (game, waker) =
             (introduction::introduce::<State>(&description, &options), Waker::default());
-        let (recipe, names, folders) = (game.recipe, game.names.clone(), &game.folders);
+        let (record, names, folders) = (game.record, game.names.clone(), &game.folders);
         let reloader = Reloader::new(folders.scripts.is_some() || folders.plugins.is_some());
         folders.scripts.iter().for_each(|folder| _ = SCRIPTS_FOLDER.set(folder.clone()));
         let runner = Runner::new(Link::open(game, compiler, waker.clone()));
-        let (guard, supervisor) = (runner.guard.clone(), &stage.services.hub().supervisor);
+        let (guard, supervisor) = (runner.guard.clone(), &scripts.services.hub().supervisor);
         let frame = supervisor.frame.clone();
         let _ = supervisor.guard.set(Box::new(move |body| {
-            guard.run_in_frame(guard::NO_LINE, &frame, body).map_err(|mishap| mishap.report())
+            guard.run_in_frame(guard::NO_LINE, &frame, body).map_err(|error| error.report())
         }));
-        let _ = stage.services.scheduler().describe_place.set(Origin::describe_briefly);
-        let _ = stage.services.desk.check_command_name.set(command_text::check_free_name);
-        let mut user = User::load(introduction::data_folder(&options, recipe.package).as_deref());
+        let _ = scripts.services.scheduler().describe_call_site.set(Origin::describe_briefly);
+        let _ = scripts.services.registry.check_command_name.set(command_text::check_free_name);
+        let mut user =
+            UserData::load(introduction::data_folder(&options, record.package).as_deref());
         let startup = user
             .startup_file
             .take()
             .map(|file| Queued::new(Work::read(file, &waker), Asker::Nobody));
         Self {
-            recipe,
+            record,
             names,
             reloader,
             commands: Commands::new(),
@@ -183,26 +184,26 @@ impl<State: 'static> Prompt<State> {
         &self.user.pins.shown
     }
 
-    pub fn poll(&mut self, state: &mut State, stage: &mut Stage) {
+    pub fn poll(&mut self, state: &mut State, scripts: &mut ScriptHost) {
         if !std::mem::replace(&mut self.has_polled, true) {
             guard::install_hook();
             crate::types::logging::install_if_there_is_none();
             self.reloader.begin(true, &self.runner.link);
         }
-        self.reloader.poll(state, stage, &self.runner.link);
+        self.reloader.poll(state, scripts, &self.runner.link);
         if !self.reloader.is_starting() {
-            stage.announce_ready(state);
+            scripts.announce_ready(state);
         }
-        self.answer(state, stage);
-        self.serve_clients(state, stage);
+        self.answer(state, scripts);
+        self.serve_clients(state, scripts);
     }
 
-    fn answer(&mut self, state: &mut State, stage: &mut Stage) {
-        self.answer_in_turn(state, stage);
+    fn answer(&mut self, state: &mut State, scripts: &mut ScriptHost) {
+        self.answer_in_turn(state, scripts);
         while !self.completions.is_empty() {
             let (client, text, reply_to) = self.completions.remove(0);
             let (sources, commands) = (&self.name_sources, &self.commands);
-            let live = LiveNames { state, sources, commands, stage, user: &self.user };
+            let live = LiveNames { state, sources, commands, scripts, user: &self.user };
             match check_unfinished(&text).map(|()| live.complete(&text)) {
                 Err(refusal) => _ = reply_to.send(Reply::failed(Status::Refused, refusal.reason)),
                 Ok(Some(reply)) => _ = reply_to.send(Reply::of(reply)),
@@ -214,10 +215,10 @@ impl<State: 'static> Prompt<State> {
         }
     }
 
-    pub fn run_pins(&mut self, state: &mut State, stage: &mut Stage) {
+    pub fn run_pins(&mut self, state: &mut State, scripts: &mut ScriptHost) {
         self.is_starting_up &= !self.queue.is_empty();
         if !self.user.pins.shown.is_empty() && !self.is_starting_up {
-            self.user.pins.update(state, &mut stage.services, &mut self.runner);
+            self.user.pins.update(state, &mut scripts.services, &mut self.runner);
         }
     }
 }

@@ -7,14 +7,14 @@ use sideline_api::runtime::output::{self, OutputKind};
 use sideline_common::messages::Question;
 use sideline_common::messages::line::Purpose;
 
-use super::Prompt;
-use super::commands::{Done, Reach};
+use super::Session;
+use super::commands::{CommandContext, Done};
 use super::work::{Lines, Work};
 use crate::live::command_text;
-use crate::live::guard::{Mishap, NO_LINE};
+use crate::live::guard::{NO_LINE, RunError};
 use crate::live::link::Built;
 use crate::live::saved::write_script;
-use crate::scripts::Stage;
+use crate::scripts::ScriptHost;
 use crate::types::diagnostic::Diagnostic;
 use crate::types::pin::PinKind;
 use crate::types::reply::{Build, Reply, Status};
@@ -62,7 +62,7 @@ impl Queued {
         if let (Some(place), Some(message)) = (place, &mut reply.message) {
             message.insert_str(0, &format!("{place}: "));
             if !reply.diagnostics.is_empty() {
-                output::write_row(OutputKind::Error, format_args!("It stopped at {place}."));
+                output::write_line(OutputKind::Error, format_args!("It stopped at {place}."));
             }
         }
         reply.elapsed = self.asked_at.elapsed();
@@ -87,7 +87,7 @@ enum Step {
     Enter(Lines),
 }
 
-impl<State: 'static> Prompt<State> {
+impl<State: 'static> Session<State> {
     pub(super) fn enqueue(&mut self, work: Work, asker: Asker) {
         let work = match work {
             Work::Line(source) if self.queue.is_empty() => self.start_line(&source),
@@ -96,7 +96,7 @@ impl<State: 'static> Prompt<State> {
         self.queue.push_back(Queued::new(work, asker));
     }
 
-    pub(super) fn answer_in_turn(&mut self, state: &mut State, stage: &mut Stage) {
+    pub(super) fn answer_in_turn(&mut self, state: &mut State, scripts: &mut ScriptHost) {
         while let Some(mut first) = self.queue.pop_front() {
             let is_dropped = first.work.can_be_dropped()
                 && self.runner.guard.watchdog.was_interrupted_since(first.asked_at);
@@ -105,7 +105,7 @@ impl<State: 'static> Prompt<State> {
                     Status::Interrupted,
                     "it was interrupted before it ran",
                 ))),
-                false => self.step(&mut first.work, state, stage),
+                false => self.step(&mut first.work, state, scripts),
             };
             let Some(step) = step else {
                 return self.queue.push_front(first);
@@ -127,7 +127,7 @@ impl<State: 'static> Prompt<State> {
                     continue;
                 }
             };
-            stage.settle(state);
+            scripts.settle(state);
             match (reply.status == Status::Ok).then(|| first.next_line()).flatten() {
                 Some(work) => {
                     print(&reply);
@@ -146,7 +146,12 @@ impl<State: 'static> Prompt<State> {
     }
 
     /// `None` while it must wait.
-    fn step(&mut self, work: &mut Work, state: &mut State, stage: &mut Stage) -> Option<Step> {
+    fn step(
+        &mut self,
+        work: &mut Work,
+        state: &mut State,
+        scripts: &mut ScriptHost,
+    ) -> Option<Step> {
         Some(Step::Done(match work {
             Work::Line(source) => return Some(Step::Then(self.start_line(source))),
             Work::Recent(line) => {
@@ -159,14 +164,19 @@ impl<State: 'static> Prompt<State> {
                     Built { reply, line: Some(line.clone()) },
                     None,
                     state,
-                    stage,
+                    scripts,
                 ));
             }
             Work::Building(building) => {
-                return Some(self.run_built(building.try_recv().ok()?, None, state, stage));
+                return Some(self.run_built(building.try_recv().ok()?, None, state, scripts));
             }
             Work::Pin(kind, building) => {
-                return Some(self.run_built(building.try_recv().ok()?, Some(*kind), state, stage));
+                return Some(self.run_built(
+                    building.try_recv().ok()?,
+                    Some(*kind),
+                    state,
+                    scripts,
+                ));
             }
             Work::Ran(reply, follow_up, since) => {
                 let is_given_up = || self.runner.guard.watchdog.was_interrupted_since(*since);
@@ -179,19 +189,19 @@ impl<State: 'static> Prompt<State> {
             }
             // It may be about a script, or be a plugin's own.
             Work::Command(_) if self.reloader.is_starting() => return None,
-            Work::Command(source) => return Some(self.run_command(source, state, stage)),
+            Work::Command(source) => return Some(self.run_command(source, state, scripts)),
             Work::Asked(reply) | Work::Text(reply) => as_command(reply.try_recv().ok()?),
             Work::Forgetting(names, reply) => {
                 let reply = reply.try_recv().ok()?;
                 if reply.status == Status::Ok {
-                    self.runner.forget(names, &mut stage.services.variables);
+                    self.runner.forget(names, &mut scripts.services.variables);
                     self.user.journal.note(&format!(":forget {}", names.join(" ")));
                 }
                 reply
             }
             Work::Errand(ending) => {
                 let ending = ending.try_recv().ok()?;
-                let end = || stage.services.call(state, None, ending);
+                let end = || scripts.services.call(state, None, ending);
                 answer_of(self.runner.guard.run(NO_LINE, end)).map_or_else(|failed| *failed, said)
             }
             Work::Reading(lines) => match lines.try_recv().ok()? {
@@ -204,7 +214,7 @@ impl<State: 'static> Prompt<State> {
                     .into_iter()
                     .for_each(|order| self.reloader.ask(order, &self.runner.link));
                 let reply = Reply::of(self.reloader.take_reply()?);
-                stage.services.events.publish("console/reloaded", ());
+                scripts.services.events.publish("console/reloaded", ());
                 reply
             }
         }))
@@ -215,7 +225,7 @@ impl<State: 'static> Prompt<State> {
         Built { reply: built, line }: Built,
         pin: Option<PinKind>,
         state: &mut State,
-        stage: &mut Stage,
+        scripts: &mut ScriptHost,
     ) -> Step {
         let Some(line) = line else { return Step::Done(built) };
         if pin.is_none() {
@@ -223,7 +233,7 @@ impl<State: 'static> Prompt<State> {
         }
         let scope_version = self.runner.scope_version;
         let (mut reply, failure) =
-            self.runner.run(&line, state, &mut stage.services, pin.is_none());
+            self.runner.run(&line, state, &mut scripts.services, pin.is_none());
         match pin.filter(|_| reply.status == Status::Ok) {
             Some(kind) => {
                 let id = self.user.pins.add_built(
@@ -234,7 +244,7 @@ impl<State: 'static> Prompt<State> {
                 );
                 self.user.save_if_changed();
                 let value = reply.value.take().map(|value| format!(", now {value}"));
-                output::write_row(
+                output::write_line(
                     OutputKind::Print,
                     format_args!("It is number {id}{}.", value.unwrap_or_default()),
                 );
@@ -250,12 +260,12 @@ impl<State: 'static> Prompt<State> {
         }
     }
 
-    fn run_command(&mut self, source: &str, state: &mut State, stage: &mut Stage) -> Step {
+    fn run_command(&mut self, source: &str, state: &mut State, scripts: &mut ScriptHost) -> Step {
         let (command, guard) =
             (command_text::split(source).unwrap_or_default(), self.runner.guard.clone());
         let ended = guard.run(NO_LINE, || {
             let Self { runner, user, names, .. } = self;
-            self.commands.run(command, state, Reach { stage, runner, user, names })
+            self.commands.run(command, state, CommandContext { scripts, runner, user, names })
         });
         guard.timeout.set(self.runner.settings.timeout);
         self.user.save_if_changed();
@@ -265,7 +275,7 @@ impl<State: 'static> Prompt<State> {
         };
         Step::Then(match done {
             Done::Said(text) => {
-                if self.commands.is_replayed(command, &stage.services) {
+                if self.commands.is_replayed(command, &scripts.services) {
                     self.user.journal.note(source);
                 }
                 return Step::Done(said(text));
@@ -288,11 +298,11 @@ impl<State: 'static> Prompt<State> {
     }
 }
 
-fn answer_of<T>(ended: Result<Result<T, String>, Mishap>) -> Result<T, Box<Reply>> {
+fn answer_of<T>(ended: Result<Result<T, String>, RunError>) -> Result<T, Box<Reply>> {
     let (status, reason) = match ended {
         Ok(Ok(answer)) => return Ok(answer),
         Ok(Err(reason)) => (Status::Error, reason),
-        Err(mishap) => (mishap.status, format!("the command {}: {}", mishap.verb(), mishap.reason)),
+        Err(error) => (error.status, format!("the command {}: {}", error.verb(), error.reason)),
     };
     Err(Reply::failed(status, reason).into())
 }
@@ -304,6 +314,9 @@ fn said(text: String) -> Reply {
 
 /// A command's text is output.
 fn as_command(mut reply: Reply) -> Reply {
-    reply.value.take().inspect(|text| output::write_row(OutputKind::Print, format_args!("{text}")));
+    reply
+        .value
+        .take()
+        .inspect(|text| output::write_line(OutputKind::Print, format_args!("{text}")));
     reply
 }

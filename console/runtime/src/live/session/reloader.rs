@@ -8,7 +8,7 @@ use sideline_common::messages::reload::{Batch, Cause, Order, Problem, Unit, no_f
 use sideline_common::messages::reply::{Diagnostic, Level, Reply, Status};
 
 use crate::live::link::Link;
-use crate::scripts::{Code, Offer, Stage};
+use crate::scripts::{Offer, ScriptCode, ScriptHost};
 
 #[derive(Default)]
 pub struct Reloader {
@@ -60,14 +60,14 @@ impl Reloader {
     }
 
     /// Swaps in what has been built.
-    pub fn poll(&mut self, game: &mut dyn Any, stage: &mut Stage, link: &Link) {
+    pub fn poll(&mut self, game: &mut dyn Any, scripts: &mut ScriptHost, link: &Link) {
         if !self.has_folder {
             return;
         }
         link.report_core();
         while let Some((cause, batch)) = link.inbox.next_scan() {
             match batch {
-                Ok(batch) => self.apply(&cause, batch, game, stage, link),
+                Ok(batch) => self.apply(&cause, batch, game, scripts, link),
                 Err(reason) if matches!(cause, Cause::Asked(_)) => {
                     self.reply = Some(Reply::failed(Status::Error, reason))
                 }
@@ -95,12 +95,12 @@ impl Reloader {
         cause: &Cause,
         batch: Batch,
         game: &mut dyn Any,
-        stage: &mut Stage,
+        scripts: &mut ScriptHost,
         link: &Link,
     ) {
         let Batch { groups, has_scripts, problems, warnings, remarks, elapsed } = batch;
         remarks.iter().for_each(|remark| say(OutputKind::Info, remark));
-        let mut notices = stage.keep_only(game, |name, is_plugin| {
+        let mut notices = scripts.keep_only(game, |name, is_plugin| {
             !is_plugin && !has_scripts
                 || groups
                     .iter()
@@ -109,19 +109,23 @@ impl Reloader {
         });
         let is_command = matches!(cause, Cause::Asked(Order::Scan { is_command: true }));
         let offer = |Unit { name, is_plugin, file, needs, library }| {
-            let code =
-                |build| Some(Code { definition: link.inbox.libraries.definition(build)?, build });
+            let code = |build| {
+                Some(ScriptCode { definition: link.inbox.libraries.definition(build)?, build })
+            };
             Offer { name, is_plugin, file, needs, code: library.and_then(code) }
         };
         let groups = groups.into_iter().map(|group| group.into_iter().map(offer).collect());
-        notices.extend(stage.take(groups.collect(), game, is_command));
-        stage.settle(game);
+        notices.extend(scripts.take(groups.collect(), game, is_command));
+        scripts.settle(game);
 
         let new_problems = problems.iter().filter(|problem| !self.known_problems.contains(problem));
         match cause {
             Cause::Asked(order) => {
                 // The watcher may have swapped the build in a moment ago, so this tells the state.
-                if is_command && notices.is_empty() && problems.is_empty() && stage.is_up_to_date()
+                if is_command
+                    && notices.is_empty()
+                    && problems.is_empty()
+                    && scripts.is_up_to_date()
                 {
                     notices.push("Scripts and plugins are up to date.".into());
                 }
@@ -171,5 +175,5 @@ fn show(problem: &Problem) {
 }
 
 fn say(kind: OutputKind, text: &str) {
-    output::write_row(kind, format_args!("{text}"));
+    output::write_line(kind, format_args!("{text}"));
 }

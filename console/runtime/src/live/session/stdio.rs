@@ -6,9 +6,9 @@ use std::thread;
 
 use sideline_api::runtime::output::{self, Output};
 
-use super::Prompt;
-use crate::live::protocol::{Fault, Host, Message, Session, next_message};
-use crate::live::saved::User;
+use super::Session;
+use crate::live::protocol::{Fault, Host, Message, RequestQueue, next_message};
+use crate::live::saved::UserData;
 use crate::types::reply::{Pending, Request};
 
 /// Far above the limit on a line, so that a line which is too long still gets its own refusal.
@@ -22,7 +22,7 @@ enum Event {
 
 /// How to reach into a `Game`, which has a console and the state.
 pub struct Controls<State, Game> {
-    pub prompt: fn(&mut Game) -> &mut Prompt<State>,
+    pub session: fn(&mut Game) -> &mut Session<State>,
     pub poll: fn(&mut Game),
     pub frame: fn(&mut Game),
 }
@@ -34,10 +34,10 @@ pub fn serve_stdio<State: 'static, Game>(
     let (input, mut output) = crate::live::system::take_standard_streams()?;
     let (sender, events) = mpsc::channel();
     let for_waker = sender.clone();
-    let prompt = (controls.prompt)(game);
-    prompt.set_waker(Box::new(move || drop(for_waker.send(Event::Woken))));
-    prompt.reloader.begin(false, &prompt.runner.link);
-    let interrupter = prompt.interrupter();
+    let session = (controls.session)(game);
+    session.set_waker(Box::new(move || drop(for_waker.send(Event::Woken))));
+    session.reloader.begin(false, &session.runner.link);
+    let interrupter = session.interrupter();
     thread::Builder::new().name("sideline-input".into()).spawn(move || {
         let mut input = BufReader::new(input);
         let messages =
@@ -48,15 +48,15 @@ pub fn serve_stdio<State: 'static, Game>(
             .all(|event| sender.send(event).is_ok())
     })?;
 
-    let (mut session, mut game) = (Session::default(), StillGame { game, controls });
+    let (mut requests, mut game) = (RequestQueue::default(), StillGame { game, controls });
     let mut has_input = true;
-    while has_input || session.backlog() > 0 {
+    while has_input || requests.backlog() > 0 {
         match events.recv() {
-            Ok(Event::Message(message)) => session.receive(message),
+            Ok(Event::Message(message)) => requests.receive(message),
             Ok(Event::Woken) => game.settle(),
             Ok(Event::EndOfInput) | Err(_) => has_input = false,
         }
-        while let Some(response) = session.next_response(&mut game) {
+        while let Some(response) = requests.next_response(&mut game) {
             output.write_all(format!("{response}\n").as_bytes())?;
         }
     }
@@ -69,19 +69,19 @@ struct StillGame<'a, State, Game> {
 }
 
 impl<State, Game> StillGame<'_, State, Game> {
-    fn prompt(&mut self) -> &mut Prompt<State> {
-        (self.controls.prompt)(self.game)
+    fn session(&mut self) -> &mut Session<State> {
+        (self.controls.session)(self.game)
     }
 }
 
 impl<State: 'static, Game> Host for StillGame<'_, State, Game> {
     /// Plugins are loaded before the first reply.
     fn may_begin(&mut self) -> bool {
-        !self.prompt().reloader.is_starting()
+        !self.session().reloader.is_starting()
     }
 
     fn submit(&mut self, request: Request) -> Pending {
-        self.prompt().submit_for_client(0, request)
+        self.session().submit_for_client(0, request)
     }
 
     fn settle(&mut self) {
@@ -97,7 +97,7 @@ impl<State: 'static, Game> Host for StillGame<'_, State, Game> {
         output::take()
     }
 
-    fn user(&mut self) -> &mut User {
-        &mut self.prompt().user
+    fn user(&mut self) -> &mut UserData {
+        &mut self.session().user
     }
 }

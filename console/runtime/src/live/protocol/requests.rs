@@ -7,7 +7,7 @@ use sideline_api::runtime::output::Output;
 
 use super::detail::Standing;
 use super::message::{Action, Call, Caller, Fault, Message};
-use crate::live::saved::User;
+use crate::live::saved::UserData;
 use crate::types::reply::{Pending, Reply, Request};
 
 /// The console, as one client has it.
@@ -19,7 +19,7 @@ pub trait Host {
     fn settle(&mut self);
     fn step(&mut self, frames: u32) -> Result<(), Fault>;
     fn take_output(&mut self) -> Vec<Output>;
-    fn user(&mut self) -> &mut User;
+    fn user(&mut self) -> &mut UserData;
 }
 
 /// A call's caller, which a notification lacks, and its reply.
@@ -37,7 +37,7 @@ struct Exchange {
 }
 
 #[derive(Default)]
-pub struct Session {
+pub struct RequestQueue {
     in_order: VecDeque<Exchange>,
     /// They wait for nothing, so that watches stay live while a line is built.
     polls: VecDeque<Exchange>,
@@ -47,7 +47,7 @@ pub struct Session {
     completes_aside: bool,
 }
 
-impl Session {
+impl RequestQueue {
     pub fn interactive() -> Self {
         Self { completes_aside: true, ..Self::default() }
     }
@@ -158,7 +158,7 @@ impl Exchange {
     }
 }
 
-fn standing(user: &User, wants_history: bool) -> Standing {
+fn standing(user: &UserData, wants_history: bool) -> Standing {
     Standing {
         pins: user.pins.shown.clone(),
         binds: user.binds.clone(),

@@ -21,7 +21,7 @@ const CONFLICTS: [&str; 5] = ["E0119", "E0184", "E0204", "E0592", "E0034"];
 const INNER_IMPL: &str = "non_local_definitions";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Lessons {
+pub struct Adjustments {
     /// How many ways of keeping each of its variables have failed.
     pub ways: BTreeMap<String, usize>,
     /// Those of them that it moves, or never sets.
@@ -55,9 +55,9 @@ pub struct Lessons {
 }
 
 /// Gets an error, and the lessons as they were before any of this compilation.
-type Step<'a> = dyn Fn(&mut Lessons, &Error<'_>, &Lessons) + 'a;
+type Step<'a> = dyn Fn(&mut Adjustments, &Error<'_>, &Adjustments) + 'a;
 
-impl Lessons {
+impl Adjustments {
     /// Tells whether there was something new. The more basic lessons come first, since the other
     /// errors may follow from them.
     pub fn learn(

@@ -17,7 +17,7 @@ const INDIRECT: [&str; 3] = ["serde", "sideline_api", "sideline_prelude"];
 
 pub fn record(invocation: &Invocation, engine: &TokenStream) -> TokenStream {
     if !invocation.builds() {
-        return quote!(&#engine::Recipe::UNRECORDED);
+        return quote!(&#engine::BuildRecord::UNRECORDED);
     }
     let rustc = env::current_exe().unwrap_or_default();
     let version =
@@ -45,7 +45,7 @@ pub fn record(invocation: &Invocation, engine: &TokenStream) -> TokenStream {
     quote! {{
         // rustc links a dependency only if the program names it, and a line may need any of them.
         #(#[allow(unused_imports)] use ::#crates as _;)*
-        static RECIPE: #engine::Recipe = #engine::Recipe {
+        static RECORD: #engine::BuildRecord = #engine::BuildRecord {
             rustc: #rustc,
             rustc_version: #version,
             // Reading these also makes cargo build again when the project has been moved.
@@ -59,7 +59,7 @@ pub fn record(invocation: &Invocation, engine: &TokenStream) -> TokenStream {
             indirect: &[#(#indirect),*],
             bundled: &[#(#bundled),*],
         };
-        &RECIPE
+        &RECORD
     }}
 }
 

@@ -11,13 +11,13 @@ use sideline_common::messages::{GameEnd, ToGame};
 use tempfile::TempDir;
 
 use super::page::Page;
-use crate::build::toolset::Workshop;
+use crate::build::toolset::Toolset;
 use crate::codegen;
 use crate::codegen::memory::Memory;
-use crate::game::Blueprint;
+use crate::game::GameInfo;
 use crate::game::obstacle::Obstacle;
 use crate::game::toolchain::Toolchain;
-use crate::rustc::{Failure, Patience};
+use crate::rustc::{Deadline, Failure};
 use crate::system::key::Key;
 
 const MOST_PAGES: usize = 256;
@@ -44,7 +44,7 @@ const KINDS: [&str; 11] = [
 ];
 
 #[derive(Default)]
-pub struct Library {
+pub struct DocIndex {
     pages: HashMap<Key, Rc<Page>>,
     /// Has a page for each item of the preludes. On a graph like Bevy's, a run of rustdoc takes many
     /// seconds, and hardly longer for all of them than for one.
@@ -55,7 +55,7 @@ pub struct Library {
     shown: Option<String>,
 }
 
-impl Library {
+impl DocIndex {
     /// Ends a request. If rustdoc failed in it, the reply says why, and keeps what was found.
     pub fn report(&mut self, reply: Reply, runtime: &dyn GameEnd) -> Reply {
         let Some(failure) = self.failure.take() else { return reply };
@@ -71,25 +71,25 @@ impl Library {
         &mut self,
         path: &str,
         memory: &Memory,
-        blueprint: &Blueprint,
-        workshop: &mut Workshop,
-        patience: &mut Patience<'_>,
+        game: &GameInfo,
+        toolset: &mut Toolset,
+        deadline: &mut Deadline<'_>,
     ) -> Option<Rc<Page>> {
         let memory = if path == PRELUDES { &Memory::default() } else { memory };
-        let file = codegen::documenting(path, memory, blueprint);
+        let file = codegen::documenting(path, memory, game);
         let key = Key::default().with(&file);
         if !self.pages.contains_key(&key) {
-            let mut page = installed(path, &Toolchain::of(blueprint.recipe).docs());
+            let mut page = installed(path, &Toolchain::of(game.record).docs());
             // Unless lines have declared something that may bear on it.
-            let is_plain = || file == codegen::documenting(path, &Memory::default(), blueprint);
-            if let Some(name) = name_in_preludes(path, blueprint).filter(|_| is_plain()) {
-                self.page(PRELUDES, memory, blueprint, workshop, patience)?;
+            let is_plain = || file == codegen::documenting(path, &Memory::default(), game);
+            if let Some(name) = name_in_preludes(path, game).filter(|_| is_plain()) {
+                self.page(PRELUDES, memory, game, toolset, deadline)?;
                 let folder = self.of_preludes.as_ref().map(|it| it.path().join(OUTPUT));
                 page = folder.and_then(|folder| read(&folder.join("Subject"), name));
             }
             if page.is_none() {
                 if self.failure.is_none() {
-                    match workshop.document(&file, patience) {
+                    match toolset.document(&file, deadline) {
                         Ok(folder) => {
                             page = read(&folder.path().join(OUTPUT), "Subject");
                             if path == PRELUDES {
@@ -120,10 +120,10 @@ impl Library {
     }
 }
 
-fn name_in_preludes<'a>(path: &'a str, blueprint: &Blueprint) -> Option<&'a str> {
+fn name_in_preludes<'a>(path: &'a str, game: &GameInfo) -> Option<&'a str> {
     let (module, name) = path.trim_start_matches(':').rsplit_once("::")?;
     let glob = format!("::{module}::*");
-    blueprint.prelude_globs.iter().any(|one| one.replace(' ', "") == glob).then_some(name)
+    game.prelude_globs.iter().any(|one| one.replace(' ', "") == glob).then_some(name)
 }
 
 fn installed(path: &str, docs: &Path) -> Option<Page> {
