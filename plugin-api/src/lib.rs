@@ -17,24 +17,17 @@
 //! # Ok::<(), sideline_api::ResourceError>(())
 //! ```
 
-// The layers, lowest first. Each imports only from those before it, by the path of the file that
-// defines the item. `call` explains the one exception.
+// Layers, lowest first: base, limits, values, call, events, tasks, script, runtime.
+// Each imports by the path of the file that defines the item. `call` explains the one exception.
 mod base;
-
-mod limits;
-
-mod values;
-
 mod call;
-
 mod events;
-
-pub mod tasks;
-
-mod script;
-
+mod limits;
 #[doc(hidden)]
 pub mod runtime;
+mod script;
+pub mod tasks;
+mod values;
 
 pub use glam;
 pub use sideline_macros::{ExposeThroughApi as Expose, PluginState, ScriptState};

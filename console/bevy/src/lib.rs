@@ -55,13 +55,10 @@ macro_rules! plugin {
         $crate::plugin!(@importing ::core::env!("CARGO_PKG_NAME"))
     };
     (@importing $($module:expr),+) => {
-        $crate::SidelinePlugin::__new(|| $crate::sideline::__private::Description {
-            recipe: $crate::sideline::__recipe!(),
-            state: "sideline_bevy::prelude::World",
-            preludes: &["sideline_bevy::prelude", $($module),+],
-            fields: ::core::option::Option::None,
-            is_generic: true,
-        })
+        $crate::SidelinePlugin::__new(|| $crate::sideline::describe!(
+            state = "sideline_bevy::prelude::World",
+            preludes = ["sideline_bevy::prelude", $($module),+],
+        ))
     };
     ($($($module:ident)::+),+ $(,)?) => {{
         $(#[allow(unused_imports)] { use ::$($module)::+::*; })+

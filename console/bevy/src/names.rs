@@ -4,8 +4,8 @@ use std::any::type_name;
 
 use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
-use sideline::__private::{Lookup, nearest, short_type_name};
 use sideline::EntityId;
+use sideline::integration::{Lookup, nearest, short_type_name};
 
 /// Finds entities by their [`Name`]. If several entities have the same name, any one may be chosen.
 pub trait ByName {

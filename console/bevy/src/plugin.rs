@@ -1,8 +1,8 @@
 use bevy::app::MainScheduleOrder;
 use bevy::ecs::schedule::ScheduleLabel;
 use bevy::prelude::*;
-use sideline::__private::Description;
 use sideline::Options;
+use sideline::integration::Description;
 
 use crate::{Console, logging, names};
 
@@ -38,8 +38,8 @@ impl SidelinePlugin {
 
 impl Plugin for SidelinePlugin {
     fn build(&self, app: &mut App) {
-        let mut console = Console::__new((self.describe)(), Some(self.options.clone()));
-        console.__use_lookup(names::LOOKUP);
+        let mut console = Console::new((self.describe)(), self.options.clone());
+        console.use_lookup(names::LOOKUP);
         console.add_names("world", names::all);
         console.add_example("world.names()");
         console.add_example(r#"world.component::<Transform>("Name").translation.x += 50.0;"#);

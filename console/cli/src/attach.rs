@@ -3,8 +3,8 @@
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
-use sideline::__private::{Remote, RunningGame, commands_apart};
+use anyhow::bail;
+use sideline::attach::{Remote, RunningGame, split_requests};
 use sideline::{Endpoint, Request, Status};
 use sideline_terminal::{CtrlC, Terminal, print_output, print_reply};
 
@@ -14,15 +14,10 @@ const POLL: Duration = Duration::from_millis(100);
 /// After this long with no word at all, the user is told why that may be.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-pub fn connect(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Result<Remote> {
-    Remote::connect(game, wake)
-        .with_context(|| format!("cannot reach {} ({}); restart it", game.name, game.process))
-}
-
 /// Gives a connection that the game has answered on.
 fn greet(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Result<Remote> {
     let (woken, wakes) = mpsc::channel();
-    let mut remote = connect(game, move || {
+    let mut remote = Remote::connect(game, move || {
         wake();
         let _ = woken.send(());
     })?;
@@ -36,9 +31,7 @@ fn greet(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Result
             );
             patience = Duration::MAX;
         }
-        if let Err(reason) = remote.receive() {
-            bail!("{reason}");
-        }
+        remote.receive()?;
     }
     Ok(remote)
 }
@@ -53,7 +46,7 @@ pub fn eval(game: &RunningGame, text: &str, prints_output: bool) -> anyhow::Resu
     let ctrl_c = CtrlC::default();
     ctrl_c.set_under_way(true);
     ctrl_c.install(remote.interrupter())?;
-    for line in commands_apart(text) {
+    for line in split_requests(text) {
         let pending = remote.submit(Request::Eval(line));
         let mut reply = loop {
             let ending = remote.receive().err();
@@ -85,7 +78,7 @@ pub fn prompt(game: &RunningGame) -> anyhow::Result<bool> {
     let mut polled = Instant::now();
     while terminal.wait(POLL, &mut remote)? {
         if let Err(reason) = remote.receive() {
-            terminal.leave(reason);
+            terminal.leave(&reason.to_string());
             bail!("{reason}");
         }
         terminal.show(&mut remote)?;

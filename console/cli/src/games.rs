@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use sideline::__private::{RunningGame, running_games};
+use sideline::attach::{RunningGame, running_games};
 
 use crate::project;
 

@@ -4,11 +4,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
 use eframe::egui::{Context, FontId, Panel, TextStyle, Ui, ViewportBuilder};
-use sideline::__private::{Remote, RunningGame, running_games};
 use sideline::Endpoint;
+use sideline::attach::{Remote, RunningGame, running_games};
 use sideline_egui::ConsoleView;
-
-use crate::attach::connect;
 
 const POLL_FOR_PINS: Duration = Duration::from_millis(15);
 const POLL_FOR_OUTPUT: Duration = Duration::from_millis(100);
@@ -36,7 +34,7 @@ pub fn show(game: RunningGame) -> anyhow::Result<()> {
 
 fn connect_window(game: &RunningGame, context: &Context) -> anyhow::Result<Remote> {
     let context = context.clone();
-    connect(game, move || context.request_repaint())
+    Ok(Remote::connect(game, move || context.request_repaint())?)
 }
 
 struct Window {
@@ -64,7 +62,7 @@ impl Window {
 
 impl eframe::App for Window {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        let ending = self.remote.receive().err().map(str::to_owned);
+        let ending = self.remote.receive().err();
         let pause = match &ending {
             Some(_) => LOOK_FOR_RESTART,
             None if self.remote.pins().is_empty() => POLL_FOR_OUTPUT,

@@ -1,11 +1,16 @@
+//! The console, as the game holds it.
+
+use std::fmt;
+
 use sideline_api::runtime::Lookup;
 use sideline_api::runtime::output::{self, Output};
 use sideline_api::{
     Context, DebugDraw, Definition, Entities, EntityId, Errand, Events, Resources, Tasks,
 };
-use sideline_runtime::live::{Description, Session};
+use sideline_runtime::live::Session;
 use sideline_runtime::scripts::ScriptHost;
 
+use crate::integration::Description;
 use crate::{EMBEDDED_COMPILER, Endpoint, Interrupter, Options, Pending, Pin, Request};
 
 /// A console for a game whose state is a `State`. Make one with [`console!`](crate::console).
@@ -17,23 +22,15 @@ pub struct Console<State> {
 }
 
 impl<State: 'static> Console<State> {
-    #[doc(hidden)]
-    pub fn __new(description: Description, options: Option<Options>) -> Self {
+    /// Makes a console from a description. A game calls [`console!`](crate::console), which does
+    /// this. It is public for [an engine's integration](crate::integration).
+    pub fn new(description: Description, options: Options) -> Self {
         let scripts = ScriptHost::default();
-        Self {
-            session: Session::new(
-                description,
-                options.unwrap_or_default(),
-                EMBEDDED_COMPILER,
-                &scripts,
-            ),
-            scripts,
-        }
+        Self { session: Session::new(description.0, options, EMBEDDED_COMPILER, &scripts), scripts }
     }
 
     /// As [`use_entities`](Self::use_entities), for a state that is another crate's type.
-    #[doc(hidden)]
-    pub fn __use_lookup(&mut self, lookup: Lookup) {
+    pub fn use_lookup(&mut self, lookup: Lookup) {
         self.scripts.services.scheduler().lookup.set(lookup);
     }
 
@@ -172,7 +169,7 @@ impl<State: 'static> Console<State> {
     where
         State: Entities,
     {
-        self.__use_lookup(Lookup::of::<State>());
+        self.use_lookup(Lookup::of::<State>());
     }
 
     /// Starts a script on an entity, as soon as that script is loaded.
@@ -216,6 +213,16 @@ impl<State: 'static> Console<State> {
         self.scripts.services.begin_frame();
         self.scripts.shut_down(state);
         self.session.shut_down();
+    }
+}
+
+impl<State: 'static> fmt::Debug for Console<State> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let state = std::any::type_name::<State>();
+        f.debug_struct("Console")
+            .field("state", &state)
+            .field("pins", &self.pins())
+            .finish_non_exhaustive()
     }
 }
 

@@ -30,7 +30,10 @@
 //! This crate knows no UI. `sideline-egui` draws the console, and [`serve_stdio`] offers it to
 //! editors and scripts.
 
+#[cfg(feature = "runtime")]
+pub mod attach;
 mod console;
+pub mod integration;
 mod stdio;
 
 pub use console::Console;
@@ -86,15 +89,16 @@ pub const IS_ENABLED: bool = cfg!(feature = "runtime");
 macro_rules! console {
     ($state:ty $(, prelude = $($module:ident)::+)? $(, options = $options:expr)? $(,)?) => {{
         $(#[allow(unused_imports)] { use ::$($module)::+::*; })?
-        $crate::Console::<$state>::__new(
-            $crate::__private::Description {
+        $crate::Console::<$state>::new(
+            $crate::integration::Description($crate::__private::Description {
                 record: $crate::__build_record!(),
                 state: ::core::stringify!($state),
                 preludes: &[$(::core::stringify!($($module)::+))?],
                 fields: ::core::option::Option::Some(<$state as $crate::Expose>::NAMES),
                 is_generic: false,
-            },
-            ::core::option::Option::None$(.or(::core::option::Option::Some($options)))?,
+            }),
+            ::core::option::Option::None$(.or(::core::option::Option::Some($options)))?
+                .unwrap_or_default(),
         )
     }};
 }
@@ -120,9 +124,7 @@ macro_rules! __build_record {
 /// What the macros expand to.
 #[doc(hidden)]
 pub mod __private {
-    pub use sideline_api::runtime::{Expose, Exposed, Lookup, nearest, short_type_name};
+    pub use sideline_api::runtime::{Expose, Exposed};
     pub use sideline_macros::record_build;
-    #[cfg(feature = "runtime")]
-    pub use sideline_runtime::live::attach::{Remote, RunningGame, running_games};
-    pub use sideline_runtime::live::*;
+    pub use sideline_runtime::live::recording::*;
 }

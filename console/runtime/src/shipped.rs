@@ -17,10 +17,13 @@ use crate::types::reply::{Pending, Reply, Request, Status};
 
 const ABSENT: &str = "this build has no console; turn on the `console` feature of `sideline`";
 
-/// Nothing is recorded.
-pub struct BuildRecord;
+/// What `console!` fills in.
+pub mod recording {
+    /// Nothing is recorded.
+    pub struct BuildRecord;
 
-pub type Description = crate::types::description::Description<BuildRecord>;
+    pub type Description = crate::types::description::Description<BuildRecord>;
+}
 
 /// There is no compiler to start.
 pub type StartCompiler = fn();
@@ -32,7 +35,12 @@ type NameSource<State> = Box<dyn Fn(&State) -> Vec<String>>;
 pub struct Session<State>(PhantomData<State>);
 
 impl<State: 'static> Session<State> {
-    pub fn new(_: Description, _: Options, _: Option<StartCompiler>, scripts: &ScriptHost) -> Self {
+    pub fn new(
+        _: recording::Description,
+        _: Options,
+        _: Option<StartCompiler>,
+        scripts: &ScriptHost,
+    ) -> Self {
         // A script that panics is paused here too. The game's panic hook tells where.
         let _ = scripts.services.hub().supervisor.guard.set(Box::new(|body| {
             panic::catch_unwind(AssertUnwindSafe(body))

@@ -112,7 +112,7 @@ impl Services {
                 events,
                 tasks,
                 variables,
-                registry: registry,
+                registry,
                 member: None,
             });
         }
@@ -127,7 +127,7 @@ impl Services {
     ) -> T {
         self.draw.set_owner(member.map_or(0, |member| member.id));
         let Self { resources, draw, events, tasks, variables, registry, .. } = self;
-        body(Call { game, resources, draw, events, tasks, variables, registry: registry, member })
+        body(Call { game, resources, draw, events, tasks, variables, registry, member })
     }
 
     /// Stops attributing drawings to a member. Call it before the game or a line can draw again.

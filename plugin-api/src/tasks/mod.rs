@@ -6,7 +6,7 @@
 //!
 //! See [`Tasks`] for an example.
 
-// The layers, lowest first: `record`, `task`, `scheduler`, `ops`. Each imports only from those before it.
+// Layers, lowest first: record, task, scheduler, ops.
 pub(crate) mod ops;
 pub(crate) mod record;
 pub(crate) mod scheduler;

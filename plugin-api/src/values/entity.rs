@@ -44,12 +44,15 @@ pub trait Entities {
     }
 }
 
-/// The game's [`Entities`], with its type erased.
-#[derive(Clone, Copy)]
-#[expect(missing_docs, reason = "they are the trait's methods")]
+/// The methods of [`Entities`] as plain functions, for a state that cannot implement that trait.
+/// Each is given the game's state.
+#[derive(Clone, Copy, Debug)]
 pub struct Lookup {
+    /// Finds an entity by its name.
     pub find: fn(&dyn Any, &str) -> Option<EntityId>,
+    /// Returns an entity's name, or `None` if it does not exist.
     pub name: fn(&dyn Any, EntityId) -> Option<String>,
+    /// Returns whether an entity exists. It is called in every frame for each attached script.
     pub has: fn(&dyn Any, EntityId) -> bool,
 }
 

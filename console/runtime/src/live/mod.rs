@@ -14,18 +14,23 @@ mod saved;
 mod session;
 mod system;
 
-pub use sideline_common::messages::build_record::{BuildRecord, StampedCrate, StampedFile};
-
 // Loaded code takes the prelude's functions from the game, so the game must link it.
 use sideline_prelude as _;
 
 pub use self::link::StartCompiler;
-pub use self::saved::commands_apart;
-pub use self::session::{Controls, Description, Session, serve_stdio};
+pub use self::saved::split_requests;
+pub use self::session::{Controls, Session, serve_stdio};
 
-/// The builds that this crate, and so the game, is linked with.
-pub const OWN_BUILDS: [&str; 3] = [
-    sideline_macros::dependency_stem!(serde),
-    sideline_macros::dependency_stem!(sideline_api),
-    sideline_macros::dependency_stem!(sideline_prelude),
-];
+/// What `console!` fills in.
+pub mod recording {
+    pub use sideline_common::messages::build_record::{BuildRecord, StampedCrate, StampedFile};
+
+    pub use super::session::Description;
+
+    /// The builds that this crate, and so the game, is linked with.
+    pub const OWN_BUILDS: [&str; 3] = [
+        sideline_macros::dependency_stem!(serde),
+        sideline_macros::dependency_stem!(sideline_api),
+        sideline_macros::dependency_stem!(sideline_prelude),
+    ];
+}

@@ -10,6 +10,8 @@ use sideline_common::messages::build_record::BuildRecord;
 use sideline_common::system::scratch::Scratch;
 use sideline_common::system::{Listener, listen_in, sockets_folder};
 
+use super::AttachError;
+
 const CARD: &str = "game.json";
 
 /// What a game says of itself.
@@ -54,11 +56,12 @@ pub fn list(record: &BuildRecord) -> io::Result<(Listener, Listing)> {
     Ok((listener, Listing { address, _card: card, _folder: folder }))
 }
 
-/// By process id.
-pub fn running_games() -> io::Result<Vec<RunningGame>> {
+/// Lists this user's games that allow attaching, in the order of their process ids.
+pub fn running_games() -> Result<Vec<RunningGame>, AttachError> {
     let read = |folder: PathBuf| serde_json::from_slice(&fs::read(folder.join(CARD)).ok()?).ok();
-    let mut games: Vec<RunningGame> =
-        Scratch::in_use(&sockets_folder()?)?.filter_map(read).collect();
+    let folders =
+        sockets_folder().and_then(|it| Scratch::in_use(&it)).map_err(AttachError::Listing)?;
+    let mut games: Vec<RunningGame> = folders.filter_map(read).collect();
     games.sort_by_key(|game| game.process);
     Ok(games)
 }

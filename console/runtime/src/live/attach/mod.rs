@@ -2,9 +2,11 @@
 
 mod client;
 mod directory;
+mod error;
 mod remote;
 mod server;
 
 pub use directory::{RunningGame, running_games};
+pub use error::AttachError;
 pub use remote::Remote;
 pub use server::Server;

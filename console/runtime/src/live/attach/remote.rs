@@ -1,7 +1,7 @@
 //! The client's side of a connection.
 
 use std::collections::HashMap;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
@@ -13,14 +13,12 @@ use sideline_api::runtime::output::Output;
 use sideline_common::system;
 use sideline_common::text::limits::check_size;
 
-use super::RunningGame;
+use super::{AttachError, RunningGame};
 use crate::live::protocol::{Standing, read_detailed};
 use crate::types::endpoint::Endpoint;
 use crate::types::interrupter::Interrupter;
 use crate::types::pin::Pin;
 use crate::types::reply::{Pending, Reply, Request, Status};
-
-const GONE: &str = "the game has ended";
 
 enum Awaited {
     Reply(Sender<Reply>),
@@ -40,14 +38,23 @@ pub struct Remote {
     last_id: u64,
     standing: Standing,
     output: Vec<Output>,
-    /// Why the connection is over.
-    ending: Option<String>,
+    has_ended: bool,
+    /// What the game has said as it closed the connection.
+    refusal: Option<String>,
 }
 
 impl Remote {
     /// `wake` is called, on another thread, when [`receive`](Self::receive) has something to do.
-    pub fn connect(game: &RunningGame, wake: impl Fn() + Send + 'static) -> io::Result<Self> {
-        let for_writer = Arc::new(system::connect(&game.address)?);
+    pub fn connect(
+        game: &RunningGame,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Self, AttachError> {
+        let unreachable = |cause| AttachError::Unreachable {
+            name: game.name.clone(),
+            process: game.process,
+            cause,
+        };
+        let for_writer = Arc::new(system::connect(&game.address).map_err(unreachable)?);
         let for_reader = for_writer.clone();
         let ((requests, to_send), (receive, responses)) =
             (mpsc::channel::<Value>(), mpsc::channel());
@@ -65,7 +72,7 @@ impl Remote {
             drop(receive);
             wake();
         });
-        let (awaited, last_id, standing, output, ending) = Default::default();
+        let (awaited, last_id, standing, output, has_ended, refusal) = Default::default();
         Ok(Self {
             address: game.address.clone(),
             requests,
@@ -74,7 +81,8 @@ impl Remote {
             last_id,
             standing,
             output,
-            ending,
+            has_ended,
+            refusal,
         })
     }
 
@@ -91,26 +99,26 @@ impl Remote {
     }
 
     /// Takes in what the game has sent. The error says why it will send no more.
-    pub fn receive(&mut self) -> Result<(), &str> {
-        while self.ending.is_none() {
+    pub fn receive(&mut self) -> Result<(), AttachError> {
+        while !self.has_ended && self.refusal.is_none() {
             match self.responses.try_recv() {
                 Ok(response) => self.take(&response),
                 Err(TryRecvError::Empty) => return Ok(()),
-                Err(TryRecvError::Disconnected) => self.ending = Some(GONE.into()),
+                Err(TryRecvError::Disconnected) => self.has_ended = true,
             }
         }
-        let ending = self.ending.clone().unwrap_or_default();
+        let ending = self.refusal.clone().map_or(AttachError::GameEnded, AttachError::Refused);
         for awaited in std::mem::take(&mut self.awaited).into_values() {
             self.answer(awaited, Reply::failed(Status::Refused, &ending));
         }
         self.standing.pins.clear();
-        self.ending.as_deref().map_or(Ok(()), Err)
+        Err(ending)
     }
 
     fn take(&mut self, response: &Value) {
         let (result, error) = (&response["result"], response["error"]["message"].as_str());
         let Some(awaited) = response["id"].as_u64().and_then(|id| self.awaited.remove(&id)) else {
-            self.ending = error.map(str::to_owned);
+            self.refusal = error.map(str::to_owned);
             return;
         };
         if let Ok(Standing { pins, binds, history }) = Standing::deserialize(result) {
@@ -147,6 +155,12 @@ impl Remote {
         let request =
             json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params });
         let _ = self.requests.send(request);
+    }
+}
+
+impl std::fmt::Debug for Remote {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Remote").field("address", &self.address).finish_non_exhaustive()
     }
 }
 

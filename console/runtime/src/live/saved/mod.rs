@@ -15,7 +15,7 @@ use sideline_api::runtime::output::{self, OutputKind};
 
 use self::formats::{History, Settings, Watch};
 use self::marker::Marker;
-pub use self::script::{Journal, commands_apart, read_script, write_script};
+pub use self::script::{Journal, read_script, split_requests, write_script};
 use self::store::Store;
 use crate::live::command_text::{self, table};
 use crate::live::run::pins::Pins;

@@ -99,8 +99,10 @@ fn split(text: &str) -> Vec<(usize, String)> {
     lines.into_iter().map(|(row, line)| (row, line.trim().to_owned())).collect()
 }
 
-/// Each command by itself, and the Rust between two of them as one line.
-pub fn commands_apart(text: &str) -> Vec<String> {
+/// Splits a text that mixes Rust and `:commands` into the requests to send, in order.
+///
+/// Each command is a request of its own, and the Rust between two commands is one request.
+pub fn split_requests(text: &str) -> Vec<String> {
     let text = plain(text);
     let lines: Vec<String> = split(&text).into_iter().map(|(_, line)| line).collect();
     let is_rust = |line: &String| command_text::split(line).is_none();
