@@ -16,7 +16,7 @@ pub fn report() -> anyhow::Result<()> {
     let game = &folder.path().join("starter");
     write_starter(game)?;
     let main = game.join("src/main.rs");
-    let sides = ["", "console"];
+    let sides = ["", "sideline/runtime", "console"];
     let mut clean = Times::default();
     let mut rows = Vec::new();
     for features in sides {
@@ -31,10 +31,16 @@ pub fn report() -> anyhow::Result<()> {
     }
     println!("\n## Builds\n\n| the starter | a clean build, s | a relink, median s | binary, MB |");
     println!("|---|--:|--:|--:|");
-    for (name, (clean, bytes, relinks)) in ["without", "with"].iter().zip(rows) {
-        let (relink, megabytes) = (relinks.median() / 1000.0, bytes as f64 / 1e6);
-        println!("| {name} the console | {clean:.1} | {relink:.2} | {megabytes:.0} |");
+    let names = ["without the console", "with only the runtime", "with the console"];
+    for (name, (clean, bytes, relinks)) in names.iter().zip(&rows) {
+        let (relink, megabytes) = (relinks.median() / 1000.0, *bytes as f64 / 1e6);
+        println!("| {name} | {clean:.1} | {relink:.2} | {megabytes:.0} |");
     }
+    let added = |side: usize| rows[side].0 - rows[0].0;
+    println!(
+        "\nThe runtime adds {:.2} times as much to a clean build as the whole console.",
+        added(1) / added(2)
+    );
     Ok(())
 }
 
@@ -50,12 +56,12 @@ fn write_starter(game: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Gives the binary. Each set of features has its own target folder, so that both start clean.
+/// Gives the binary. Each set of features has its own target folder, so that all start clean.
 fn build(game: &Path, features: &str) -> anyhow::Result<PathBuf> {
     let output = Command::new(env!("CARGO"))
         .args(["build", "--offline", "--message-format=json-render-diagnostics"])
         .args(["--no-default-features", "--features", features])
-        .args(["--target-dir", &format!("target-{features}")])
+        .args(["--target-dir", &format!("target-{}", features.replace('/', "-"))])
         .current_dir(game)
         .output()?;
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -1,6 +1,7 @@
 //! Measures the console against plain rustc and evcxr, all in one run, and prints Markdown.
 //! docs/performance.md explains each figure.
 
+mod apart;
 mod builds;
 mod definitions;
 mod evcxr;
@@ -21,6 +22,7 @@ use subject::Graph;
 enum Part {
     Lines,
     Large,
+    Apart,
     Builds,
     Definitions,
     Typing,
@@ -39,6 +41,9 @@ struct Arguments {
     /// Be the game that is measured, with this cache folder
     #[arg(long, hide = true)]
     serve: Option<PathBuf>,
+    /// Be that game's compiler
+    #[arg(long, hide = true)]
+    compile: bool,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -47,11 +52,17 @@ fn main() -> anyhow::Result<()> {
     if let Some(cache) = &arguments.serve {
         return subject::serve(if wants(Part::Large) { Graph::Large } else { Graph::Small }, cache);
     }
+    if arguments.compile {
+        return subject::compile();
+    }
     if wants(Part::Lines) {
         latency::report(Graph::Small, arguments.each)?;
     }
     if wants(Part::Large) {
         latency::report(Graph::Large, arguments.each)?;
+    }
+    if wants(Part::Apart) {
+        apart::report()?;
     }
     if wants(Part::Builds) {
         builds::report()?;

@@ -35,9 +35,11 @@ pub fn small_console(cache: &Path) -> sideline::Console<sideline_demo_game::Game
 
 pub fn serve(graph: Graph, cache: &Path) -> anyhow::Result<()> {
     match graph {
-        Graph::Small => {
-            sideline::serve_stdio(&mut small_console(cache), &mut Default::default(), |_, _| {})?
-        }
+        Graph::Small => sideline::serve_stdio(
+            &mut small_console(cache),
+            &mut Default::default(),
+            |console, game| console.update(game, 1.0 / 60.0),
+        )?,
         Graph::Large => {
             let options = Options::default().cache_dir(cache.join("cache"));
             let mut console = sideline::console!(
@@ -51,6 +53,14 @@ pub fn serve(graph: Graph, cache: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Prints its address, and ends with its input.
+pub fn compile() -> anyhow::Result<()> {
+    let server = sideline::CompilerServer::start(|_| {})?;
+    println!("{}", server.address().display());
+    std::io::copy(&mut std::io::stdin(), &mut std::io::sink())?;
+    Ok(())
+}
+
 pub struct Subject {
     pub game: Game,
     graph: Graph,
@@ -61,6 +71,17 @@ impl Subject {
     /// With an empty cache.
     pub fn start(graph: Graph) -> anyhow::Result<Self> {
         Self::start_in(graph, tempfile::tempdir()?)
+    }
+
+    /// The small one, with its compiler in another process.
+    pub fn start_apart() -> anyhow::Result<Self> {
+        let (program, cache) = (std::env::current_exe()?, tempfile::tempdir()?);
+        let mut game = Game::start_apart(
+            Command::new(&program).args(["lines", "--serve"]).arg(cache.path()),
+            Command::new(&program).arg("--compile"),
+        );
+        game.value("\"started\"");
+        Ok(Self { game, graph: Graph::Small, cache })
     }
 
     /// With the cache that it has filled.
