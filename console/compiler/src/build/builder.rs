@@ -1,4 +1,5 @@
-//! The way of a line up to where it can run: generate, look up, compile, load.
+//! Takes a line up to the point where it can run: generates its source, looks for an existing
+//! build, and compiles and loads it.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -24,18 +25,19 @@ use crate::rustc::diagnostics::{Diagnostic, Level, Report, Translator};
 use crate::rustc::{CompiledCrate, Deadline, Failure, Urgency};
 use crate::system::key::Key;
 
-/// How many files that did not compile are remembered.
+/// How many files that did not compile have their errors remembered.
 const REMEMBERED_ERRORS: usize = 64;
 
-/// A lesson may undo an earlier one, so they need not come to an end.
+/// Limits the retries of one line. An adjustment may undo an earlier one, so they need not
+/// converge.
 const MOST_ADJUSTMENTS: usize = 200;
 
-/// How many answers of rustc's are remembered from one line to the next.
+/// How many of rustc's answers are remembered from one line to the next.
 const REMEMBERED_ANSWERS: usize = 1024;
 
 type Errors = Arc<[rustc::Diagnostic]>;
 
-/// What came of building a text: the reply so far, and what there is to run.
+/// The result of building a text: the reply so far, and the line to run if there is one.
 pub struct Built {
     pub reply: Reply,
     pub line: Option<Line>,
@@ -72,18 +74,18 @@ impl Builder {
         }
     }
 
-    /// `false` if it is to be called again soon.
+    /// Starts the tools for the next line. Returns `false` if it should be called again soon.
     pub fn get_ready(&mut self, deadline: &mut Deadline<'_>) -> bool {
         self.toolset.get_ready(deadline)
     }
 
-    /// Builds a line to be run. `None` if it was cancelled.
+    /// Builds a line so that it can be run. Returns `None` if the build was cancelled.
     pub fn build(&mut self, typed: &Typed, deadline: &mut Deadline<'_>) -> Option<Built> {
         let built = self.build_consistent(typed.clone(), deadline);
         built.map_or_else(|stopped| stopped.into_reply(&typed.source).map(Built::from), Some)
     }
 
-    /// Builds it again for as long as its library contradicts an earlier one, each time with new
+    /// Rebuilds the line for as long as its library contradicts an earlier one, each time with new
     /// identities for the types and statics in question.
     fn build_consistent(
         &mut self,
@@ -123,7 +125,8 @@ impl Builder {
         }
     }
 
-    /// Builds a line and keeps it for later. `None` if it was cancelled.
+    /// Builds a line that has not been entered yet, and keeps the build for later. Returns `None`
+    /// if it was cancelled.
     pub fn draft(&mut self, typed: &Typed, deadline: &mut Deadline<'_>) -> Option<Reply> {
         let (stored, _, build) = match self.find(typed, Urgency::Background, deadline) {
             Ok(found) => found,
@@ -140,7 +143,8 @@ impl Builder {
         Some(Reply { diagnostics, build, ..Reply::default() })
     }
 
-    /// Its first attempt, unless it does not parse. `None` if it was cancelled.
+    /// Returns the line's first attempt, or `Some(None)` if it does not parse. Returns `None` if it
+    /// was cancelled.
     pub fn parse(
         &mut self,
         typed: &Typed,
@@ -157,7 +161,7 @@ impl Builder {
         }
     }
 
-    /// `None` if it was cancelled.
+    /// Compiles a file and returns its errors, or `None` if it was cancelled.
     pub fn errors_of(
         &mut self,
         generated: &Generated,
@@ -233,7 +237,8 @@ impl Builder {
                 Prepared::Malformed(check, malformed) => {
                     return Err(LineFailure::Errors(
                         match self.compile(&check, urgency, deadline)? {
-                            // The others follow from the first, or from the text being read as a file.
+                            // Only the first error is shown. The others follow from it, or from the
+                            // text being read as a file.
                             Err(errors) => self
                                 .translate_errors(&check, &errors)?
                                 .into_iter()
@@ -272,7 +277,8 @@ impl Builder {
         }
     }
 
-    /// `None` if there is a new lesson, and so there are new attempts.
+    /// Compiles the attempts in turn. Gives `None` if their errors led to a new adjustment, in
+    /// which case the line must be prepared again.
     fn try_attempts(
         &mut self,
         typed: &Typed,
@@ -366,7 +372,8 @@ impl Builder {
             Err(Failure::Cancelled) => return Err(LineFailure::Cancelled),
             Err(Failure::Obstacle(obstacle)) => return Err(obstacle.into()),
         };
-        // A file can be mended while the text stays the same.
+        // An error about a file is not remembered, because the file can be fixed while the line
+        // stays the same.
         if !errors.iter().any(rustc::Diagnostic::is_about_a_file) {
             self.errors.truncate(REMEMBERED_ERRORS - 1);
             self.errors.push_front((generated.key, errors.clone()));

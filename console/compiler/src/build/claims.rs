@@ -1,8 +1,8 @@
 //! Checks that a line's library agrees with every earlier one about the declared types and statics.
 //!
 //! The identity of a declared type is a hash of the text that decides its layout. That cannot cover
-//! what a macro computes or reads. So each library also states how rustc resolved each type, and
-//! one that differs from an earlier statement is never run.
+//! what a macro computes or reads. So each library also states how rustc resolved each type, and a
+//! library that contradicts an earlier statement is never run.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
@@ -12,7 +12,8 @@ use std::time::SystemTime;
 use crate::codegen::{Claim, Evidence};
 use crate::system::key::Key;
 
-/// What a library states, by the symbol of each statement. A `cfg` can leave one out.
+/// What a library states about its types, by the symbol of each statement. A statement can be
+/// missing because of a `cfg`.
 pub type Stated = BTreeMap<String, String>;
 
 /// What the libraries that have been allowed to run have stated, by label.
@@ -20,7 +21,8 @@ pub type Stated = BTreeMap<String, String>;
 pub struct Claims(HashMap<String, Key>);
 
 impl Claims {
-    /// Gives those that contradict an earlier library. Its build began at `started`.
+    /// Returns the claims that contradict an earlier library. `started` is when this library's
+    /// build began.
     pub fn check<'a>(
         &mut self,
         claims: &'a [Claim],
@@ -41,7 +43,8 @@ impl Claims {
         broken.dedup_by_key(|claim| &claim.renewal);
         for (claim, value) in all {
             // A library that never runs still supplies its new statics to later ones. Their types
-            // may be the very ones that it has wrong, so no later library may agree with it.
+            // may be exactly the ones that it got wrong, so they get a value that no later library
+            // can match.
             let is_static = matches!(claim.evidence, Evidence::Static(_));
             let value = if broken.is_empty() { Some(value) } else { is_static.then(Key::fresh) };
             value.inspect(|&value| _ = self.0.entry(claim.label.clone()).or_insert(value));
@@ -50,7 +53,8 @@ impl Claims {
     }
 }
 
-/// If the file was saved while rustc ran, nobody knows what rustc saw, so it matches nothing.
+/// Hashes a file. If it was saved while rustc ran, the content that rustc saw is unknown, so the
+/// result matches nothing.
 fn digest(file: &Path, started: SystemTime) -> Key {
     let content = fs::read(file);
     let modified = fs::metadata(file).and_then(|facts| facts.modified());
@@ -62,7 +66,8 @@ fn digest(file: &Path, started: SystemTime) -> Key {
     }
 }
 
-/// A warning if a module's file has statics, which only typed text can share between lines.
+/// Returns a warning if a module's file has statics. Lines can share a static only if it was typed
+/// at the prompt.
 pub fn warn_of_statics(file: &Path) -> Option<String> {
     let text = fs::read_to_string(file).ok().filter(|_| file.extension() == Some("rs".as_ref()))?;
     let has_one = sideline_common::text::syntax::scan(&text)

@@ -1,4 +1,4 @@
-//! Builds kept on disk, one file each. docs/architecture.md gives the format.
+//! Keeps builds on disk, one file for each. docs/architecture.md describes the format.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -11,31 +11,32 @@ use crate::game::GameInfo;
 use crate::rustc::Artifact;
 use crate::system::key::Key;
 
-/// Starts each file. A file of another version is not read, and ages out like any other.
+/// The first bytes of each file. A file of another version is not read, and is evicted in time like
+/// any other.
 const FORMAT: &[u8] = b"sideline build 1\n";
 
 pub struct DiskCache {
     folder: PathBuf,
     limit: u64,
-    /// The folder's size when it was last measured, and what this game has added since.
+    /// The folder's size when it was last measured, plus what this game has added since.
     size: Option<u64>,
 }
 
 impl DiskCache {
-    /// `None` for a game without a cache folder.
+    /// Opens the game's cache. Returns `None` if the game has no cache folder.
     pub fn of(game: &GameInfo) -> Option<Self> {
         let folders = &game.folders;
         folders.cache.as_deref().map(|folder| Self::new(folder, folders.cache_limit))
     }
 
-    /// It reads the folder, so it is not for the game's thread.
+    /// Reads the folder, so it must not be called on the game's thread.
     pub fn new(cache_folder: &Path, limit: u64) -> Self {
         let folder = cache_folder.join("builds");
         disk::sweep(&folder);
         Self { folder, limit, size: None }
     }
 
-    /// `None` also for a file that is damaged, or is that of another key.
+    /// Returns the build, or `None` if its file is missing, is damaged or belongs to another key.
     pub fn get(&self, key: Key) -> Option<Artifact> {
         let path = self.folder.join(key.to_string());
         let bytes = fs::read(&path).ok()?;
@@ -43,7 +44,7 @@ impl DiskCache {
         if *checksum != key.with(content).to_bytes() {
             return None;
         }
-        // Marks it as recently used. If that fails, it is merely evicted sooner.
+        // This marks the file as recently used. If that fails, it is merely evicted sooner.
         let _ = File::options()
             .write(true)
             .open(&path)
@@ -72,7 +73,8 @@ impl DiskCache {
         Ok(())
     }
 
-    /// Removes the least recently used files if the folder is over its limit, and gives its size.
+    /// Removes the least recently used files if the folder is over its limit, and returns the
+    /// folder's size.
     fn evict(&self) -> io::Result<u64> {
         let mut files: Vec<(SystemTime, u64, PathBuf)> = fs::read_dir(&self.folder)?
             .flatten()
@@ -83,13 +85,14 @@ impl DiskCache {
             .collect();
         files.sort();
         let mut size = files.iter().map(|(_, size, _)| size).sum();
-        // Well below the limit, so that the next line does not have to read the folder again.
+        // The goal is well below the limit, so that the next line does not have to read the folder
+        // again.
         let goal = if size > self.limit { self.limit / 4 * 3 } else { size };
         for (_, file_size, path) in files {
             if size <= goal {
                 break;
             }
-            // Another game that shares the cache may have been first.
+            // Another game that shares the cache may have removed the file already.
             let _ = fs::remove_file(path);
             size -= file_size;
         }

@@ -1,4 +1,4 @@
-//! Every build that there is: those in the game, the drafts in memory, and the files on disk.
+//! Finds existing builds: those loaded into the game, the drafts in memory, and the files on disk.
 
 use std::collections::{HashMap, VecDeque};
 use std::io;
@@ -19,10 +19,11 @@ use crate::rustc::Artifact;
 use crate::rustc::diagnostics::Translator;
 use crate::system::key::Key;
 
-/// Enough for going back a few keys. They reach the disk only when they are run.
+/// How many drafts stay in memory, which is enough to undo a few keystrokes. A draft is saved to
+/// disk only when it is run.
 const MOST_DRAFTS: usize = 16;
 
-/// A build that is not in the game.
+/// A build that has not been loaded into the game.
 pub struct Unloaded {
     pub compiled: Compiled,
     artifact: Artifact,
@@ -42,15 +43,15 @@ pub enum Stored {
     Unloaded(Box<Unloaded>),
 }
 
-/// A build, the attempt of the line that it serves, and how.
+/// A build, the attempt of the line that it can run, and how the build was obtained.
 pub type Found = (Stored, Arc<Generated>, Build);
 
 pub struct BuildIndex {
     game: Arc<GameInfo>,
-    /// Under its own key, and that of its shape.
+    /// Each loaded build, under its own key and under the key of its shape.
     loaded: HashMap<Key, Arc<LoadedLine>>,
     drafts: VecDeque<Box<Unloaded>>,
-    /// What made a line compile, by the key of its first attempt.
+    /// The adjustments that made a line compile, by the key of its first attempt.
     adjustments: HashMap<Key, Adjustments>,
     cache: Option<DiskCache>,
 }
@@ -66,7 +67,8 @@ impl BuildIndex {
         }
     }
 
-    /// A draft that is found is taken out.
+    /// Looks among the loaded builds and then among the drafts. A draft that is found is removed
+    /// from the index.
     pub fn find_in_memory(&mut self, attempts: &[Arc<Generated>]) -> Option<Found> {
         let loaded = keys(attempts).find_map(|(key, wanted)| {
             let code = self.loaded.get(&key)?;
@@ -82,7 +84,8 @@ impl BuildIndex {
         })
     }
 
-    /// `prepare` gives the attempts of another text, in the same setting.
+    /// Looks in the disk cache. A cached build may come from another text of the same shape, so
+    /// `prepare` must return that text's attempts in the same context.
     pub fn find_on_disk(
         &self,
         attempts: &[Arc<Generated>],
@@ -115,7 +118,7 @@ impl BuildIndex {
         self.adjustments.get(&key).cloned().or_else(on_disk)
     }
 
-    /// A draft's do not reach the disk.
+    /// Remembers the adjustments that made a line compile. Those of a draft are not saved to disk.
     pub fn keep_adjustments(
         &mut self,
         first: &Generated,
@@ -129,7 +132,7 @@ impl BuildIndex {
                 && first.is_reusable
                 && cache.get(key).is_none_or(|saved| saved.source != source)
         }) {
-            // Without them the line is merely compiled again.
+            // If saving fails, the line is merely compiled again.
             let _ = cache.put(key, &Artifact { source, ..Artifact::default() });
         }
         self.adjustments.insert(key, adjustments.clone());
@@ -140,7 +143,8 @@ impl BuildIndex {
         self.drafts.push_front(draft);
     }
 
-    /// Also saves it, and tells whether that worked.
+    /// Loads the build into the game and saves it to the disk cache. The inner result tells whether
+    /// saving worked.
     #[expect(unsafe_code, reason = "it knows where its builds come from")]
     pub fn load(
         &mut self,
@@ -171,7 +175,8 @@ impl BuildIndex {
         let shape = shape_key(&generated).filter(|_| build.compiled.warnings.is_empty());
         let saved = match &mut self.cache {
             Some(cache) if generated.is_reusable && !build.is_on_disk => {
-                // The first of a shape stays there. One that it could not serve goes under its own key.
+                // The first build of a shape keeps the shape's key. A later line that could not use
+                // that build is saved under its own key.
                 let key = shape.filter(|&shape| cache.get(shape).is_none());
                 cache.put(key.unwrap_or(generated.key), &build.artifact)
             }
@@ -191,7 +196,7 @@ fn shape_key(generated: &Generated) -> Option<Key> {
     generated.shape.as_ref().map(|shape| shape.key)
 }
 
-/// Where a build for the line may be, best first.
+/// Returns the keys under which a build for the line may be stored, best first.
 fn keys(attempts: &[Arc<Generated>]) -> impl Iterator<Item = (Key, &Arc<Generated>)> {
     let exact = attempts.iter().map(|attempt| (attempt.key, attempt));
     exact.chain(attempts.iter().filter_map(|attempt| Some((shape_key(attempt)?, attempt))))

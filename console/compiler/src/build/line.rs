@@ -1,4 +1,4 @@
-//! A build that is in the game, and a line that it can run.
+//! Describes a build that is loaded into the game, and a line that this build can run.
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,21 +12,21 @@ use crate::build::claims::Stated;
 use crate::codegen::Generated;
 use crate::codegen::Value;
 
-/// What rustc made of one text, apart from the library.
+/// The result of compiling one text, apart from the library itself.
 pub struct Compiled {
     pub generated: Arc<Generated>,
     pub warnings: Vec<Diagnostic>,
-    /// The types of its parameters, which its first run tells.
+    /// The types that rustc inferred for the parameters. The build's first run reports them.
     pub widths: OnceLock<Vec<Width>>,
 }
 
 impl Compiled {
-    /// Whether it can run `wanted`, and as what.
+    /// Returns how this build can run `wanted`, or `None` if it cannot.
     pub fn serves(&self, wanted: &Generated) -> Option<Build> {
         if self.generated.key == wanted.key {
             return Some(Build::Cached);
         }
-        // A warning quotes the text, so another text needs its own.
+        // A warning quotes the text, so a build with warnings cannot be reused for another text.
         let shape = self.generated.shape.as_ref().filter(|_| self.warnings.is_empty())?;
         let widths = self.widths.get().map(Vec::as_slice);
         wanted.shape.as_ref()?.fits(shape, widths).then_some(Build::Patched)
@@ -44,15 +44,16 @@ impl LoadedLine {
     }
 }
 
-/// Ready to run.
+/// A line that is ready to run.
 pub struct Line {
     pub code: Arc<LoadedLine>,
-    /// Of the text that was typed this time.
+    /// The source generated from the text that was typed this time. `code` may have been built from
+    /// another text of the same shape.
     pub generated: Arc<Generated>,
 }
 
 impl Line {
-    /// rustc's, and then the console's own.
+    /// Returns rustc's warnings, followed by the console's own.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let remarks = self.generated.remarks.iter().map(|remark| Diagnostic::warning(remark));
         self.code.compiled.warnings.iter().cloned().chain(remarks).collect()

@@ -1,4 +1,4 @@
-//! Hands a library to the runtime.
+//! Writes a library to a file and asks the runtime to load it.
 
 #![expect(unsafe_code, reason = "the runtime cannot check what it loads")]
 
@@ -12,8 +12,8 @@ use sideline_common::messages::library::{Exports, LIBRARY_PREFIX, Library};
 use crate::game::obstacle::Obstacle;
 use crate::system::key::Key;
 
-/// A file that no library has had. The system's loader answers a name that it knows with the
-/// library that it already has, and a file in the cache could change while it is mapped.
+/// Returns a path that no library has had. The system's loader answers a name that it knows with
+/// the library that it already has, and a file in the cache could change while it is mapped.
 pub fn new_file_in(folder: &Path) -> PathBuf {
     folder.join(format!("{LIBRARY_PREFIX}{}{DLL_SUFFIX}", Key::default().unique()))
 }
@@ -31,7 +31,7 @@ pub unsafe fn load(
     let written = fs::write(&file, content).map_err(Obstacle::disk(file.parent().unwrap_or(&file)));
     // SAFETY: the caller vouches for the content, and nothing else writes to the file.
     let loaded = written.and_then(|()| Ok(unsafe { runtime.load(library) }?));
-    // Windows keeps it until the game ends. The next start sweeps it away.
+    // Windows cannot remove the file until the game ends. The next start cleans it up.
     let _ = fs::remove_file(&file);
     loaded
 }

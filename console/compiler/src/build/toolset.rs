@@ -1,6 +1,6 @@
-//! The folders and tools that building needs, each set up when it is first needed.
+//! Holds the folders and tools that building needs, and sets each up when it is first needed.
 //!
-//! A failure is not remembered: once its cause is mended, the next line works.
+//! A failure is not remembered, so the next line works as soon as the cause is fixed.
 
 use std::fs;
 use std::path::Path;
@@ -20,7 +20,7 @@ use crate::rustc::{
 pub struct Toolset {
     game: Arc<GameInfo>,
     waiting_compilers: usize,
-    // In this order, so that the tools are gone before their folders are removed.
+    // Fields are dropped in this order, so the tools have ended before their folders are removed.
     driver: Option<Driver>,
     scratch: Option<Scratch>,
     snapshot: Option<Arc<Snapshot>>,
@@ -28,13 +28,13 @@ pub struct Toolset {
 
 impl Toolset {
     pub fn new(game: Arc<GameInfo>, waiting_compilers: usize) -> Self {
-        // At once, before any `cargo build` can replace the crates.
+        // The snapshot is taken at once, before a `cargo build` can replace the crates.
         let snapshot =
             game.check().and_then(|()| Snapshot::share(game.record, None)).ok().flatten();
         Self { game, waiting_compilers, driver: None, scratch: None, snapshot }
     }
 
-    /// This run's own folder. That it is given shows that the cache folder can be trusted.
+    /// Returns this run's own folder. Success also shows that the cache folder can be trusted.
     pub fn folder(&mut self) -> Result<&Path, Obstacle> {
         self.game.check()?;
         let cache_folder = self.game.folders.cache.as_deref().ok_or(Obstacle::NoCacheFolder)?;
@@ -46,7 +46,7 @@ impl Toolset {
         }
         if self.scratch.take_if(|scratch| !scratch.exists()).is_some() {
             self.driver = None;
-            // The crates may have been kept beside it.
+            // The snapshot of the crates may be in the cache folder too.
             self.snapshot.take_if(|snapshot| snapshot.is_in(cache_folder));
         }
         let scratch = match self.scratch.take() {
@@ -57,8 +57,8 @@ impl Toolset {
         Ok(self.scratch.insert(scratch).path())
     }
 
-    /// Starts the tools for the next line. If that fails, the next line finds out why.
-    /// `false` if it has more to start soon.
+    /// Starts the tools for the next line. If that fails, the next line reports why. Returns
+    /// `false` if there are more tools to start soon.
     pub fn get_ready(&mut self, deadline: &mut Deadline<'_>) -> bool {
         self.driver(deadline).map_or(true, |driver| driver.get_ready().unwrap_or(true))
     }
@@ -117,7 +117,7 @@ impl Toolset {
         Ok(self.driver.insert(driver))
     }
 
-    /// Turns rustc's complaints about its surroundings into the obstacle behind them.
+    /// Turns rustc's errors about its environment into the obstacle that causes them.
     fn find_cause(&mut self, failure: Failure) -> Failure {
         let Failure::Errors(errors) = &failure else { return failure };
         let (first, Some(snapshot)) = (&errors[0], &self.snapshot) else { return failure };
@@ -128,7 +128,7 @@ impl Toolset {
                 let toolchain = self.driver.as_mut().map_or(Ok(()), Driver::check_toolchain);
                 toolchain.err().unwrap_or_else(|| snapshot.changed(first.message.clone())).into()
             }
-            // Such as an object file that it could not write.
+            // An example is an object file that rustc could not write.
             None if first.spans.is_empty() && first.message.contains("(os error") => {
                 Obstacle::ToolFailed { program: "rustc", said: first.message.clone() }.into()
             }

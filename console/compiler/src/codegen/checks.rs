@@ -1,4 +1,5 @@
-//! Puts a check for time and stack into each loop, closure and function, so that it can be stopped.
+//! Inserts a check of the time limit and the stack into each loop, closure and function, so that
+//! running code can be stopped.
 
 use proc_macro2::{Delimiter, TokenStream};
 use syn::punctuated::Punctuated;
@@ -14,10 +15,12 @@ use super::tokens::{Token, flatten};
 
 const CHECK: &str = " __sideline_check!(); ";
 
-/// While a panic's message is formatted nothing can unwind, but a `fmt` can still give up.
+/// The check for a `fmt` method. Nothing can unwind while a panic's message is being formatted, but
+/// `fmt` can still return an error.
 const FORMATTING_CHECK: &str = " __sideline_check!(); if crate::__sideline_runtime::watch::must_give_up() { return ::core::result::Result::Err(::core::fmt::Error); } ";
 
-/// `guesses` gets the checks inside macros that are not known, where only rustc can tell if they fit.
+/// Adds the checks to `edits`. Those inside unknown macros go to `guesses` instead, because only
+/// rustc can tell whether they compile there.
 pub fn insert(
     statements: &[Stmt],
     macros: &KnownMacros,
@@ -39,15 +42,17 @@ pub fn insert(
 
 struct Inserter<'a> {
     macros: &'a KnownMacros,
-    /// A script runs in every frame, so it goes without the checks that it can.
+    /// Present for a script, which runs in every frame and so omits the checks that it does not
+    /// need.
     thrift: Option<&'a Thrift<'a>>,
     edits: &'a mut Edits,
     guesses: &'a mut Edits,
     /// False in a constant, which cannot call the check, and in an `extern` function, which aborts.
     can_unwind: bool,
-    /// In the condition of a `while`, a `continue` goes round without entering the body.
+    /// True in the condition of a `while`, where a `continue` repeats the loop without entering its
+    /// body.
     is_in_condition: bool,
-    /// In the body of a `Debug` or a `Display`, and in no closure there.
+    /// True in the body of a `Debug` or `Display` impl, but not in a closure there.
     is_formatting: bool,
 }
 
@@ -65,7 +70,8 @@ impl Inserter<'_> {
             attributes.iter().rfind(|attribute| matches!(attribute.style, AttrStyle::Inner(_)));
         let opening =
             inner.map_or(block.brace_token.span.open(), |last| last.bracket_token.span.close());
-        // With the brace, since an edit needs text to go around and the block may be empty.
+        // The range includes the brace, since an edit needs some text to wrap and the block may be
+        // empty.
         let range = opening.byte_range().end..block.brace_token.span.close().byte_range().end;
         self.edits.wrap(range, Layer::Body, before, after);
     }
@@ -77,7 +83,8 @@ impl Inserter<'_> {
         }
     }
 
-    /// The method of a trait can be called without being named.
+    /// Adds the check to a function. A trait's method gets it even in a script, because it can be
+    /// called without being named.
     fn function(
         &mut self,
         signature: &Signature,
@@ -97,7 +104,8 @@ impl Inserter<'_> {
         });
     }
 
-    /// Checks as it starts, and then only as often as the template sees need.
+    /// Makes a `for` loop check when it starts, and after that only as often as the template finds
+    /// necessary.
     fn check_if_long(&mut self, repeat: &syn::ExprForLoop) {
         let start =
             repeat.label.as_ref().map_or(repeat.for_token.span, |label| label.name.apostrophe);
@@ -123,13 +131,14 @@ impl Inserter<'_> {
         );
     }
 
-    /// Takes the first braces after each of these keywords for its body.
+    /// Adds checks to tokens that cannot be parsed, by assuming that the first braces after a
+    /// keyword are its body.
     fn guess(&mut self, tokens: TokenStream) {
         let mut awaits_body = vec![false];
         let tokens = flatten(tokens);
         for (at, placed) in tokens.iter().enumerate() {
             let depth = awaits_body.len() - 1;
-            // A `$body` that nothing follows.
+            // A `$body` metavariable counts as the body if nothing follows it.
             let is_last = |at: usize| {
                 tokens
                     .get(at)
@@ -184,7 +193,7 @@ impl Visit<'_> for Inserter<'_> {
                     "})",
                 );
             }
-            // Its body is run later, even if it is written in a constant.
+            // A closure's body runs later, even if the closure is written in a constant.
             Expr::Closure(closure) => {
                 return self.within(true, |this| {
                     match &*closure.body {
@@ -269,7 +278,7 @@ impl Visit<'_> for Inserter<'_> {
         }
     }
 
-    // An expression in one of these is a constant.
+    // An expression inside any of these is a constant, which cannot call the check.
     fn visit_type(&mut self, _: &syn::Type) {}
     fn visit_generic_argument(&mut self, _: &syn::GenericArgument) {}
     fn visit_attribute(&mut self, _: &Attribute) {}

@@ -1,4 +1,5 @@
-//! What each top-level statement declares. Where a `cfg` or a macro hides that, rustc is asked.
+//! Finds out what each top-level statement declares. Where a `cfg` or a macro hides that, rustc is
+//! asked.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -17,36 +18,38 @@ use crate::codegen::rustc_json::{Diagnostic, DiagnosticLevel};
 use crate::game::GameInfo;
 use crate::system::key::Key;
 
-/// rustc's errors for each file that was compiled as a question, by its key.
+/// rustc's errors for each file that was compiled as a question, by the file's key.
 pub type Answers = HashMap<Key, Arc<[Diagnostic]>>;
 
 /// A file that must be compiled before the line can be prepared.
 pub type Question = Box<Generated>;
 
 pub enum Role {
-    /// The parser has seen all that it declares.
+    /// The parser can see everything that the statement declares.
     AsWritten,
-    /// A false `cfg` or a `#[test]` leaves it out of the build.
+    /// A false `cfg` or a `#[test]` leaves the statement out of the build.
     Inactive,
     ThreadLocals(Vec<ThreadLocal>),
-    /// It calls a typed macro, which writes only items.
+    /// The statement calls a macro that was defined at the prompt and expands only to items.
     Expands(Box<Expansion>),
-    /// It calls a typed macro, which binds these variables. The flag is for `mut`.
+    /// The statement calls a macro that was defined at the prompt and binds these variables. Each
+    /// flag tells whether the variable is `mut`.
     Binds(Vec<(String, bool)>),
-    /// It calls another crate's macro, which writes public items. A `pub` is to be put at each offset.
+    /// The statement calls another crate's macro, which writes public items. A `pub` must be
+    /// inserted at each offset in `to_publish`.
     Declares {
         names: Vec<String>,
         to_publish: Vec<usize>,
     },
 }
 
-/// A line, or what a macro call in one expands to.
+/// A parsed line, or the parsed expansion of a macro call in a line.
 #[derive(Clone, Copy)]
 pub struct Text<'a> {
     pub source: &'a str,
     pub tokens: &'a [Placed],
     pub statements: &'a [Stmt],
-    /// One for each statement.
+    /// The role of each statement, in the same order.
     pub roles: &'a [Role],
 }
 
@@ -58,22 +61,22 @@ pub fn macro_call(statement: &Stmt) -> Option<(&[Attribute], &syn::Macro)> {
     }
 }
 
-/// Goes through a line's statements in order.
+/// Goes through a line's statements in order, and finds the [`Role`] of each.
 pub struct Classifier<'a> {
     pub memory: &'a Memory,
     pub game: &'a GameInfo,
     answers: &'a Answers,
     /// The text of each macro that the line has defined so far.
     macros: BTreeMap<String, String>,
-    /// Its imports so far.
+    /// The line's imports so far.
     pub imports: String,
-    /// The variables that it has bound so far.
+    /// The variables that the line has bound so far.
     pub bound: BTreeSet<String>,
-    /// The types that it has declared so far.
+    /// The types that the line has declared so far.
     pub types: BTreeSet<String>,
-    /// How many expansions the statement at hand lies in.
+    /// How many macro expansions enclose the current statement.
     pub depth: usize,
-    /// About what cannot last.
+    /// Warnings about declarations that cannot persist.
     pub remarks: Vec<String>,
 }
 
@@ -92,13 +95,13 @@ impl<'a> Classifier<'a> {
         statements.iter().map(|statement| self.role(source, tokens, statement)).collect()
     }
 
-    /// The text of a typed `macro_rules!`.
+    /// Returns the text of a `macro_rules!` that was typed at the prompt.
     pub fn macro_named(&self, name: &str) -> Option<&str> {
         let earlier = || Some(self.memory.definitions.get(&format!("{name}!"))?.as_typed());
         self.macros.get(name).map(String::as_str).or_else(earlier)
     }
 
-    /// The errors of that file.
+    /// Returns rustc's errors for `file`, or the question if that file has not been compiled yet.
     pub fn ask(&self, file: String) -> Result<Vec<&'a Diagnostic>, Question> {
         let question = Generated::of_probe(file);
         let answer = self.answers.get(&question.key).ok_or_else(|| Box::new(question))?;
@@ -167,7 +170,8 @@ impl<'a> Classifier<'a> {
         if conditions.is_empty() {
             return Ok(true);
         }
-        // The second error spares the link. A malformed condition is left for the line to report.
+        // The second error makes the build always fail, which saves linking. A malformed condition
+        // is left for the line itself to report.
         let file = format!(
             "{conditions} ::core::compile_error!(\"on\"); ::core::compile_error!(\"end\");"
         );

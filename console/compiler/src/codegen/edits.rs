@@ -1,12 +1,12 @@
-//! Changes to typed text. The text is edited in place, not printed from its syntax tree, so that
-//! rustc's messages and suggestions quote what was typed.
+//! Collects and applies changes to typed text. The text is edited in place, not printed from its
+//! syntax tree, so that rustc's messages and suggestions quote what was typed.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use sideline_common::text::span_map::SpanMap;
 
-/// Which edit goes outside when several cover the same text: the earlier variant.
+/// Orders the edits that cover the same text: an earlier variant goes outside a later one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
     Body,
@@ -24,7 +24,7 @@ struct Edit {
     after: String,
 }
 
-/// Edits whose ranges nest or lie apart, as those of syntax nodes do.
+/// A set of edits whose ranges are nested or disjoint, as those of syntax nodes are.
 #[derive(Clone, Default)]
 pub struct Edits {
     edits: Vec<Edit>,
@@ -35,7 +35,7 @@ impl Edits {
         self.edits.push(Edit { range, layer, before: before.into(), after: after.into() });
     }
 
-    /// No other edit may lie inside `range`.
+    /// Replaces the text in `range`. No other edit may lie inside that range.
     pub fn replace(&mut self, range: Range<usize>, text: &str) {
         self.wrap(range, Layer::Token, text, "");
     }
@@ -48,7 +48,7 @@ impl Edits {
         self.edits.extend_from_slice(&more.edits);
     }
 
-    /// Takes out those that lie within `range`.
+    /// Removes and returns the edits that lie within `range`.
     pub fn split_off(&mut self, range: &Range<usize>) -> Self {
         let is_within =
             |edit: &mut Edit| range.start <= edit.range.start && edit.range.end <= range.end;
@@ -60,7 +60,7 @@ impl Edits {
         self.apply_to(source, 0..source.len(), file)
     }
 
-    /// The same for the `part` that they all lie within.
+    /// Appends the edited `part` of `source` to `file`. All the edits must lie within that part.
     pub fn apply_to(mut self, source: &str, part: Range<usize>, file: &mut String) -> SpanMap {
         self.edits.sort_by_key(|edit| (edit.range.start, Reverse(edit.range.end), edit.layer));
         let mut writer = Writer { source, file, map: SpanMap::default(), copied_to: part.start };

@@ -1,5 +1,6 @@
-//! Puts a check into each iterator that may never end, since std can consume one without passing
-//! through any typed code. The wrapper is another type, so only rustc can tell whether it fits.
+//! Wraps each iterator that may never end in a check, since std can consume an iterator without
+//! calling any typed code. The wrapper changes the iterator's type, so only rustc can tell whether
+//! the result compiles.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -11,7 +12,7 @@ use super::extent;
 use super::macros::KnownMacros;
 use super::tokens::Placed;
 
-/// What a wrapped iterator starts with.
+/// The text that is inserted before a wrapped iterator.
 pub const WRAPPER: &str = "crate::__sideline_runtime::interruptible(";
 
 const SOURCES: [&str; 3] = ["cycle", "repeat", "repeat_with"];
@@ -20,7 +21,8 @@ const SOURCES: [&str; 3] = ["cycle", "repeat", "repeat_with"];
 const TAKERS: [&str; 12] =
     ["chain", "cmp", "eq", "extend", "ge", "gt", "le", "lt", "ne", "partial_cmp", "splice", "zip"];
 
-/// These end at once on any range. Most of them only borrow it, and the wrapper would move it.
+/// The methods that return at once on any range. Most of them only borrow the range, and the
+/// wrapper would move it.
 const QUICK: [&str; 20] = [
     "all",
     "any",
@@ -44,10 +46,10 @@ const QUICK: [&str; 20] = [
     "try_for_each",
 ];
 
-/// std computes these for a closed range without a loop.
+/// The methods that std computes without a loop for a closed range.
 const QUICK_IF_CLOSED: [&str; 5] = ["count", "is_sorted", "last", "max", "min"];
 
-/// A text with one of these words may look at an iterator's type while it runs.
+/// A line with one of these words may inspect an iterator's type at run time.
 const TYPE_OBSERVERS: [&str; 9] = [
     "Any",
     "TypeId",
@@ -60,7 +62,7 @@ const TYPE_OBSERVERS: [&str; 9] = [
     "type_name_of_val",
 ];
 
-/// These use an iterator up, so the wrapper's type does not leave the call.
+/// The methods that consume an iterator, so that the wrapper's type is not visible after the call.
 const CONSUMERS: [&str; 16] = [
     "collect",
     "count",
@@ -80,10 +82,10 @@ const CONSUMERS: [&str; 16] = [
     "sum",
 ];
 
-/// A range with fewer items than this is over in about a second.
+/// Iterating over a range with fewer items than this ends within about a second.
 const LONG: u128 = 100_000_000;
 
-/// `ranges` are the earlier variables that hold an open range.
+/// Adds the wrappers to `guesses`. `ranges` are the earlier variables that hold an open range.
 pub fn insert(
     statements: &[Stmt],
     tokens: &[Placed],
@@ -101,8 +103,8 @@ pub fn insert(
 struct Inserter<'a> {
     macros: &'a KnownMacros,
     guesses: &'a mut Edits,
-    /// The variables that hold an endless range. Such a variable keeps its type, since a range is
-    /// also an index, and is wrapped where it is consumed.
+    /// The variables that hold an endless range. Such a variable keeps its type, since a range can
+    /// also be an index, and is wrapped where it is consumed.
     ranges: HashSet<String>,
     unwrappable: &'a BTreeSet<(usize, usize)>,
     /// False where the wrapper's type could be seen, as by a downcast.
@@ -118,7 +120,7 @@ impl Inserter<'_> {
         }
     }
 
-    /// For an expression that is used as an iterator.
+    /// Handles an expression that is used as an iterator, by wrapping it if it is an endless range.
     fn consume(&mut self, expr: &Expr) {
         match expr {
             Expr::Paren(inner) => self.consume(&inner.expr),
@@ -194,13 +196,13 @@ impl Visit<'_> for Inserter<'_> {
                     matches!(function_name(call).as_deref(), Some("repeat" | "repeat_n")),
                 );
             }
-            // A constructor only stores it.
+            // A capitalised name is a constructor, which only stores its arguments.
             Expr::Call(call)
                 if function_name(call).is_some_and(|name| name.starts_with(char::is_lowercase)) =>
             {
                 call.args.iter().for_each(|argument| self.consume(argument));
             }
-            // Its body has a check.
+            // The loop's body has a check already.
             Expr::ForLoop(repeat) => {
                 self.visit_bounded(&repeat.expr);
                 return self.visit_block(&repeat.body);
@@ -256,7 +258,7 @@ fn is_source(call: &syn::ExprCall) -> bool {
     }
 }
 
-/// Whether it looks like a count that nobody can wait for.
+/// Whether the expression looks like a count that is too large to wait for.
 fn is_huge(count: &Expr) -> bool {
     let number = |expr: &Expr| match expr {
         Expr::Lit(syn::ExprLit { lit: Lit::Int(number), .. }) => number.base10_parse::<u128>().ok(),

@@ -1,7 +1,8 @@
-//! The items that a call of a typed macro declares.
+//! Finds the items that are declared by calling a macro which was defined at the prompt.
 //!
-//! An item lasts in a module of its own, where it must be made public, so its text is needed. rustc
-//! supplies that: it is given a copy of the macro whose rules print their result in an error.
+//! A persistent item lives in a module of its own, where it must be made public, so its text is
+//! needed. rustc supplies that text: it is given a copy of the macro whose rules print their result
+//! in an error.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,13 +21,14 @@ use super::{checks, endless, keep, limits, outline, parse};
 /// rustc's default limit on the recursion of macros.
 const DEEPEST: usize = 128;
 
-/// Starts the error that holds an expansion.
+/// The start of the error message that holds an expansion.
 const MARK: &str = "it expands to ";
 
-/// Printing loses the invisible brackets around an `$x:expr`, so it is put in a call of this.
+/// Printing loses the invisible brackets around an `$x:expr`, so the fragment is wrapped in a call
+/// of this name.
 const GROUP: &str = "__sideline_group";
 
-/// The same for a `$x:ty`.
+/// Like [`GROUP`], but for a `$x:ty`.
 const TYPE_GROUP: &str = "__sideline_type";
 
 const DECLARING_WORDS: [&str; 12] = [
@@ -55,7 +57,8 @@ impl Expansion {
         edits
     }
 
-    /// Whether a hopeful attempt would differ.
+    /// Whether any expansion has guessed edits, which would make an optimistic attempt differ from
+    /// the plain one.
     pub fn has_guesses(roles: &[Role]) -> bool {
         roles.iter().any(|role| {
             matches!(role, Role::Expands(it) if !it.guesses.is_empty() || Self::has_guesses(&it.roles))
@@ -80,7 +83,7 @@ impl Classifier<'_> {
         }
         let inside = &source[brackets.start + 1..brackets.end - 1];
         let errors = self.ask(format!("{}\nr#{name}! {{ {inside}\n}}", printing(rules, &own)))?;
-        // Without an answer the call is wrong, and the line's own errors will say how.
+        // If no expansion was printed, the call is wrong, and the line's own errors will say how.
         let Some(printed) = errors.iter().find_map(|error| error.message.strip_prefix(MARK)) else {
             return Ok(Role::AsWritten);
         };
@@ -113,7 +116,8 @@ impl Classifier<'_> {
             let bindings = bindings.filter(|(name, _)| is_given(name));
             return Ok(Role::Binds(bindings.map(|(name, it)| (name, it.is_mut)).collect()));
         }
-        // As text, the macro's own variable and the caller's of the same name would be one.
+        // Text has no hygiene, so the macro's own variable and a caller's variable of the same name
+        // would become one.
         let mut locals = Locals::default();
         expansion.statements.iter().for_each(|statement| locals.visit_stmt(statement));
         let is_own = |local: &String| {
@@ -128,7 +132,8 @@ impl Classifier<'_> {
         Ok(Role::Expands(Box::new(expansion)))
     }
 
-    /// False if neither the macro, nor any that it calls, has a word that could declare something.
+    /// Returns false if neither the macro nor any macro that it calls has a word that could declare
+    /// something.
     fn may_declare(&self, name: &str, arguments: &[Placed]) -> bool {
         let has_a_word = |tokens: &[Placed]| {
             let is_declaring = |word| DECLARING_WORDS.contains(&word) || word == "thread_local";
@@ -154,12 +159,13 @@ impl Classifier<'_> {
     }
 }
 
-/// Unlike [`parse::lex`], this keeps the positions of the line's own tokens valid.
+/// Splits text into tokens. Unlike [`parse::lex`], this keeps the positions of the line's own
+/// tokens valid.
 pub fn lex(text: &str) -> Vec<Placed> {
     flatten(text.parse().unwrap_or_default())
 }
 
-/// The macro with rules that print their result.
+/// Returns a copy of the macro whose rules print their result.
 fn printing(rules: &str, tokens: &[Placed]) -> String {
     let (mut edits, mut depth, mut is_matcher) = (Edits::default(), 0, true);
     let mut groups = BTreeMap::new();
@@ -205,7 +211,7 @@ fn printing(rules: &str, tokens: &[Placed]) -> String {
     file
 }
 
-/// The printed text as Rust, with parentheses only where an expression needs them.
+/// Turns a printed expansion back into Rust, with parentheses only where an expression needs them.
 fn restored(printed: &str) -> String {
     let (tokens, mut edits) = (lex(printed), Edits::default());
     let mut open: Vec<usize> = Vec::new();
@@ -244,7 +250,8 @@ fn restored(printed: &str) -> String {
     text
 }
 
-/// `macros` are the calls that the expression lies in.
+/// Returns the text to put before and after an `$x:expr` fragment. `macros` are the calls that
+/// enclose it.
 fn around_expression(
     before: &[Placed],
     inside: &[Placed],
@@ -260,7 +267,7 @@ fn around_expression(
     };
     let is_before_a_break =
         next.is_none_or(|it| is_a_break(it, ",;") && !matches!(it.token, Token::Open(_)));
-    // Another macro may take it as tokens and put an operator beside them.
+    // Another macro may take the expression as tokens and put an operator beside them.
     let is_negative_literal =
         matches!(inside, [sign, Placed { token: Token::Literal(_), .. }] if sign.is_punct('-'));
     let may_be_split = !is_negative_literal
@@ -300,7 +307,7 @@ fn is_a_break(placed: &Placed, marks: &str) -> bool {
         || marks.chars().any(|mark| placed.is_punct(mark))
 }
 
-/// `None` if it is past a limit, or the parser does not take it.
+/// Parses an expansion. Returns `None` if it exceeds a limit or does not parse.
 fn read(source: String) -> Option<Expansion> {
     limits::check_size(&source).ok()?;
     let stream: TokenStream = source.parse().ok()?;

@@ -1,7 +1,7 @@
-//! Where an expression starts and ends in the typed text.
+//! Finds where an expression starts and ends in the typed text.
 //!
-//! syn's `span()` prints the whole node to find out. Asked at each link of a chain, that would
-//! take time quadratic in its length, so these follow one edge of the tree.
+//! syn's `span()` prints the whole node to find out. Calling it at each link of a method chain
+//! would take time quadratic in the chain's length, so these functions follow one edge of the tree.
 
 use syn::Expr;
 use syn::spanned::Spanned;
@@ -25,7 +25,7 @@ pub fn end(expr: &Expr) -> usize {
     let last = match expr {
         Expr::Binary(operation) => return end(&operation.right),
         Expr::Closure(closure) => return end(&closure.body),
-        // With an attribute it would be printed in brackets that were never typed.
+        // syn would print a range that has an attribute in parentheses that were never typed.
         Expr::Range(range) => match &range.end {
             Some(last) => return end(last),
             None => range.limits.span(),

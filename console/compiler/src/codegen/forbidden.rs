@@ -1,4 +1,5 @@
-//! What waits for `:unsafe on`. It goes by the words alone: it catches slips, and is no sandbox.
+//! Refuses the code that needs `:unsafe on`. It looks only at the words, so it catches mistakes but
+//! is not a sandbox.
 
 use std::collections::HashSet;
 
@@ -20,7 +21,7 @@ pub fn check(tokens: &[Placed]) -> Result<(), Refusal> {
             tokens.get(at + 1..at + 3),
             Some([Placed { token: Token::Open(_), .. }, Placed { token: Token::Close(_), .. }])
         );
-        // The module's name is somewhere in the line, however the function was imported.
+        // However the function was imported, its module's name appears somewhere in the line.
         let is_from = |module: &str| {
             let is_called =
                 matches!(tokens.get(at + 1), Some(Placed { token: Token::Open(_), .. }));
@@ -31,7 +32,7 @@ pub fn check(tokens: &[Placed]) -> Result<(), Refusal> {
         let is_attribute =
             || tokens[at.saturating_sub(8)..at].iter().any(|token| token.is_punct('#'));
         let danger = match word {
-            // A raw identifier is longer than its word.
+            // The length tells the keyword from the raw identifier `r#unsafe`.
             "unsafe" if placed.range.len() == word.len() => UNSAFE,
             "global_asm" => UNSAFE,
             // Before the 2024 edition these need no `unsafe`.

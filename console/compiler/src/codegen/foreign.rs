@@ -1,5 +1,6 @@
-//! What a call of another crate's macro declares. Its rules cannot be read, so rustc is asked
-//! whether the call can stand among items, and which of the names in it then exist.
+//! Finds out what a call of another crate's macro declares. The macro's rules cannot be read, so
+//! rustc is asked whether the call is valid in item position, and which of the names in it exist
+//! afterwards.
 
 use std::fmt::Write;
 
@@ -12,7 +13,8 @@ use super::tokens::{Placed, Token, within};
 use crate::codegen::memory::Kind;
 use crate::codegen::rustc_json::Diagnostic;
 
-/// rustc's errors are read only up to a limit, and each name can give one.
+/// How many names one question asks about. Each name can cause an error, and rustc's errors are
+/// read only up to a limit.
 const MOST_NAMES: usize = 16;
 
 const NAMING_WORDS: [&str; 10] =
@@ -68,8 +70,8 @@ impl Classifier<'_> {
         Ok(Role::AsWritten)
     }
 
-    /// The names that it may declare, or write impls for. There are none in most calls, which
-    /// spares them the question.
+    /// Returns the names that the call may declare or write impls for. Most calls have none, and
+    /// then rustc need not be asked.
     fn candidates<'t>(&self, arguments: &'t [Placed]) -> Vec<&'t str> {
         let named = arguments.array_windows().filter_map(|[before, keyword, name]| {
             let is_naming = keyword.word().is_some_and(|word| NAMING_WORDS.contains(&word));
@@ -109,7 +111,8 @@ impl Classifier<'_> {
         all
     }
 
-    /// `None` if the call writes something other than items.
+    /// Asks rustc which of `names` the call declares. Gives `None` if the call writes something
+    /// other than items.
     fn ask_for_names(
         &self,
         path: &str,
@@ -126,7 +129,8 @@ impl Classifier<'_> {
                     .any(|root| *root != item.key && definitions.get(root).is_some())
         });
         let imports: String = imports.map(|item| format!("{}\n", item.text)).collect();
-        // One name a row from the second row on, so that an error's row tells the name.
+        // From the second line of the file on, each line imports one name, so an error's line
+        // number identifies the name.
         let mut file = String::from("mod __sideline_names {\n");
         for name in names {
             let _ = writeln!(file, "use super::__sideline_asked::r#{name} as _;");
@@ -158,7 +162,7 @@ impl Classifier<'_> {
     }
 }
 
-/// The indices of the tokens that are in no bracket.
+/// Returns the indices of the tokens that are outside all brackets.
 fn outermost(tokens: &[Placed]) -> impl Iterator<Item = usize> {
     let mut depth = 0;
     (0..tokens.len()).filter(move |&at| {
@@ -168,7 +172,7 @@ fn outermost(tokens: &[Placed]) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Where each item starts that is written in the arguments without a visibility.
+/// Returns the start of each item in the arguments that is written without a visibility.
 fn private_items(arguments: &[Placed]) -> Vec<usize> {
     let starts_an_item = |&at: &usize| {
         let is_first = at.checked_sub(1).map(|before| &arguments[before]).is_none_or(|before| {

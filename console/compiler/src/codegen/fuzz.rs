@@ -1,4 +1,5 @@
-//! Feeds mangled lines to all that splits, rewrites and maps typed text. `SEED` tries others.
+//! Feeds randomly mangled lines to all the code that splits, rewrites and maps typed text. Set the
+//! variable `SEED` to try other lines.
 
 use fastrand::Rng;
 
@@ -8,7 +9,7 @@ use super::{
 use crate::game::GameInfo;
 use crate::rustc::diagnostics::{Level, Report};
 
-/// Split at their spaces, they give the pieces too.
+/// The lines to mangle. Split at their spaces, they also supply the pieces that are inserted.
 const LINES: [&str; 16] = [
     "score += - 1 ; score",
     "let S { score , .. } = S { score , a : draw . b ? } else { return } ; f ( score ) ?",
@@ -28,7 +29,7 @@ const LINES: [&str; 16] = [
     "\u{feff} \u{a0} \t \" ' \\ \0 1e 0x ... <- true",
 ];
 
-/// Each once broke a rule below.
+/// Inputs that once broke one of the rules below.
 const FINDINGS: [&str; 1] = ["#[a] score..1"];
 
 fn mangled(random: &mut Rng) -> String {
@@ -56,9 +57,9 @@ fn check_map(generated: &Generated) {
     }
 }
 
-/// Tells whether it was code.
+/// Checks the rules for one input, and returns whether it was prepared as code.
 fn check(source: &str, game: &GameInfo) -> bool {
-    // As the console does.
+    // The console strips a byte order mark too.
     let source = source.trim_start_matches('\u{feff}');
     is_unfinished(source);
     let names = FileNames { by_rustc: String::new(), by_the_user: String::new() };

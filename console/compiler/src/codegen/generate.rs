@@ -17,45 +17,50 @@ use crate::codegen::memory::{Effects, Item};
 use crate::game::{GameInfo, Name};
 use crate::system::key::Key;
 
-/// A larger field is not copied to the stack. Where it would be lent, its name is a `&mut` to it.
+/// A field larger than this is not copied to the stack. Where it would be lent, its name is a
+/// `&mut` to it instead.
 const LARGEST_LENT_FIELD: usize = 128 * 1024;
 
-/// A file for rustc, and the way back from it to the typed text.
+/// A source file for rustc, with all that is needed to map it back to the typed text.
 #[derive(Default)]
 pub struct Generated {
     pub key: Key,
     pub typed: String,
     pub file: String,
     pub map: SpanMap,
-    /// The top-level statements, by the number that each stores when it starts.
+    /// The ranges of the top-level statements, indexed by the number that each stores when it
+    /// starts.
     pub statements: Vec<Range<usize>>,
-    /// Whether some exposed name is a variable for the length of the line.
+    /// Whether some exposed name is lent, which makes it a local variable for the duration of the
+    /// line.
     pub lends: bool,
-    /// It awaits.
+    /// Whether the line awaits, and so runs as a task.
     pub is_task: bool,
-    /// The places in its leases as rustc writes them, each with the name that was typed.
+    /// The places in the line's leases as rustc prints them, each with the name that was typed.
     pub leased: Vec<(String, String)>,
-    /// False if the compiler reads more than the text, so that a build may be stale next time.
+    /// False if rustc reads more than the text, so that a build may be stale next time.
     pub is_reusable: bool,
-    /// `None` if its build can serve no other text.
+    /// The line's shape, or `None` if its build cannot be reused for another text.
     pub shape: Option<Shape>,
-    /// `None` for a typed line.
+    /// The names of a script's or plugin's file, or `None` for a typed line.
     pub names: Option<FileNames>,
-    /// The parts of the file that come from the memory.
+    /// The parts of the file that concern persistent items and variables.
     pub regions: Vec<(Range<usize>, Region)>,
-    /// It uses a macro or a named place of an earlier line.
+    /// Whether the line uses a macro or a named place from an earlier line.
     pub uses_earlier_text: bool,
-    /// The keys of the items that have been taken out of it.
+    /// The keys of the items that have been moved out of the line into modules of their own.
     pub hoisted: BTreeSet<String>,
     pub claims: Vec<Claim>,
-    /// It has copies of its own of the types that it reaches.
+    /// Whether the line has its own copies of the types that it reaches, distinct from those of
+    /// other lines.
     pub is_isolated: bool,
     pub effects: Effects,
-    /// Names that it mentions and cannot have, with the reason.
+    /// The names that the line mentions but cannot use, each with the reason.
     pub missing: BTreeMap<String, String>,
     /// The console's own warnings.
     pub remarks: Vec<String>,
-    /// It keeps nothing, and is tried only if keeping may be why the others failed.
+    /// Whether nothing persists from this attempt. It is tried only if persistence may be why the
+    /// other attempts failed.
     pub is_last_resort: bool,
 }
 
@@ -64,11 +69,12 @@ pub enum Region {
     Item(Arc<Item>),
     /// An earlier `use`, by its key.
     Import(String),
-    /// The statements for a variable, by its name.
+    /// The statement that stores a new variable, by the variable's name. `Take` and `PutBack` are
+    /// the statements that fetch and return an earlier one.
     Keep(String),
     Take(String),
     PutBack(String),
-    /// The module of a type that a variable has kept from former definitions.
+    /// The module of an outdated type that the variable of this name still has.
     Former(String),
 }
 
@@ -85,7 +91,8 @@ impl Generated {
         format!("line-{}", self.key)
     }
 
-    /// The lasting item at that place in the file, and the place in its text.
+    /// Returns the persistent item at that offset in the file, and the offset within the item's
+    /// text.
     pub fn item_at(&self, offset: usize) -> Option<(&Arc<Item>, usize)> {
         self.regions.iter().find_map(|(range, region)| match region {
             Region::Item(item) if range.contains(&offset) => Some((item, offset - range.start)),
@@ -93,7 +100,7 @@ impl Generated {
         })
     }
 
-    /// As [`SpanMap::typed`], also within the line's own items.
+    /// Like [`SpanMap::typed`], but also works within the line's own items.
     pub fn typed_range(&self, generated: Range<usize>) -> Option<Range<usize>> {
         match self.item_at(generated.start) {
             Some((item, at)) if item.source.typed == self.typed => {
@@ -111,7 +118,7 @@ impl Generated {
         })
     }
 
-    /// A file that is compiled only for its errors.
+    /// Wraps a file that is compiled only for its errors.
     pub fn of_probe(file: String) -> Self {
         Self { key: Key::default().with(&file), file, ..Self::default() }
     }
@@ -122,7 +129,7 @@ impl Generated {
         Self { file, map, typed: source.to_owned(), ..Self::default() }
     }
 
-    /// A file of a plugin, which is compiled as it is written.
+    /// Wraps a file of a plugin, which is compiled as it is written.
     pub fn of_file(text: &str, names: FileNames) -> Self {
         Self::of_edited_file(text, names, Edits::default())
     }
@@ -141,7 +148,7 @@ impl Generated {
     }
 }
 
-/// What all the files of one text have in common.
+/// What all the attempts for one line have in common.
 pub struct LinePlan<'a> {
     pub source: &'a str,
     pub game: &'a GameInfo,
@@ -165,7 +172,8 @@ impl LinePlan<'_> {
                 parameters,
                 "let __sideline_{at} = __sideline_runtime::Literal::next({text}, __sideline);"
             );
-            // As in `return-1`. Any other space would get into rustc's suggestions.
+            // A space is added only where it is needed, as in `return-1`. Any other space would
+            // show up in rustc's suggestions.
             let is_glued =
                 source[..literal.range.start].ends_with(|c: char| c.is_alphanumeric() || c == '_');
             let space = if is_glued { " " } else { "" };
@@ -239,7 +247,8 @@ impl LinePlan<'_> {
     }
 }
 
-/// In one pass, since what is filled in may hold typed text.
+/// Fills the template's `{{slot}}`s. It does so in one pass, since a slot's text may contain typed
+/// text that looks like a slot.
 pub(super) fn fill(template: &str, slots: &[(&str, &String)]) -> String {
     let mut pieces = template.split("{{");
     let start = pieces.next().unwrap_or_default().to_owned();
@@ -254,8 +263,8 @@ fn split_at_line(template: &str) -> (&str, &str) {
     template.split_once("{{line}}").expect("the template has a slot for the line")
 }
 
-/// A macro for each name that a named place starts from. Hygiene keeps the line's own variables
-/// from hiding it.
+/// Returns a macro for each name that a named place starts from. Macro hygiene keeps the line's own
+/// variables from shadowing that name.
 fn roots(rewritten: &Rewritten, game: &GameInfo) -> String {
     let root = |&index: &usize| {
         let Name { owner, name, size, .. } = game.names[index];
@@ -269,8 +278,8 @@ fn roots(rewritten: &Rewritten, game: &GameInfo) -> String {
     rewritten.roots.iter().map(root).collect()
 }
 
-/// What goes before and after the line's block to make the `lent` names variables, and to lend it
-/// earlier ones.
+/// Returns the code before and after the line's block that turns the `lent` names into variables
+/// and lends the line its earlier variables.
 fn lending(lent: &BTreeSet<usize>, surround: &Surround, game: &GameInfo) -> (String, String) {
     let Surround { takes, put_backs, .. } = surround;
     if lent.is_empty() && takes.is_empty() {

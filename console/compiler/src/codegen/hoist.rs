@@ -1,4 +1,4 @@
-//! The edits within an item that make it one and the same in every line that has a copy of it.
+//! Edits a persistent item so that its copies in different lines behave as one item.
 
 use std::ops::Range;
 
@@ -13,8 +13,8 @@ use super::tokens::{Placed, on_one_row, within};
 use super::{extent, layouts};
 use crate::codegen::memory::{OPEN_PREFIX, Static};
 
-/// Start the rows that are added after a type and after a static. An error in such a row is the
-/// console's own question, and no mistake in the item.
+/// The starts of the lines of source that are added after a type and after a static. An error in
+/// such a line answers a question of the console's, and is not a mistake in the item.
 pub const LAYOUT_ROW: &str = "__sideline_layout!(";
 pub const STATIC_ROW: &str = "__sideline_static!(";
 
@@ -23,14 +23,14 @@ pub struct ThreadLocal {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
     pub name: Ident,
-    /// With its semicolon, if it has one.
+    /// The range of the declaration, including its semicolon if it has one.
     pub range: Range<usize>,
     kind: Type,
     value: Range<usize>,
     has_semicolon: bool,
 }
 
-/// `None` for any other macro.
+/// Parses a call of `thread_local!`. Returns `None` for any other macro.
 pub fn thread_locals(call: &syn::Macro) -> Option<Vec<ThreadLocal>> {
     let path: Vec<String> = call.path.segments.iter().map(|part| part.ident.to_string()).collect();
     if !["thread_local", "std::thread_local"].contains(&&*path.join("::")) {
@@ -84,14 +84,15 @@ pub fn attributes_of(item: &Item) -> &[Attribute] {
     }
 }
 
-/// Exports each static, states each layout, and opens each inner module.
+/// Exports each static, adds a statement of each type's layout, and gives each inner module a
+/// public twin.
 pub struct Hoister<'a> {
     source: &'a str,
     tokens: &'a [Placed],
     edits: &'a mut Edits,
     pub statics: Vec<Static>,
     pub layouts: usize,
-    /// A macro other than `thread_local!` is given a `static`, which cannot be exported.
+    /// Whether a macro other than `thread_local!` is given a `static`, which cannot be exported.
     pub hides_a_static: bool,
 }
 
@@ -100,8 +101,8 @@ impl<'a> Hoister<'a> {
         Self { source, tokens, edits, statics: Vec::new(), layouts: 0, hides_a_static: false }
     }
 
-    /// A `thread_local!` declares a constant, which each library would have its own copy of. Here
-    /// it becomes a static that holds the first library's.
+    /// Turns a thread-local into a static that holds the first library's key. A plain
+    /// `thread_local!` declares a constant, of which each library would have its own copy.
     pub fn thread_local(&mut self, local: &ThreadLocal, outer_conditions: &str) {
         let kind = self.text(&local.kind);
         let key = format!("::std::thread::LocalKey<{kind}>");
@@ -114,7 +115,8 @@ impl<'a> Hoister<'a> {
         let before = format!("{{ ::std::thread_local!(static __sideline_LOCAL: {kind} = ");
         let after = format!("); __sideline_LOCAL }}{}", if local.has_semicolon { "" } else { ";" });
         let conditions = outer_conditions.to_owned() + &self.conditions(&local.attributes);
-        // First, since the two can end at the same place and the outer one is written last.
+        // This edit is added first, since the two can end at the same place and the outer one is
+        // written last.
         self.export(local.range.clone(), &local.name, (&key, true), &conditions);
         self.edits.wrap(local.value.clone(), Layer::Body, &before, &after);
     }

@@ -1,4 +1,4 @@
-//! Takes the items that are to last out of a line.
+//! Extracts from a line the items that are to persist.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -17,18 +17,19 @@ use super::outline::{self, has_associated_types};
 use super::tokens::{Placed, within};
 use crate::codegen::memory::{Item, Kind};
 
-/// A line's items, and the parts of it that they have left.
+/// A line's items, and the ranges of the line that they were removed from.
 #[derive(Default)]
 pub struct Extracted {
     pub items: Vec<Item>,
     pub removed: Vec<Range<usize>>,
-    /// The keys of its imports and macros, which stay in the line as well.
+    /// The keys of the line's imports and macros, which also stay in the line.
     pub in_place: Vec<String>,
-    /// The titles of the items that give a macro a `static`.
+    /// The titles of the items that pass a `static` to a macro.
     pub hiding_statics: Vec<String>,
 }
 
-/// The error is a name that two items have. A `is_hopeful` attempt has the guessed checks too.
+/// Extracts the items, or returns a name that two of them share as the error. With `is_hopeful`,
+/// the items get the guessed checks too.
 pub fn extract(text: Text<'_>, is_hopeful: bool, edits: &mut Edits) -> Result<Extracted, String> {
     let Text { source, tokens, statements, roles } = text;
     let mut extractor = Extractor { source, tokens, edits, extracted: Extracted::default() };
@@ -94,7 +95,8 @@ impl Extractor<'_> {
                 return self.import(&it.tree, if it.leading_colon.is_some() { "::" } else { "" });
             }
             Macro(syn::ItemMacro { ident: Some(name), mac, .. }) => {
-                // Without its attributes: a copy must not be exported again.
+                // The attributes are left out, because a copy of the macro must not be exported
+                // again.
                 let range = mac.path.span().byte_range().start..range.end;
                 let edits = self.edits.clone().split_off(&range);
                 let (key, title) = (format!("{}!", name.unraw()), format!("macro_rules! {name}"));
@@ -162,7 +164,8 @@ impl Extractor<'_> {
         self.extracted.items.push(made);
     }
 
-    /// All that can outlast one is an impl in it.
+    /// Keeps a `const _` only if it contains an impl, since nothing else in it can affect later
+    /// lines.
     fn unnamed_constant(&mut self, item: &syn::Item, range: Range<usize>) {
         if within(self.tokens, &range).iter().any(|token| token.word() == Some("impl")) {
             let (key, made) =
@@ -204,7 +207,8 @@ impl Extractor<'_> {
         self.extracted.items.push(Item { key, title, statics, ..made });
     }
 
-    /// The call of another crate's macro, which declares these `names`, or else impls.
+    /// Extracts a call of another crate's macro, which declares `names`, or impls if there are
+    /// none.
     fn call(&mut self, call: &syn::Macro, names: &[String], to_publish: &[usize]) {
         let (range, brackets) = (call.span().byte_range(), call.delimiter.span());
         let inside = brackets.open().byte_range().end..brackets.close().byte_range().start;
@@ -247,7 +251,7 @@ impl Extractor<'_> {
         }
     }
 
-    /// Each name of a `use` is an item of its own.
+    /// Makes a separate item of each name in a `use`.
     fn import(&mut self, tree: &UseTree, before: &str) {
         let path = |name: &Ident| match name == "self" {
             true => before.trim_end_matches("::").to_owned(),
@@ -285,7 +289,8 @@ impl Extractor<'_> {
         self.extracted.items.push(item);
     }
 
-    /// It will be in a module of its own, so what the line could see must be public.
+    /// Makes a private item or member public. It moves to a module of its own, and the line must
+    /// still see it.
     fn publish(&mut self, attributes: &[Attribute], visibility: &Visibility, start: usize) {
         if matches!(visibility, Visibility::Inherited) {
             let outer = attributes
@@ -308,7 +313,7 @@ impl Extractor<'_> {
         Item { title, statics, layouts, ..self.make(Some(item), range, edits) }
     }
 
-    /// Gives the edits of that part of the line.
+    /// Marks that part of the line as removed, and returns the edits within it.
     fn remove(&mut self, range: Range<usize>) -> Edits {
         let edits = self.edits.split_off(&range);
         self.extracted.removed.push(range);

@@ -1,4 +1,5 @@
-//! The code that stores a line's variables, and that brings back those of earlier lines.
+//! Generates the code that stores a line's variables, and the code that fetches those of earlier
+//! lines.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,9 +15,9 @@ use crate::codegen::memory::{Definitions, Variable};
 /// A variable that is in scope at the end of the line.
 pub struct Binding {
     pub is_mut: bool,
-    /// A later line may assign to it if it has no value.
+    /// Whether a later line may assign to the variable if it has no value.
     pub can_be_set: bool,
-    /// The expressions that may store it, best first.
+    /// The expressions that may be able to store the variable, best first.
     pub ways: Vec<String>,
 }
 
@@ -39,7 +40,7 @@ pub fn bindings(text: Text<'_>, definitions: &Definitions) -> BTreeMap<String, B
             }
             _ => continue,
         };
-        // With a capital letter it is a constant or a variant, wherever it can be one.
+        // A capitalised name is taken for a constant or a variant wherever it can be one.
         let can_fail = local.init.as_ref().is_some_and(|init| init.diverge.is_some());
         let is_variable = |name: &str| {
             !name.starts_with(char::is_uppercase) || !can_fail && definitions.get(name).is_none()
@@ -66,7 +67,7 @@ pub fn names_in(pattern: &Pat) -> impl Iterator<Item = String> + use<> {
     idents_in(pattern).into_iter().map(|(name, _)| name)
 }
 
-/// Each with whether it is `mut`.
+/// Returns the identifiers in a pattern, each with whether it is `mut`.
 fn idents_in(pattern: &Pat) -> Vec<(String, bool)> {
     struct Idents(Vec<(String, bool)>);
     impl Visit<'_> for Idents {
@@ -116,7 +117,8 @@ pub fn assigned(statements: &[Stmt]) -> BTreeSet<String> {
     assigned.0
 }
 
-/// A closure's type has no name, so it is kept as something that has.
+/// Returns the ways to store a closure. Its own type has no name, so it is converted to a type that
+/// has one.
 fn ways_of_closure(
     source: &str,
     closure: &syn::ExprClosure,
@@ -158,7 +160,8 @@ pub fn keep(name: &str, way: &str) -> String {
     format!("__sideline.variables.keep({name:?}, {way});\n")
 }
 
-/// Stores only its type, which the assignment has rustc infer.
+/// Returns code that stores only the type of a variable without a value. The assignment in it makes
+/// rustc infer that type.
 pub fn keep_unset(name: &str) -> String {
     format!(
         "{{ let __sideline_unset = __sideline_runtime::Unset(::core::marker::PhantomData); \
@@ -168,25 +171,25 @@ pub fn keep_unset(name: &str) -> String {
     )
 }
 
-/// How a line gets an earlier variable.
+/// How a line holds an earlier variable.
 #[derive(PartialEq)]
 pub enum Hold {
-    /// It cannot be moved, and so survives a panic.
+    /// The line cannot move the value, which therefore survives a panic.
     Borrowed,
-    /// It is put back if the line runs to its end.
+    /// The line owns the value, and puts it back if it runs to its end.
     Owned,
     Consumed,
 }
 
 impl Hold {
-    /// The first that rustc has not refused.
+    /// Returns the first way of holding the variable that rustc has not refused.
     pub fn of(
         name: &str,
         variable: &Variable,
         assigned: &BTreeSet<String>,
         adjustments: &Adjustments,
     ) -> Self {
-        // One without a value cannot be borrowed.
+        // A variable without a value cannot be borrowed.
         match adjustments.holds.get(name).copied().unwrap_or(0) + usize::from(!variable.has_value) {
             0 => Self::Borrowed,
             1 if assigned.contains(name) => Self::Owned,
@@ -207,7 +210,8 @@ pub fn put_back(name: &str) -> String {
     format!("__sideline.variables.put_back({name:?}, r#{name});\n")
 }
 
-/// A copy for a task, or else the value itself.
+/// Returns code that gives a task a clone of the variable, or the value itself if it cannot be
+/// cloned.
 pub fn inherit(name: &str, spelling: &str) -> String {
     format!(
         "let r#{name} = {{ use __sideline_runtime::{{ByCloning as _, ByMoving as _}}; \

@@ -1,4 +1,5 @@
-//! Makes each declaration of a type state how rustc has resolved its parts.
+//! Adds a statement to each type declaration that records how rustc has resolved the type's parts.
+//! `build::claims` compares these statements between libraries.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -9,8 +10,8 @@ use syn::{Attribute, Expr, GenericArgument, GenericParam, Generics, Ident, ImplI
 
 use super::tokens::{Placed, on_one_row, within};
 
-/// The arguments of the template's `__sideline_layout!`, after its number. `None` if the item
-/// declares no type with parts.
+/// Returns the arguments of the template's `__sideline_layout!` that follow its number, or `None`
+/// if the item declares no type with parts.
 pub fn statement(source: &str, tokens: &[Placed], item: &Item) -> Option<String> {
     let (name, generics) = match item {
         Item::Struct(it) => (Some(&it.ident), &it.generics),
@@ -49,7 +50,7 @@ pub fn statement(source: &str, tokens: &[Placed], item: &Item) -> Option<String>
     (!types.is_empty() || !numbers.is_empty()).then(|| format!("[{types}], [{numbers}]"))
 }
 
-/// The `cfg` attributes among these, on one row.
+/// Returns the `cfg` attributes among `attributes`, as one line of source.
 pub fn conditions(source: &str, tokens: &[Placed], attributes: &[Attribute]) -> String {
     let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
     let text =
@@ -65,7 +66,7 @@ struct Parts<'a> {
     name: Option<String>,
     parameters: HashSet<String>,
     lifetimes: HashSet<String>,
-    /// Those of the field or variant at hand.
+    /// The `cfg` attributes of the current field or variant.
     conditions: String,
     types: String,
     numbers: String,
@@ -106,7 +107,8 @@ impl<'a> Parts<'a> {
         self.conditions.truncate(outer);
     }
 
-    /// As it can be written beside the declaration. `None` if it has a generic parameter in it.
+    /// Returns the text in `range` in a form that is valid outside the declaration, or `None` if it
+    /// contains a generic parameter.
     fn standalone(&self, range: &Range<usize>) -> Option<String> {
         let tokens = within(self.tokens, range);
         let has =

@@ -1,4 +1,5 @@
-//! The futures of a line that reach the game, each through a lease that it gives up to await.
+//! Generates the code by which a line's futures reach the game. Each future holds a lease on the
+//! game, which it gives up before every `.await`.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -14,7 +15,7 @@ use super::rewrite::Rewritten;
 use super::tokens::flatten;
 use crate::game::Name;
 
-/// The first statement of such a future.
+/// The first statement of a future that holds a lease.
 pub const OPENING: &str = " __sideline_lease!(__sideline_lease, __sideline_held); ";
 const LEASING: &str = " crate::__sideline_runtime::leasing(";
 
@@ -35,7 +36,8 @@ pub fn place_of_variable(at: usize) -> String {
     format!("(*__sideline_held.{})", SERVICES.len() + 1 + at)
 }
 
-/// How to take the places out of rustc's words. A place comes before any that it starts with.
+/// Returns the replacements that turn leased places in rustc's messages back into names. A place
+/// comes before any place that is a prefix of it.
 pub fn wordings(rewritten: &Rewritten, names: &[Name]) -> Vec<(String, String)> {
     let of_names = names.iter().map(|name| (place_of_name(name), name.name));
     let of_variables =
@@ -50,7 +52,8 @@ pub fn wordings(rewritten: &Rewritten, names: &[Name]) -> Vec<(String, String)> 
     bare.chain(of_fields).filter(|_| rewritten.has_leases).collect()
 }
 
-/// `shared` are earlier variables, each with its type or the reason that it cannot be had.
+/// Fills the template for leases. `shared` are earlier variables, each with its type or the reason
+/// why it is unavailable.
 pub fn template(state: &str, shared: &[(&str, Result<String, &str>)]) -> String {
     let (mut lent, mut names, mut values) = (String::new(), String::new(), String::new());
     for (at, (name, kind)) in shared.iter().enumerate() {
@@ -114,10 +117,10 @@ impl Visit<'_> for Search<'_> {
     fn visit_item(&mut self, _: &syn::Item) {}
 }
 
-/// The line, an `async` block or an `async` closure.
+/// One future: the line itself, an `async` block or an `async` closure.
 #[derive(Default)]
 pub struct Frame {
-    /// If not, it is left as it is.
+    /// Whether the future uses the game. If it does not, it is left as it was typed.
     pub uses_game: bool,
     awaits: Edits,
 }
@@ -131,7 +134,7 @@ impl Frame {
         self.awaits.replace(word, ")");
     }
 
-    /// The template has the rest.
+    /// Ends the line's own future. Only its awaits need edits, since the template has the rest.
     pub fn end_line(self, edits: &mut Edits) {
         if self.uses_game {
             edits.extend(&self.awaits);
@@ -162,7 +165,8 @@ impl Frame {
     }
 }
 
-/// Puts real variables around a `move` closure or a format string, each with its value.
+/// Declares real variables, each with its value, around a `move` closure or a macro call with a
+/// format string.
 pub fn bind_around(range: Range<usize>, variables: &BTreeMap<String, String>, edits: &mut Edits) {
     let lets = variables.iter().map(|(name, value)| format!("let mut r#{name} = {value}; "));
     edits.wrap(range, Layer::Operator, &format!(" ({{ {}", lets.collect::<String>()), " })");

@@ -1,4 +1,4 @@
-//! The limits on a line's size and depth. The parser and rustc both recurse.
+//! Limits a line's size and nesting depth, because the parser and rustc both recurse.
 
 use proc_macro2::Delimiter;
 use sideline_common::text::limits::{DEEPEST, Refusal, too_deep};
@@ -9,7 +9,8 @@ use syn::{Expr, Pat, Stmt, Type, UseTree};
 use super::macros::KnownMacros;
 use super::tokens::{Placed, Token};
 
-/// What the building thread's stack is sized for. See [`check_tokens`].
+/// The longest run of nesting tokens, which the building thread's stack is sized for. See
+/// [`check_tokens`].
 const LONGEST_RUN: usize = 4096;
 
 /// The keywords that start or continue something that nests without brackets.
@@ -18,7 +19,8 @@ const NESTING_WORDS: [&str; 16] = [
     "return", "while", "yield",
 ];
 
-/// For text that has no tokens because its brackets do not match. rustc would recurse into them.
+/// Limits the depth of text that cannot be lexed because its brackets do not match. rustc would
+/// still recurse into those brackets.
 pub fn check_brackets(source: &str) -> Result<(), Refusal> {
     let mut depths = source.bytes().scan(0usize, |depth, byte| {
         *depth = (*depth + usize::from(b"([{".contains(&byte)))
@@ -31,16 +33,17 @@ pub fn check_brackets(source: &str) -> Result<(), Refusal> {
 /// The tokens between one pair of brackets, as far as they have been read.
 #[derive(Default)]
 struct Level {
-    /// How many tokens that can nest have come, here and in the brackets around, since the parser
-    /// must last have returned.
+    /// How many tokens that can nest have been read, here and in the enclosing brackets, since the
+    /// last point at which the parser must have returned.
     run: usize,
     at_start: usize,
-    /// The run at each `<` and `|` that may be open. A comma returns no further than that.
+    /// The value of `run` at each `<` and `|` that may still be open. A comma resets `run` no
+    /// further than that.
     floors: Vec<(char, usize)>,
 }
 
-/// Bounds the parser's recursion before it starts. Brackets are counted exactly. For the rest it
-/// takes the run of tokens, which is never less than the depth.
+/// Bounds the parser's recursion before it starts. Brackets are counted exactly. For other nesting
+/// it counts a run of tokens, which is never less than the real depth.
 pub fn check_tokens(tokens: &[Placed]) -> Result<(), Refusal> {
     let (mut level, mut outer) = (Level::default(), Vec::new());
     for (at, placed) in tokens.iter().enumerate() {
@@ -89,7 +92,7 @@ pub fn check_tokens(tokens: &[Placed]) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Whether a statement or an item has ended at its closing brace.
+/// Whether a statement or an item has ended at the closing brace `before`.
 fn starts_anew(before: &Placed, next: &Placed) -> bool {
     matches!(before.token, Token::Close(Delimiter::Brace))
         && (next.is_punct('#')
@@ -105,7 +108,7 @@ pub fn check_tree(statements: &[Stmt], macros: &KnownMacros) -> Result<(), Refus
 
 struct Gauge<'a> {
     macros: &'a KnownMacros,
-    /// Since the nearest bracket.
+    /// The depth since the nearest enclosing bracket.
     depth: usize,
     is_too_deep: bool,
 }
@@ -137,7 +140,7 @@ impl Visit<'_> for Gauge<'_> {
                 return self.link(&call.receiver, &call.args);
             }
             Expr::Index(index) => return self.link(&index.expr, [&*index.index]),
-            // `.next()?` is one link.
+            // `.next()?` counts as one link of a chain.
             Expr::Try(attempt) if !matches!(*attempt.expr, Expr::Try(_)) => self.depth,
             Expr::Array(_)
             | Expr::Block(_)

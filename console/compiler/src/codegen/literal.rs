@@ -1,4 +1,5 @@
-//! A literal that a build takes as a parameter, and whether its type can hold another.
+//! Represents a literal that a build takes as a parameter, and decides whether another value fits
+//! its type.
 
 use std::ops::Range;
 
@@ -10,7 +11,7 @@ const INTEGER_SUFFIXES: [&str; 12] =
 
 #[derive(Clone, Debug)]
 pub struct Literal {
-    /// Its text, with a minus before it.
+    /// The range of the literal in the typed text, including a leading minus.
     pub range: Range<usize>,
     pub value: Value,
     pub suffix: &'static str,
@@ -18,7 +19,7 @@ pub struct Literal {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
-    /// `-0` is negative too: an unsigned type refuses it.
+    /// `-0` counts as negative too, because an unsigned type rejects it.
     Integer {
         is_negative: bool,
         magnitude: u128,
@@ -29,7 +30,8 @@ pub enum Value {
 }
 
 impl Literal {
-    /// `None` for any other kind of literal, and for one that rustc may have a word to say about.
+    /// Returns `None` for a kind of literal that cannot be a parameter, and for one that rustc may
+    /// report an error or a warning about.
     pub fn read(literal: &Lit, minus: Option<usize>) -> Option<Self> {
         let written = literal.span().byte_range();
         let suffix = ["", "f32", "f64"]
@@ -67,7 +69,8 @@ impl Literal {
         Some(Self { range: minus.unwrap_or(written.start)..written.end, value, suffix })
     }
 
-    /// What stands for it in a line's shape: all that decides its type.
+    /// Returns what represents the literal in a line's shape, which is everything that decides its
+    /// type.
     pub fn kind(&self) -> (&'static str, &'static str) {
         let class = match self.value {
             Value::Integer { .. } => "integer",
@@ -85,7 +88,8 @@ impl Literal {
         magnitude == 0 || power == 0 || power >= 128 && power.is_power_of_two()
     }
 
-    /// Whether rustc would accept it in the place of `compiled`, whose type is known once it has run.
+    /// Whether rustc would accept this literal in place of `compiled`. `inferred` is the type of
+    /// `compiled`, which is known once its build has run.
     pub fn can_replace(&self, compiled: &Self, inferred: Option<Width>) -> bool {
         const BITS: [u32; 5] = [8, 16, 32, 64, 128];
         let integers =

@@ -1,4 +1,4 @@
-//! The macros whose arguments are known to be ordinary expressions.
+//! Parses calls of the macros whose arguments are known to be ordinary expressions.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -28,16 +28,16 @@ pub struct KnownCall {
 pub struct KnownMacros {
     /// Names that the line itself may have given another meaning.
     redefined: HashSet<String>,
-    /// The macros of `log` that it imports.
+    /// The macros of `log` that the line imports.
     logging: HashSet<String>,
-    /// Whether it turns code into text.
+    /// Whether the line can turn code into text.
     can_quote: bool,
-    /// By where the call starts. Each pass over the line asks again.
+    /// The parsed calls, by position. They are cached because each pass over the line asks again.
     parsed: RefCell<HashMap<usize, Option<Rc<KnownCall>>>>,
 }
 
 impl KnownMacros {
-    /// `earlier` are the lasting macros and imports that it may mean.
+    /// `earlier` are the persistent macros and imports that the line may refer to.
     pub fn new<'a>(tokens: &[Placed], earlier: impl Iterator<Item = &'a Item>) -> Self {
         let (mut redefined, mut logging) = (HashSet::new(), HashSet::new());
         for item in earlier.filter(|item| matches!(item.kind, Kind::Import | Kind::Macro)) {
@@ -49,7 +49,7 @@ impl KnownMacros {
                     .insert(item.key.replace('!', ""));
             }
         }
-        // The first word of the path, while in a `use`.
+        // Inside a `use`, this is the first word of the path.
         let mut import: Option<&str> = None;
         for (at, token) in tokens.iter().enumerate() {
             let is_end = !tokens
@@ -77,12 +77,14 @@ impl KnownMacros {
         Self { redefined, logging, can_quote, parsed: RefCell::default() }
     }
 
-    /// Whether code can be added to the text of an unknown macro without the line showing it.
+    /// Whether code can be added to the arguments of an unknown macro without showing up as text in
+    /// the line's result.
     pub fn keep_no_text(&self) -> bool {
         !self.can_quote
     }
 
-    /// `None` for any other macro, and for arguments that do not parse.
+    /// Parses a call of a known macro. Returns `None` for any other macro, and for arguments that
+    /// do not parse.
     pub fn parse(&self, call: &Macro) -> Option<Rc<KnownCall>> {
         let place = call.bang_token.span.byte_range().start;
         self.parsed
@@ -125,7 +127,7 @@ impl KnownCall {
         self.values.iter().chain(self.pattern.iter().filter_map(|(_, guard)| guard.as_ref()))
     }
 
-    /// Whether it prints its own text or position.
+    /// Whether the macro prints the text or the position of its call.
     pub fn quotes_its_text(&self) -> bool {
         matches!(
             (&*self.name, self.values.len()),
@@ -156,7 +158,7 @@ impl KnownCall {
             && input.peek2(Token![:])
             && !input.peek2(Token![::])
         {
-            // `target: "ai",`
+            // This reads a logging macro's `target: "ai",`.
             input.parse::<syn::Ident>()?;
             input.parse::<Token![:]>()?;
             self.values.push(input.parse()?);

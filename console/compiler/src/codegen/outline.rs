@@ -1,4 +1,4 @@
-//! The words of a text, and those of an item that a layout can depend on.
+//! Collects the words that a text mentions, and the part of an item that a layout can depend on.
 
 use std::ops::Range;
 
@@ -57,13 +57,13 @@ pub fn mentions<'a>(tokens: impl IntoIterator<Item = &'a Placed>) -> Mentions {
     all
 }
 
-/// Whether there may be an impl with an associated type in it.
+/// Whether the tokens may contain an impl with an associated type.
 pub fn has_associated_types<'a>(tokens: impl IntoIterator<Item = &'a Placed>) -> bool {
     let words = tokens.into_iter().filter_map(Placed::word);
     words.skip_while(|&word| word != "impl").any(|word| word == "type")
 }
 
-/// The names of the macros that it calls, but for the standard ones that do nothing special.
+/// Returns the names of the macros that the tokens call, except for the plain standard ones.
 pub fn macros_called<'a>(tokens: impl IntoIterator<Item = &'a Placed>) -> Vec<&'a str> {
     let called = |[name, bang, open]: &[&'a Placed; 3]| {
         let is_call = bang.is_punct('!') && matches!(open.token, Token::Open(_));
@@ -79,20 +79,21 @@ pub fn is_plain_macro(name: &str) -> bool {
     PLAIN_MACROS.split_whitespace().any(|plain| plain == name)
 }
 
-/// Whether rustc may see more in it than its text.
+/// Whether rustc may see more than these tokens show, through a macro call or a module's file.
 pub fn is_opaque<'a>(tokens: impl IntoIterator<Item = &'a Placed>) -> bool {
     let tokens = Vec::from_iter(tokens);
     let is_file = |[word, _, end]: &[&Placed; 3]| word.word() == Some("mod") && end.is_punct(';');
     tokens.array_windows().any(is_file) || !macros_called(tokens).is_empty()
 }
 
-/// Whether it has the keyword `static`, which the lifetime is not.
+/// Whether the tokens contain the keyword `static`. The lifetime `'static` does not count.
 pub fn has_static(tokens: &[Placed]) -> bool {
     let is_lifetime = |at: usize| at > 0 && tokens[at - 1].is_punct('\'');
     (0..tokens.len()).any(|at| tokens[at].word() == Some("static") && !is_lifetime(at))
 }
 
-/// Gives the tokens of the outline too. `tokens` are those of the item.
+/// Returns the item's outline, and the tokens that belong to the outline. `tokens` are those of the
+/// whole item.
 pub fn outline<'a>(
     source: &str,
     tokens: &'a [Placed],
@@ -114,7 +115,7 @@ pub fn outline<'a>(
 
 struct Search<'a> {
     tokens: &'a [Placed],
-    /// In order.
+    /// The ranges of the function bodies to leave out, in source order.
     bodies: Vec<Range<usize>>,
     outline: Outline,
 }

@@ -1,9 +1,11 @@
-//! Finds the literals that can be variables without the line meaning anything else.
+//! Finds the literals that can become variables without changing the line's meaning, so that one
+//! build can run with other values.
 //!
 //! Where a variable does not compile, as in a closure that must be `'static`, rustc says so and the
 //! line is compiled as written. So all that matters here is the opposite case: rustc accepts the
-//! variable, where it would have refused the literal, warned of it or given it another type. It
-//! does so by following constants through a body, and this follows them at least as far.
+//! variable where it would have rejected the literal, warned about it or given it another type.
+//! rustc finds those by propagating constants through a body, and this module follows constants at
+//! least as far.
 
 use std::collections::{HashMap, HashSet};
 
@@ -16,16 +18,19 @@ use super::literal::{Literal, Value};
 use super::macros::KnownMacros;
 use crate::game::Name;
 
-/// Some of a line's literals, a bit each. Those past the last bit stay as they are.
+/// A set of a line's literals, with one bit for each. Literals beyond the last bit never become
+/// parameters.
 type Set = u128;
 
-/// `None` for a value that rustc cannot know, else the literals that it may be computed from.
+/// `None` for a value that rustc cannot know at compile time, or else the literals that it may be
+/// computed from.
 type Known = Option<Set>;
 
-/// They would keep a closure, which then could not borrow a variable.
+/// The methods that would store a closure, which then could not borrow a variable.
 const STORING_METHODS: [&str; 6] = ["insert", "push", "push_back", "push_front", "set", "spawn"];
 
-/// In the order of the text. `None` if the line must be compiled exactly as it was typed.
+/// Returns the parameters in source order, or `None` if the line must be compiled exactly as it was
+/// typed.
 pub fn find(statements: &[Stmt], names: &[Name], macros: &KnownMacros) -> Option<Vec<Literal>> {
     let fields: HashSet<String> =
         names.iter().map(|name| name.name).chain(["self"]).map(str::to_owned).collect();
@@ -53,16 +58,18 @@ pub fn find(statements: &[Stmt], names: &[Name], macros: &KnownMacros) -> Option
 struct Finder<'a> {
     macros: &'a KnownMacros,
     literals: Vec<Literal>,
-    /// Those that must stay literals.
+    /// The literals that must not become parameters.
     fixed: Set,
     integers: Set,
-    /// The names that rustc reaches through a reference, and that no binding has taken.
+    /// The names that rustc reaches through a reference, and that no binding has shadowed.
     fields: HashSet<String>,
-    /// By name, whatever the scope. A name that is not here may be a constant.
+    /// What is known of each variable, by name and regardless of scope. A name that is missing here
+    /// may be a constant.
     variables: HashMap<String, Known>,
-    /// What the expressions visited so far depend on, for the one around them.
+    /// The literals that the expressions visited so far depend on, collected for the enclosing
+    /// expression.
     gathered: Set,
-    /// Some macro may do anything with the text.
+    /// Whether the line calls a macro that may do anything with its text.
     is_opaque: bool,
 }
 
@@ -99,13 +106,13 @@ impl Finder<'_> {
             }
             Expr::Index(place) => {
                 let (array, index) = (self.follow(&place.expr), self.follow(&place.index));
-                // A range is given to a function, which rustc does not look into.
+                // A range index is passed to a function, which rustc does not look into.
                 if !matches!(*place.index, Expr::Range(_)) {
                     self.fix(index, self.integers);
                 }
                 array
             }
-            // A cast gives a literal its type, and a reference to one lives for ever.
+            // A cast gives a literal its type, and a reference to a literal is `'static`.
             Expr::Cast(syn::ExprCast { expr: inner, .. })
             | Expr::Reference(syn::ExprReference { expr: inner, .. })
             | Expr::RawAddr(syn::ExprRawAddr { expr: inner, .. }) => {
@@ -167,13 +174,14 @@ impl Finder<'_> {
                 self.visit_block(&repeat.body);
                 None
             }
-            // It reaches the value of the loop or block around it.
+            // The value of a `break` becomes that of the enclosing loop or block.
             Expr::Break(exit) => {
                 let value = exit.expr.as_ref().and_then(|value| self.follow(value));
                 self.fix(value, Set::MAX);
                 None
             }
-            // Such as a block, a tuple, or a call, which may be that of a tuple struct.
+            // This covers blocks, tuples and calls, among others. A call may construct a tuple
+            // struct.
             _ => {
                 let outer = std::mem::take(&mut self.gathered);
                 visit::visit_expr(self, expr);
@@ -192,7 +200,8 @@ impl Finder<'_> {
         };
         match operation.op {
             Div(_) | Rem(_) | DivAssign(_) | RemAssign(_) => {
-                // Nothing divided by a positive number fails. A line with another has another shape.
+                // Dividing by a positive number never fails. A line with any other divisor has
+                // another shape.
                 let is_safe = matches!(
                     written(&operation.right),
                     Some(Literal {
@@ -252,7 +261,8 @@ impl Finder<'_> {
         self.fixed |= known.unwrap_or(0) & among;
     }
 
-    /// Still looks inside, for macros, and for what it does with the variables around it.
+    /// Keeps every literal that `visit` finds from becoming a parameter. The code is still visited,
+    /// to find its macros and what it does with the enclosing variables.
     fn fixing_all(&mut self, visit: impl FnOnce(&mut Self)) {
         let from = |count: usize| Set::MAX.checked_shl(count as u32).unwrap_or(0);
         let first = self.literals.len();
@@ -311,7 +321,7 @@ impl Visit<'_> for Finder<'_> {
                 self.bind(&local.pat, value);
             }
             Stmt::Item(item) => self.fixing_all(|this| this.visit_item(item)),
-            // A bare name there gets a warning that a literal does not.
+            // As a statement, a bare name gets a warning that a literal does not.
             Stmt::Expr(expr, Some(_)) if as_literal(without_parentheses(expr)).is_some() => {}
             Stmt::Expr(expr, Some(_)) => _ = self.follow(expr),
             _ => visit::visit_stmt(self, statement),
@@ -376,7 +386,7 @@ impl<'a> Visit<'a> for Mentions<'a> {
         self.names.extend(path.path.get_ident());
     }
 
-    // What is assigned through a call or a reference is out of rustc's sight.
+    // rustc does not track what is assigned through a call or a reference.
     fn visit_expr_method_call(&mut self, _: &'a syn::ExprMethodCall) {}
     fn visit_expr_unary(&mut self, _: &'a syn::ExprUnary) {}
 
@@ -385,7 +395,7 @@ impl<'a> Visit<'a> for Mentions<'a> {
     }
 }
 
-/// The literal, and where a minus before it starts.
+/// If the expression is a literal, returns it and the position of a leading minus.
 fn as_literal(expr: &Expr) -> Option<(&Lit, Option<usize>)> {
     match expr {
         Expr::Lit(literal) => Some((&literal.lit, None)),

@@ -1,4 +1,4 @@
-//! Typed text to statements.
+//! Parses typed text into statements.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Block, Stmt};
 
-/// What is wrong with the text in the parser's words. rustc's are better, and are asked for first.
+/// A syntax error as syn describes it. rustc's messages are better, so rustc is asked first.
 #[derive(Clone, Debug)]
 pub struct Malformed {
     pub message: String,
@@ -32,8 +32,8 @@ pub fn statements(tokens: TokenStream) -> Result<Vec<Stmt>, Malformed> {
         .map_err(|error| Malformed { message: error.to_string(), range: error.span().byte_range() })
 }
 
-/// Whether `source` ends inside a bracket, string or comment, so that a prompt should offer
-/// another row in place of running it.
+/// Whether `source` ends inside a bracket, string or comment, so that a prompt should offer a
+/// continuation line instead of running it.
 pub fn is_unfinished(source: &str) -> bool {
     if source.len() > super::limits::LONGEST_SOURCE
         || sideline_common::text::command::split(source).is_some()

@@ -1,4 +1,5 @@
-//! A `let` that borrows a place in the game. A borrow cannot last, so the way to the place does.
+//! Finds each `let` that borrows a place in the game. A borrow cannot persist, so the expression
+//! that leads to the place persists instead.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -15,13 +16,15 @@ use crate::game::Name;
 
 #[derive(Default)]
 pub struct Places {
-    /// Those that are in scope at the end of the line.
+    /// The named places that are in scope at the end of the line.
     pub named: BTreeMap<String, Place>,
-    /// Each variable that the line uses as an index, and the hidden variable for its copy.
+    /// The range of each variable that the line uses as an index, and the hidden variable that
+    /// holds its copy.
     pub keys: Vec<(Range<usize>, String)>,
 }
 
-/// Without `takes_keys`, an index must be a literal.
+/// Finds the line's named places. Unless `takes_keys` is set, an index in a place must be a
+/// literal.
 pub fn find(text: Text<'_>, names: &[Name], memory: &Memory, takes_keys: bool) -> Places {
     let mut finder = Finder {
         source: text.source,
@@ -68,7 +71,7 @@ struct Finder<'a> {
     names: &'a [Name],
     memory: &'a Memory,
     takes_keys: bool,
-    /// These may come to refer to something else.
+    /// The variables that the line assigns to, which may then refer to something else.
     assigned: BTreeSet<String>,
     borrows: Borrows,
     /// The line's own names, each with its place if it has one.
@@ -95,7 +98,7 @@ impl Finder<'_> {
             {
                 let first = found.len();
                 self.bind(&typed.pat, value, found);
-                // The annotation may coerce it, as from a `Vec` to a slice.
+                // The type annotation may coerce the reference, as from a `Vec` to a slice.
                 for (_, place) in &mut found[first..] {
                     let (kind, borrow) =
                         (self.text(&typed.ty), if place.is_mut { "&mut " } else { "&" });
@@ -123,13 +126,14 @@ impl Finder<'_> {
     }
 
     fn borrowed(&mut self, expr: &Expr, is_mut: bool) -> Option<Place> {
-        // That would be a reference to the reference.
+        // Borrowing the name of a place would give a reference to the reference, so that is not a
+        // place.
         let place = self.named(expr).is_none().then(|| self.place(expr))??;
         let typed = format!("&{}{}", if is_mut { "mut " } else { "" }, self.text(expr));
         Some(Place { is_mut, typed, ..place })
     }
 
-    /// The place that this name of one refers to.
+    /// If the expression is the name of a place, returns that place.
     fn named(&self, expr: &Expr) -> Option<Place> {
         let name = name_of(expr)?;
         self.scope.get(&name).cloned().unwrap_or_else(|| self.memory.places.get(&name).cloned())
@@ -185,7 +189,8 @@ impl Finder<'_> {
         })
     }
 
-    /// A variable counts with the value that it has now, as in plain Rust.
+    /// Returns the source for an index. A variable is used with the value that it has now, as in
+    /// plain Rust.
     fn index(&mut self, index: &Expr, keys: &mut Vec<String>) -> Option<String> {
         match index {
             Expr::Lit(_) => Some(self.text(index)),
@@ -243,7 +248,8 @@ impl Borrows {
         borrows
     }
 
-    /// Methods such as `split_off_first` and `read` advance a reference to a slice.
+    /// Whether the line may change where the reference points. Methods such as `split_off_first`
+    /// and `read` advance a reference to a slice.
     fn may_move(&self, name: &str, place: &Place) -> bool {
         self.explicit.contains(name)
             || self.receivers.contains(name) && (!place.is_mut || place.typed.contains(".."))

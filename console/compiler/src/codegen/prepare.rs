@@ -1,4 +1,4 @@
-//! Decides what is to be done with a typed text.
+//! Runs the passes of this module over a typed text, and decides what has to happen to it next.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -23,14 +23,15 @@ use super::{Purpose, Refusal};
 use crate::codegen::memory::{Kind, Memory, Mentions, Spellings};
 use crate::game::GameInfo;
 
-/// A text, and all else of the console's state that decides what becomes of it.
+/// A typed text, with all of the console's state that affects how it is compiled.
 #[derive(Clone, Default)]
 pub struct Typed {
     pub source: String,
     pub allows_unsafe: bool,
     pub purpose: Purpose,
     pub memory: Arc<Memory>,
-    /// The items and statics that an earlier build of this text has shown to have changed.
+    /// The items and statics that need a new identity, because an earlier build of this text showed
+    /// that they have changed.
     pub renewed: Vec<String>,
 }
 
@@ -42,7 +43,7 @@ impl PartialEq for Typed {
     }
 }
 
-/// What has been found out by compiling.
+/// What is known about the game, and what earlier compilations have revealed.
 #[derive(Clone, Copy)]
 pub struct Knowledge<'a> {
     pub game: &'a GameInfo,
@@ -52,16 +53,17 @@ pub struct Knowledge<'a> {
 }
 
 pub enum Prepared {
-    /// Nothing but spacing and comments.
+    /// The text has nothing but whitespace, comments and semicolons.
     Empty,
     Refused(Refusal),
-    /// Not Rust. Compiling the file gives rustc's account of why.
+    /// The text does not parse. Compiling this file gets rustc's explanation.
     Malformed(Box<Generated>, Malformed),
-    /// It uses this earlier variable, whose type must be spelled first.
+    /// The line uses this earlier variable, and the source text of its type must be found first.
     Unspelled(String),
-    /// rustc must first answer this question about what it declares.
+    /// rustc must first answer this question about what the line declares.
     Unanswered(Box<Generated>),
-    /// The files to try in turn. The errors of the last that is tried are the line's.
+    /// The files to try in turn. The errors of the last one that is tried are reported for the
+    /// line.
     Code(Vec<Arc<Generated>>),
 }
 
@@ -80,7 +82,8 @@ fn try_prepare(typed: &Typed, knowledge: Knowledge<'_>) -> Result<Prepared, Refu
         Ok(stream) => stream,
         Err(error) => {
             limits::check_brackets(source)?;
-            // On its own, so that a stray bracket cannot pair up with one of the template.
+            // The text is compiled on its own, so that a stray bracket cannot pair up with one in
+            // the template.
             return malformed("{{line}}", error);
         }
     };
@@ -122,8 +125,8 @@ fn check_names(tokens: &[Placed]) -> Result<(), Refusal> {
     Err(Refusal { reason, range: Some(reserved.range.clone()) })
 }
 
-/// A hopeful file, if there is anything to hope for, then the one that is sure to be right, and
-/// then one in which nothing lasts.
+/// Generates the files to try: first the optimistic ones, if the line has parameters or guessed
+/// checks, then the plain one, and last one in which nothing persists.
 fn attempts(
     typed: &Typed,
     text: Text<'_>,
@@ -213,7 +216,7 @@ fn attempts(
             or_fleeting(Attempt::Hopeful),
         ));
     }
-    // A literal that cannot be a parameter is no reason to go without the checks.
+    // If a literal cannot be a parameter after all, this attempt still keeps the guessed checks.
     if has_guesses {
         attempts.push(generate("guessed", guesses, no_parameters, or_fleeting(Attempt::Hopeful)));
     }

@@ -1,5 +1,5 @@
-//! Writes out the lasting items that a line reaches, and no others, so that defining something
-//! else changes neither its build nor the time that takes.
+//! Writes out the persistent items that a line reaches. It writes no others, so that defining an
+//! unrelated item changes neither the line's build nor its compile time.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -18,49 +18,51 @@ pub struct ItemWriter<'a> {
     definitions: &'a Definitions,
     adjustments: &'a Adjustments,
     salt: Key,
-    /// By key, the modules of the items that have been reached.
+    /// The module of each item that has been reached, by the item's key.
     homes: BTreeMap<&'a str, String>,
     unwritten: Vec<&'a Arc<Item>>,
-    /// For former definitions, the current ones. An item that is the same in both is theirs to write.
+    /// When this writer is for former definitions, these are the current ones. An item that is the
+    /// same in both is left to the writer of the current ones.
     current: Option<&'a Definitions>,
-    /// The keys of such items.
+    /// The keys of the items that are the same in the former and the current definitions.
     shared: Vec<&'a str>,
     /// The modules of former types, by name, each with the variable that needs it.
     former: BTreeMap<String, (String, Modules)>,
 }
 
-/// What brings a text's items into its scope.
+/// The imports and macros that bring the items which a text uses into its scope.
 #[derive(Default)]
 pub struct Scope<'a> {
     pub imports: String,
     pub macros: Vec<&'a Arc<Item>>,
 }
 
-/// The modules, and where each item lies in them.
+/// The source of the items' modules, and the position of each item in it.
 #[derive(Default)]
 pub struct Modules {
     pub text: String,
     pub items: Vec<(Range<usize>, Arc<Item>)>,
     pub claims: Vec<Claim>,
-    /// Where the modules of each variable's former type lie.
+    /// The ranges of the modules for former types, each with the variable that has the type.
     pub former: Vec<(Range<usize>, String)>,
 }
 
 /// Something that must be the same in every library that has it.
 pub struct Claim {
-    /// Names it in all of them.
+    /// Identifies the claim across libraries.
     pub label: String,
     pub evidence: Evidence,
-    /// What to renew in the definitions if it differs, which gives it another label.
+    /// The key to renew in the definitions if libraries disagree. Renewing it gives the claim a new
+    /// label.
     pub renewal: String,
-    /// What to tell the user then.
+    /// The warning to show the user if libraries disagree.
     pub warning: Option<String>,
 }
 
 pub enum Evidence {
     /// The symbol under which the library states the parts of a type.
     Layout(String),
-    /// The same for the type of a static.
+    /// The symbol under which the library states the type of a static.
     Static(String),
     /// The content of a file that the item has read.
     File(PathBuf),
@@ -72,7 +74,7 @@ impl<'a> ItemWriter<'a> {
         Self { definitions, adjustments, salt, homes, unwritten, current, shared, former }
     }
 
-    /// Also notes that it is needed.
+    /// Returns the name of the item's module, and notes that the module must be written.
     pub fn home_of(&mut self, item: &'a Arc<Item>) -> &str {
         self.homes.entry(&item.key).or_insert_with(|| {
             let home = self.definitions.home_of(item, self.salt);
@@ -87,7 +89,7 @@ impl<'a> ItemWriter<'a> {
         })
     }
 
-    /// Adds the types that a variable has had since the `former` definitions, with their impls.
+    /// Adds the types that a variable has kept from the `former` definitions, with their impls.
     pub fn add_former(
         &mut self,
         variable: &str,
@@ -115,7 +117,8 @@ impl<'a> ItemWriter<'a> {
             .for_each(|item| _ = self.home_of(item));
     }
 
-    /// `own` are the keys of what the text has in it already.
+    /// Returns what a text with these `mentions` needs in scope. `own` are the keys of the items
+    /// that the text already contains.
     pub fn scope(
         &mut self,
         mentions: &'a Mentions,
@@ -157,7 +160,8 @@ impl<'a> ItemWriter<'a> {
             self.write_one(item, prelude, &mut modules);
         }
         for (variable, Modules { text, claims, .. }) in self.former.into_values() {
-            // A former type cannot be renewed. If it is not what it was, its variable is lost.
+            // A former type cannot be renewed. If it turns out to have changed, its variable is
+            // lost.
             let giving_up =
                 |claim| Claim { renewal: former_type_of(&variable), warning: None, ..claim };
             modules.claims.extend(claims.into_iter().map(giving_up));
@@ -211,7 +215,8 @@ impl<'a> ItemWriter<'a> {
     }
 }
 
-/// Among a text's renewals, this says that the variable's former type cannot be had.
+/// Returns the entry for `Typed::renewed` which says that the variable's former type is no longer
+/// available.
 pub fn former_type_of(variable: &str) -> String {
     format!("the former type of {variable}")
 }
@@ -234,7 +239,8 @@ fn layout_claims(item: &Item, home: &str) -> Vec<Claim> {
     files.chain(stated).collect()
 }
 
-/// A file in which rustdoc finds the item that `path` means in a line, as `documented::Subject`.
+/// Returns a file that exposes the item which `path` means in a line as `documented::Subject`, for
+/// rustdoc to document.
 pub fn documenting(path: &str, memory: &Memory, game: &GameInfo) -> String {
     let adjustments = Adjustments::default();
     let mentions =

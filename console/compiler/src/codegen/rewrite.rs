@@ -1,8 +1,9 @@
-//! Gives exposed names, `?`, `return` and the last expression their meaning at a prompt.
+//! Rewrites exposed names, `?`, `return` and the last expression, to give them their meaning at a
+//! prompt.
 //!
 //! An exposed name becomes the field itself: `score` is `self.score`. Where only a variable will
-//! do, the name is left alone in the whole line and the field is lent to a variable of that name.
-//! In a task it becomes a place in that future's lease.
+//! do, the name is left alone in the whole line and the field is *lent* to a variable of that name.
+//! In a task, the name becomes a place in that future's lease.
 
 mod in_macros;
 mod in_tasks;
@@ -29,45 +30,47 @@ use crate::game::{GameInfo, Name};
 pub struct Rewritten {
     /// Indices of the names that are lent.
     pub lent: BTreeSet<usize>,
-    /// Indices of the earlier variables that it uses.
+    /// Indices of the earlier variables that the line uses.
     pub used: Vec<usize>,
-    /// The top-level statements, by the number that each stores when it starts.
+    /// The ranges of the top-level statements, indexed by the number that each stores when it
+    /// starts.
     pub statements: Vec<Range<usize>>,
-    /// It awaits.
+    /// Whether the line awaits, and so runs as a task.
     pub is_task: bool,
-    /// The line itself needs a lease.
+    /// Whether the line itself needs a lease.
     pub is_leased: bool,
-    /// It or a future in it does.
+    /// Whether the line or any future in it needs a lease.
     pub has_leases: bool,
-    /// Those of the used variables that a task shares with the prompt, in the lease's order.
+    /// The used variables that a task shares with the prompt, in the lease's order.
     pub shared: Vec<String>,
-    /// Indices of the names that its named places start from.
+    /// Indices of the names that the line's named places start from.
     pub roots: BTreeSet<usize>,
 }
 
-/// What earlier lines have left that bears on the names.
+/// The declarations of earlier lines that affect what the names in this line mean.
 #[derive(Default)]
 pub struct Earlier<'a> {
-    /// They hide exposed names, and are lent like them.
+    /// The earlier variables. They shadow exposed names, and are lent in the same way.
     pub variables: Vec<&'a str>,
-    /// Those of them that are `mut`.
+    /// The earlier variables that are `mut`.
     pub mutable: Vec<&'a str>,
-    /// Names for places in the game, which hide exposed names too.
+    /// The names for places in the game, which also shadow exposed names.
     pub places: Vec<(&'a str, &'a Place)>,
-    /// The names of items, which hide exposed names too.
+    /// The names of items, which also shadow exposed names.
     pub items: Vec<&'a str>,
-    /// The words of the macros that the line calls.
+    /// The words in the definitions of the earlier macros that the line calls.
     pub in_macros: Vec<&'a str>,
 }
 
 impl Earlier<'_> {
-    /// The exposed names that mean something else by now.
+    /// Returns the exposed names that an earlier variable or item shadows.
     pub fn hidden(&self, game: &GameInfo) -> Vec<&'static str> {
         let names = game.names.iter().map(|name| name.name);
         names.filter(|name| self.variables.contains(name) || self.items.contains(name)).collect()
     }
 
-    /// All about the named places that ends up in a line.
+    /// Returns everything about the named places that ends up in a line's source, for use in the
+    /// build's key.
     pub fn ways(&self) -> Vec<impl std::fmt::Debug> {
         self.places
             .iter()
@@ -119,12 +122,14 @@ pub fn rewrite(
         edits.replace(name_use.range, &text);
     }
     let used = lent.split_off(&names.len()).into_iter().map(|at| at - names.len()).collect();
-    // Only a macro of an earlier line has asked for those, and a task cannot have them.
+    // In a task, only a macro of an earlier line can have asked for lent names, and a task cannot
+    // have them.
     lent.retain(|_| !is_task);
     Rewritten { lent, used, statements: ranges, is_task, is_leased, has_leases, shared, roots }
 }
 
-/// A task has only one, since it cannot always reach the count.
+/// Numbers the top-level statements and returns their ranges. A task counts as one statement, since
+/// it cannot always reach the counter.
 fn mark_statements(statements: &[Stmt], is_task: bool, edits: &mut Edits) -> Vec<Range<usize>> {
     let mut ranges: Vec<Range<usize>> = Vec::new();
     for (at, statement) in statements.iter().enumerate() {
@@ -142,7 +147,7 @@ fn mark_statements(statements: &[Stmt], is_task: bool, edits: &mut Edits) -> Vec
         let (before, after) = match statement {
             _ if at + 1 < statements.len() => ("", ""),
             Stmt::Expr(_, None) => ("__sideline_show!(", ");"),
-            // In a block, since it may expand to statements.
+            // The call goes in a block, since it may expand to statements.
             Stmt::Macro(call) if call.semi_token.is_none() => ("__sideline_show!({", "});"),
             _ => ("", ""),
         };
@@ -158,31 +163,31 @@ fn mark_statements(statements: &[Stmt], is_task: bool, edits: &mut Edits) -> Vec
 /// What surrounds the code being visited.
 #[derive(Clone, Copy, Default)]
 struct Within {
-    /// An item sees no variables, and so no exposed names.
+    /// True inside an item, which sees no variables and therefore no exposed names.
     item: bool,
-    /// In a closure or an async block, `?` and `return` are that body's own.
+    /// True in a closure or an async block, where `?` and `return` belong to that body.
     own_body: bool,
-    /// A `move` would capture all of `self` where it should copy one field.
+    /// True in a `move` body, which would capture all of `self` where it should copy one field.
     move_body: bool,
-    /// A future that is written here is part of a task.
+    /// Whether a future that is written here is part of a task.
     has_frames: bool,
-    /// The innermost such future.
+    /// The index in `frames` of the innermost such future.
     frame: Option<usize>,
 }
 
 struct NameUse {
     name: usize,
     range: Range<usize>,
-    /// As in `Point { x }`.
+    /// Whether the name is a field shorthand, as in `Point { x }`.
     is_shorthand: bool,
 }
 
 struct Rewriter<'a> {
     source: &'a str,
     names: &'a [Name],
-    /// Their indices follow those of the names.
+    /// The earlier variables. Their indices follow those of `names`.
     variables: &'a [&'a str],
-    /// Their indices follow those of the variables.
+    /// The named places. Their indices follow those of `variables`.
     places: &'a [(&'a str, &'a Place)],
     roots: BTreeSet<usize>,
     macros: &'a KnownMacros,
@@ -194,10 +199,10 @@ struct Rewriter<'a> {
     lent: BTreeSet<usize>,
     /// The earlier variables that are reached like the game's names.
     mutable: &'a [&'a str],
-    /// Those that are open. The first is the line's.
+    /// The futures that enclose the code being visited. The first is the line's own.
     frames: Vec<Frame>,
     has_leases: bool,
-    /// What the outermost `move` closure of the frame is to be given, by name.
+    /// The values to give to the outermost `move` closure of the current future, by name.
     copies: BTreeMap<String, String>,
     shared: Vec<String>,
 }
@@ -281,7 +286,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// A plain import may be a module, which hides no variable.
+    /// Binds the names that a `use` introduces with `as`. A plain import may be a module, which
+    /// shadows no variable.
     fn bind_aliases(&mut self, tree: &UseTree) {
         match tree {
             UseTree::Path(path) => self.bind_aliases(&path.tree),
@@ -364,7 +370,7 @@ impl Visit<'_> for Rewriter<'_> {
 
     fn visit_attribute(&mut self, _: &syn::Attribute) {}
 
-    // The rest follows Rust's scopes.
+    // The remaining methods follow Rust's scoping rules.
 
     fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
         self.bind(&pattern.ident);
@@ -443,7 +449,7 @@ impl Visit<'_> for Rewriter<'_> {
         let is_of_tasks = matches!(&*call.receiver, Expr::Path(it) if it.path.is_ident("tasks"));
         let outer = self.within.has_frames;
         self.within.has_frames |= is_of_tasks && call.method == "spawn" && !self.within.item;
-        // `into_iter` and its kin take the reference itself.
+        // `into_iter` and similar methods take the reference itself.
         let takes_self = call.method.to_string().starts_with("into");
         self.visit_as(&call.receiver, if takes_self { Form::Value } else { Form::Place });
         call.turbofish.iter().for_each(|it| self.visit_angle_bracketed_generic_arguments(it));

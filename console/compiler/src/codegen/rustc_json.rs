@@ -1,4 +1,4 @@
-//! rustc's diagnostics, as `--error-format=json` prints them.
+//! Declares the types of rustc's diagnostics, as `--error-format=json` prints them.
 //!
 //! The crate `cargo_metadata` has these types too, but it depends on `cargo-platform`, whose newest
 //! release needs a recent Rust. A game that resolves its own versions would then fail to build.
@@ -60,7 +60,7 @@ pub struct DiagnosticSpan {
     pub expansion: Option<Box<MacroExpansion>>,
 }
 
-/// One row of the source that a span covers. Its columns count characters, from 1.
+/// One line of the source that a span covers. Its columns count characters, from 1.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct SpanText {
     pub text: String,

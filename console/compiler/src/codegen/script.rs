@@ -1,4 +1,5 @@
-//! A script's file as rustc sees it: with checks in it, and every row where it was.
+//! Prepares a script's file for rustc: it inserts the checks, and keeps every line number as it
+//! was.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -13,8 +14,9 @@ use super::macros::KnownMacros;
 use super::tokens::{Placed, Token, flatten};
 use super::{Refusal, checks, endless, limits, parse};
 
-/// Gives it with and without the checks in its own macros, which only rustc can tell are right.
-/// `folder` is the original's. The functions of a file that `is_shared` can be called from anywhere.
+/// Returns the script with and without checks inside its own macros, since only rustc can tell
+/// whether those compile. `folder` holds the original file. If the file `is_shared`, its functions
+/// can be called from anywhere.
 pub fn prepare_script(
     text: &str,
     names: &FileNames,
@@ -43,7 +45,8 @@ pub fn prepare_script(
     Ok([guesses, edits].map(|edits| Generated::of_edited_file(text, names.clone(), edits)))
 }
 
-/// `std::println!` would go past the console, and `include_str!` would look beside the copy.
+/// Rewrites the macro calls that would misbehave in the copy: `std::println!` would bypass the
+/// console, and `include_str!` would look beside the copy instead of the original.
 fn redirect_macros(tokens: &[Placed], folder: &Path, edits: &mut Edits) {
     for (at, name) in tokens
         .iter()
@@ -79,12 +82,14 @@ fn redirect_macros(tokens: &[Placed], folder: &Path, edits: &mut Edits) {
     }
 }
 
-/// Knows the functions that can neither recurse nor be handed to an endless iterator.
+/// Finds the functions that need no check, because they can neither recurse nor be passed to an
+/// endless iterator.
 pub struct Thrift<'a> {
     tokens: &'a [Placed],
     /// The file's own functions and macros.
     declared: HashSet<&'a str>,
-    /// Words that are not called where they stand. `None` if other files may hold such words.
+    /// The words that appear without being called, and so may be functions passed as values. It is
+    /// `None` if other files may contain such words.
     passed: Option<HashSet<&'a str>>,
 }
 

@@ -1,5 +1,5 @@
-//! A line without its spacing, its comments and the values of its parameters. Lines of one shape
-//! can share a build.
+//! Computes a line's *shape*: its tokens without spacing, comments and the values of its
+//! parameters. Lines of the same shape can share a build.
 
 use std::ops::Range;
 
@@ -9,8 +9,8 @@ use super::literal::Literal;
 use super::tokens::{Placed, Token};
 use crate::system::key::Key;
 
-/// With one of these, a line declares something that has an identity, or can see addresses or
-/// positions.
+/// A line with one of these words has no shape, because it declares something that has an identity,
+/// or can observe addresses or positions.
 const EXACT_WORDS: [&str; 18] = [
     "enum",
     "extern",
@@ -41,13 +41,14 @@ const OPERATORS: [&str; 21] = [
 #[derive(Debug)]
 pub struct Shape {
     pub key: Key,
-    /// In the order of the text.
+    /// The parameters, in source order.
     pub parameters: Vec<Literal>,
-    /// A parameter is one token, with its minus.
+    /// The range of each token. A parameter counts as one token, including its minus.
     pub tokens: Vec<Range<usize>>,
 }
 
-/// False if rustc may make something of the text that its tokens do not show.
+/// Whether the line has a shape. It has none if rustc may react to something in the text that the
+/// tokens do not show.
 pub fn has_one(source: &str, tokens: &[Placed]) -> bool {
     // rustc refuses these spaces and marks of direction, in comments and strings too.
     let is_odd = |c: char| {
@@ -59,7 +60,7 @@ pub fn has_one(source: &str, tokens: &[Placed]) -> bool {
         placed.is_punct('#')
             || !is_lifetime && placed.word().is_some_and(|word| EXACT_WORDS.contains(&word))
     };
-    // `a<-1` and `return"a"` are errors that a space would mend.
+    // `a<-1` and `return"a"` are errors that a space would fix.
     let is_glued = |[first, second]: &[Placed; 2]| {
         let is_quoted = matches!(second.token, Token::Literal(_)) || second.is_punct('\'');
         first.range.end == second.range.start
@@ -71,7 +72,7 @@ pub fn has_one(source: &str, tokens: &[Placed]) -> bool {
 }
 
 impl Shape {
-    /// `game` stands for all else that decides the build.
+    /// Computes the shape. `game` is a hash of everything else that decides the build.
     pub fn new(game: Key, source: &str, tokens: &[Placed], parameters: Vec<Literal>) -> Self {
         let (mut text, mut ranges) = (String::new(), Vec::<Range<usize>>::new());
         let mut unseen = parameters.iter().peekable();
@@ -94,7 +95,8 @@ impl Shape {
         Self { key: game.with("shape").with(text), parameters, tokens: ranges }
     }
 
-    /// Whether the build of `compiled` can run this line. `widths` are known once it has run.
+    /// Whether the build of `compiled` can run this line. `widths` are the types of its parameters,
+    /// which are known once it has run.
     pub fn fits(&self, compiled: &Self, widths: Option<&[Width]>) -> bool {
         let width = |at: usize| widths.and_then(|widths| widths.get(at).copied());
         let mut pairs = self.parameters.iter().zip(&compiled.parameters).enumerate();

@@ -1,4 +1,5 @@
-//! What the runtime needs to trace a panic in a line's library back to the typed text.
+//! Builds the map that the runtime needs to trace a panic in a line's library back to the typed
+//! text.
 
 use sideline_common::messages::library::{ItemSource, SourceMap};
 
@@ -26,7 +27,8 @@ impl Generated {
         }
     }
 
-    /// Empty if its build can serve no other text.
+    /// Returns the ranges of the shape's tokens, or none if the build cannot be reused for another
+    /// text.
     pub fn tokens(&self) -> Vec<std::ops::Range<usize>> {
         self.shape.as_ref().map(|shape| shape.tokens.clone()).unwrap_or_default()
     }

@@ -1,4 +1,5 @@
-//! All that the memory adds to a line's file, and all that the line will do to the memory.
+//! Works out the code that earlier declarations add around a line, and the changes that the line
+//! will make to those declarations.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -30,15 +31,16 @@ pub struct Surround {
     pub modules: Modules,
     /// Whether the line may have impls for types from outside it. If not, rustc reports any.
     pub allows_inner_impls: bool,
-    /// Statements among the above, and what each is for.
+    /// The statements in the slots above that errors must be traced to, each with its purpose.
     pub marked: Vec<(String, Region)>,
     pub effects: Effects,
-    /// Names that the line mentions and cannot have, with the reason.
+    /// The names that the line mentions but cannot use, each with the reason.
     pub missing: BTreeMap<String, String>,
     pub remarks: Vec<String>,
-    /// The keys of the items that have been taken out of it.
+    /// The keys of the items that have been moved out of the line into modules of their own.
     pub hoisted: BTreeSet<String>,
-    /// It has copies of its own of the types that it reaches.
+    /// Whether the line has its own copies of the types that it reaches, distinct from those of
+    /// other lines.
     pub is_isolated: bool,
 }
 
@@ -70,10 +72,10 @@ pub fn lint_level(allows: bool) -> &'static str {
 /// Which of a line's files is being written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Attempt {
-    /// It has the edits that only rustc can tell are right.
+    /// The optimistic file, with the edits that only rustc can confirm.
     Hopeful,
     Plain,
-    /// What it declares ends with it.
+    /// The file in which nothing that the line declares persists.
     Fleeting,
 }
 
@@ -81,9 +83,9 @@ pub struct Parts<'a> {
     pub typed: &'a Typed,
     pub text: Text<'a>,
     pub mentions: &'a Mentions,
-    /// The variables that it assigns to as a whole.
+    /// The variables that the line assigns to as a whole.
     pub assigned: &'a BTreeSet<String>,
-    /// The earlier variables that it uses, or would if they were there.
+    /// The earlier variables that the line uses, including those that turn out to be unavailable.
     pub used: &'a [&'a str],
     pub rewritten: &'a Rewritten,
     pub adjustments: &'a Adjustments,
@@ -110,7 +112,8 @@ impl Parts<'_> {
             surround.hoisted.iter().filter_map(|key| definitions.get(key)).collect();
         surround.remarks.extend(unshared_statics(&hoisted, hiding_statics, &definitions));
 
-        // An impl that does not last could give a lasting type another layout in this line alone.
+        // An impl that does not persist could give a persistent type another layout in this line
+        // alone.
         let stays =
             |token: &&Placed| !removed.iter().any(|range| range.contains(&token.range.start));
         surround.allows_inner_impls = self.adjustments.has_inner_impls;
@@ -155,11 +158,12 @@ impl Parts<'_> {
         surround
     }
 
-    /// Takes the items out of the line, unless they cannot last.
+    /// Takes the items out of the line, unless they cannot persist.
     fn extract(&self, edits: &mut Edits, attempt: Attempt, surround: &mut Surround) -> Extracted {
         let mut hoisting = edits.clone();
         let remark = match items::extract(self.text, attempt == Attempt::Hopeful, &mut hoisting) {
-            // Only a thin library can take a static from the first that was loaded with it.
+            // Only a thinly linked library can take a static from the first library that defined
+            // it.
             Ok(found)
                 if self.game.shared_library().is_some()
                     && found.items.iter().any(|item| !item.statics.is_empty()) =>
@@ -179,7 +183,7 @@ impl Parts<'_> {
         Extracted::default()
     }
 
-    /// `None` if the definitions stay as they are.
+    /// Returns the definitions as they will be after the line, or `None` if they stay as they are.
     fn define(&self, items: Vec<Item>, surround: &mut Surround) -> Option<Arc<Definitions>> {
         let (before, Adjustments { broken, facts, .. }) =
             (&self.typed.memory.definitions, self.adjustments);

@@ -1,4 +1,4 @@
-//! Walks tokens without recursion, so that it is safe on text of any depth.
+//! Walks tokens without recursion, which is safe on text of any nesting depth.
 
 use std::ops::Range;
 
@@ -33,7 +33,7 @@ impl Placed {
         matches!(&self.token, Token::Punct(punct) if punct.as_char() == wanted)
     }
 
-    /// Whether it is that character, with more punctuation right behind it.
+    /// Whether the token is that character, directly followed by more punctuation.
     pub fn is_joined(&self, wanted: char) -> bool {
         matches!(&self.token, Token::Punct(punct) if punct.as_char() == wanted && punct.spacing() == Spacing::Joint)
     }
@@ -68,13 +68,14 @@ pub fn flatten(tokens: TokenStream) -> Vec<Placed> {
     flat
 }
 
-/// Those that start in `range`.
+/// Returns the tokens that start in `range`.
 pub fn within<'a>(tokens: &'a [Placed], range: &Range<usize>) -> &'a [Placed] {
     let from = |offset: usize| tokens.partition_point(|token| token.range.start < offset);
     &tokens[from(range.start)..from(range.end)]
 }
 
-/// Their text without comments and line ends. `replacement` gets the index of each.
+/// Returns the text of the tokens without comments and line breaks. `replacement` gets the index of
+/// each token, and may return other text for it.
 pub fn on_one_row<'a>(
     source: &'a str,
     tokens: &[Placed],

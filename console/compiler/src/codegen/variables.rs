@@ -1,4 +1,4 @@
-//! How a line gets the variables of earlier lines, and stores its own.
+//! Decides how a line gets the variables of earlier lines, and how it stores its own.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +21,8 @@ const REDEFINED: &str =
     "its type has been defined anew, or this line has an impl that could change it";
 
 impl<'a> Parts<'a> {
-    /// Gives those that a task shares, each with its type or the reason that it cannot be had.
+    /// Adds the code that fetches the earlier variables. Returns those that a task shares, each
+    /// with its type or the reason why it is unavailable.
     pub(super) fn take_variables<'r>(
         &'r self,
         definitions: &'r Definitions,
@@ -64,7 +65,8 @@ impl<'a> Parts<'a> {
         self.rewritten.shared.iter().map(|name| (&**name, kinds[&**name].clone())).collect()
     }
 
-    /// Those that declare the variable's type, if it may keep that.
+    /// Returns the former definitions that declare the variable's type, if the variable may keep
+    /// that type.
     fn former_definitions(&self, name: &str, now: &Definitions) -> Option<&'a Definitions> {
         let (Typed { memory, renewed, .. }, adjustments) = (self.typed, self.adjustments);
         let is_given_up =
@@ -138,7 +140,8 @@ impl<'a> Parts<'a> {
                 }
                 Ok(()) => {}
                 Err(reason) => {
-                    // A move ends a variable in plain Rust too, and a leading `_` says it is not for use.
+                    // Two cases need no warning: a move ends a variable in plain Rust too, and a
+                    // leading `_` says that the variable is not meant to be used.
                     if reason != NEVER_SET && !name.starts_with('_') {
                         surround.remarks.push(cannot_last(&name, reason));
                     }
@@ -154,7 +157,7 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// The statement that stores it, or why there is none.
+    /// Returns the statement that stores the variable, or the reason why it cannot be stored.
     fn statement_for(&self, name: &str, binding: &Binding) -> Result<String, &'static str> {
         let failed = self.adjustments.ways.get(name).copied().unwrap_or(0);
         match binding.ways.get(failed) {

@@ -22,13 +22,14 @@ use crate::system::key::Key;
 
 const MOST_PAGES: usize = 256;
 
-/// The template's module with all that the game's preludes bring in.
+/// The template's module that contains everything which the game's preludes import.
 pub const PRELUDES: &str = "__sideline_preludes";
 
 /// Where rustdoc puts the page that it was asked for.
 const OUTPUT: &str = "line/documented";
 
-/// What the file of an item's page can start with. A primitive's is not its module's.
+/// The prefixes that the file name of an item's page can have. A primitive's page is not that of
+/// its module.
 const KINDS: [&str; 11] = [
     "primitive",
     "struct",
@@ -46,8 +47,8 @@ const KINDS: [&str; 11] = [
 #[derive(Default)]
 pub struct DocIndex {
     pages: HashMap<Key, Rc<Page>>,
-    /// Has a page for each item of the preludes. On a graph like Bevy's, a run of rustdoc takes many
-    /// seconds, and hardly longer for all of them than for one.
+    /// The folder with a page for each item of the preludes. On a dependency graph like Bevy's, a
+    /// run of rustdoc takes many seconds, and hardly longer for all the items than for one.
     of_preludes: Option<TempDir>,
     /// Why rustdoc failed in this request. It is not started again before the next one.
     failure: Option<String>,
@@ -59,14 +60,16 @@ impl DocIndex {
     /// Ends a request. If rustdoc failed in it, the reply says why, and keeps what was found.
     pub fn report(&mut self, reply: Reply, runtime: &dyn GameEnd) -> Reply {
         let Some(failure) = self.failure.take() else { return reply };
-        // A list of completions has no place for a message, and each key asks for a new list.
+        // The failure is printed because a list of completions has no place for a message. It is
+        // printed only once, because each keystroke asks for a new list.
         if reply.items.is_some() && self.shown.replace(failure.clone()).as_ref() != Some(&failure) {
             runtime.send(ToGame::Print(output::row(OutputKind::Warn, &failure)));
         }
         Reply { status: Status::Error, message: Some(failure), ..reply }
     }
 
-    /// Empty if there is no such item, or rustdoc failed. `None` if it was cancelled.
+    /// Returns the page for `path`, which is empty if there is no such item or rustdoc failed.
+    /// Returns `None` if the request was cancelled.
     pub fn page(
         &mut self,
         path: &str,
@@ -80,7 +83,8 @@ impl DocIndex {
         let key = Key::default().with(&file);
         if !self.pages.contains_key(&key) {
             let mut page = installed(path, &Toolchain::of(game.record).docs());
-            // Unless lines have declared something that may bear on it.
+            // The pages of the preludes apply only if no line has declared something that may
+            // affect the path.
             let is_plain = || file == codegen::documenting(path, &Memory::default(), game);
             if let Some(name) = name_in_preludes(path, game).filter(|_| is_plain()) {
                 self.page(PRELUDES, memory, game, toolset, deadline)?;
@@ -133,7 +137,7 @@ fn installed(path: &str, docs: &Path) -> Option<Page> {
             let name = parts.pop()?;
             let folder: PathBuf = parts.into_iter().collect();
             let folder = docs.join(folder);
-            // `std::f32` is the module.
+            // The module's page is preferred, because `std::f32` means the module.
             read_file(&folder.join(name).join("index.html")).or_else(|| read(&folder, name))
         }
         [primitive] => read_file(&docs.join(format!("std/primitive.{primitive}.html"))),

@@ -1,4 +1,5 @@
-//! What could stand at the cursor. rustc tells the type before a dot, and rustdoc what a type has.
+//! Finds completions and documentation for the text at the cursor. rustc reports the type before a
+//! dot, and rustdoc lists the members of a type.
 
 mod docs;
 mod page;
@@ -23,11 +24,12 @@ const STD_NAMES: &str = "Box Default Err None Ok Option Result Some String Vec b
 const STD_MACROS: &str =
     "assert assert_eq dbg eprintln format matches panic print println vec write";
 
-/// One request, on the building thread. Each step gives `None` if it was cancelled.
+/// Answers one request, on the building thread. Each step returns `None` if the request was
+/// cancelled.
 pub struct Completer<'a, 'p> {
     pub builder: &'a mut Builder,
     pub docs: &'a mut DocIndex,
-    /// Its text ends at the cursor.
+    /// The typed text, which ends at the cursor.
     pub typed: &'a Typed,
     pub deadline: &'a mut Deadline<'p>,
 }
@@ -48,7 +50,8 @@ impl Completer<'_, '_> {
         )
     }
 
-    /// The text with a memory that has the items of its own finished statements too.
+    /// Returns the text with a memory that also has the items of the text's own finished
+    /// statements.
     fn with_own_items(&mut self) -> Option<Typed> {
         let finished = Typed {
             source: cursor::finished_statements(&self.typed.source).into(),
@@ -64,14 +67,15 @@ impl Completer<'_, '_> {
         Some(typed)
     }
 
-    /// The reply to `:doc`, with the text as its value.
+    /// Returns the reply to `:doc`, with the documentation as its value.
     pub fn document(&mut self) -> Option<Reply> {
         let source = &self.typed.source;
         let (place, name) = cursor_at_end(source);
         let found =
             self.candidates(&place)?.into_iter().find(|item| item.label == source[name.clone()]);
         let mut found = found.unwrap_or(Completion::new("", "type", "", ""));
-        // A list has only the first sentence of these.
+        // A module's listing has only the first sentence of these docs, so the item's own page is
+        // read.
         if ["type", "module"].contains(&&*found.kind)
             || found.doc.is_empty() && !matches!(place, Cursor::Member { .. })
         {
@@ -149,7 +153,8 @@ impl Completer<'_, '_> {
         Some(all)
     }
 
-    /// A type's page has no impl from a crate that depends on its own.
+    /// Returns the traits in the prelude that extend `Actor`. They must be searched for, because a
+    /// type's page shows no impls from crates that depend on the type's crate.
     fn actor_traits(&mut self) -> Option<Vec<String>> {
         let (game, mut found) = (self.builder.game.clone(), Vec::new());
         let Some(glob) = game.prelude_globs.first() else { return Some(found) };

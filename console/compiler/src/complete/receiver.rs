@@ -1,14 +1,14 @@
-//! From rustc's words for a type to the pages that list its members.
+//! Reads the type before a dot from rustc's errors, and finds the pages that list its members.
 
 use sideline_common::text::cursor::MARKER;
 
 use crate::codegen::rustc_json::Diagnostic;
 
-/// What a dot goes through, in std and in Bevy.
+/// The smart pointers of std and Bevy that a dot dereferences automatically.
 const POINTERS: &str = "Arc Box Cow ManuallyDrop MutexGuard Rc Ref RefMut RwLockReadGuard \
                         RwLockWriteGuard Mut NonSend NonSendMut Res ResMut";
 
-/// The type in the error about the marker.
+/// Returns the type that rustc names in its error about the marker, a made-up field.
 pub fn type_in(errors: &[Diagnostic]) -> Option<String> {
     let is_at_marker = |error: &&Diagnostic| {
         let mut rows =
@@ -24,7 +24,7 @@ pub fn type_in(errors: &[Diagnostic]) -> Option<String> {
     })
 }
 
-/// The paths of the types or traits whose members it has.
+/// Returns the paths of the types or traits whose members a value of type `kind` has.
 pub fn subjects(kind: &str) -> Vec<String> {
     let mut kind = kind.trim();
     while let Some(rest) = kind.strip_prefix('&') {
@@ -64,7 +64,7 @@ pub fn subjects(kind: &str) -> Vec<String> {
     }
 }
 
-/// The types of its fields, if it is a tuple.
+/// Returns the types of the fields, if `kind` is a tuple.
 pub fn tuple_fields(kind: &str) -> Vec<&str> {
     let inside = kind
         .trim_start_matches('&')

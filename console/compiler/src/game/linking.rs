@@ -1,4 +1,4 @@
-//! How loaded code reaches the game's own copy of each crate.
+//! Determines how loaded code reaches the game's own copy of each crate.
 
 use std::path::Path;
 
@@ -15,7 +15,7 @@ pub enum Linking {
 }
 
 impl Linking {
-    /// `None` if the game was built for neither.
+    /// Returns how the game was linked, or `None` if it was built for neither way.
     pub fn of(record: &'static BuildRecord, api_file: Option<&Path>) -> Option<Self> {
         let exports = record.values("-C").any(|option| option.contains("--export-dynamic"));
         if exports && system::CAN_LINK_THIN {

@@ -1,4 +1,4 @@
-//! All that the compiler knows of one game: how it was built, and which names it exposes.
+//! Holds all that the compiler knows about one game: how it was built, and which names it exposes.
 
 pub mod linking;
 pub mod obstacle;
@@ -16,14 +16,14 @@ use crate::system::key::Key;
 
 const WHOLE: &str = "let mut __sideline_whole = __sideline_runtime::Whole { world: &mut *self };";
 
-/// A name at the prompt.
+/// A name that the game exposes at the prompt.
 #[derive(Debug)]
 pub struct Name {
     pub name: &'static str,
     pub summary: &'static str,
     pub type_name: &'static str,
     pub size: usize,
-    /// The variable of the template that has it as a field.
+    /// The variable in the template that has this name as a field.
     pub owner: &'static str,
 }
 
@@ -34,24 +34,27 @@ pub struct GameInfo {
     linking: Option<Linking>,
     /// The state's type as a line must spell it.
     pub state_path: String,
-    /// What a line imports besides Sideline's prelude, and the same as rows of `use`.
+    /// What a line imports besides Sideline's prelude. `prelude` has the same imports as `use`
+    /// statements.
     pub prelude_globs: Vec<String>,
     pub prelude: String,
-    /// Declares the owner of `world`, if there is that name.
+    /// The statement that declares the owner of `world`, if the game exposes that name.
     pub whole: String,
     pub names: Vec<Name>,
     pub is_generic: bool,
-    /// Differs between any two games whose lines could compile differently.
+    /// A hash that differs between any two games whose lines could compile differently.
     pub identity: Key,
 }
 
 impl GameInfo {
-    /// `compiler` tells this compiler from other builds of it, unless it is part of the game.
+    /// `compiler` distinguishes this build of the compiler from others. A compiler that is part of
+    /// the game needs no such key.
     pub fn new(introduction: Introduction, compiler: Key) -> Self {
         let Introduction { process, record, preludes, names, is_generic, folders, .. } =
             introduction;
         let (state, type_name) = (introduction.state_as_written, introduction.state_type_name);
-        // A bare name was imported from somewhere. Its type's name says where it was defined.
+        // A bare name was imported from somewhere, so the path comes from `type_name`, which says
+        // where the type was defined.
         let written = state.trim_start_matches([':', ' ']);
         let state = if record.has_extern(crate_of(written)) { written } else { type_name };
         let preludes = if preludes.is_empty() { vec![crate_of(state)] } else { preludes };
@@ -72,7 +75,8 @@ impl GameInfo {
                 Name { name, summary, type_name, size, owner }
             });
 
-        // The names are in the stamped crates, and so is a compiler that lives in the game.
+        // The stamps of the crates already cover the exposed names, and also a compiler that lives
+        // in the game.
         let crates: Vec<_> = record.crates().collect();
         let linking = Linking::of(record, introduction.api_file.as_deref());
         let facts = (record.rustc_version, inherited_options(record), crates, linking);

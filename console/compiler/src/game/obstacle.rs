@@ -1,4 +1,5 @@
-//! Why no line can be built or loaded right now. Each message names the cause and the cure.
+//! Lists the reasons why no line can be built or loaded right now. Each message names the cause and
+//! the fix.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -165,7 +166,7 @@ impl From<LoadError> for Obstacle {
 }
 
 impl Obstacle {
-    /// For `map_err` on anything that writes below `folder`.
+    /// Returns a function for `map_err` on any operation that writes below `folder`.
     pub fn disk(folder: &Path) -> impl Fn(io::Error) -> Self {
         move |source| Self::Disk { folder: folder.to_owned(), source }
     }

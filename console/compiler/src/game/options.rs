@@ -1,13 +1,13 @@
-//! The rustc options that loaded code must share with the game.
+//! Selects the rustc options that loaded code must share with the game.
 
 use sideline_common::messages::build_record::BuildRecord;
 
-/// The `-C` options on which code must agree to call each other.
+/// The `-C` options on which two pieces of code must agree in order to call each other.
 const SHARED_CODEGEN: [&str; 4] = ["target-cpu", "target-feature", "code-model", "prefer-dynamic"];
 
 /// The options of the game's own build that lines are compiled with too.
 pub fn inherited_options(record: &BuildRecord) -> Vec<String> {
-    // The templates need 2021.
+    // The templates need at least the 2021 edition.
     let edition = record.values("--edition").last().unwrap_or_default().max("2021");
     let mut options = vec![format!("--edition={edition}")];
     for option in ["--target", "--sysroot", "--cfg"] {

@@ -1,4 +1,4 @@
-//! Where the toolchain that built the game is.
+//! Finds the toolchain that built the game.
 
 use std::env::{self, consts::EXE_SUFFIX};
 use std::fs;
@@ -11,7 +11,7 @@ use sideline_common::messages::build_record::BuildRecord;
 pub struct Toolchain(PathBuf);
 
 impl Toolchain {
-    /// It may start programs, so the game's thread does not call it.
+    /// Finds the toolchain. This may start programs, so it must not be called on the game's thread.
     pub fn of(record: &BuildRecord) -> Self {
         static FOUND: OnceLock<PathBuf> = OnceLock::new();
         // A bundled game may be on another machine, which has the same toolchain in another place.
@@ -28,7 +28,7 @@ impl Toolchain {
         self.0.join("bin").join(format!("{name}{EXE_SUFFIX}"))
     }
 
-    /// Its own linker.
+    /// Returns the path of the linker that comes with the toolchain.
     pub fn lld(&self, record: &BuildRecord) -> PathBuf {
         let host = record.rustc_version.lines().find_map(|row| row.strip_prefix("host: "));
         self.0.join("lib/rustlib").join(host.unwrap_or_default()).join("bin/rust-lld")
@@ -47,7 +47,7 @@ fn recorded(record: &BuildRecord) -> PathBuf {
     Path::new(record.rustc).ancestors().nth(2).unwrap_or(Path::new("")).into()
 }
 
-/// rustup's, and then the one on the path.
+/// Returns the toolchains that rustup has installed, and then the one on the `PATH`.
 fn installed() -> impl Iterator<Item = PathBuf> {
     let rustup = env::var_os("RUSTUP_HOME").map(PathBuf::from);
     let rustup = rustup.or_else(|| Some(env::home_dir()?.join(".rustup")));

@@ -25,7 +25,7 @@ use crate::rustc::diagnostics::{Diagnostic, Translator};
 use crate::rustc::{CompiledCrate, CrateJob, Deadline, Dependency, Failure};
 use crate::system::key::Key;
 
-/// Files with their text. The first is the root.
+/// A crate's files, each with its text. The first is the crate root.
 pub type Sources = Vec<(PathBuf, String)>;
 
 /// A job, and the files that its diagnostics are about.
@@ -49,21 +49,21 @@ impl From<Obstacle> for CrateFailure {
     }
 }
 
-/// A crate that is in the game.
+/// A crate that is loaded into the game.
 pub struct LoadedCrate {
     name: String,
     identity: Key,
-    /// `None` if it has neither a script nor a plugin.
+    /// Whether the crate is a plugin or a script. It is `None` if the crate has neither.
     is_plugin: Option<bool>,
-    /// What it takes to compile a crate that depends on it.
+    /// What is needed to compile a crate that depends on this one.
     artifact: Artifact,
     dependencies: Vec<Rc<LoadedCrate>>,
-    /// What rustc read besides the sources, as it was then.
+    /// The files that rustc read besides the sources, each with its hash at that time.
     extras: Vec<(PathBuf, Option<Key>)>,
 }
 
 impl LoadedCrate {
-    /// `None` unless it is of that kind.
+    /// Returns the library if the crate is of the requested kind, which is a plugin or a script.
     pub fn library(&self, is_plugin: bool) -> Option<LibraryId> {
         (self.is_plugin == Some(is_plugin)).then(|| self.identity.to_number())
     }
@@ -71,24 +71,27 @@ impl LoadedCrate {
 
 pub(super) struct CratePlan<'a> {
     pub sources: &'a Sources,
-    /// All but what the sources decide.
+    /// The job, without the parts that depend on the sources.
     pub job: CrateJob,
-    /// Each by the name that it is known by.
+    /// The dependencies, each with the name by which this crate knows it.
     pub dependencies: Vec<(String, Rc<LoadedCrate>)>,
-    /// Completes the job, in one or more ways to try. If the last fails, its errors count.
+    /// Completes the job, giving one or more attempts. If the last attempt fails, its errors are
+    /// reported.
     pub prepare: &'a dyn Fn(&CrateJob) -> Result<Vec<Attempt>, Problem>,
 }
 
 pub(super) struct Crates {
     pub game: Arc<GameInfo>,
     pub toolset: Toolset,
-    /// Of all that was built since they were last taken.
+    /// The warnings of everything that was built since this list was last emptied.
     pub warnings: Vec<Diagnostic>,
     cache: Option<DiskCache>,
     runtime: Arc<dyn GameEnd>,
-    /// By root file. A broken edit does not push out the build that is running.
+    /// The latest good build of each crate, by root file. An edit that does not compile does not
+    /// replace the build that is running.
     latest: HashMap<PathBuf, (Key, Rc<LoadedCrate>)>,
-    /// Whether each is a plugin, by identity. A second copy of a library would have statics of its own.
+    /// The loaded libraries by identity, each with whether it is a plugin. None is loaded twice,
+    /// because a second copy would have statics of its own.
     loaded: HashMap<Key, Option<bool>>,
 }
 
@@ -145,7 +148,8 @@ impl Crates {
             return self.load(plan, artifact, Vec::new());
         }
         let (compiled, files) = self.compile(plan, is_cancelled)?;
-        // A plugin is read where it lies, so rustc may have seen a later text than the key has.
+        // A plugin is compiled from its original files, so rustc may have seen a newer text than
+        // the one in the key.
         if plan.job.generated.is_empty()
             && plan.sources.iter().any(|(file, text)| read(file).ok().as_ref() != Some(text))
         {
@@ -163,7 +167,7 @@ impl Crates {
         let extras: Vec<_> = extras.map(|file| (file.clone(), fingerprint(&file))).collect();
         if let Some(cache) = self.cache.as_mut().filter(|_| extras.is_empty() && !reads_environment)
         {
-            // The price of a failure is one more build at the next start.
+            // A failure to save only costs one more build at the next start.
             let _ = cache.put(key, &artifact);
         }
         self.load(plan, artifact, extras)
@@ -267,7 +271,7 @@ fn read(file: &Path) -> Result<String, Problem> {
     })
 }
 
-/// The root, and every other `.rs` file below `folder`.
+/// Reads the crate root, and every other `.rs` file below `folder`.
 pub(super) fn read_sources(root: &Path, folder: Option<&Path>) -> Result<Sources, Problem> {
     let is_wanted = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();

@@ -1,4 +1,5 @@
-//! What cargo says of the plugins and scripts. It is asked again only when a manifest has changed.
+//! Asks cargo about the packages of the plugins and scripts. It asks again only when a manifest has
+//! changed.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,13 +11,14 @@ use sideline_common::messages::build_record::BuildRecord;
 use super::package::{Metadata, Package};
 use crate::system::key::Key;
 
-/// By the name of the plugin's folder. The error is cargo's.
+/// Each plugin's package, or cargo's error, by the name of the plugin's folder.
 pub type Packages = BTreeMap<String, Result<Package, String>>;
 
 pub struct Manifests {
     record: &'static BuildRecord,
     packages: Packages,
-    /// Every package of the game's and the plugins' workspaces, by name, with that of its library.
+    /// Maps the name of every package in the game's and the plugins' workspaces to the name of its
+    /// library.
     pub library_names: BTreeMap<String, String>,
     workspaces: Vec<PathBuf>,
     key: Option<Key>,
@@ -47,7 +49,7 @@ impl Manifests {
         if self.key != Some(self.key_of(&manifests)) {
             let of_plugins = fingerprint(manifests.values());
             self.read(&manifests);
-            // An error may have its cause in any file, so it is not kept.
+            // An error may have its cause in any file, so a result with errors is not cached.
             let is_good = self.packages.values().all(Result::is_ok);
             self.key = is_good.then(|| of_plugins.with(fingerprint(&self.workspaces).to_bytes()));
         }
@@ -83,7 +85,7 @@ impl Manifests {
             let said = String::from_utf8_lossy(&ended.stderr);
             return Err(said.trim().trim_start_matches("error: ").to_owned());
         }
-        // A wrapper around cargo may print rows of its own.
+        // A wrapper around cargo may print lines of its own.
         let printed = String::from_utf8_lossy(&ended.stdout);
         serde_json::from_str(printed.lines().find(|row| row.starts_with('{')).unwrap_or_default())
             .map_err(|error| format!("the output of `cargo metadata` cannot be read ({error})"))

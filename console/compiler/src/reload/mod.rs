@@ -1,5 +1,5 @@
 //! Keeps scripts and plugins up to date with their files. It reads and builds them on a thread of
-//! its own, so that it holds up no line.
+//! its own, so that it delays no line.
 
 mod crates;
 mod manifests;

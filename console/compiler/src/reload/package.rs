@@ -1,4 +1,5 @@
-//! A package as `cargo metadata` describes it, and what cargo derives from that description.
+//! Describes a package as `cargo metadata` does, and derives from that description what cargo
+//! would.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -44,7 +45,7 @@ pub struct Dependency {
     pub req: String,
     pub source: Option<String>,
     pub path: Option<PathBuf>,
-    /// The platform that it is limited to.
+    /// The platform that the dependency is limited to.
     pub target: Option<String>,
     /// `dev`, `build`, or none for a normal one.
     kind: Option<String>,
@@ -57,7 +58,7 @@ impl Dependency {
         self.kind.is_none()
     }
 
-    /// Its key in the manifest.
+    /// Returns the dependency's key in the manifest.
     fn key(&self) -> &str {
         self.rename.as_ref().unwrap_or(&self.name)
     }
@@ -115,7 +116,8 @@ pub struct Enabled<'a> {
 }
 
 impl<'a> Enabled<'a> {
-    /// For each package, its default features and those that the others ask of it.
+    /// Resolves the features of each package: its default ones, and those that the other packages
+    /// ask for.
     pub fn in_all(packages: impl Iterator<Item = &'a Package>) -> BTreeMap<&'a Path, Self> {
         let start = |package| Self { package, entries: BTreeSet::new() };
         let mut all: BTreeMap<_, _> = packages.map(|it| (it.folder(), start(it))).collect();
@@ -140,7 +142,7 @@ impl<'a> Enabled<'a> {
         normal.filter(move |one| !one.optional || is_on(one))
     }
 
-    /// Tells whether it was off before.
+    /// Enables an entry and all that it implies. Returns whether it was off before.
     fn turn_on(&mut self, entry: &str) -> bool {
         if !self.entries.insert(entry.into()) {
             return false;
@@ -160,7 +162,8 @@ impl<'a> Enabled<'a> {
         true
     }
 
-    /// The features that it asks of its local dependencies, each with that one's folder.
+    /// Returns the features that the package asks of its path dependencies, each with the
+    /// dependency's folder.
     fn requests(&self) -> Vec<(&'a Path, String)> {
         let mut requests = Vec::new();
         for dependency in self.dependencies() {

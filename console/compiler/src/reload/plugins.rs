@@ -1,4 +1,5 @@
-//! Each plugin is compiled as it is written, against the game's crates and the plugins before it.
+//! Builds the plugins. Each is compiled as it is written, against the game's crates and the plugins
+//! before it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -40,7 +41,7 @@ pub(super) fn scan(
 struct Scan<'a> {
     folder: &'a Path,
     packages: &'a Packages,
-    /// By the plugin's folder.
+    /// The enabled features of each plugin, by its folder.
     enabled: &'a BTreeMap<&'a Path, Enabled<'a>>,
     manifests: &'a Manifests,
     crates: &'a mut Crates,
@@ -52,7 +53,8 @@ struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    /// Units it after all that it needs. `None` if the scan must end.
+    /// Adds a plugin to the batch, after all the plugins that it needs. Returns `None` if the scan
+    /// must end.
     fn visit(&mut self, name: &'a str) -> Option<()> {
         let manifest = self.folder.join(name).join("Cargo.toml");
         if let Some(at) = self.path.iter().position(|&visited| visited == name) {
@@ -75,7 +77,7 @@ impl<'a> Scan<'a> {
                 Err(problem_in(self.folder, format!("cargo cannot read the plugins: {reason}"))
                     .into())
             }
-            // The one that it needs has the problem.
+            // A plugin that this one needs has failed, and the problem is reported there.
             Ok(_) if needs.iter().any(|need| !matches!(self.built.get(need), Some(Some(_)))) => {
                 Ok(None)
             }
@@ -95,7 +97,8 @@ impl<'a> Scan<'a> {
         Some(())
     }
 
-    /// It joins the groups of those that it needs into one.
+    /// Adds a plugin to the batch, and merges it and the groups of the plugins that it needs into
+    /// one group.
     fn offer(&mut self, offer: Unit) {
         let is_needed =
             |group: &mut Vec<Unit>| group.iter().any(|other| offer.needs.contains(&other.name));
@@ -150,7 +153,8 @@ impl<'a> Scan<'a> {
         Ok(loaded)
     }
 
-    /// Adds the game's crates to the job, and gives the plugins.
+    /// Adds the package's dependencies on the game's crates to the job, and returns its
+    /// dependencies on plugins.
     fn resolve(
         &self,
         package: &Package,
@@ -176,7 +180,7 @@ impl<'a> Scan<'a> {
                     plugins.extend(self.built[plugin].clone().map(|loaded| (known_as, loaded)))
                 }
                 (None, Some(stamped)) => job.externs.push((known_as, stamped)),
-                // It may be for another system. If it is used, rustc will say so.
+                // The dependency may be for another platform. If it is used, rustc will say so.
                 (None, None) if dependency.target.is_some() => {}
                 (None, None) if is_among_plugins => {
                     return Err(format!("it needs the plugin `{name}`, which is missing"));

@@ -1,4 +1,4 @@
-//! `:new script NAME` and `:new plugin NAME`.
+//! Implements `:new script NAME` and `:new plugin NAME`.
 
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
@@ -52,7 +52,8 @@ fn fill(template: &str, name: &str, game: &GameInfo) -> String {
     template.replace("{{imports}}", &imports).replace("{{game}}", game).replace("{{name}}", name)
 }
 
-/// The state's crate and the prelude, from wherever the game has them.
+/// Returns a new plugin's dependencies: the state's crate and the prelude, from wherever the game
+/// gets them.
 fn dependencies(plugin: &Path, game: &GameInfo, manifests: &Manifests) -> Result<String, String> {
     let manifest = game.record.manifest();
     let metadata = manifests

@@ -1,4 +1,4 @@
-//! Looks at both folders, and builds what has changed.
+//! Scans the folders of the scripts and the plugins, and builds what has changed.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -20,7 +20,7 @@ pub(super) struct Scanner {
     manifests: Manifests,
     scripts: Option<PathBuf>,
     plugins: Option<PathBuf>,
-    /// Whether each is a plugin, and its name, as of the last scan.
+    /// The scripts and plugins that built in the last scan: whether each is a plugin, and its name.
     building: BTreeSet<(bool, String)>,
 }
 
@@ -66,7 +66,8 @@ impl Scanner {
         Ok(format!("Wrote {}.{shipping}", shown(&file)))
     }
 
-    /// `None` if it was cancelled, or a file changed while it was compiled.
+    /// Builds what has changed. Returns `None` if the scan was cancelled, or a file changed while
+    /// it was being compiled.
     pub fn scan(&mut self, cause: &Cause, is_cancelled: &mut dyn FnMut() -> bool) -> Option<Batch> {
         let mut batch = Batch {
             has_scripts: !matches!(cause, Cause::Start { watches: false }),
@@ -89,7 +90,7 @@ impl Scanner {
     }
 }
 
-/// Adds the problem to the batch, if there is one. `None` if the scan must end.
+/// Adds the problem to the batch, if there is one. Returns `None` if the scan must end.
 pub(super) fn note<T>(batch: &mut Batch, built: Result<T, CrateFailure>) -> Option<Option<T>> {
     match built {
         Ok(built) => return Some(Some(built)),

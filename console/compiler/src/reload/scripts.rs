@@ -1,4 +1,4 @@
-//! Each script is a crate of its own, and so is the module that they share.
+//! Builds the scripts. Each script is a crate of its own, and so is the module that they share.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -44,7 +44,7 @@ pub(super) fn scan(
         };
         build(folder, &sources, job, None, crates, is_cancelled)
     });
-    // `None` while it is broken, and every script with it.
+    // This is `None` while the shared module is broken, which breaks every script too.
     let shared = note(batch, shared.transpose())?;
     for (name, file) in scripts {
         let mut code = None;

@@ -1,4 +1,4 @@
-//! The thread that reads and builds scripts and plugins.
+//! Runs the thread that reads and builds scripts and plugins.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::panic::{self, AssertUnwindSafe};
@@ -17,7 +17,8 @@ use crate::game::GameInfo;
 use crate::system::Cores;
 use crate::system::STACK_SIZE;
 
-/// A save is a few system calls in a row. A later one cancels the build.
+/// How long to wait before a build starts, since one save is several consecutive system calls. A
+/// later change cancels the build.
 const QUIET: Duration = Duration::from_millis(3);
 
 /// How long a file may be missing or half written in the middle of a save.
@@ -26,7 +27,7 @@ const GRACE: Duration = Duration::from_millis(250);
 #[derive(Default)]
 struct Inbox {
     causes: VecDeque<Cause>,
-    /// The greatest since the last scan began.
+    /// The most significant change since the last scan began.
     change: Option<Change>,
     /// The watcher's errors that have been reported. Each is reported once.
     reported: BTreeSet<String>,
@@ -109,7 +110,7 @@ impl Drop for Thread {
 struct Work {
     scanner: Scanner,
     shared: Arc<Shared>,
-    /// `None` in a game that does not watch.
+    /// The places being watched, or `None` if the game does not watch its files.
     watched: Option<Places>,
     watcher: Option<RecommendedWatcher>,
 }
@@ -138,7 +139,7 @@ impl Work {
         (!inbox.is_closing).then(|| inbox.causes.pop_front().unwrap_or(Cause::Saved))
     }
 
-    /// `None` if the game is ending.
+    /// Does the work that `cause` calls for. Returns `None` if the game is ending.
     fn answer(&mut self, cause: &Cause) -> Option<Result<Batch, String>> {
         let mut remarks = Vec::new();
         match cause {

@@ -1,4 +1,5 @@
-//! Notices that a file below the folders may have changed, or one that a link there leads to.
+//! Notices when a file may have changed, either below the watched folders or at the target of a
+//! symbolic link there.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -12,24 +13,25 @@ use walkdir::WalkDir;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
-    /// Such as a file that a script includes.
+    /// Some other file has changed, such as one that a script includes.
     Other,
-    /// What is being built is out of date.
+    /// A source has changed, so any build in progress is out of date.
     Source,
-    /// A folder has come or gone, so the watching must be set up again.
+    /// A folder has been created or removed, so the watcher must be set up again.
     Folder,
 }
 
-/// What has to be watched, as the disk is at one moment.
+/// The paths that have to be watched, given the state of the disk at one moment.
 #[derive(Clone, Default, PartialEq)]
 pub struct Places {
     /// The folders, and the files and folders that links in them lead to. They need not exist.
     roots: BTreeSet<PathBuf>,
-    /// The links on the way to those.
+    /// The symbolic links on the way to the roots.
     links: BTreeSet<PathBuf>,
     /// The roots that are folders.
     folders: BTreeSet<PathBuf>,
-    /// The nearest folder above each root and link, where it is seen being made or replaced.
+    /// The nearest folder above each root and link. Watching it shows when the root or link is
+    /// created or replaced.
     parents: BTreeSet<PathBuf>,
 }
 
@@ -57,7 +59,8 @@ impl Places {
         places
     }
 
-    /// Errors go to `tell` too. One place that cannot be watched does not affect the others.
+    /// Starts watching, and reports both changes and errors to `tell`. One place that cannot be
+    /// watched does not affect the others.
     pub fn watch(
         &self,
         tell: impl Fn(notify::Result<Change>) + Send + Sync + 'static,
@@ -70,7 +73,7 @@ impl Places {
         let folders = self.folders.iter().map(|folder| (folder, RecursiveMode::Recursive));
         for (folder, mode) in parents.chain(folders) {
             match watcher.watch(folder, mode) {
-                // It has gone since it was found, as in the middle of a checkout.
+                // The place has been removed since it was found, as in the middle of a checkout.
                 Err(error) if is_missing(&error) => tell(Ok(Change::Folder)),
                 Err(error) => tell(Err(error)),
                 Ok(()) => {}
@@ -81,7 +84,7 @@ impl Places {
 
     fn hear(&self, event: notify::Result<Event>, tell: &dyn Fn(notify::Result<Change>)) {
         match event {
-            // Building reads the files.
+            // Reads are ignored, because building itself reads the files.
             Ok(Event { kind: EventKind::Access(_), .. }) => {}
             // Events were lost, and may have been of any kind.
             Ok(event) if event.need_rescan() => tell(Ok(Change::Folder)),

@@ -1,4 +1,4 @@
-//! rustc's command line and its messages.
+//! Assembles rustc's command line, and reads its messages.
 
 use std::ffi::OsString;
 use std::fs;
@@ -18,29 +18,32 @@ use crate::game::obstacle::Obstacle;
 use crate::game::toolchain::Toolchain;
 
 pub const CRATE_ROOT: &str = "crate_root.rs";
-/// Tells the derive of a script's or plugin's state to export its entry.
+/// The environment variable that tells the derive on a script's or plugin's state to export its
+/// entry point.
 pub const HOT: &str = "SIDELINE_HOT";
 const ALLOCATOR_SOURCE: &str = "allocator.rs";
 
-/// Nobody reads further, and a long line can have thousands.
+/// How many diagnostics are kept. Nobody reads further, and a long line can have thousands.
 const MOST_DIAGNOSTICS: usize = 20;
 
-/// Names the file to compile for a rustc that does not wait for it.
+/// The environment variable that names the file to compile, for a rustc that is not started ahead
+/// of time.
 pub const FILE_VARIABLE: &str = "SIDELINE_FILE";
 
-/// Where one that waits reads that name.
+/// Where a rustc that is started ahead of time reads the name of the file to compile.
 pub const STANDARD_INPUT: &str = "/dev/stdin";
 
 const LINE_OPTIONS: [&str; 3] = [
     "--crate-type=cdylib",
     "-Coverflow-checks=on",
-    // A longer type is abbreviated, and a variable of that type could not be named.
+    // rustc abbreviates a type that is longer than this, and a variable of that type could then not
+    // be named.
     "--diagnostic-width=4000",
 ];
 
 pub const COMMON_OPTIONS: [&str; 5] = [
     "--error-format=json",
-    // Announces the object file, which saves waiting for rustc to exit.
+    // This makes rustc announce the object file, which saves waiting for it to exit.
     "--json=artifacts,diagnostic-short",
     "-Ccodegen-units=1",
     "-Cembed-bitcode=no",
@@ -48,13 +51,14 @@ pub const COMMON_OPTIONS: [&str; 5] = [
 ];
 
 /// At a low opt-level rustc lists the generic instances of every crate, to reuse them. From about
-/// this many crates on, that takes longer than making them anew.
+/// this many crates on, that takes longer than instantiating them again.
 const LARGE_GRAPH: usize = 60;
 
-/// The one stable way to turn that off is a higher level, here without its optimisations.
+/// The only stable way to turn off the sharing of generic instances is a higher opt-level, which is
+/// used here without its optimisation passes.
 const LARGE_GRAPH_OPTIONS: [&str; 2] = ["-Copt-level=2", "-Cno-prepopulate-passes"];
 
-/// Whether rustc's name for a file is that of one which holds nothing of the user's.
+/// Whether `file`, as rustc names it, is a template that contains none of the user's code.
 pub fn is_template(file: &str) -> bool {
     [CRATE_ROOT, SCRIPT_ROOT, ALLOCATOR_SOURCE].contains(&file)
 }
@@ -64,12 +68,13 @@ pub struct Rustc {
     toolchain: Toolchain,
     arguments: Vec<OsString>,
     is_graph_large: bool,
-    /// rustc lists the instances at any level once it meets a generic `#[inline(never)]` function.
+    /// Whether lines are expected to make rustc list the generic instances anyway. It does so at
+    /// any opt-level once it meets a generic `#[inline(never)]` function.
     lists_anyway: bool,
 }
 
 impl Rustc {
-    /// Also writes the sources that every run needs into `folder`.
+    /// Prepares the options, and writes the sources that every run of rustc needs into `folder`.
     pub fn new(game: &GameInfo, snapshot: &Snapshot, folder: &Path) -> Result<Self, Obstacle> {
         let shared = game.shared_library().map(|library| library.name);
         let crates = shared.into_iter().chain([game.state_crate()]);
@@ -103,7 +108,7 @@ impl Rustc {
         })
     }
 
-    /// Learns from a waiting rustc how many crates lie behind the game's state.
+    /// Learns from a waiting rustc how many crates the game's state depends on.
     pub fn learn_from(&mut self, waiting: &Process) {
         self.is_graph_large = self.is_graph_large
             || crate::system::count_mapped(waiting.id(), ".rmeta") > LARGE_GRAPH;
@@ -115,14 +120,14 @@ impl Rustc {
         command
             .args(LARGE_GRAPH_OPTIONS.iter().filter(|_| self.is_graph_large && !self.lists_anyway));
         command.args(["--emit=obj", "-o"]).arg(object);
-        // By its bare name, since a comma in a path would end the option's value.
+        // The file is given by its bare name, since a comma in a path would end the option's value.
         let inputs = object.with_extension("d");
         command
             .arg(format!("--emit=dep-info={}", inputs.file_name().unwrap_or_default().display()));
         command
     }
 
-    /// All but what is to be written.
+    /// Returns the command that compiles a line, without the options that choose its output.
     pub fn line_command(&self) -> Command {
         let mut command = self.command();
         command.args([CRATE_ROOT, "--crate-name=line"]);
@@ -163,11 +168,12 @@ impl Rustc {
         self.tool("rustc")
     }
 
-    /// rustc or rustdoc, in the environment that the game's options need.
+    /// Returns a command for rustc or rustdoc, with the environment that the game's options need.
     pub fn tool(&self, name: &str) -> Command {
         let mut command = Command::new(self.toolchain.program(name));
         command.env_remove(HOT).env("RUSTC_ICE", "0").env("RUST_BACKTRACE", "0");
-        // A stable rustc took these only with this variable, which the game may be started without.
+        // A stable rustc accepts `-Z` options only with this variable, which may not be set when
+        // the game is started.
         command.envs(self.record.values("-Z").next().map(|_| ("RUSTC_BOOTSTRAP", "1")));
         // Some derive macros look up how the package names their crate.
         command.envs(self.record.manifest_folder.map(|folder| ("CARGO_MANIFEST_DIR", folder)));
@@ -175,7 +181,7 @@ impl Rustc {
     }
 }
 
-/// Waits until rustc has written its object file or its library, and gives its warnings.
+/// Waits until rustc has written its object file or its library, and returns its warnings.
 pub fn await_code(
     rustc: &Process,
     deadline: &mut Deadline<'_>,

@@ -14,28 +14,28 @@ use crate::game::obstacle::Obstacle;
 use crate::system::IMPORT_LIBRARY_ENDING;
 use crate::system::key::Key;
 
-/// Within the compiler's folder. It is emptied for each crate.
+/// The output folder, within the tools' working folder. It is emptied for each crate.
 const OUTPUT: &str = "crate";
 
 /// How the names of cargo's variables that describe a package begin.
 const PACKAGE_VARIABLES: [&str; 6] =
     ["CARGO_PKG_", "CARGO_MANIFEST_", "CARGO_BIN_", "CARGO_CRATE_", "CARGO_PRIMARY_", "OUT_DIR"];
 
-/// rustc links against a `dylib` only if the crate names it. The derive of a script's or plugin's
-/// state does, when it is told this name.
+/// The name under which the game's `dylib` is passed. rustc links against a `dylib` only if the
+/// crate names it, which the derive on a script's or plugin's state does when it is told this name.
 pub const SHARED_CRATE: &str = "__sideline_game";
 
 #[derive(Clone, Debug, Default)]
 pub struct CrateJob {
     pub name: String,
-    /// Absolute, or one of `generated`.
+    /// The crate root, as an absolute path or as one of the paths in `generated`.
     pub root: PathBuf,
     /// Files to write, by relative path.
     pub generated: Vec<(String, String)>,
-    /// `None` for the game's.
+    /// The edition, or `None` to use the game's.
     pub edition: Option<String>,
     pub features: Vec<String>,
-    /// Other crates are to be compiled against it.
+    /// Whether other crates will be compiled against this one.
     pub is_library: bool,
     /// The game's crates, each by the name that this one knows it by.
     pub externs: Vec<(String, &'static StampedCrate)>,
@@ -44,7 +44,8 @@ pub struct CrateJob {
 
 /// A loaded crate that the one being compiled depends on.
 pub struct Dependency<'a> {
-    /// `None` if it does so only through another.
+    /// The name by which the crate knows this dependency, or `None` if the dependency is only
+    /// indirect.
     pub known_as: Option<&'a str>,
     pub name: &'a str,
     pub artifact: &'a Artifact,
@@ -143,7 +144,8 @@ impl Driver {
         command.args(inherited_options(record).iter().filter(|option| !is_its_own(option)));
         command.args(job.edition.iter().map(|edition| format!("--edition={edition}")));
         command.args(job.features.iter().map(|feature| format!("--cfg=feature={feature:?}")));
-        // As the game has them, so that it plays the same, and as fast, once it is compiled in.
+        // These options match the game's, so that the code behaves the same and runs as fast as it
+        // will once it is compiled into the game.
         for option in ["opt-level", "overflow-checks"] {
             command.args(record.codegen(option).map(|value| format!("-C{option}={value}")));
         }
@@ -164,7 +166,8 @@ impl Driver {
                 dependency.known_as.map(|name| format!("--extern={name}={}", dependency.file(at))),
             );
         }
-        // `cargo run` gives the game the variables of the game's own package.
+        // `cargo run` gives the game the variables of the game's own package, which this crate must
+        // not inherit.
         for (name, _) in env::vars_os() {
             if PACKAGE_VARIABLES.iter().any(|start| name.to_string_lossy().starts_with(start)) {
                 command.env_remove(name);
@@ -214,7 +217,8 @@ fn write_inputs(
     })
 }
 
-/// rustc's dep-info has a row `FILE:` for each file, and `# env-dep:NAME=…` for each variable.
+/// Adds the inputs that rustc's dep-info lists. It has a line `FILE:` for each file, and a line
+/// `# env-dep:NAME=…` for each variable.
 pub(super) fn with_inputs(
     artifact: Artifact,
     dep_info: &str,

@@ -44,7 +44,8 @@ impl Elf {
         let header = read(&file, 0, 64).filter(|it| it.starts_with(b"\x7fELF\x02\x01"))?;
         let start = number(&header[40..48]);
         let count = match number(&header[60..62]) {
-            // A count that does not fit in the file's header is in the first section's.
+            // A section count that does not fit in the file's header is stored in the first
+            // section's header.
             0 if start != 0 => number(&read(&file, start, 64)?[32..40]),
             count => count,
         };

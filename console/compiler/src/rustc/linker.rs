@@ -1,4 +1,5 @@
-//! The thin link: a library of the line's own code, whose every other symbol the game provides.
+//! Performs the thin link, which makes a library of only the line's own code. The game provides
+//! every other symbol.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,21 +15,23 @@ use crate::game::toolchain::Toolchain;
 
 pub const ALLOCATOR_OBJECT: &str = "allocator.o";
 
-/// A file and its text: the statics of lasting items, of which the first that is loaded counts.
+/// The name and content of the file that lists the statics of persistent items. For those symbols,
+/// the first definition that is loaded is used by every library.
 pub const SHARED_SYMBOLS: (&str, &str) = ("shared-symbols", "{ __sideline_*_static_*; };");
 
 const OPTIONS: [&str; 11] = [
     "-flavor",
     "gnu",
     "-shared",
-    // A line's own symbols are never taken from the game or from another line, but for these.
+    // Except for those in this list, a line's own symbols are never taken from the game or from
+    // another line.
     "--dynamic-list",
     SHARED_SYMBOLS.0,
     // Lets a panic unwind through the line.
     "--eh-frame-hdr",
     "--gc-sections",
     "--threads=1",
-    // Two memory mappings for each library in place of four: the system limits their number.
+    // These give each library two memory mappings instead of four. The system limits their number.
     "--no-rosegment",
     "-znorelro",
     // lld waits here, for a linker script that names the line's files.
@@ -51,7 +54,8 @@ impl Linker {
         command
     }
 
-    /// Both files are in the linker's working folder, and have names that need no quoting.
+    /// Links `object` and returns the library's content. Both files must be in the linker's working
+    /// folder, and have names that need no quoting.
     pub fn link(
         &self,
         linker: &mut Process,

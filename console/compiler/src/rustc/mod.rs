@@ -1,5 +1,5 @@
 //! Runs rustc and the linker. For a thin link both are started ahead of time, and wait on their
-//! standard input. `shared` is the other way.
+//! standard input. The module `shared` has the alternative, which links against the game's `dylib`.
 
 mod command;
 mod crates;
@@ -45,18 +45,20 @@ static TIME_LIMIT: LazyLock<Duration> = LazyLock::new(|| {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Urgency {
     Awaited,
-    /// It gets one core at most, at low priority.
+    /// Nobody is waiting, so the build gets at most one core, at low priority.
     Background,
 }
 
-/// What the compiler made of a line, a script or a plugin.
+/// The result of compiling a line, a script or a plugin.
 #[derive(Debug, Default, PartialEq)]
 pub struct Artifact {
-    /// The typed text. A build that is found by its shape was made from another than the one at hand.
-    /// For a crate that is linked against the game's `dylib`, the name of its file.
+    /// The typed text. For a build that is found by its shape, this differs from the text being
+    /// run. For a crate that is linked against the game's `dylib`, it is the name of the library's
+    /// file.
     pub source: String,
     pub library: Vec<u8>,
-    /// For compiling the crates that depend on it. Empty for a line or a script.
+    /// The metadata for compiling the crates that depend on this one. It is empty for a line or a
+    /// script.
     pub metadata: Vec<u8>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -98,15 +100,17 @@ impl<'a> Deadline<'a> {
 
 pub struct Driver {
     awaited: Pool,
-    /// Apart from the others, since only root can raise a priority again.
+    /// The tools for drafts. They are a separate pool, since only root can raise a process's
+    /// priority again.
     background: Pool,
     tools: Tools,
-    /// The game's `dylib`. With one, no tool waits.
+    /// The game's `dylib`, if it has one. In that case no tool is started ahead of time.
     shared: Option<&'static StampedCrate>,
 }
 
 impl Driver {
-    /// Works in `folder`, which must be empty, and keeps so many compilers `waiting` for lines.
+    /// Starts the tools in `folder`, which must be empty. `waiting` is the number of rustc
+    /// processes to keep ready for lines.
     pub fn start(
         game: &GameInfo,
         snapshot: &Snapshot,
@@ -121,17 +125,17 @@ impl Driver {
         let mut awaited = Pool::new(Urgency::Awaited, waiting);
         let shared = game.shared_library();
         if shared.is_none() {
-            // Started first, so that they warm up while the allocator compiles.
+            // These are started first, so that they warm up while the allocator compiles.
             awaited.fill(&mut tools)?;
             tools.linker.versions = SymbolVersions::in_process(game.process);
             tools.rustc.compile_allocator(&mut tools.spawner, deadline)?;
         }
-        // A game in which nobody types needs none in the background.
+        // The background pool starts empty, since a game in which nobody types does not need it.
         Ok(Self { awaited, background: Pool::new(Urgency::Background, 0), tools, shared })
     }
 
-    /// Clears away used tools and starts their replacements. Call it when no line is waiting,
-    /// and again soon if it gives `false`.
+    /// Reaps used tools and starts their replacements. Call it when no line is waiting, and again
+    /// soon if it returns `false`.
     pub fn get_ready(&mut self) -> Result<bool, Obstacle> {
         let is_ready = self.shared.is_some()
             || self.awaited.fill(&mut self.tools)? & self.background.fill(&mut self.tools)?;
@@ -170,12 +174,12 @@ impl Driver {
         mut build: impl FnMut(&mut Self) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         let mut built = build(self);
-        // It may have been killed while it waited.
+        // The tool may have been killed while it waited, so the build is tried once more.
         if matches!(built, Err(Failure::Obstacle(Obstacle::ToolFailed { .. }))) {
             self.replace_tools();
             built = build(self);
         }
-        // Whatever made it hang may have met the others too.
+        // Whatever made this tool hang may have affected the others too.
         if matches!(built, Err(Failure::Obstacle(Obstacle::CompileTimeout(_)))) {
             self.replace_tools();
         }
@@ -215,7 +219,7 @@ impl Driver {
         pool.set_paused(false);
         let built = take_inputs(built, &object.with_extension("d"));
         for file in [object, library] {
-            // Which of them exist depends on how far it got.
+            // Which of these files exist depends on how far the build got.
             let _ = fs::remove_file(file);
         }
         built

@@ -1,4 +1,4 @@
-//! The tools that wait for work.
+//! Keeps rustc and linker processes started and waiting for work.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -12,11 +12,12 @@ use super::{Deadline, Failure, Urgency};
 use crate::game::obstacle::Obstacle;
 use crate::system;
 
-/// Starts tools and clears them away.
+/// Starts tools, and reaps them after use.
 pub struct Tools {
     pub rustc: Rustc,
     pub linker: Linker,
-    /// Killed. Waiting until the system has freed their memory would hold up the next line.
+    /// Processes that have been killed but not reaped. Waiting until the system has freed their
+    /// memory would delay the next line.
     spent: Vec<Process>,
     pub spawner: Spawner,
     objects_named: u64,
@@ -47,14 +48,15 @@ impl Tools {
     }
 }
 
-/// A key often comes before the last draft's compiler has been replaced, so drafts have a spare.
+/// A keystroke often comes before the previous draft's rustc has been replaced, so drafts have a
+/// spare one.
 const DRAFTS_COMPILERS: usize = 2;
 
 pub struct Pool {
     urgency: Urgency,
-    /// How many compilers are kept waiting.
+    /// How many rustc processes are kept waiting.
     size: usize,
-    /// Each with the object file that it will write.
+    /// The waiting rustc processes, each with the object file that it will write.
     compilers: VecDeque<(Process, PathBuf)>,
     linker: Option<Process>,
 }
@@ -68,12 +70,12 @@ impl Pool {
         *self = Self::new(self.urgency, self.size);
     }
 
-    /// In the background it starts one compiler at a time, since they share a core. Gives `false`
-    /// if it is to be called again soon.
+    /// Starts the missing tools. The background pool starts one rustc at a time, since they share a
+    /// core. Returns `false` if it should be called again soon.
     pub fn fill(&mut self, tools: &mut Tools) -> Result<bool, Obstacle> {
         let started = self.compilers.len();
         self.compilers.retain_mut(|(process, _)| process.is_running());
-        // Its replacement may die too, and so on without end.
+        // If one has died, its replacement may die too, and retrying soon would never end.
         let has_one_died = self.compilers.len() < started;
         if !self.is_full()
             && let Some((waiting, _)) = self.compilers.front()
@@ -98,7 +100,8 @@ impl Pool {
         self.urgency == Urgency::Background && self.compilers.back().is_some_and(is_busy)
     }
 
-    /// A draft that is cancelled while its compiler warms up leaves that to the next.
+    /// Takes a rustc from the pool. If a draft is cancelled while its rustc warms up, that rustc
+    /// stays for the next draft.
     pub fn take_compiler(
         &mut self,
         tools: &mut Tools,
@@ -117,7 +120,8 @@ impl Pool {
         Ok(self.compilers.pop_front().expect("one was just started"))
     }
 
-    /// Leaves the core to the compiler that has been taken, or gives it back to the others.
+    /// Pauses or resumes the waiting background processes, so that the rustc which has been taken
+    /// has the core to itself.
     pub fn set_paused(&self, is_paused: bool) {
         if self.urgency == Urgency::Background {
             for (process, _) in &self.compilers {

@@ -1,4 +1,4 @@
-//! Child processes that never outlive the game.
+//! Starts and reads child processes that never outlive the game.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
@@ -16,17 +16,19 @@ use crate::system::ProcessGroup;
 /// How soon a cancellation is noticed.
 pub const POLL: Duration = Duration::from_millis(2);
 
-/// A diagnostic quotes its source rows once for each of its spans.
+/// The longest line of output that is read at once. It is large because a diagnostic quotes its
+/// source once for each of its spans.
 const LONGEST_ROW: u64 = 32 << 20;
 
-/// Meant for the game or for the build that started it, and harmful or noisy in a compiler.
+/// Environment variables that are meant for the game or for the build that started it, and would be
+/// harmful or noisy in rustc.
 const UNINHERITED: [&str; 5] =
     ["LD_PRELOAD", "MAKEFLAGS", "MFLAGS", "CARGO_MAKEFLAGS", "RUSTC_LOG"];
 
 pub struct Spawner {
     folder: PathBuf,
     process_group: ProcessGroup,
-    /// Of the toolchain, for saying what is missing.
+    /// The toolchain's version, for the message that says which toolchain is missing.
     version: &'static str,
 }
 
@@ -36,7 +38,7 @@ impl Spawner {
         Self { folder: folder.to_owned(), process_group: ProcessGroup::default(), version }
     }
 
-    /// Where the tools work.
+    /// Returns the tools' working folder.
     pub fn folder(&self) -> &Path {
         &self.folder
     }
@@ -57,7 +59,8 @@ impl Spawner {
         let (reader, writer) = std::io::pipe()?;
         command.current_dir(&self.folder).stdin(Stdio::piped());
         let spawned = self.process_group.spawn(command.stdout(writer.try_clone()?).stderr(writer));
-        // The command holds on to the pipe, which would then never end.
+        // The command holds the pipe's write end, which must be closed or the reader would never
+        // see the end.
         command.stdout(Stdio::null()).stderr(Stdio::null());
 
         let (sender, rows) = mpsc::sync_channel(4);
@@ -75,7 +78,7 @@ impl Spawner {
     }
 }
 
-/// Killed and reaped when dropped.
+/// A running tool, which is killed and reaped when it is dropped.
 pub struct Process {
     child: Child,
     rows: Receiver<String>,
@@ -90,7 +93,7 @@ impl Process {
         matches!(self.child.try_wait(), Ok(None))
     }
 
-    /// Waits until it has ended.
+    /// Waits until the tool has ended, and returns whether it succeeded.
     pub fn succeeded(&mut self) -> bool {
         self.child.wait().is_ok_and(|status| status.success())
     }
@@ -104,7 +107,7 @@ impl Process {
         }
     }
 
-    /// The next row that the tool prints, or `None` once it has ended.
+    /// Returns the next line that the tool prints, or `None` once it has ended.
     pub fn next_row(&self, deadline: &mut Deadline<'_>) -> Result<Option<String>, Failure> {
         loop {
             deadline.check()?;
@@ -125,7 +128,7 @@ impl Process {
         Ok(said)
     }
 
-    /// Ends the tool without waiting for the system to clear it away.
+    /// Kills the tool without waiting to reap it.
     pub fn stop(&mut self) {
         // Fails only if it has ended already.
         let _ = self.child.kill();

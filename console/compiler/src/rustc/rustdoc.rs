@@ -35,7 +35,8 @@ impl Driver {
         let command = through_file(command.env(FILE_VARIABLE, STEM), pages.path())?;
         let mut rustdoc = self.tools.start(command, Urgency::Background)?;
         rustdoc.send(STEM);
-        // rustdoc announces no code, so this reads to its end and then takes it for failed.
+        // rustdoc announces no object file, so `await_code` reads all of its output and then
+        // reports a failure. The exit status tells the real outcome.
         match command::await_code(&rustdoc, deadline) {
             Err(Failure::Obstacle(Obstacle::ToolFailed { said, .. })) => {
                 match rustdoc.succeeded() {

@@ -1,4 +1,5 @@
-//! The portable way: rustc is started for each build, and links it against the game's `dylib`.
+//! Builds in the portable mode, in which rustc is started for each build and links it against the
+//! game's `dylib`.
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
@@ -76,7 +77,8 @@ pub fn through_file(command: &Command, folder: &Path) -> Result<Command, Obstacl
     Ok(short)
 }
 
-/// Only the metadata of a crate is pinned, so that rustc cannot link a second copy of it.
+/// Explains a failure to link. The snapshot holds only the metadata of each crate, so that rustc
+/// cannot link a second copy of it.
 fn find_cause(errors: &[Diagnostic], shared: &StampedCrate) -> Option<Obstacle> {
     let first = errors.first().filter(|first| first.spans.is_empty())?;
     if first.message.contains("required to be available in rlib format") {

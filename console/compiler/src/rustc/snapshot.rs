@@ -22,8 +22,9 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// One serves all of a game's threads. `private_folder` takes a bundle, and the crates of a
-    /// target folder that cannot be written. A bundle gives `None` without it.
+    /// Returns the snapshot that all of a game's threads share. `private_folder` is where a bundle
+    /// is kept, and also the crates of a target folder that is not writable. Without it, a bundled
+    /// game gets `None`.
     pub fn share(
         record: &'static BuildRecord,
         private_folder: Option<&Path>,
@@ -61,7 +62,7 @@ impl Snapshot {
         if let Some(gone) = direct.iter().find(|file| !file.exists()) {
             return Err(Obstacle::TargetDeleted { path: gone.clone() });
         }
-        // Near the libraries, because a hard link cannot leave its file system.
+        // The snapshot is kept near the libraries, because a hard link cannot cross file systems.
         let first = direct.first().ok_or(Obstacle::NotBuiltByCargo)?;
         let parent = profile_folder(first).join("sideline-pinned");
         let scratch = Scratch::create(&parent)
@@ -72,7 +73,7 @@ impl Snapshot {
         let all = artifacts::all_in(record.dependency_folders);
         let link = |file: &PathBuf| snapshot.pin(file, |from, to| fs::hard_link(from, to));
         if all.iter().chain(&direct).try_for_each(link).is_err() {
-            // Copies take room, so the folder's other builds are left out.
+            // Copies take disk space, so the other builds in the folder are left out.
             let needed = artifacts::needed_by(&direct, record.dependency_folders);
             let copy = |file: &PathBuf| snapshot.pin(file, |from, to| fs::copy(from, to).map(drop));
             needed.iter().try_for_each(copy).map_err(Obstacle::disk(snapshot.scratch.path()))?;
@@ -85,7 +86,8 @@ impl Snapshot {
         }
     }
 
-    /// What tells rustc to use these crates, each under the name beside it.
+    /// Returns the arguments that make rustc use these crates, each under the name that it is
+    /// paired with.
     pub fn arguments<'a>(
         &self,
         externs: impl Iterator<Item = (&'a str, &'a StampedCrate)>,
@@ -132,14 +134,15 @@ impl Snapshot {
     }
 }
 
-/// The folder such as `target/debug`, which `cargo clean -p` leaves. Below it, a crate's file is in
-/// `deps`, or in `build/PACKAGE/HASH/out` with cargo's newer layout.
+/// Returns the profile's folder, such as `target/debug`, which `cargo clean -p` does not remove.
+/// Below it, a crate's file is in `deps`, or in `build/PACKAGE/HASH/out` with cargo's newer layout.
 fn profile_folder(file: &Path) -> &Path {
     let above = |steps| file.ancestors().nth(steps).unwrap_or(file);
     if above(1).ends_with("out") && above(4).ends_with("build") { above(5) } else { above(2) }
 }
 
-/// The time only saves reading the file. Archives and copies change it, and keep the content.
+/// Whether the file matches its stamp. The modification time is only a shortcut that saves reading
+/// the file, since archiving and copying change the time but keep the content.
 fn is_as_stamped(file: &Path, stamp: &StampedFile) -> bool {
     fs::metadata(file).is_ok_and(|facts| {
         let modified = facts.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());

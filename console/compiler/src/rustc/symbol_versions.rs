@@ -1,8 +1,9 @@
-//! Has loaded code call the same version of a C function as the game does.
+//! Makes loaded code call the same version of a C function as the game does.
 //!
 //! The loader binds a symbol that names no version to the oldest one, and glibc's oldest `realpath`
 //! or `pthread_cond_wait` behaves differently from today's. A linker records the version only if it
-//! is given the library. Reading libc takes it about 3 ms, so it is given only those that matter.
+//! is given the library. Reading libc takes the linker about 3 ms, so it is given only the
+//! libraries that matter.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,8 @@ use std::path::{Path, PathBuf};
 use super::elf;
 use crate::system;
 
-/// Nearly every line calls it, and its old version only adds that the two ranges may overlap.
+/// A symbol whose version is ignored. Nearly every line calls it, and its old version differs only
+/// in allowing the two ranges to overlap.
 const HARMLESS: &str = "memcpy";
 
 /// Each symbol with several versions in the game's system libraries, and the library that has it.

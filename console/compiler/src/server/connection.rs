@@ -1,4 +1,4 @@
-//! One game in another process.
+//! Serves the connection to one game in another process.
 
 #![expect(unsafe_code, reason = "it passes the precondition of loading on")]
 
@@ -23,14 +23,15 @@ type Loads = HashMap<u64, Sender<Result<Exports, LoadError>>>;
 
 struct Connection {
     stream: Stream,
-    /// Keeps the frames of several threads apart.
+    /// Held while writing, so that the frames of several threads do not interleave.
     writing: Mutex<()>,
-    /// The loads that the game has yet to answer. `None` once it has ended.
+    /// The load requests that the game has yet to answer, or `None` once the game has ended.
     loads: Mutex<Option<Loads>>,
     next_load: AtomicU64,
 }
 
-/// Returns when the game has gone, and its tools and temporary files with it.
+/// Serves a game. Returns when the game has gone, and its tools and temporary files have been
+/// cleaned up.
 pub fn serve(stream: Stream) -> Disconnection {
     let (writing, next_load) = Default::default();
     let loads = Mutex::new(Some(Loads::new()));
@@ -66,7 +67,8 @@ fn converse(connection: &Arc<Connection>) -> io::Result<Disconnection> {
     }
 }
 
-/// The templates are in this program and not in the game, so the cache must tell its builds apart.
+/// Identifies this build of the compiler. The templates are in this program and not in the game, so
+/// the cache must tell builds of this program apart.
 fn own_identity() -> Key {
     let facts = env::current_exe().and_then(fs::metadata);
     let stamp = facts.and_then(|facts| Ok((facts.len(), facts.modified()?)));
@@ -81,7 +83,7 @@ impl Connection {
     fn write(&self, frame: &CompilerFrame) {
         let _turn = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
         if frame.write(&mut &self.stream).is_err() {
-            // That makes the reader report the end.
+            // Hanging up makes the reading thread report the end of the connection.
             system::hang_up(&self.stream);
         }
     }

@@ -41,7 +41,7 @@ pub enum Disconnection {
         channel::version()
     )]
     OtherVersion {
-        /// What the game says that it has.
+        /// The version that the game reports.
         game: String,
     },
     /// The game has sent something that cannot be read.
@@ -60,12 +60,12 @@ impl CompilerServer {
         Ok(Self { address, is_closing, thread: Some(thread), _folder })
     }
 
-    /// What a game must have in the environment variable `SIDELINE_COMPILER`.
+    /// Returns the address that a game must have in the environment variable `SIDELINE_COMPILER`.
     pub fn address(&self) -> &Path {
         &self.address
     }
 
-    /// Sets that variable for a command that starts a game.
+    /// Sets `SIDELINE_COMPILER` for a command that starts a game.
     pub fn offer_to<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         command.env(COMPILER_VARIABLE, &self.address)
     }
@@ -80,7 +80,7 @@ impl fmt::Debug for CompilerServer {
 impl Drop for CompilerServer {
     fn drop(&mut self) {
         self.is_closing.store(true, Ordering::Relaxed);
-        // The thread looks at the flag when it has accepted a connection.
+        // The thread checks the flag only after accepting a connection, so this wakes it up.
         if system::connect(&self.address).is_ok() {
             let _ = self.thread.take().map(JoinHandle::join);
         }

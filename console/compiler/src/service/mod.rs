@@ -26,7 +26,8 @@ use crate::reload;
 use crate::rustc::diagnostics::Report;
 use crate::system::key::Key;
 
-/// The second is for a line's second attempt, or a line that follows at once.
+/// How many rustc processes wait for lines. The second is for a line's second attempt, or for a
+/// line that follows at once.
 const WAITING_COMPILERS: usize = 2;
 
 /// Starts a compiler inside the game.
@@ -38,7 +39,7 @@ pub struct Service {
     outbox: Outbox,
     memory: RefCell<Arc<Memory>>,
     builder: Worker,
-    /// A worker of its own, so that no draft waits for rustdoc.
+    /// Completion has a worker of its own, so that no draft waits for rustdoc.
     completer: Worker,
     /// `None` for a game that has neither scripts nor plugins to reload.
     reloader: Option<reload::Thread>,
@@ -63,7 +64,7 @@ impl Outbox {
         self.sent.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A line gets the number of the question that it answers.
+    /// Sends an answer. A line in it gets the id of the question that it answers.
     fn answer(&self, id: QuestionId, Built { reply, line }: Built) {
         let line = line.map(|line| {
             let mut sent = self.sent();
@@ -149,7 +150,8 @@ impl Service {
         worker
     }
 
-    /// A job that is under way keeps the memory that it was given.
+    /// Changes the memory by copy-on-write, so a job that is under way keeps the memory that it was
+    /// given.
     fn change_memory<T>(&self, change: impl FnOnce(&mut Memory) -> T) -> T {
         change(Arc::make_mut(&mut self.memory.borrow_mut()))
     }
@@ -182,7 +184,8 @@ impl CompilerEnd for Service {
             },
             ToCompiler::GameIsOn { core } => {
                 self.games_core.set(Some(core));
-                // It starts by itself when a file is saved, so it is moved at once.
+                // The reloader starts work by itself when a file is saved, so it is moved off the
+                // game's core at once.
                 self.reloader.iter().for_each(|reloader| reloader.avoid(core));
             }
         }

@@ -1,4 +1,5 @@
-//! Only a run tells a variable's type. This finds the types that a later line could not write.
+//! Finds the variables whose types a later line could not write. This happens after a line has run,
+//! since only a run reveals a variable's type.
 
 use sideline_common::messages::reply::{Diagnostic, Level, Reply, Status};
 
@@ -6,7 +7,7 @@ use crate::codegen::memory::{self, Memory, NAMELESS};
 
 pub struct TypeCheck {
     nameless: Vec<String>,
-    /// Only rustc can tell for these.
+    /// The variables for which only rustc can tell whether the type can be written.
     doubtful: Vec<String>,
 }
 
@@ -24,13 +25,14 @@ impl TypeCheck {
         Self { nameless, doubtful }
     }
 
-    /// A line that uses each doubtful variable, if there is one.
+    /// Returns a line that uses each doubtful variable, or `None` if there are none.
     pub fn probe(&self) -> Option<String> {
         let uses: String = self.doubtful.iter().map(|name| format!("&r#{name}, ")).collect();
         (!uses.is_empty()).then(|| format!("({uses})"))
     }
 
-    /// The reply has the warnings. It is `Ok` only if every type is known to have a name.
+    /// Returns a reply with the warnings. Its status is `Ok` only if every type is known to have a
+    /// name.
     pub fn finish(self, probed: &Reply) -> Reply {
         let has_failed = |name: &&String| {
             let mut errors = probed.diagnostics.iter().filter(|it| it.level == Level::Error);

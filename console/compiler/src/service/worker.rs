@@ -1,4 +1,4 @@
-//! The thread that builds, so that the game's thread never waits for a tool or the disk.
+//! Runs the thread that builds, so that the game's thread never waits for a tool or the disk.
 
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
@@ -17,22 +17,23 @@ use crate::rustc::Deadline;
 use crate::system::Cores;
 use crate::system::STACK_SIZE;
 
-/// How long it rests before it looks whether another tool can be started.
+/// How long the thread sleeps before it checks whether another tool can be started.
 const UNTIL_NEXT_TOOL: Duration = Duration::from_millis(10);
 
 pub struct Job {
     pub typed: Typed,
     pub client: ClientId,
-    /// Called once, on any thread.
+    /// Receives the result. It is called once, on any thread.
     pub done: Box<dyn FnOnce(Built) + Send>,
 }
 
 #[derive(Default)]
 struct Inbox {
     lines: VecDeque<Job>,
-    /// They wait until there is no line. The flag is for `:doc`.
+    /// Requests for completions and docs, which wait until there is no line to build. The flag is
+    /// true for `:doc`.
     questions: Vec<(Job, bool)>,
-    /// At most one for each client. They wait until there is nothing else.
+    /// At most one draft for each client. Drafts wait until there is no other work.
     drafts: VecDeque<Job>,
     is_closing: bool,
 }
@@ -56,7 +57,7 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// With no compilers `waiting`, it starts no tool until it is first asked for something.
+    /// Starts the thread. If `waiting` is zero, it starts no tool until its first request.
     pub fn start(game: Arc<GameInfo>, runtime: Arc<dyn GameEnd>, waiting: usize) -> Self {
         let shared = Arc::new(Shared::default());
         let for_thread = shared.clone();
@@ -80,7 +81,8 @@ impl Worker {
         older.into_iter().for_each(give_up);
     }
 
-    /// The text ends at the cursor, or names what `:doc` is to show.
+    /// Queues a request for completions or docs. The job's text ends at the cursor, or names what
+    /// `:doc` is to show.
     pub fn ask(&self, job: Job, is_for_docs: bool) {
         let mut older = Vec::new();
         self.post(job, |inbox, job| {
@@ -110,7 +112,7 @@ impl Drop for Worker {
     fn drop(&mut self) {
         self.shared.inbox().is_closing = true;
         self.shared.filled.notify_one();
-        // It only has to end its tools and remove its folders.
+        // Joining is quick, since the thread only has to end its tools and remove its folders.
         let _ = self.thread.take().map(JoinHandle::join);
     }
 }
@@ -157,7 +159,7 @@ fn work(mut builder: Builder, shared: &Shared, mut keeps_ready: bool) {
         } else if let Some(job) = inbox.drafts.pop_front() {
             drop(inbox);
             draft(&mut builder, job, shared);
-            // A line that has joined it is not to wait for the start of tools.
+            // A line that was entered during the draft must not wait for tools to be started.
             keeps_ready = shared.inbox().lines.is_empty();
         }
     }
@@ -165,7 +167,8 @@ fn work(mut builder: Builder, shared: &Shared, mut keeps_ready: bool) {
 
 fn draft(builder: &mut Builder, job: Job, shared: &Shared) {
     let is_own = |other: &&Job| other.client == job.client;
-    // Whatever comes next with the same text is better served by going on.
+    // The draft is not cancelled for a request with the same text, which is answered sooner by
+    // letting it finish.
     let mut is_in_the_way = || {
         let inbox = shared.inbox();
         let next = inbox.lines.front().or(inbox.drafts.iter().find(is_own));
@@ -180,7 +183,8 @@ fn draft(builder: &mut Builder, job: Job, shared: &Shared) {
         drop(inbox);
         return give_up(job);
     };
-    // A line that has joined it finds the build, but would have to fail all over again.
+    // A waiting line with the same text would find a successful build, but would have to repeat a
+    // failed one. So it gets the draft's failure.
     let joined = inbox.lines.pop_front_if(|it| reply.status != Status::Ok && it.typed == job.typed);
     drop(inbox);
     joined.into_iter().for_each(|line| (line.done)(reply.clone().into()));

@@ -1,3 +1,5 @@
+//! Defines the hash that identifies builds, types and statics.
+
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
@@ -9,7 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 pub struct Key(u128);
 
 impl Key {
-    /// The key for all that this one stands for, and `more`.
+    /// Returns the hash of this key and `more`.
     pub fn with(self, more: impl AsRef<[u8]>) -> Self {
         let mut hasher = Xxh3::new();
         hasher.update(&self.to_bytes());
@@ -28,7 +30,8 @@ impl Key {
         Self::default().with(format!("{:?} {}", SystemTime::now(), std::process::id())).unique()
     }
 
-    /// Tells it from the keys of the other lines of one run. Never 0.
+    /// Returns a shorter id that tells this key from those of the other lines in one run. It is
+    /// never 0.
     pub fn short(self) -> u64 {
         self.0 as u64 | 1
     }

@@ -1,4 +1,5 @@
-//! Hashing, and all that differs between operating systems. No other layer has a `cfg` for them.
+//! Provides hashing, and all that differs between operating systems. No other layer has a `cfg` for
+//! an operating system.
 
 pub mod key;
 
@@ -19,9 +20,11 @@ pub use tuning::*;
 /// Whether a library can take its symbols from the executable.
 pub const CAN_LINK_THIN: bool = cfg!(target_os = "linux");
 
-/// What follows a library's name in that of the file which a linker reads in its place.
+/// The suffix that turns a library's file name into that of its import library, which a linker
+/// reads in its place.
 pub const IMPORT_LIBRARY_ENDING: Option<&str> =
     if cfg!(target_env = "msvc") { Some(".lib") } else { None };
 
-/// The parser recurses. This is address space: only what a deep line touches is ever memory.
+/// The stack size for threads that parse, since the parser recurses. This only reserves address
+/// space: memory is used only for the part that a deeply nested line touches.
 pub const STACK_SIZE: usize = 256 << 20;

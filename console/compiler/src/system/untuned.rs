@@ -1,4 +1,5 @@
-//! What only Linux is asked for. Elsewhere the system places the tools as it likes.
+//! Provides stubs for the tuning that is done only on Linux. Elsewhere the system schedules the
+//! tools as it likes.
 
 use std::path::PathBuf;
 use std::thread::JoinHandle;

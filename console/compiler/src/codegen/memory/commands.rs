@@ -1,4 +1,4 @@
-//! `:vars`, `:forget` and `:reset`.
+//! Implements `:vars`, `:forget` and `:reset`.
 
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ impl Memory {
         }
     }
 
-    /// Forgets the items among these names. It changes nothing if one of them means nothing.
+    /// Forgets the items among `names`. If one of the names is unknown, nothing changes.
     pub fn forget(&mut self, names: &[String]) -> Result<(), String> {
         let mut definitions = (*self.definitions).clone();
         for name in names.iter().filter(|name| !self.binds(name)) {
@@ -45,7 +45,8 @@ impl Memory {
         Ok(())
     }
 
-    /// Removing them one by one keeps a later item of the same text from being the same item.
+    /// Forgets all items. They are removed one by one, so that a later item with the same text is
+    /// not taken for the same item.
     pub fn reset_items(&mut self) {
         let mut definitions = (*self.definitions).clone();
         self.definitions.iter().for_each(|item| definitions.remove(&item.key));

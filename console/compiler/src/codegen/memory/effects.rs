@@ -1,4 +1,4 @@
-//! What a line will do to the scope if it runs.
+//! Describes what a line will do to the scope if it runs.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,17 +9,17 @@ use super::{Definitions, Place};
 
 #[derive(Default)]
 pub struct Effects {
-    /// `None` if they stay as they are.
+    /// The definitions after the line, or `None` if they stay as they are.
     pub definitions: Option<Arc<Definitions>>,
-    /// The variables that it declares to last, and whether each is `mut`.
+    /// The line's variables that will persist, and whether each is `mut`.
     pub kept: BTreeMap<String, bool>,
-    /// Its names for places in the game.
+    /// The names that the line gives to places in the game.
     pub places: BTreeMap<String, Place>,
-    /// The variables that cannot last, and why.
+    /// The line's variables that cannot persist, each with the reason.
     pub lost: BTreeMap<String, &'static str>,
-    /// The earlier ones that it uses.
+    /// The earlier variables that the line uses.
     pub taken: Vec<String>,
-    /// Those whose names it gives to items.
+    /// The earlier variables and places whose names the line gives to items.
     pub hidden: Vec<String>,
 }
 

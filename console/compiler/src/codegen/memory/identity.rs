@@ -1,8 +1,9 @@
-//! When a declared type or static is still the same one.
+//! Decides whether a declared type or static is still the same one after a redefinition.
 //!
 //! Each library compiles its own copy of the items that its line reaches. Two copies of a type have
-//! one `TypeId` if their modules have one name, and two copies of a static are one variable if they
-//! have one symbol. Both are hashes, and are chosen here. `crate::build::claims` checks the result.
+//! the same `TypeId` if their modules have the same name, and two copies of a static are one
+//! variable if they have the same symbol. Both names are hashes, and are chosen here.
+//! `crate::build::claims` checks the result.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -11,22 +12,22 @@ use super::{Definitions, Item, Kind};
 use crate::codegen::RESERVED_PREFIX;
 use crate::system::key::Key;
 
-/// Which of the items that another refers to are part of its identity.
+/// Selects which of the items that an item refers to are part of its identity.
 #[derive(Clone, Copy, PartialEq)]
 enum Depth {
-    /// Those that a layout can depend on.
+    /// The items that its layout can depend on.
     Layout,
-    /// Those that the types in its function bodies can depend on, such as a closure's. That leaves
-    /// out the bodies of the functions that it calls.
+    /// The items that the types in its function bodies, such as a closure's, can depend on. That
+    /// leaves out the bodies of the functions that it calls.
     Signatures,
-    /// All that its code can reach.
+    /// All the items that its code can reach.
     Code,
 }
 
 /// The symbol of a static.
 pub struct Symbol {
     pub name: String,
-    /// What [`Definitions::renew`] takes to give it another.
+    /// The key to pass to [`Definitions::renew`] to give the static a new symbol.
     pub renewal: String,
 }
 
@@ -37,8 +38,9 @@ impl Definitions {
         format!("{RESERVED_PREFIX}_{}", self.identity(item, depth).with(salt.to_bytes()))
     }
 
-    /// A static that can change is one variable for as long as its declaration stands. Any other
-    /// has no state to lose, so it follows the functions and constants that it is made from.
+    /// Returns the symbol of one of the item's statics. A static that can change keeps its symbol
+    /// until it is declared again. Any other has no state to lose, so its symbol changes with the
+    /// functions and constants that it is made from.
     pub fn symbol_of(&self, item: &Item, number: usize, salt: Key) -> Symbol {
         let renewal = format!("static {number} of {}", item.declaration);
         let identity = match item.is_stateful(number) {
@@ -49,8 +51,10 @@ impl Definitions {
         Symbol { name: format!("{RESERVED_PREFIX}_{identity}_static_{number}"), renewal }
     }
 
-    /// Call after any change. A type such as `Peekable<A>` holds an associated type of `A`, so `A`
-    /// becomes another type when an impl that it has had with such a type changes or goes.
+    /// Updates the attachments and identities, and must be called after any change.
+    ///
+    /// A type such as `Peekable<A>` holds an associated type of `A`. So `A` becomes a new type when
+    /// one of its existing impls with associated types changes or is removed.
     pub fn settle(&mut self, before: &Self) {
         self.attachments = BTreeMap::new();
         for item in self.items.values() {
@@ -81,7 +85,7 @@ impl Definitions {
         let globbed = item.globs.iter().flat_map(|glob| self.of_names(&glob.mentions.names));
         let mut unseen: Vec<_> =
             self.of_names(words).chain(globbed.filter(may_declare_one)).collect();
-        // As in `<A as Trait>::Output`, which can be any type.
+        // The `as` is that of a projection such as `<A as Trait>::Output`, which can be any type.
         let mut has_projection = item.kind == Kind::Impl && item.subjects.contains("as");
         let mut seen = BTreeMap::new();
         while let Some(next) = unseen.pop() {
@@ -99,7 +103,8 @@ impl Definitions {
         types.map(|subject| subject.key.clone()).collect()
     }
 
-    /// Whether the type of that name is another in `now` only because constants or statics are.
+    /// Whether the type of that name differs in `now` only because values such as constants or
+    /// statics have changed.
     pub fn differs_only_in_values(&self, name: &str, now: &Self) -> bool {
         let Some(item) = self.get(name) else { return false };
         let has_changed = |old: &&Item| now.get(&old.key).is_none_or(|new| new.text != old.text);
@@ -158,7 +163,7 @@ impl Definitions {
         all.fold(Key::default(), |all, item| all.with(item.outline.digest.to_bytes()))
     }
 
-    /// The items that the layouts in this one depend on directly.
+    /// Returns the items that the layouts in `item` depend on directly.
     fn shaping<'a>(&'a self, item: &'a Item) -> Vec<&'a Arc<Item>> {
         let mentions =
             if item.facts.has_inner_impls { &item.mentions } else { &item.outline.mentions };

@@ -1,4 +1,4 @@
-//! One item that lasts from line to line.
+//! Describes one item that persists from line to line.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -20,7 +20,7 @@ pub enum Kind {
     Impl,
     Macro,
     Import,
-    /// `use a::*` or `use A as _`, which no name leads to.
+    /// `use a::*` or `use A as _`, which cannot be looked up by a name.
     Glob,
 }
 
@@ -28,22 +28,23 @@ pub enum Kind {
 #[derive(Clone, Default)]
 pub struct Mentions {
     pub names: BTreeSet<String>,
-    /// Those before a colon, as a field's name is.
+    /// The words before a colon, such as a field's name.
     pub labels: BTreeSet<String>,
-    /// Those after a dot.
+    /// The words after a dot.
     pub methods: BTreeSet<String>,
-    /// Those after two colons.
+    /// The words after `::`.
     pub members: BTreeSet<String>,
 }
 
-/// An item without the bodies of its ordinary functions, which no layout can depend on.
+/// A summary of an item that leaves out the bodies of its ordinary functions, since no layout can
+/// depend on those.
 #[derive(Clone, Default)]
 pub struct Outline {
     pub mentions: Mentions,
     pub digest: Key,
-    /// The constants and `const fn`s that it declares.
+    /// The constants and `const fn`s that the item declares.
     pub constants: BTreeSet<String>,
-    /// It has a trait method that is in a vtable only where its `where` clause holds.
+    /// Whether the item has a trait method that is in a vtable only where its `where` clause holds.
     pub has_conditional_methods: bool,
 }
 
@@ -51,59 +52,65 @@ pub struct Outline {
 #[derive(Clone)]
 pub struct Static {
     pub name: String,
-    /// It is `mut` or a thread-local, so rustc need not be asked whether it can change.
+    /// Whether it is `mut` or a thread-local, in which case rustc need not be asked whether it can
+    /// change.
     pub is_mutable: bool,
 }
 
-/// What only compiling an item can tell about it.
+/// The facts about an item that only compiling it can reveal.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
-    /// The files that it reads at compile time.
+    /// The files that the item reads at compile time.
     pub files: BTreeSet<PathBuf>,
-    /// The numbers of its statics that have interior mutability.
+    /// The indices of the item's statics that have interior mutability.
     pub stateful: BTreeSet<usize>,
-    /// A function in it has an impl for a type from outside that function.
+    /// Whether a function in the item has an impl for a type from outside that function.
     pub has_inner_impls: bool,
-    /// The statements of its layouts do not compile, as when an attribute rewrites a type.
+    /// Whether the statements of the item's layouts fail to compile, as when an attribute rewrites
+    /// a type.
     pub cannot_state_layouts: bool,
 }
 
 #[derive(Clone, Default)]
 pub struct Item {
     pub kind: Kind,
-    /// A later item with the same key replaces it. For most it is the name; a macro's has a `!`.
+    /// Identifies the item: a later item with the same key replaces it. For most items this is the
+    /// name, and for a macro it is the name with a `!`.
     pub key: String,
     /// The names that an `extern` block or a foreign macro declares besides the key.
     pub other_names: Vec<String>,
-    /// Its first words, for lists and messages.
+    /// The item's first words, for lists and messages.
     pub title: String,
-    /// As rustc gets it.
+    /// The item's source as rustc gets it, with the console's edits.
     pub text: String,
-    /// The way back from the text to the line that it was typed in.
+    /// Maps `text` back to the line that the item was typed in.
     pub source: Arc<Generated>,
-    /// Where it is in that line.
+    /// The item's position in that line.
     pub range: Range<usize>,
     pub mentions: Mentions,
     pub outline: Outline,
-    /// What a trait or an inherent impl declares, and where in the text.
+    /// The members that a trait or an inherent impl declares, each with its range in `text`.
     pub members: Vec<(String, Range<usize>)>,
-    /// The type of an inherent impl.
+    /// For an inherent impl, the type that it is for.
     pub owner: Option<String>,
-    /// The words that name what its impls are for.
+    /// The words that name what the item's impls are for.
     pub subjects: BTreeSet<String>,
-    /// It is an alias or a module, so its name can stand for a type that is declared elsewhere.
+    /// Whether it is an alias or a module, whose name can stand for a type that is declared
+    /// elsewhere.
     pub is_indirect: bool,
-    /// It has an impl with associated types, which the layouts of other types may depend on.
+    /// Whether it has an impl with associated types, which the layouts of other types may depend
+    /// on.
     pub is_shaping: bool,
-    /// It calls a macro or names a file, so rustc may see more than its text.
+    /// Whether it calls a macro or names a file, so that rustc may see more than its text.
     pub is_opaque: bool,
     pub statics: Vec<Static>,
-    /// How many statements of layouts its text has.
+    /// How many layout statements `text` contains.
     pub layouts: usize,
-    /// Tells this declaration from every other, also from one with the same text.
+    /// Distinguishes this declaration from every other, even from one with the same text.
     pub declaration: Key,
     pub facts: Facts,
-    /// As they were when it was defined, so that a later one cannot change its types.
+    /// The glob imports as they were when the item was defined, so that a later glob cannot change
+    /// its types.
     pub globs: Vec<Arc<Item>>,
 }
 
@@ -112,7 +119,7 @@ impl Item {
         [&self.key].into_iter().chain(&self.other_names)
     }
 
-    /// Its text without the console's edits.
+    /// Returns the item's text without the console's edits.
     pub fn as_typed(&self) -> &str {
         &self.source.typed[self.range.clone()]
     }

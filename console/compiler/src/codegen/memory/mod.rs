@@ -1,5 +1,5 @@
-//! What earlier lines have declared. The items are kept here. The variables are a copy of the
-//! runtime's scope, which has their values.
+//! Remembers what earlier lines have declared. The items are stored here. The variables are a copy
+//! of the runtime's scope, which holds their values.
 
 mod commands;
 mod definitions;
@@ -27,13 +27,14 @@ use crate::system::key::Key;
 pub const NAMELESS: &str =
     "its type has no name that a later line could write; collect it, or box it as a `dyn`";
 
-/// It is replaced when it changes, so a build can be told to be up to date by its address.
+/// Everything that earlier lines have declared. It is replaced whenever it changes, so comparing
+/// addresses tells whether a build is up to date.
 #[derive(Clone, Default)]
 pub struct Memory {
     pub definitions: Arc<Definitions>,
     pub variables: BTreeMap<String, Variable>,
     pub places: BTreeMap<String, Place>,
-    /// With the reason.
+    /// The names that can no longer be read, each with the reason.
     pub gone: BTreeMap<String, String>,
 }
 
@@ -42,25 +43,27 @@ pub struct Variable {
     pub type_number: usize,
     pub type_name: String,
     pub is_mut: bool,
-    /// Without one, a line can only assign to it.
+    /// Whether the variable has a value. Without one, a line can only assign to it.
     pub has_value: bool,
-    /// Compiling it again can tell how the type is spelled.
+    /// The line that declared the variable. Compiling it again can reveal how to write the
+    /// variable's type.
     pub origin: Arc<Generated>,
-    /// The last definitions that its type was current in, once it has not been.
+    /// Once the variable's type is outdated, the last definitions in which it was current.
     pub former: Option<Arc<Definitions>>,
 }
 
-/// How a variable's type stands to the definitions of today.
+/// How a variable's type relates to the current definitions.
 pub enum Standing<'a> {
     Current,
-    /// Only a constant behind it has changed. Nobody meant to replace the type, so the variable
-    /// keeps the one that it has, which these definitions declare.
+    /// Only a constant that the type depends on has changed. The user did not mean to replace the
+    /// type, so the variable keeps its old one, which these definitions declare.
     Former(&'a Definitions),
     Replaced,
 }
 
 impl Variable {
-    /// `before` are the definitions that the line at hand may be changing.
+    /// Compares the variable's type with the definitions `now`. `before` are the definitions that
+    /// the current line may be changing.
     pub fn standing<'a>(&'a self, before: &'a Definitions, now: &Definitions) -> Standing<'a> {
         let mut outdated = self.outdated_in(now).peekable();
         if outdated.peek().is_none() {
@@ -75,7 +78,8 @@ impl Variable {
         }
     }
 
-    /// The declared types in its type that are others in those definitions.
+    /// Returns the declared types within the variable's type that have another identity in
+    /// `definitions`.
     fn outdated_in<'a>(&'a self, definitions: &'a Definitions) -> impl Iterator<Item = &'a str> {
         let is_current = |&(home, name): &(&str, &str)| {
             definitions
@@ -105,7 +109,7 @@ impl Memory {
         }
     }
 
-    /// Whether it is a variable or a place.
+    /// Whether `name` is a variable or a named place.
     pub fn binds(&self, name: &str) -> bool {
         self.variables.contains_key(name) || self.places.contains_key(name)
     }

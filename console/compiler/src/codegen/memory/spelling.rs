@@ -1,4 +1,5 @@
-//! How a later line can write a variable's type. `type_name` goes through private modules.
+//! Works out how a later line can write a variable's type. The output of `type_name` is not enough,
+//! because its paths go through private modules.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -6,16 +7,17 @@ use super::{Definitions, Kind, Variable};
 use crate::codegen::Generated;
 use crate::codegen::rustc_json::Diagnostic;
 
-/// By type number. `None` for a type that cannot be written.
+/// The source text of each type, by type number. It is `None` for a type that cannot be written.
 pub type Spellings = HashMap<usize, Option<String>>;
 
 const HOME: &str = "line::__sideline_";
 
-/// A typed module may be private to the one around it. So each has a public twin, whose name
-/// starts with this and which re-exports all that is in it.
+/// A module that was typed at the prompt may be private to the one around it. So each has a public
+/// twin, whose name starts with this prefix and which re-exports all of its contents.
 pub const OPEN_PREFIX: &str = "__sideline_open_";
 
-/// Those that need no question to rustc, by how their `type_name` starts.
+/// The common types that can be written without asking rustc: how their `type_name` starts, and
+/// their public module.
 const USUAL: [(&str, &str); 23] = [
     ("alloc::boxed::", "std::boxed"),
     ("alloc::collections::btree::map::", "std::collections::btree_map"),
@@ -54,7 +56,8 @@ fn map_paths(text: &str, mut map: impl FnMut(&str) -> Option<String>) -> Option<
     pieces.collect()
 }
 
-/// Both rustc and `type_name` write `&dyn A + B`, which needs parentheses to be read.
+/// Adds the parentheses that `&dyn A + B` needs in order to parse. Both rustc and `type_name` omit
+/// them.
 fn with_bounds_enclosed(text: &str) -> String {
     let mut text = text.to_owned();
     let is_keyword = |at: &usize| !text[..*at].ends_with(is_in_path);
@@ -79,7 +82,8 @@ fn with_bounds_enclosed(text: &str) -> String {
     text
 }
 
-/// `None` if rustc must be asked.
+/// Writes a type from its `type_name` alone. Returns `None` if rustc must be asked, and
+/// `Some(None)` if the type has no name.
 pub fn spell_plainly(type_name: &str) -> Option<Option<String>> {
     if type_name.contains("{{") || type_name.contains("__sideline_run::") {
         return Some(None);
@@ -89,7 +93,7 @@ pub fn spell_plainly(type_name: &str) -> Option<Option<String>> {
     if signature.is_some_and(|start| type_name[start..].contains(['&', '\''])) {
         return None;
     }
-    // It also leaves out the `r#` of a raw name.
+    // `type_name` also leaves out the `r#` of a raw identifier.
     let spell = |path: &str| match path.strip_prefix(HOME) {
         Some(rest) => {
             Some(format!("crate::__sideline_{}", rest.replace("r#", "").replace("::", "::r#")))
@@ -117,7 +121,8 @@ pub fn is_surely_nameable(type_name: &str, definitions: &Definitions) -> bool {
     map_paths(type_name, |path| is_sure(path).then(String::new)).is_some()
 }
 
-/// Leads each path into a typed module through the public twins of the modules on its way.
+/// Rewrites each path into a module that was typed at the prompt, so that it goes through the
+/// public twins of the modules on its way.
 pub fn through_open_modules(spelling: &str, definitions: &Definitions) -> String {
     let open = |path: &str| {
         let mut parts: Vec<String> = path.split("::").map(str::to_owned).collect();
@@ -137,7 +142,7 @@ pub fn through_open_modules(spelling: &str, definitions: &Definitions) -> String
     map_paths(spelling, open).unwrap_or_default()
 }
 
-/// The lasting items that it names: each one's module, and its name.
+/// Returns the persistent items that `type_name` mentions, each as its module and its name.
 pub fn homes_in(type_name: &str) -> impl Iterator<Item = (&str, &str)> {
     let paths = type_name.split(|c| !is_in_path(c)).filter(|path| path.starts_with(HOME));
     paths.filter_map(|path| {
@@ -146,13 +151,14 @@ pub fn homes_in(type_name: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// The line that declared it, changed so that rustc tells the type.
+/// Returns the line that declared the variable, changed so that rustc reports the variable's type.
 pub fn probe_for(name: &str, variable: &Variable) -> Generated {
     let keep = format!("__sideline.variables.keep({name:?}, ");
     with_full_paths(variable.origin.file.replace(&keep, "__sideline_tell!("), &variable.type_name)
 }
 
-/// rustc's errors leave out the path of a name that only one item has. So each in `kind` gets a twin.
+/// Makes rustc print full paths. Its errors leave out the path of a name that only one item has, so
+/// this declares a second item for each name in `kind`.
 pub fn with_full_paths(file: String, kind: &str) -> Generated {
     let names = kind.split(|c| !is_in_path(c)).filter_map(|path| path.rsplit("::").next());
     let names: BTreeSet<&str> =
@@ -161,7 +167,8 @@ pub fn with_full_paths(file: String, kind: &str) -> Generated {
     Generated::of_probe(file + &format!("mod __sideline_twins {{ {twins} }}"))
 }
 
-/// What `__sideline_tell!` has had rustc say, with paths that hold anywhere in a line.
+/// Returns the type that `__sideline_tell!` has made rustc report, with paths that are valid
+/// anywhere in a line.
 pub fn told_type(errors: &[Diagnostic]) -> Option<String> {
     let told = errors
         .iter()
@@ -175,8 +182,9 @@ pub fn told_type(errors: &[Diagnostic]) -> Option<String> {
     })
 }
 
-/// `None` if it has no name. rustc tells a type without its lifetimes, but for those that a `for`
-/// binds. They are all `'static`, which in a signature must be written.
+/// Turns a type that rustc has reported into source, or returns `None` if it has no name. rustc
+/// prints a type without its lifetimes, except those that a `for` binds. The omitted ones are all
+/// `'static`, which must be written out in a signature.
 pub fn spell_as_told(told: &str) -> Option<String> {
     let spelled =
         told.replace("'_", "'static").replace('&', "&'static ").replace("&'static '", "&'");

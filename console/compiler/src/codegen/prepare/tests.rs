@@ -1,3 +1,5 @@
+//! Tests the source that is generated for a line, without a game and without rustc.
+
 use expect_test::{Expect, expect};
 
 use super::*;

@@ -1,4 +1,4 @@
-//! The names in a macro's arguments and in its format string.
+//! Rewrites the names in a macro's arguments and in its format string.
 
 use std::collections::BTreeMap;
 
@@ -38,7 +38,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// `captured` gets the places of those that are leased.
+    /// Lends the names that a format string captures. A name that stands for a place is added to
+    /// `captured` instead.
     fn lend_captures(&mut self, literal: &Lit, captured: &mut BTreeMap<String, String>) {
         if let Lit::Str(text) = literal {
             for word in captured_names(&text.value()) {
@@ -53,7 +54,7 @@ impl Rewriter<'_> {
     fn lend_every_mention(&mut self, tokens: TokenStream, captured: &mut BTreeMap<String, String>) {
         let (tokens, mut dots) = (flatten(tokens), 0);
         for (at, placed) in tokens.iter().enumerate() {
-            // After one dot it is a field, and after two the end of a range.
+            // A word after one dot is a field, and a word after two dots is the end of a range.
             if let Some(word) = placed.word().filter(|_| dots != 1) {
                 let is_label = tokens.get(at + 1).is_some_and(|next| next.is_punct(':'));
                 match (!is_label).then(|| self.replacement(word, Form::Value)).flatten() {
@@ -77,7 +78,7 @@ impl Rewriter<'_> {
             ("assert" | "debug_assert", [condition]) => {
                 let message =
                     format!(", \"{{}}\", {:?}", format!("assertion failed: {}", typed(condition)));
-                // Outside every other edit of the condition.
+                // This layer puts the message outside every other edit of the condition.
                 self.edits.wrap(condition.span().byte_range(), Layer::Statement, "", &message);
             }
             ("dbg", [first, ..]) => {
@@ -100,7 +101,7 @@ impl Rewriter<'_> {
             ("file", []) => return self.edits.replace(whole(), "__sideline_same!(\"line\")"),
             _ => {}
         }
-        // `std::println!` would go past the template's macro of that name.
+        // `std::println!` would bypass the template's macro of that name.
         if matches!(&*known.name, "print" | "println" | "eprint" | "eprintln" | "dbg")
             && call.path.segments.len() > 1
         {

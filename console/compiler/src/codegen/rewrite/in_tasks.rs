@@ -1,4 +1,4 @@
-//! The names inside the futures of a task.
+//! Rewrites the names inside the futures of a task.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,8 @@ use super::{Rewriter, Within};
 use crate::codegen::leases::{self, Frame};
 
 impl Rewriter<'_> {
-    /// `None` if the word is to stay as it is.
+    /// Returns the place in the lease that replaces `word`, or `None` if the word is to stay as it
+    /// is.
     pub(super) fn leased_place(&mut self, word: &str) -> Option<String> {
         let frame = self.within.frame?;
         let place = match self.visible(word) {

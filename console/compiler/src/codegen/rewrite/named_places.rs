@@ -1,4 +1,4 @@
-//! The names that earlier lines have given to places in the game.
+//! Rewrites the names that earlier lines have given to places in the game.
 
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -12,16 +12,18 @@ use crate::codegen::memory::Place;
 /// How the name of a place is used.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
-    /// As the reference that it was declared as.
+    /// It is used as the reference that it was declared as.
     Value,
-    /// Only to reach what it refers to, which borrows no more of the game than that needs.
+    /// It is used only to reach what it refers to, which borrows no more of the game than
+    /// necessary.
     Place,
-    /// Only to be formatted.
+    /// It is only formatted.
     Shared,
 }
 
 impl<'a> Rewriter<'a> {
-    /// What stands for a named place, or for a name in a task. `None` if the word is to stay.
+    /// Returns the source that replaces a named place, or a name in a task. Returns `None` if the
+    /// word is to stay.
     pub(super) fn replacement(&mut self, word: &str, form: Form) -> Option<String> {
         let Some(place) = self.named_place(word) else { return self.leased_place(word) };
         let root = self.names.iter().position(|name| name.name == place.root);
@@ -44,9 +46,10 @@ impl<'a> Rewriter<'a> {
             self.copies.insert(word.into(), reference);
             return None;
         }
-        // A macro groups it as parentheses would, and rustc never calls those needless.
+        // A macro groups the expression as parentheses would, and rustc never warns that it is
+        // unnecessary.
         Some(match form {
-            // It is not mutable, since a change of this temporary would silently be lost.
+            // The temporary is immutable, since a change to it would silently be lost.
             _ if !place.is_mut => format!("__sideline_same!(*&&{whole})"),
             Form::Value => format!("__sideline_same!(&mut {whole})"),
             Form::Place => format!("__sideline_same!({whole})"),
@@ -64,7 +67,8 @@ impl<'a> Rewriter<'a> {
         self.visit_expr(expr);
     }
 
-    /// `*name` is the place itself, so reading it borrows nothing mutably.
+    /// Visits the operand of a unary operator. `*name` becomes the place itself, so reading it
+    /// borrows nothing mutably.
     pub(super) fn visit_operand(&mut self, unary: &syn::ExprUnary) {
         match (&unary.op, self.place_in(&unary.expr)) {
             (UnOp::Deref(star), Some((_, place))) if place.is_mut && !self.within.move_body => {

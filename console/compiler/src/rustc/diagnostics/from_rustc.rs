@@ -28,7 +28,7 @@ fn is_import(text: &str) -> bool {
     text.trim_start().starts_with("use ")
 }
 
-/// Its code, if it is about the template's hold on the game in a task.
+/// Returns the error's code, if the error is about a task's lease on the game.
 fn lease_error(diagnostic: &rustc::Diagnostic) -> Option<&str> {
     let is_of_one = ["`__sideline_lease`", "`__sideline_held`"]
         .iter()
@@ -53,7 +53,7 @@ impl<'a> Translator<'a> {
         Self { generated, game, wording, file_name }
     }
 
-    /// Each goes to the file that it points into, or else to the first.
+    /// Translates each diagnostic for the file that it points into, or else for the first file.
     pub fn translate_in_files(
         files: &[Generated],
         game: &GameInfo,
@@ -77,7 +77,8 @@ impl<'a> Translator<'a> {
     }
 
     pub fn translate_all(&self, diagnostics: &[rustc::Diagnostic]) -> Vec<Diagnostic> {
-        // One borrow gives up to three errors about a lease. The first in this list says most.
+        // One borrow causes up to three errors about a lease. Only the most informative is shown,
+        // which is the first in this list.
         let of_leases = |code: &&str| diagnostics.iter().any(|one| lease_error(one) == Some(code));
         let telling = ["E0597", "E0505", "E0506"].into_iter().find(of_leases);
         let is_told = |one: &&rustc::Diagnostic| {
@@ -89,7 +90,7 @@ impl<'a> Translator<'a> {
         translated
     }
 
-    /// Whether it points at nothing that was typed.
+    /// Whether the diagnostic points at nothing that the user typed.
     pub fn is_about_template(&self, diagnostic: &rustc::Diagnostic) -> bool {
         diagnostic.spans.iter().all(|span| self.typed(span).is_none())
     }
@@ -146,7 +147,7 @@ impl<'a> Translator<'a> {
         Some(Diagnostic { mended, ..report.render_in(self.shown_name(), &self.generated.typed) })
     }
 
-    /// A warning about the engine's own code is nothing that the user could mend.
+    /// Whether to show a warning at `span`. The user cannot fix a warning about generated code.
     fn is_worth_a_warning(&self, span: &DiagnosticSpan) -> bool {
         let is_ours = |macro_name: &str| macro_name.starts_with(crate::codegen::RESERVED_PREFIX);
         let starts_in_ours = |range: Range<usize>| {
@@ -158,7 +159,8 @@ impl<'a> Translator<'a> {
             && self.generated_range(span).is_some_and(|range| !starts_in_ours(range))
     }
 
-    /// Inside a macro that was defined elsewhere, this is the place of the call.
+    /// Returns the span's range in the generated file. Inside a macro that was defined elsewhere,
+    /// that is the range of the call.
     fn generated_range(&self, mut span: &DiagnosticSpan) -> Option<Range<usize>> {
         while span.file_name != self.file_name {
             span = &span.expansion.as_ref()?.span;
@@ -167,7 +169,7 @@ impl<'a> Translator<'a> {
     }
 
     fn typed(&self, span: &DiagnosticSpan) -> Option<Range<usize>> {
-        // Inside the macro of an earlier line, too, it is the place of the call.
+        // Inside a macro from an earlier line, the range of the call is used too.
         let own = self.generated.typed_range(self.generated_range(span)?);
         own.or_else(|| {
             self.typed(
@@ -191,13 +193,13 @@ impl<'a> Translator<'a> {
         Some(format!("{kind}: {message}{detail}"))
     }
 
-    /// `None` for a place in the template.
+    /// Returns the span's location for a message, or `None` if it is in the template.
     fn place(&self, span: &DiagnosticSpan) -> Option<String> {
         let is_template = span.file_name == self.file_name
             || crate::rustc::is_template(&span.file_name)
             || span.file_name.contains("src/runtime/outcome.rs");
         if !is_template {
-            // The standard library's files start with the compiler's commit.
+            // The paths of the standard library's files start with rustc's commit hash.
             let file =
                 span.file_name.split_once("/library/").map_or(&*span.file_name, |(_, file)| file);
             return Some(format!("{file}:{}", span.line_start));
@@ -210,7 +212,7 @@ impl<'a> Translator<'a> {
         ))
     }
 
-    /// The typed rows as they would be with the suggestion.
+    /// Returns the affected lines of the typed text as they would be with the suggestion applied.
     fn suggestion(&self, spans: &[DiagnosticSpan]) -> Option<String> {
         let rows_of = |change: &Change| match &change[..] {
             [(_, import)] if is_import(import) => Some(import.trim().to_owned()),
@@ -242,7 +244,8 @@ impl<'a> Translator<'a> {
         Some(text)
     }
 
-    /// The alternatives of a suggestion. `None` if it is none, or changes the template.
+    /// Returns the alternatives of a suggestion, or `None` if the spans are not a suggestion or
+    /// would change the template.
     fn changes(&self, spans: &[DiagnosticSpan]) -> Option<Vec<Change>> {
         let replacement =
             |span: &DiagnosticSpan| self.wording.aside(span.suggested_replacement.as_deref()?);
@@ -265,7 +268,8 @@ impl<'a> Translator<'a> {
         {
             parts = vec![(body.start..body.start, "{ ".into()), (end.clone(), "; }".into())];
         }
-        // rustc lists alternatives and the parts of one change alike. Only alternatives overlap.
+        // rustc lists alternatives in the same way as the parts of one change. Only alternatives
+        // overlap.
         let overlap = |[(one, _), (next, _)]: &[(Range<usize>, String); 2]| {
             one == next || one.end > next.start
         };
@@ -290,7 +294,7 @@ impl<'a> Translator<'a> {
         Some(rows + &after[..after.floor_char_boundary(CONTEXT)])
     }
 
-    /// What rustc cannot know, since to it the exposed names are fields.
+    /// Returns a note that rustc cannot give, since it sees the exposed names as fields.
     fn own_note(&self, code: &str, span: &Range<usize>) -> Option<String> {
         let typed = &self.generated.typed;
         let word = typed.get(span.clone())?;

@@ -1,3 +1,5 @@
+//! Renders a diagnostic as text, with the source quoted and the tones for colouring it.
+
 use std::ops::Range;
 
 use codespan_reporting::diagnostic::{self as codespan, Label, LabelStyle, Severity};
@@ -7,7 +9,8 @@ use sideline_common::text::position::Position;
 
 use super::{Diagnostic, Level, Tone};
 
-/// Markers under a longer row help nobody, and each diagnostic would repeat all of it.
+/// A longer line of source is not quoted. Markers under it would help nobody, and each diagnostic
+/// would repeat all of it.
 const LONGEST_QUOTED_ROW: usize = 2000;
 
 /// A diagnostic before it is rendered. Ranges are bytes of the typed text.
@@ -31,7 +34,7 @@ impl Report {
         self.render_in(None, typed)
     }
 
-    /// For what is wrong with a file as a whole.
+    /// Renders a problem with a file as a whole, without quoting any source.
     pub fn render_without_source(self, file: &str) -> Diagnostic {
         let rendered = format!("error: {file}: {}", self.message);
         let tones = vec![(0, Tone::Severity), ("error".len(), Tone::Headline)];

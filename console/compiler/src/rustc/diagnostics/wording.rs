@@ -1,4 +1,4 @@
-//! Takes the template out of rustc's words.
+//! Rewords rustc's messages so that they do not mention the template.
 
 use crate::codegen::{Generated, RESERVED_PREFIX};
 use crate::game::GameInfo;
@@ -12,7 +12,8 @@ const REPHRASED: [(&str, &str); 5] = [
     ("outside of method", "outside of the line"),
 ];
 
-/// A note that says one of these is about the template, or about files and flags that are not there.
+/// A note that contains one of these phrases is dropped, because it is about the template, or about
+/// files and flags that the user does not have.
 const POINTLESS: [&str; 7] = [
     "on by default",
     "has been written to",
@@ -40,7 +41,8 @@ impl<'a> Wording<'a> {
         self.rephrase(text).replace(RESERVED_PREFIX, "")
     }
 
-    /// A label, note or suggestion. `None` if it makes no sense without the template.
+    /// Rewords a label, note or suggestion. Returns `None` if it makes no sense without the
+    /// template.
     pub fn aside(&self, text: &str) -> Option<String> {
         let is_pointless = POINTLESS.iter().any(|phrase| text.contains(phrase));
         Some(self.rephrase(text)).filter(|text| !is_pointless && !text.contains(RESERVED_PREFIX))
@@ -64,7 +66,7 @@ impl<'a> Wording<'a> {
             text = text.replace("unexpected token: `}`", "unexpected end of the line");
         }
         let parameters = self.generated.shape.as_ref().map_or(&[][..], |shape| &shape.parameters);
-        // From the last, so that the name of the first is not found in that of the tenth.
+        // The last is replaced first, because `__sideline_1` is a prefix of `__sideline_10`.
         for (at, literal) in parameters.iter().enumerate().rev() {
             let (name, typed) =
                 (format!("__sideline_{at}"), &self.generated.typed[literal.range.clone()]);

@@ -1,3 +1,5 @@
+//! Inspects processes and tunes their scheduling on Linux.
+
 mod resources;
 mod scheduling;
 

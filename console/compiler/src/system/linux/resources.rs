@@ -1,9 +1,9 @@
-//! Keeps the console from taking what the game needs.
+//! Inspects processes through `/proc`, and keeps the tools from taking memory that the game needs.
 
 use std::fs;
 use std::path::PathBuf;
 
-/// If memory runs out, the system is to end this process and not the game.
+/// Asks the system to kill this process rather than the game if memory runs out.
 pub fn make_expendable(process: u32) {
     let _ = fs::write(format!("/proc/{process}/oom_score_adj"), "1000");
 }

@@ -7,9 +7,10 @@ use std::os::unix::thread::JoinHandleExt;
 use std::thread::JoinHandle;
 use std::{fs, mem};
 
-/// Lets the game, and anything else, go before this process.
+/// Lowers the process's priority, so that the game and everything else runs before it.
 pub fn lower_priority(process: u32) {
-    // Not the lowest, since Enter may come to wait for it and only root can raise it again.
+    // This is not the lowest priority, since an entered line may come to wait for this process and
+    // only root can raise a priority again.
     const NICENESS: libc::c_int = 10;
     for thread in threads_of(process) {
         // SAFETY: it takes no pointer. If it fails, the process merely keeps its priority.
@@ -17,7 +18,7 @@ pub fn lower_priority(process: u32) {
     }
 }
 
-/// Whether all of its threads wait for something other than a core or the disk.
+/// Whether all of the process's threads are waiting for something other than a core or the disk.
 pub fn is_at_rest(process: u32) -> bool {
     threads_of(process).all(|thread| {
         let facts = fs::read_to_string(format!("/proc/{process}/task/{thread}/stat"));
@@ -27,7 +28,7 @@ pub fn is_at_rest(process: u32) -> bool {
     })
 }
 
-/// Stops a child that has not been reaped, or lets it go on.
+/// Pauses or resumes a child process, which must not have been reaped.
 pub fn set_paused(process: u32, is_paused: bool) {
     let signal = if is_paused { libc::SIGSTOP } else { libc::SIGCONT };
     // SAFETY: it takes no pointer.
@@ -77,7 +78,8 @@ fn own_cores() -> libc::cpu_set_t {
     }
 }
 
-/// The main thread first, so that those which it starts meanwhile inherit what is set.
+/// Returns the process's threads. The main thread comes first, so that any thread which it starts
+/// meanwhile inherits the new setting.
 fn threads_of(process: u32) -> impl Iterator<Item = u32> {
     let all = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
     std::iter::once(process)

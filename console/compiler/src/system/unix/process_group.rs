@@ -1,3 +1,5 @@
+//! Makes sure that the tools end with the process that started them, on Unix.
+
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
@@ -18,7 +20,8 @@ impl ProcessGroup {
             Some(shell) => shell,
             absent => absent.insert(
                 Command::new("/bin/sh")
-                    // The system hangs up on a group that is orphaned while a member is paused.
+                    // The shell ignores SIGHUP, which the system sends to a group that is orphaned
+                    // while a member is paused.
                     .args(["-c", "trap '' HUP; read _; kill -s KILL 0", "sideline-lifeline"])
                     .env_clear()
                     .current_dir("/")
@@ -36,7 +39,7 @@ impl ProcessGroup {
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
         if let Some(shell) = &mut self.shell {
-            // Waiting closes the pipe first.
+            // `wait` closes the pipe first, which makes the shell kill the group.
             let _ = shell.wait();
         }
     }

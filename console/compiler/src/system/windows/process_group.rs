@@ -1,3 +1,5 @@
+//! Makes sure that the tools end with the process that started them, on Windows.
+
 #![expect(unsafe_code, reason = "std knows no job objects")]
 
 use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
