@@ -1,5 +1,8 @@
-//! What rustc's errors teach about a line: which variables cannot last, which it moves, and which
-//! earlier definitions it needs or cannot have. Only rustc knows, so the line is tried again.
+//! Reads rustc's errors to decide how to generate a line differently.
+//!
+//! Only rustc knows which variables cannot persist, which ones the line moves, and which earlier
+//! definitions it needs or cannot have. So a line is compiled optimistically, and is tried again
+//! for as long as its errors lead to new [`Adjustments`].
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -14,59 +17,64 @@ use super::hoist::{LAYOUT_ROW, STATIC_ROW};
 use crate::codegen::memory::{Definitions, Facts, Item, Kind, is_key};
 use crate::codegen::rustc_json::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 
-/// The errors about two impls that cannot both be there.
+/// The codes of the errors about two impls that cannot coexist.
 const CONFLICTS: [&str; 5] = ["E0119", "E0184", "E0204", "E0592", "E0034"];
 
-/// The lint about an impl in a body for a type from outside it.
+/// The lint that reports an impl inside a body for a type from outside that body.
 const INNER_IMPL: &str = "non_local_definitions";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Adjustments {
-    /// How many ways of keeping each of its variables have failed.
+    /// For each of the line's variables, how many ways of storing it have failed.
     pub ways: BTreeMap<String, usize>,
-    /// Those of them that it moves, or never sets.
+    /// The line's variables that it moves or never initialises.
     pub moved: BTreeSet<String>,
-    /// Those of them that another still borrows at its end.
+    /// The line's variables that another variable still borrows at the end of the line.
     pub borrowed: BTreeSet<String>,
-    /// An index of one of its named places cannot be copied and kept.
+    /// Whether an index in one of the line's named places cannot be copied and stored.
     pub cannot_copy_keys: bool,
-    /// How many ways of holding each earlier variable have failed.
+    /// For each earlier variable, how many ways of holding it have failed. See `keep::Hold`.
     pub holds: BTreeMap<String, usize>,
-    /// The earlier variables whose types cannot be written after all.
+    /// The earlier variables whose types turned out to be impossible to write in source.
     pub unspeakable: BTreeSet<String>,
-    /// Those whose former types no longer compile.
+    /// The earlier variables whose former types no longer compile.
     pub outdated: BTreeSet<String>,
-    /// Earlier items that do not compile, by key, with the error.
+    /// The earlier items that no longer compile, by key, each with its error message.
     pub broken: BTreeMap<String, String>,
-    /// Imports that it needs without naming them.
+    /// The keys of the earlier traits and imports that the line needs in scope without naming them.
     pub traits: BTreeSet<String>,
-    /// For a name that two globs have, the path of the later.
+    /// For each name that two glob imports provide, the path of the later import.
     pub preferred: BTreeMap<String, String>,
-    /// About the items that it reaches, by key.
+    /// What rustc has revealed about the items that the line reaches, by key.
     pub facts: BTreeMap<String, Facts>,
-    /// Its body has an impl for a type from outside it.
+    /// Whether the line's body has an impl for a type from outside the body.
     pub has_inner_impls: bool,
-    /// Another crate's macro writes one, so its text does not show what is in it.
+    /// Whether another crate's macro writes such an impl, so that the line's text does not show
+    /// what the impl contains.
     pub has_foreign_impls: bool,
-    /// rustc reads a file or a variable of the environment for it.
+    /// Whether rustc reads a file or an environment variable to compile the line.
     pub reads_outside: bool,
-    /// The typed byte ranges in which an iterator does not compile with a check around it.
+    /// The byte ranges of the typed text in which an iterator does not compile with a check around
+    /// it.
     pub unwrappable: BTreeSet<(usize, usize)>,
 }
 
-/// Gets an error, and the lessons as they were before any of this compilation.
+/// Makes one kind of adjustment. It gets an error, and the adjustments as they were before this
+/// compilation.
 type Step<'a> = dyn Fn(&mut Adjustments, &Error<'_>, &Adjustments) + 'a;
 
 impl Adjustments {
-    /// Tells whether there was something new. The more basic lessons come first, since the other
-    /// errors may follow from them.
+    /// Adjusts to the errors of one compilation, and returns whether anything changed.
+    ///
+    /// Only the most basic kind of adjustment that applies is made, since the other errors may have
+    /// the same cause.
     pub fn learn(
         &mut self,
         errors: &[Diagnostic],
         generated: &Generated,
         definitions: &Definitions,
     ) -> bool {
-        // One about a parameter goes away when the literals are compiled as they were written.
+        // An error about a parameter goes away when the literals are compiled as they were written.
         let names_a_parameter = |text: &str| {
             text.split("`__sideline_")
                 .skip(1)
@@ -76,7 +84,8 @@ impl Adjustments {
             error.level == DiagnosticLevel::Error && !names_a_parameter(&error.message)
         });
         let errors: Vec<Error<'_>> = errors.map(|error| Error::new(error, generated)).collect();
-        // What is wrong in an item is wrong in the statement of its layout too.
+        // A mistake in an item also causes an error in the statement of its layout. So those
+        // statements are blamed only if nothing else fails.
         let has_only_those = errors.iter().all(|error| error.row(LAYOUT_ROW).is_some());
         let steps: [&Step<'_>; 9] = [
             &Self::learn_outdated,
@@ -98,13 +107,15 @@ impl Adjustments {
         })
     }
 
-    /// Takes in what a compilation has read besides its own text, and tells whether that is new.
+    /// Records the files that a compilation has read besides its own source, and returns whether
+    /// anything changed.
     pub fn learn_inputs(&mut self, files: &[PathBuf], generated: &Generated) -> bool {
         let before = self.clone();
         self.reads_outside |= generated.is_reusable;
         let is_known = |file: &&PathBuf| generated.items().any(|it| it.facts.files.contains(*file));
         let unknown: Vec<&PathBuf> = files.iter().filter(|file| !is_known(file)).collect();
-        // rustc does not tell which item has read a file. A new file is most likely a new item's.
+        // rustc does not tell which item has read a file. A new file most likely belongs to a new
+        // item.
         let (own, earlier): (Vec<_>, Vec<_>) = generated
             .items()
             .filter(|item| item.is_opaque && !unknown.is_empty())
@@ -120,7 +131,8 @@ impl Adjustments {
     }
 
     fn learn_outdated(&mut self, error: &Error<'_>, _: &Self) {
-        // A mismatch in the line has a note at the former type, and is the line's own mistake.
+        // A type mismatch in the line has a note that points at the former type, but it is the
+        // line's own mistake. So notes count only for conflicting impls.
         let is_conflict = CONFLICTS.contains(&error.code);
         for (region, _) in error.regions.iter().filter(|(_, is_primary)| *is_primary || is_conflict)
         {
@@ -161,7 +173,7 @@ impl Adjustments {
                 self.preferred.insert(name.into(), path.into());
             }
         } else if error.code == "E0599" {
-            // rustc names the trait that is not in scope, though not by an alias.
+            // rustc names the trait that is not in scope, but by its real name and not by an alias.
             let suggestions = notes
                 .iter()
                 .flat_map(|note| &note.spans)
@@ -189,7 +201,7 @@ impl Adjustments {
     }
 
     fn learn_broken(&mut self, error: &Error<'_>, generated: &Generated) {
-        // Of two that conflict, the earlier gives way.
+        // When two impls conflict, the earlier one is dropped.
         let is_conflict = CONFLICTS.contains(&error.code);
         let regions = error.regions.iter().filter(|(_, is_primary)| *is_primary || is_conflict);
         let earlier = regions.filter_map(|(region, _)| match region {
@@ -213,7 +225,8 @@ impl Adjustments {
         }
     }
 
-    /// One wrapper that does not fit is no reason to go without the others.
+    /// Notes where an iterator's wrapper does not compile, so that the line's other wrappers can
+    /// stay.
     fn learn_unwrappable(&mut self, error: &Error<'_>, generated: &Generated) {
         // A parameter may be the real cause. The next attempt has none.
         if generated.shape.as_ref().is_some_and(|shape| !shape.parameters.is_empty()) {
@@ -261,7 +274,7 @@ struct Error<'a> {
     code: &'a str,
     /// The name of the line's file.
     file: String,
-    /// Those that it points into, and whether that is its primary place.
+    /// The regions that the error points into, each with whether a primary span points there.
     regions: Vec<(&'a Region, bool)>,
 }
 
@@ -293,7 +306,7 @@ impl<'a> Error<'a> {
         }
     }
 
-    /// The lasting item that it is in.
+    /// Returns the persistent item that the error is in.
     fn item(&self) -> Option<&'a Arc<Item>> {
         let in_item = |(region, _): &(&'a Region, bool)| match region {
             Region::Item(item) => Some(item),
@@ -302,7 +315,8 @@ impl<'a> Error<'a> {
         self.regions.iter().filter(|(_, is_primary)| *is_primary).find_map(in_item)
     }
 
-    /// The rest of the row with that start which it is in, or in an expansion of.
+    /// If the error is in a line of source that begins with `start`, or in a macro that such a line
+    /// calls, returns the rest of that line.
     fn row(&self, start: &str) -> Option<&'a str> {
         let primary = self.diagnostic.spans.iter().find(|span| span.is_primary);
         let mut calls = std::iter::successors(primary, |span| Some(&span.expansion.as_ref()?.span));
@@ -325,7 +339,7 @@ impl<'a> Error<'a> {
     }
 }
 
-/// Whether it is about moves or lifetimes, which keeping a variable can be the cause of.
+/// Whether the error is about moves or lifetimes, which making a variable persist can cause.
 pub fn is_of_borrows(error: &Diagnostic) -> bool {
     const CODES: [&str; 12] = [
         "E0373", "E0381", "E0382", "E0499", "E0502", "E0503", "E0505", "E0506", "E0507", "E0521",
@@ -336,3 +350,6 @@ pub fn is_of_borrows(error: &Diagnostic) -> bool {
         None => error.message.contains("lifetime") || error.message.contains("escape"),
     }
 }
+
+#[cfg(test)]
+mod tests;

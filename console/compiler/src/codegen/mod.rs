@@ -1,4 +1,28 @@
-//! From typed text to the source that rustc sees. Nothing here touches a file or a process.
+//! Turns typed text into the source that rustc sees. Nothing here touches a file or a process.
+//!
+//! Start reading at `prepare`, which takes a line through steps 1 to 6:
+//!
+//! 1. **Parse.** `parse` lexes and parses the text, and `tokens` flattens it. `limits` refuses text
+//!    that is too large or too deep, and `forbidden` refuses what needs `:unsafe on`. `outline`
+//!    collects the words that the line mentions, and `macros` parses the calls of standard macros.
+//! 2. **Classify.** `declarations` finds what each statement declares, with `expansion` for macros
+//!    that were defined at the prompt and `foreign` for those of other crates.
+//! 3. **Rewrite.** `rewrite` turns the game's names into fields, and `leases` lets a task reach
+//!    them between awaits. `checks` and `endless` make loops and iterators stoppable. Each pass
+//!    records its changes in `edits`, and `extent` finds the range of an expression.
+//! 4. **Find parameters.** `parameters` picks the literals (`literal`) that can become variables,
+//!    so that lines with the same `shape` can share a build.
+//! 5. **Persist.** `surround` connects the line to `memory`, which holds what earlier lines have
+//!    declared. `items` extracts the new items, which `hoist` and `layouts` edit so that libraries
+//!    can share them. `reach` writes out the items that the line uses. `variables` fetches and
+//!    stores variables with the code from `keep`, and `places` handles borrows of the game.
+//! 6. **Generate.** `generate` fills the template. A line yields several *attempts*, from the most
+//!    optimistic to the most cautious, which `crate::build` compiles in turn.
+//! 7. **Read the result.** `adjustments` turns rustc's errors (`rustc_json`) into changes for
+//!    another round. `source_map` lets the runtime trace a panic back to the typed text.
+//!
+//! `script` is the entry point for a script's file, which needs little more than the checks. `fuzz`
+//! and `test_support` exist only in tests.
 
 mod adjustments;
 mod checks;
@@ -33,6 +57,8 @@ mod script;
 mod shape;
 mod source_map;
 mod surround;
+#[cfg(test)]
+mod test_support;
 mod tokens;
 mod variables;
 
@@ -47,5 +73,5 @@ pub use script::prepare_script;
 pub use sideline_common::messages::line::Purpose;
 pub use sideline_common::text::limits::Refusal;
 
-/// What every name that the templates declare starts with.
+/// The prefix of every name that the templates declare.
 pub const RESERVED_PREFIX: &str = "__sideline";

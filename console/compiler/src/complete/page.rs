@@ -1,4 +1,5 @@
-//! Reads a page of rustdoc's HTML, which unlike its JSON is made by a stable toolchain.
+//! Reads a page of rustdoc's HTML. rustdoc's JSON is not an option, because a stable toolchain does
+//! not produce it.
 
 use std::collections::HashSet;
 
@@ -10,11 +11,11 @@ const USEFUL_TRAITS: &str = "AsMut AsRef BufRead Clone Default DoubleEndedIterat
 
 #[derive(Default)]
 pub struct Page {
-    /// Of the item itself.
+    /// The documentation of the item itself.
     pub doc: String,
-    /// Each with all of its docs.
+    /// The item's members, each with all of the documentation that the page has for it.
     pub members: Vec<Completion>,
-    /// It is that of a trait which gives `Actor` its game's actions.
+    /// Whether the page is that of a trait which adds the game's actions to `Actor`.
     pub extends_actor: bool,
 }
 
@@ -45,7 +46,8 @@ fn between<'a>(html: &'a str, start: &str, end: &str) -> Option<&'a str> {
     Some(html.split_once(start)?.1.split_once(end)?.0)
 }
 
-/// `block` starts with the rest of an impl's id, such as `Clone-for-Vec2"`.
+/// Whether an impl's members should be offered. `block` starts with the rest of the impl's id, such
+/// as `Clone-for-Vec2"`.
 fn is_useful(block: &str) -> bool {
     let id = block.split('"').next().unwrap_or_default();
     let Some((name, subject)) = id.split_once("-for-") else { return true };
@@ -59,7 +61,7 @@ fn is_useful(block: &str) -> bool {
     is_listed || !is_of_std && !is_blanket && header.contains("title=\"trait ")
 }
 
-/// From each member's id to that of the next.
+/// Splits the HTML into one piece for each member, from its id to that of the next.
 fn anchors(block: &str) -> impl Iterator<Item = &str> {
     let is_anchor = |&(at, _): &(usize, &str)| {
         block[..at].ends_with("<section") || block[at..].starts_with(" id=\"structfield.")
@@ -158,3 +160,6 @@ fn text(html: &str) -> String {
     ];
     entities.iter().fold(bare, |text, (entity, plain)| text.replace(entity, plain))
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,4 +1,4 @@
-//! The items that last, and which of them a text reaches.
+//! Stores the items that persist between lines, and finds those that a text refers to.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -9,13 +9,15 @@ use crate::system::key::Key;
 #[derive(Clone, Default)]
 pub struct Definitions {
     pub(super) items: BTreeMap<String, Arc<Item>>,
-    /// The keys of the items that declare several names, by their other names.
+    /// For the items that declare several names, maps each additional name to the item's key.
     owners: BTreeMap<String, String>,
-    /// By a type's key, those of the items that have impls for it. `settle` keeps it up to date.
+    /// Maps a type's key to the keys of the items that have impls for it. `settle` keeps it up to
+    /// date.
     pub(super) attachments: BTreeMap<String, Vec<String>>,
-    /// How often each name has had to become another type, or static, though its text is the same.
+    /// How often each name has had to become a new type or static although its text stayed the
+    /// same.
     generations: BTreeMap<String, u32>,
-    /// Oldest first.
+    /// The glob imports, oldest first.
     pub globs: Vec<Arc<Item>>,
 }
 
@@ -28,7 +30,7 @@ impl Definitions {
         self.items.get(name).or_else(|| self.items.get(self.owners.get(name)?))
     }
 
-    /// Tells whether anything has changed.
+    /// Adds an item, replacing any with the same name. Returns whether anything has changed.
     pub fn define(&mut self, mut item: Item) -> bool {
         let is_same = |old: &Arc<Item>| {
             old.text == item.text
@@ -53,7 +55,8 @@ impl Definitions {
         true
     }
 
-    /// A method is redefined on its own, so the rest of its earlier impl stays.
+    /// Removes the methods that `item` redefines from earlier impls of its type. The rest of those
+    /// impls stays.
     fn remove_methods_of(&mut self, item: &Item) {
         let is_redefined =
             |(name, _): &(String, _)| item.members.iter().any(|(new, _)| new == name);
@@ -89,7 +92,7 @@ impl Definitions {
         }
     }
 
-    /// Makes it another type or static, though its text is the same.
+    /// Makes the item a new type or static, although its text is the same.
     pub fn renew(&mut self, key: &str) {
         *self.generations.entry(key.to_owned()).or_default() += 1;
     }
@@ -98,7 +101,7 @@ impl Definitions {
         self.generations.get(key).copied().unwrap_or(0).to_le_bytes()
     }
 
-    /// Tells whether any of them is new.
+    /// Adds `facts` to the item, and returns whether any of them is new.
     pub fn learn(&mut self, key: &str, facts: &Facts) -> bool {
         let Some(item) = self.items.get_mut(key) else { return false };
         let mut all = item.facts.clone();
@@ -110,7 +113,8 @@ impl Definitions {
         is_new
     }
 
-    /// Removes an item with its impls, a macro, or a glob such as `a::*`. False if there is none.
+    /// Removes an item with its impls, a macro, or a glob such as `a::*`. Returns false if nothing
+    /// has that name.
     pub fn forget(&mut self, name: &str) -> bool {
         let is_type = self.get(name).is_some_and(|item| item.kind == Kind::Type);
         let is_meant = |item: &&Arc<Item>| {
@@ -134,7 +138,7 @@ impl Definitions {
         )
     }
 
-    /// The impls, and what else must be compiled wherever that type is.
+    /// Returns the impls of a type, and any other item that must be compiled wherever the type is.
     pub fn attached_to<'a>(&'a self, item: &Item) -> impl Iterator<Item = &'a Arc<Item>> + use<'a> {
         self.attachments.get(&item.key).into_iter().flatten().filter_map(|key| self.items.get(key))
     }
@@ -148,3 +152,6 @@ impl Definitions {
             .flat_map(|name| self.get(name).into_iter().chain(self.get(&format!("{name}!"))))
     }
 }
+
+#[cfg(test)]
+mod tests;
