@@ -2,24 +2,24 @@
 
 use serde::{Deserialize, Serialize};
 
-/// How a request went.
+/// Whether a request succeeded, or how it failed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Status {
-    /// It ran to its end.
+    /// The request ran to completion.
     #[default]
     Ok,
-    /// It is not valid Rust. Nothing ran.
+    /// The text is not valid Rust. Nothing ran.
     CompileError,
-    /// A `?` met an error, or a command failed.
+    /// A `?` returned an error, or a command failed.
     Error,
-    /// It panicked. What it had changed by then stays changed.
+    /// The code panicked. The changes that it had already made remain.
     Panic,
-    /// It ran too long or too deep, and was stopped. What it had changed by then stays changed.
-    /// Also a draft that a newer one replaced.
+    /// The code ran too long or recursed too deeply, and was stopped. The changes that it had
+    /// already made remain. A draft that a newer one has replaced also has this status.
     Interrupted,
-    /// The console cannot or will not run it. Nothing ran.
+    /// The console cannot or will not run the request. Nothing ran.
     Refused,
 }
 
@@ -28,14 +28,14 @@ pub enum Status {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Build {
-    /// There is none: it was a command, or empty, or did not compile.
+    /// There is no code: the text was a command, was empty, or did not compile.
     #[default]
     None,
     /// rustc compiled it for this request.
     Compiled,
-    /// It had been compiled before.
+    /// The line had been compiled before.
     Cached,
-    /// It is the build of a line that differs only in literals, spacing or comments.
+    /// The build of another line was reused, which differs only in literals, spacing or comments.
     Patched,
 }
 
@@ -44,13 +44,13 @@ pub enum Build {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Level {
-    /// The line did not compile, or did not run to its end.
+    /// The line did not compile, or did not run to completion.
     Error,
-    /// The line ran all the same.
+    /// The problem did not keep the line from running.
     Warning,
 }
 
-/// What a piece of a rendered diagnostic is, for front ends that have colour.
+/// The role of a piece of a rendered diagnostic, by which a front end can colour it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -61,6 +61,6 @@ pub enum Tone {
     Severity,
     /// The headline.
     Headline,
-    /// Borders, row numbers and the other markers.
+    /// Borders, line numbers and secondary markers.
     Margin,
 }

@@ -1,4 +1,4 @@
-//! Splits text of any kind, finished or not, into pieces to colour or complete.
+//! Splits any text, even unfinished or invalid Rust, into tokens for highlighting and completion.
 
 use std::ops::Range;
 
@@ -6,25 +6,26 @@ const KEYWORDS: &str = "as async await break const continue crate dyn else enum 
                         match mod move mut pub ref return self Self static struct super trait true type unsafe use \
                         where while";
 
-/// What a piece of a line is.
+/// The kind of a token that [`scan`] has found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Syntax {
-    /// Also the name of a `:command`, and a lifetime.
+    /// A keyword, a lifetime, or the name of a `:command`.
     Keyword,
     /// Any other word.
     Name,
     /// A number, with its suffix.
     Number,
-    /// A string or a character, which may lack its closing quote.
+    /// A string or character literal, whose closing quote may be missing.
     Text,
-    /// Of either kind.
+    /// A line comment or a block comment.
     Comment,
-    /// Any one character that is left, but for spacing.
+    /// Any other single character that is not whitespace.
     Mark,
 }
 
-/// The pieces of `source` in order, by their bytes.
+/// Returns the byte range and the kind of each token of `source`, in order. The text need not be
+/// valid or finished.
 pub fn scan(source: &str) -> Vec<(Range<usize>, Syntax)> {
     let (mut pieces, mut at) = (Vec::new(), 0);
     let first = source.len() - after_comments(source).len();
@@ -38,7 +39,7 @@ pub fn scan(source: &str) -> Vec<(Range<usize>, Syntax)> {
     pieces
 }
 
-/// `text` without the spacing and the comments at its start.
+/// Returns `text` without its leading whitespace and comments.
 pub fn after_comments(text: &str) -> &str {
     let mut rest = text.trim_start();
     while rest.starts_with("//") || rest.starts_with("/*") {

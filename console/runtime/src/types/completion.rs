@@ -4,20 +4,21 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-/// Something that could stand at the cursor.
+/// A suggestion for what to type at the cursor.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Completion {
-    /// The bare name.
+    /// The name alone, without arguments or a type.
     pub label: String,
     /// One of `field`, `method`, `function`, `constant`, `variant`, `type`, `module`, `macro`,
-    /// `variable`, `keyword`, `command` and `name`, which is a live name inside a string.
+    /// `variable`, `keyword`, `command` and `name`. The last is a name that the running game
+    /// supplies, such as one inside a string.
     pub kind: &'static str,
     /// Its signature or type.
     pub detail: String,
     /// The first paragraph of its doc comment.
     pub doc: String,
-    /// The bytes of the text that the label replaces.
+    /// The byte range of the text that the label replaces.
     #[serde(skip)]
     pub span: Range<usize>,
 }

@@ -1,4 +1,4 @@
-//! Errors and warnings, placed in the typed text.
+//! Errors and warnings, with their positions in the typed text.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ pub use sideline_common::status::{Level, Tone};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
-    /// How serious it is.
+    /// Whether it is an error or a warning.
     pub level: Level,
     /// rustc's code, such as `E0308`, or the name of a lint.
     pub code: Option<String>,
@@ -18,25 +18,25 @@ pub struct Diagnostic {
     /// The file of a script or plugin. `None` for a typed line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
-    /// The row of the typed text where it starts, from 1.
+    /// The line of source on which it starts, counted from 1.
     pub line: usize,
-    /// The character of that row where it starts, from 1.
+    /// The column at which it starts, counted in characters from 1.
     pub column: usize,
-    /// All of it as plain text: the headline, the marked source, notes and suggestions.
+    /// The whole diagnostic as plain text: the headline, the marked source, notes and suggestions.
     pub rendered: String,
-    /// The bytes of the typed text that it is about.
+    /// The byte range of the typed text that it is about.
     #[serde(skip)]
     pub span: Range<usize>,
-    /// The whole line with rustc's first suggestion in it.
+    /// The whole typed text with rustc's first suggestion applied.
     #[serde(skip)]
     pub mended: Option<String>,
-    /// Where in `rendered` each tone starts.
+    /// The byte offset in `rendered` at which each tone starts.
     #[serde(skip)]
     pub(crate) tones: Vec<(usize, Tone)>,
 }
 
 impl Diagnostic {
-    /// [`Self::rendered`] in pieces, each with its tone.
+    /// Splits [`Self::rendered`] into pieces, each with the tone to colour it by.
     pub fn toned(&self) -> impl Iterator<Item = (&str, Tone)> {
         let ends = self.tones.iter().skip(1).map(|&(start, _)| start).chain([self.rendered.len()]);
         let pieces = self.tones.iter().zip(ends);

@@ -1,4 +1,4 @@
-//! What a front end talks to.
+//! The interface between a front end and a console.
 
 use sideline_api::runtime::output::Output;
 
@@ -6,8 +6,8 @@ use super::interrupter::Interrupter;
 use super::pin::Pin;
 use super::reply::{Pending, Request};
 
-/// What a front end talks to: a `Console`, or the connection to one in another process. Each
-/// method is that of the console.
+/// Both `Console` and `attach::Remote`, the connection to a console in another process, implement
+/// this trait. Each method does what the method of `Console` with the same name does.
 #[expect(missing_docs, reason = "they are documented there")]
 pub trait Endpoint {
     fn submit(&mut self, request: Request) -> Pending;

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-/// Stops the line that is running, from any thread, as its time limit would. It works with
-/// `:timeout off` too, and also on a script, a handler or a task that hangs.
+/// An interrupt has the same effect on a running line as its time limit. It also works with
+/// `:timeout off`, and on a script, an event handler or a task that hangs.
 ///
-/// A line that is still being built is dropped, and so is the rest of a file that `:exec` runs.
+/// A line that is still being built is dropped, and so is the rest of a file that `:exec` is
+/// running.
 #[derive(Clone)]
 pub struct Interrupter(Arc<dyn Fn() + Send + Sync>);
 
@@ -15,13 +16,14 @@ impl Interrupter {
         Self(Arc::new(interrupt))
     }
 
-    /// Returns at once. The line's reply has the status [`Interrupted`](sideline_common::status::Status::Interrupted).
+    /// Asks the running code to stop, and returns at once. The line's reply will have the status
+    /// [`Interrupted`](sideline_common::status::Status::Interrupted).
     pub fn interrupt(&self) {
         self.0();
     }
 }
 
-/// One that stops nothing.
+/// The default interrupter does nothing.
 impl Default for Interrupter {
     fn default() -> Self {
         Self(Arc::new(|| {}))

@@ -1,17 +1,31 @@
-//! Brings the `log` crate's records to the console.
+//! Forwards the `log` crate's records to the console.
 
 use log::{Level, LevelFilter, Log, Metadata, Record, SetLoggerError};
 use sideline_api::runtime::output::{self, OutputKind};
 
 /// A logger that shows every record in the console.
 ///
-/// If the game has set no logger by the console's first update, this one is set. A game with a
-/// logger of its own calls [`ConsoleLogger::install_beside`], or passes records on to this one.
+/// If the game has set no logger by the console's first update, the console installs this one. A
+/// game with a logger of its own calls [`ConsoleLogger::install_beside`], or forwards records to
+/// this one.
+///
+/// ```
+/// # use sideline_runtime::types::logging::ConsoleLogger;
+/// # use sideline_api::runtime::output::take as take_output;
+/// log::set_logger(&ConsoleLogger).unwrap();
+/// log::set_max_level(log::LevelFilter::Debug);
+///
+/// log::debug!(target: "ai", "no path found");
+/// # let output = take_output();
+/// // `output` is what `Console::take_output` returns.
+/// assert_eq!(output[0].text, "[DEBUG ai] no path found\n");
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ConsoleLogger;
 
 impl ConsoleLogger {
-    /// Sets the process's logger: records up to `level` go to both `logger` and the console.
+    /// Sets the process's logger, so that records up to `level` go to both `logger` and the
+    /// console. Fails if a logger has already been set.
     pub fn install_beside(
         logger: impl Log + 'static,
         level: LevelFilter,
@@ -38,7 +52,7 @@ impl Log for ConsoleLogger {
             Level::Info => OutputKind::Info,
             Level::Debug | Level::Trace => OutputKind::Debug,
         };
-        // A line's module is named by its hash.
+        // A typed line's module is named after its hash, which means nothing to the user.
         let is_typed = record.target().starts_with("line::__sideline");
         let target = if is_typed { "line" } else { record.target() };
         output::write_line(kind, format_args!("[{} {target}] {}", record.level(), record.args()));

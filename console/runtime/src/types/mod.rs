@@ -1,4 +1,4 @@
-//! The types that games and front ends use. They exist with and without the console.
+//! The types that games and front ends use. They exist whether or not the console is enabled.
 
 pub mod completion;
 pub mod description;

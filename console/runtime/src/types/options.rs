@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-/// Settings for `console!`.
+/// Each setting has a default, so set only those that you need.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub(crate) cache_dir: Option<PathBuf>,
@@ -25,31 +25,31 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Where builds are kept. The default is `sideline` in the user's cache folder.
-    /// Several games can share one.
+    /// Sets the folder in which builds are cached. The default is `sideline` in the user's cache
+    /// folder. Several games can share one folder.
     pub fn cache_dir(self, folder: impl Into<PathBuf>) -> Self {
-        // The game may change its working folder later.
+        // The path is made absolute now, because the game may change its working folder later.
         Self { cache_dir: std::path::absolute(folder.into()).ok(), ..self }
     }
 
-    /// How many bytes of builds are kept on disk. The default is 128 MiB.
+    /// Sets how many bytes of builds are kept on disk. The default is 128 MiB.
     pub fn cache_limit(self, bytes: u64) -> Self {
         Self { cache_limit: bytes, ..self }
     }
 
-    /// Where history, binds, aliases and watches are kept, and `startup.txt` is looked for. The
+    /// Sets the folder that holds the history, key binds, aliases, watches and `startup.txt`. The
     /// default is `sideline/PACKAGE` in the user's data folder.
     pub fn data_dir(self, folder: impl Into<PathBuf>) -> Self {
         Self { data_dir: std::path::absolute(folder.into()).ok(), ..self }
     }
 
-    /// The folder whose `.rs` files are loaded as scripts, and reloaded when they are saved.
-    /// A relative path starts at the package of the game's binary.
+    /// Sets the folder whose `.rs` files are loaded as scripts, and reloaded when they are saved. A
+    /// relative path starts at the package of the game's binary.
     pub fn scripts_dir(self, folder: impl Into<PathBuf>) -> Self {
         Self { scripts_dir: Some(folder.into()), ..self }
     }
 
-    /// The folder whose subfolders are the packages of plugins. A relative path starts at the
+    /// Sets the folder whose subfolders are the packages of plugins. A relative path starts at the
     /// package of the game's binary.
     pub fn plugins_dir(self, folder: impl Into<PathBuf>) -> Self {
         Self { plugins_dir: Some(folder.into()), ..self }

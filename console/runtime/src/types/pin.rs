@@ -1,22 +1,22 @@
-//! A line that runs in every frame.
+//! Pinned lines, as front ends see them.
 
 use serde::{Deserialize, Serialize};
 
-/// A line that runs in every frame.
+/// A line that runs in every frame, added by `:watch`, `:plot`, `:each` or `:tweak`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Pin {
-    /// What `:pause`, `:resume` and `:unwatch` call it.
+    /// The number by which `:pause`, `:resume` and `:unwatch` refer to it.
     pub id: u32,
     /// The command that made it.
     pub kind: PinKind,
-    /// The line.
+    /// The text of the line.
     pub source: String,
-    /// Its value in the last frame that it ran.
+    /// Its value in the last frame in which it ran.
     pub value: Option<String>,
-    /// It was paused, or it failed.
+    /// Whether it has stopped running, because the user paused it or because it failed.
     pub is_paused: bool,
-    /// Why it stopped by itself.
+    /// The error message, if it stopped because it failed.
     pub failure: Option<String>,
 }
 
@@ -25,12 +25,12 @@ pub struct Pin {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum PinKind {
-    /// Shows it.
+    /// Shows the value.
     Watch,
-    /// Graphs the numbers in it.
+    /// Graphs the numbers in the value.
     Plot,
-    /// Nothing: it runs for what it does.
+    /// Shows nothing. The line runs for its side effects.
     Each,
-    /// Lets it be changed, by lines that assign to its place.
+    /// Lets the user edit the value, by sending lines that assign to the pinned expression.
     Tweak,
 }

@@ -1,4 +1,4 @@
-//! What every front end says to the engine, and what it hears back.
+//! The requests that front ends send to the console, and its replies.
 
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
@@ -10,41 +10,42 @@ pub use sideline_common::status::{Build, Status};
 use crate::types::completion::Completion;
 use crate::types::diagnostic::{Diagnostic, Level};
 
-/// Something for the console to do.
+/// Requests that run code are answered in the order in which they were submitted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Request {
     /// Runs a line of Rust, or a `:command`.
     Eval(String),
-    /// Builds a line and reports its diagnostics, but runs nothing. Send one as the text changes,
-    /// and the line is ready by Enter. A newer draft replaces one that is not finished.
+    /// Builds a line and reports its diagnostics, but runs nothing. Send one whenever the text
+    /// changes, so that the line is already built when the user presses Enter. A newer draft
+    /// replaces the same client's unfinished one.
     Draft(String),
-    /// Lists what could stand at the end of this text, in [`Reply::items`]. Give it the text up
-    /// to the cursor. A newer request replaces one that has not been started.
+    /// Lists the completions for the end of this text, in [`Reply::items`]. Pass the text up to the
+    /// cursor. A newer request replaces one that has not been started.
     Complete(String),
     /// Brings scripts and plugins up to date with their files. The status is
     /// [`Status::CompileError`] while any of them is broken.
     Reload,
 }
 
-/// The answer to a [`Request`]. It serialises as the protocol's result.
+/// A reply serialises as the `result` of the JSON-RPC protocol.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Reply {
-    /// How it went.
+    /// Whether the request succeeded, or how it failed.
     pub status: Status,
-    /// The line's last expression, printed on one row.
+    /// The value of the line's last expression, formatted without line breaks.
     pub value: Option<String>,
-    /// All that was printed or logged since output was last taken.
+    /// Everything that was printed or logged since output was last taken.
     #[serde(serialize_with = "as_one_text")]
     pub output: Vec<Output>,
-    /// Why, if the status is not [`Status::Ok`].
+    /// The reason for the failure, if the status is not [`Status::Ok`].
     pub message: Option<String>,
-    /// Errors first, then warnings.
+    /// The errors, followed by the warnings.
     pub diagnostics: Vec<Diagnostic>,
     /// Where the code that ran came from.
     pub build: Build,
-    /// For [`Request::Complete`], best first.
+    /// The completions for a [`Request::Complete`], best first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub items: Option<Vec<Completion>>,
     /// The time from the request to this reply.
@@ -57,7 +58,7 @@ impl Reply {
         Self { status, message: Some(message.to_string()), ..Self::default() }
     }
 
-    /// What is shown of it when nobody waits for it.
+    /// Formats the reply as output, for a request whose reply nobody is waiting for.
     pub(crate) fn as_output(&self) -> Vec<Output> {
         use sideline_api::runtime::output::{OutputKind, row};
         let diagnostics = self.diagnostics.iter().map(|one| match one.level {
@@ -69,7 +70,8 @@ impl Reply {
         self.output.iter().cloned().chain(diagnostics).chain(message).chain(value).collect()
     }
 
-    /// [`Self::message`], unless a diagnostic says the same and shows where.
+    /// Returns [`Self::message`], unless an error diagnostic already says the same with a location.
+    /// A front end uses this to avoid showing one failure twice.
     pub fn unexplained(&self) -> Option<&str> {
         let is_explained = self.diagnostics.iter().any(|one| one.level == Level::Error);
         self.message.as_deref().filter(|_| !is_explained)
@@ -80,12 +82,12 @@ fn as_one_text<S: Serializer>(output: &[Output], serializer: S) -> Result<S::Ok,
     serializer.serialize_str(&output.iter().map(|piece| &*piece.text).collect::<String>())
 }
 
-/// A reply that is yet to come. Dropping it discards the reply; the request still runs.
+/// Dropping it discards the reply, but the request still runs.
 #[derive(Debug)]
 pub struct Pending(pub(crate) Receiver<Reply>);
 
 impl Pending {
-    /// The reply, once an update of the console has produced it. Never waits.
+    /// Takes the reply, if an update of the console has produced it. Never blocks.
     pub fn try_take(&self) -> Option<Reply> {
         self.0.try_recv().ok()
     }

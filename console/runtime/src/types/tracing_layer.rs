@@ -1,4 +1,4 @@
-//! Brings the `tracing` crate's events to the console.
+//! Forwards the `tracing` crate's events to the console.
 
 use std::fmt::{Debug, Write};
 
@@ -7,9 +7,10 @@ use tracing_core::field::Field;
 use tracing_core::{Event, Level, Subscriber};
 use tracing_subscriber::layer::{Context, Layer};
 
-/// A layer that shows every event in the console, beside the game's other layers.
+/// A `tracing` layer that shows every event in the console, alongside the game's other layers.
 ///
 /// ```
+/// # use sideline_runtime::types::tracing_layer as sideline;
 /// use tracing_subscriber::layer::SubscriberExt;
 ///
 /// let subscriber = tracing_subscriber::registry().with(sideline::ConsoleLayer);
@@ -23,7 +24,7 @@ impl<S: Subscriber> Layer<S> for ConsoleLayer {
         event.record(&mut |field: &Field, value: &dyn Debug| {
             let _ = match field.name() {
                 "message" => write!(message, "{value:?}"),
-                // Those that `tracing-log` adds to a record of `log`.
+                // `tracing-log` adds these fields to the records that it takes from `log`.
                 name if name.starts_with("log.") => Ok(()),
                 name => write!(fields, " {name}={value:?}"),
             };

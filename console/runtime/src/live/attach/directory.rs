@@ -1,4 +1,5 @@
-//! The list of this user's games that can be attached to. Each has a folder that it keeps locked.
+//! Lists the current user's games that allow attaching. Each game has a folder that it keeps locked
+//! while it runs.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -14,28 +15,28 @@ use super::AttachError;
 
 const CARD: &str = "game.json";
 
-/// What a game says of itself.
+/// A running game that allows attaching, as it describes itself.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunningGame {
-    /// Of this file's format.
+    /// The version of the format of `game.json`.
     version: u32,
-    /// That of its executable.
+    /// The name of its executable.
     pub name: String,
-    /// Those that it was started with. The file of an older game has none.
+    /// Its command-line arguments. This is empty for a game whose Sideline is too old to list them.
     #[serde(default)]
     pub arguments: Vec<String>,
     /// Its process id.
     pub process: u32,
     /// The folder of the package that it was built from.
     pub package: PathBuf,
-    /// Of its socket or pipe.
+    /// The address of its socket or named pipe.
     pub address: PathBuf,
 }
 
-/// The game is listed for as long as this lasts.
+/// Keeps the game listed until it is dropped.
 pub struct Listing {
     pub address: PathBuf,
-    /// Locked, which keeps the system from clearing it away as old.
+    /// The lock on this file keeps the system from cleaning it up as an old temporary file.
     _card: File,
     _folder: Scratch,
 }

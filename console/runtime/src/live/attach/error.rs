@@ -1,8 +1,8 @@
-//! Why a front end has no connection to a game.
+//! The errors of finding a game and attaching to it.
 
 use std::{error, fmt, io};
 
-/// Why games cannot be listed, or one cannot be reached.
+/// The reason why games cannot be listed, or why one cannot be reached.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum AttachError {
@@ -14,7 +14,7 @@ pub enum AttachError {
         name: String,
         /// Its process id.
         process: u32,
-        /// What the system has said.
+        /// The operating system's error.
         cause: io::Error,
     },
     /// The game has ended, or has dropped its console.

@@ -1,4 +1,4 @@
-//! The client's side of a connection.
+//! The front end's side of a connection to a running game.
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Write};
@@ -22,14 +22,16 @@ use crate::types::reply::{Pending, Reply, Request, Status};
 
 enum Awaited {
     Reply(Sender<Reply>),
-    /// Nobody looks for output in the reply to a draft or a completion.
+    /// A draft or a completion. Front ends do not look for output in those replies, so it is moved
+    /// to `Remote::output`.
     Aside(Sender<Reply>),
-    /// Its reply becomes output.
+    /// A request whose reply is turned into output.
     Run,
     Poll,
 }
 
-/// The console of another process. Nothing in it waits, so a game that hangs hangs no front end.
+/// A connection to the console of another process. None of its methods blocks, so a game that hangs
+/// does not hang the front end.
 pub struct Remote {
     address: PathBuf,
     requests: Sender<Value>,
@@ -39,12 +41,13 @@ pub struct Remote {
     standing: Standing,
     output: Vec<Output>,
     has_ended: bool,
-    /// What the game has said as it closed the connection.
+    /// The reason that the game gave for closing the connection.
     refusal: Option<String>,
 }
 
 impl Remote {
-    /// `wake` is called, on another thread, when [`receive`](Self::receive) has something to do.
+    /// Connects to a game. `wake` is called, on another thread, whenever [`receive`](Self::receive)
+    /// has something to do.
     pub fn connect(
         game: &RunningGame,
         wake: impl Fn() + Send + 'static,
@@ -86,19 +89,21 @@ impl Remote {
         })
     }
 
-    /// Asks for output, pins and binds, and once for the history, unless it is being asked.
+    /// Asks the game for its output, pins and key binds, and the first time also for its history.
+    /// Does nothing while an earlier poll is unanswered.
     pub fn poll(&mut self) {
         if !self.awaited.values().any(|awaited| matches!(awaited, Awaited::Poll)) {
             self.call("poll", json!({ "history": !self.has_history() }), Awaited::Poll);
         }
     }
 
-    /// Whether a poll has been answered.
+    /// Returns whether the history has arrived, which means that the game has answered a poll.
     pub fn has_history(&self) -> bool {
         self.standing.history.is_some()
     }
 
-    /// Takes in what the game has sent. The error says why it will send no more.
+    /// Processes what the game has sent, without blocking. An error means that the connection has
+    /// ended, and says why.
     pub fn receive(&mut self) -> Result<(), AttachError> {
         while !self.has_ended && self.refusal.is_none() {
             match self.responses.try_recv() {
@@ -146,7 +151,8 @@ impl Remote {
     }
 
     fn call(&mut self, method: &str, mut params: Value, awaited: Awaited) {
-        // The game could not tell whose message it was that is too long to read.
+        // The size is checked here, because the game cannot read the id of an oversized message,
+        // and so could not say which request it refuses.
         if let Err(refusal) = check_size(params["source"].as_str().unwrap_or_default()) {
             return self.answer(awaited, Reply::failed(Status::Refused, refusal.reason));
         }
@@ -210,7 +216,8 @@ impl Endpoint for Remote {
         &self.standing.pins
     }
 
-    /// It uses a connection of its own, since a game that hangs stops reading one with a backlog.
+    /// The interrupt goes over a new connection, because a game that hangs stops reading from a
+    /// connection that has a backlog.
     fn interrupter(&self) -> Interrupter {
         let address = self.address.clone();
         Interrupter::new(move || {
