@@ -1,7 +1,8 @@
-//! Carries the messages between two processes.
+//! Carries the messages between a game and a compiler in another process.
 //!
-//! Each side first sends one line of text with its version. After that, a frame is a length of four
-//! little-endian bytes and a MessagePack value. The game's first frame is its [`Introduction`].
+//! Each side first sends one line of text with its version. After that, each frame is a four-byte
+//! little-endian length followed by a MessagePack value. The game's first frame is its
+//! [`Introduction`].
 
 use std::io::{self, BufRead, Read, Write};
 
@@ -12,10 +13,10 @@ use crate::messages::game::Introduction;
 use crate::messages::library::{Exports, Library, LoadError};
 use crate::messages::{ToCompiler, ToGame};
 
-/// Gives a game the address of a compiler in another process.
+/// The environment variable that gives a game the address of a compiler in another process.
 pub const COMPILER_VARIABLE: &str = "SIDELINE_COMPILER";
 
-/// Raise it whenever a message or a template changes.
+/// The revision of the protocol. Increase it whenever a message or a template changes.
 const REVISION: u32 = 1;
 
 const LONGEST_GREETING: u64 = 256;
@@ -24,7 +25,7 @@ const LONGEST_GREETING: u64 = 256;
 #[derive(Serialize, Deserialize)]
 pub enum GameFrame {
     Message(ToCompiler),
-    /// Answers the [`CompilerFrame::Load`] of that number.
+    /// Answers the [`CompilerFrame::Load`] with the same number.
     Loaded(u64, Result<Exports, LoadError>),
 }
 
@@ -35,12 +36,12 @@ pub enum CompilerFrame {
     Load(u64, Box<Library>),
 }
 
-/// Both sides must have the same.
+/// Returns the version string, which must be identical on both sides.
 pub fn version() -> String {
     format!("sideline {} (messages {REVISION}, API {API_STAMP:x})", env!("CARGO_PKG_VERSION"))
 }
 
-/// Sends this side's version, and gives the other side's.
+/// Sends this side's version, and returns the other side's.
 pub fn exchange_versions(input: &mut dyn BufRead, output: &mut dyn Write) -> io::Result<String> {
     output.write_all(format!("{}\n", version()).as_bytes())?;
     let mut theirs = String::new();
@@ -49,13 +50,15 @@ pub fn exchange_versions(input: &mut dyn BufRead, output: &mut dyn Write) -> io:
     whole.ok_or_else(|| io::ErrorKind::UnexpectedEof.into())
 }
 
-// These are not generic, so that the code for the messages is compiled once, in this crate.
+// These functions are not generic, so that the messages' serialisation code is compiled only once,
+// in this crate.
 
 pub fn write_introduction(output: &mut dyn Write, game: &Introduction) -> io::Result<()> {
     write_frame(output, game)
 }
 
-/// Its text is never freed.
+/// Reads the game's first frame. The frame is leaked, because the introduction borrows its strings
+/// from it as `&'static str`.
 pub fn read_introduction(input: &mut dyn Read) -> io::Result<Introduction> {
     rmp_serde::from_slice(read_frame(input)?.leak()).map_err(io::Error::other)
 }
@@ -91,7 +94,7 @@ fn write_frame(output: &mut dyn Write, value: &impl Serialize) -> io::Result<()>
 fn read_frame(input: &mut dyn Read) -> io::Result<Vec<u8>> {
     let mut length = [0; 4];
     input.read_exact(&mut length)?;
-    // The buffer grows with what really arrives, whatever the length claims.
+    // The buffer grows only as data arrives, so a wrong length cannot cause a huge allocation.
     let (length, mut frame) = (u64::from(u32::from_le_bytes(length)), Vec::new());
     match input.take(length).read_to_end(&mut frame)? as u64 == length {
         true => Ok(frame),

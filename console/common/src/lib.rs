@@ -1,5 +1,5 @@
-//! What the two halves of Sideline share. Games use the crate `sideline`; this one can change in
-//! any release.
+//! The code that Sideline's runtime and compiler share. Games use the crate `sideline`; this one
+//! can change in any release.
 //!
 //! The runtime and the compiler do not depend on each other. They exchange the plain values in
 //! `messages`, by direct calls within one process or through a `channel` between two.

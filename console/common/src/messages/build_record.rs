@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 #[derive(Serialize, Deserialize)]
 pub struct BuildRecord {
     pub rustc: &'static str,
-    /// What `rustc -vV` printed.
+    /// The output of `rustc -vV`.
     pub rustc_version: &'static str,
     pub package: Option<&'static str>,
     pub manifest_folder: Option<&'static str>,
@@ -20,13 +20,14 @@ pub struct BuildRecord {
     pub dependency_folders: &'static [&'static str],
     #[serde(deserialize_with = "leaked")]
     pub externs: &'static [StampedCrate],
-    /// The file stems of serde, the API and the prelude, as the runtime is linked with them.
+    /// The file stems of the builds of serde, the API and the prelude that the runtime is linked
+    /// with.
     pub own_builds: [&'static str; 3],
-    /// Every build of those crates that lay among the dependencies.
+    /// Every build of those three crates that was found in the dependency folders.
     #[serde(deserialize_with = "leaked")]
     pub indirect: &'static [StampedCrate],
-    /// The name and content of each crate's file, for a binary that outlives its target folder.
-    /// It is not sent to a compiler in another process.
+    /// The name and content of each crate's file, for a binary that must work without its target
+    /// folder. This is not sent to a compiler in another process.
     #[serde(skip)]
     pub bundled: &'static [(&'static str, &'static [u8])],
 }
@@ -35,12 +36,12 @@ pub struct BuildRecord {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct StampedCrate {
     pub name: &'static str,
-    /// Never empty. A `dylib` may have its metadata in a second file.
+    /// The crate's files. There is always one, and a `dylib` may have its metadata in a second.
     #[serde(deserialize_with = "leaked")]
     pub files: &'static [StampedFile],
 }
 
-/// What a file is recognised by.
+/// The facts by which a file is later recognised as unchanged.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct StampedFile {
     pub path: &'static str,
@@ -50,7 +51,7 @@ pub struct StampedFile {
 }
 
 impl StampedCrate {
-    /// The crate's own name, where `name` is what the game calls it.
+    /// Returns the crate's own name. It differs from `name` if the game renames the dependency.
     pub fn real_name(&self) -> &str {
         let stem = self.stem().strip_prefix("lib").unwrap_or(self.stem());
         stem.split_once('-').map_or(stem, |(name, _)| name)
@@ -62,7 +63,7 @@ impl StampedCrate {
 }
 
 impl BuildRecord {
-    /// What `cargo check` and rust-analyzer get.
+    /// The empty record that `console!` produces under `cargo check` and rust-analyzer.
     pub const UNRECORDED: Self = Self {
         rustc: "",
         rustc_version: "",
@@ -81,12 +82,13 @@ impl BuildRecord {
         self.options.iter().filter(move |(option, _)| *option == wanted).map(|&(_, value)| value)
     }
 
-    /// The last value of a `-C` option, which is the one that counts. Empty if it was given bare.
+    /// Returns the last value of a `-C` option, which is the one that takes effect. It is empty if
+    /// the option was given without a value.
     pub fn codegen(&self, wanted: &str) -> Option<&'static str> {
         self.setting("-C", wanted)
     }
 
-    /// The same for a `-Z` option.
+    /// Does what [`codegen`](Self::codegen) does, for a `-Z` option.
     pub fn unstable(&self, wanted: &str) -> Option<&'static str> {
         self.setting("-Z", wanted)
     }
@@ -104,7 +106,7 @@ impl BuildRecord {
         self.externs.iter().any(|stamped| stamped.name == name)
     }
 
-    /// The crates that loaded code can name.
+    /// Returns the crates that loaded code can name.
     pub fn crates(&self) -> impl Iterator<Item = &'static StampedCrate> {
         let is_ours = |stamped: &&StampedCrate| {
             self.own_builds.contains(&stamped.stem()) && !self.has_extern(stamped.name)
@@ -112,20 +114,21 @@ impl BuildRecord {
         self.externs.iter().chain(self.indirect.iter().filter(is_ours))
     }
 
-    /// The manifest to which a crate must be added for loaded code to use it.
+    /// Returns the manifest to which a crate must be added before loaded code can use it.
     pub fn manifest(&self) -> PathBuf {
         Path::new(self.manifest_folder.unwrap_or_default()).join("Cargo.toml")
     }
 
-    /// Where the game's relative folders start: at its package, or else beside the binary.
+    /// Returns the folder that the game's relative paths start from: its package if that exists, or
+    /// else the folder of the binary.
     pub fn home(&self) -> PathBuf {
         let package = self.manifest_folder.map(PathBuf::from).filter(|folder| folder.is_dir());
         package.or_else(|| Some(env::current_exe().ok()?.parent()?.into())).unwrap_or_default()
     }
 }
 
-/// In the game these are constants. A compiler in another process reads them once for each game,
-/// and keeps them.
+/// Deserialises a slice and leaks it. In the game these slices are constants. A compiler in another
+/// process reads them once for each game, and never frees them.
 fn leaked<D: Deserializer<'static>, T: Deserialize<'static>>(
     deserializer: D,
 ) -> Result<&'static [T], D::Error> {

@@ -11,7 +11,7 @@ pub struct Introduction {
     pub process: u32,
     #[serde(deserialize_with = "leaked_record")]
     pub record: &'static BuildRecord,
-    /// The state's type as `console!` was given it.
+    /// The state's type, as it was written in `console!`.
     pub state_as_written: &'static str,
     pub state_type_name: &'static str,
     /// The modules whose items every line imports.
@@ -24,7 +24,7 @@ pub struct Introduction {
     pub folders: Folders,
 }
 
-/// A name at the prompt.
+/// A name that lines can use without declaring it.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct ExposedName {
     pub name: &'static str,
@@ -38,17 +38,17 @@ pub struct ExposedName {
 pub enum NameKind {
     /// A field of the state.
     Field,
-    /// The state itself, for one whose fields are not exposed.
+    /// The state itself, if its fields are not exposed.
     Whole,
-    /// One of the console's own, such as `resources`.
+    /// One of the console's own names, such as `resources`.
     BuiltIn,
 }
 
-/// Each path is absolute.
+/// The folders that the compiler works with. Each path is absolute.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Folders {
     pub cache: Option<PathBuf>,
-    /// In bytes.
+    /// The size limit of the cache, in bytes.
     pub cache_limit: u64,
     pub scripts: Option<PathBuf>,
     pub plugins: Option<PathBuf>,

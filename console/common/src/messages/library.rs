@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::span_map::SpanMap;
 
-/// Is in the file name of every loaded library.
+/// Part of the file name of every loaded library, by which its code is recognised.
 pub const LIBRARY_PREFIX: &str = "sideline-loaded-";
 
 /// A hash that differs between any two libraries of one run.
@@ -17,9 +17,9 @@ pub type LibraryId = u128;
 #[derive(Serialize, Deserialize)]
 pub struct Library {
     pub id: LibraryId,
-    /// The compiler removes it once the runtime has answered.
+    /// The library's file, which the compiler removes once the runtime has answered.
     pub file: PathBuf,
-    /// Libraries that are loaded later may take symbols from it.
+    /// Whether libraries that are loaded later may use its symbols.
     pub is_shared: bool,
     /// `None` for a script, a plugin or the scripts' shared module.
     pub line: Option<LineLibrary>,
@@ -27,23 +27,24 @@ pub struct Library {
 
 #[derive(Serialize, Deserialize)]
 pub struct LineLibrary {
-    /// The number by which its interruption checks know their own line.
+    /// The number by which the library's interruption checks identify their own line.
     pub check_id: u64,
-    /// The symbols under which it states the layouts of declared types.
+    /// The symbols under which the library exports the layouts of declared types.
     pub layout_symbols: Vec<String>,
     pub source_map: SourceMap,
 }
 
-/// Leads from a location in a line's generated file, such as a panic's, back to what was typed.
+/// Maps a location in a line's generated file, such as that of a panic, back to the typed text.
 #[derive(Serialize, Deserialize)]
 pub struct SourceMap {
     pub file_name: String,
     pub file: String,
-    /// The line's own text, and then those of the lines that declared its items.
+    /// The line's own text, followed by the texts of the lines that declared the items that it
+    /// uses.
     pub texts: Vec<String>,
-    /// Into the first text.
+    /// Maps the generated file to the first of `texts`.
     pub map: SpanMap,
-    /// The tokens of the first text, if other texts can share this library.
+    /// The byte ranges of the first text's tokens, if other texts can share this library.
     pub tokens: Vec<Range<usize>>,
     pub items: Vec<ItemSource>,
 }
@@ -60,15 +61,17 @@ pub struct ItemSource {
 /// What the runtime has found in a library.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Exports {
-    /// What it states under each layout symbol. A `cfg` can leave one out.
+    /// The layout that the library exports under each layout symbol. A symbol is missing if a `cfg`
+    /// has removed it.
     pub layouts: BTreeMap<String, String>,
-    /// `None` unless it has a script or a plugin.
+    /// Whether it holds a plugin rather than a script. `None` if it holds neither.
     pub is_plugin: Option<bool>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum LoadError {
-    /// With the system loader's words, and what the user can do on this system.
+    /// The system's loader has rejected the file. `cause` is the loader's message, and `advice`
+    /// says what the user can do on this system.
     Rejected {
         cause: String,
         advice: String,

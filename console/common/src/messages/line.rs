@@ -1,4 +1,4 @@
-//! A line on its way to the compiler, and back.
+//! The messages that ask the compiler to build a line, and that describe the result.
 
 use std::ops::Range;
 
@@ -8,10 +8,10 @@ use super::library::LibraryId;
 use super::reply::Diagnostic;
 use super::scope::Effects;
 
-/// The compiler remembers a line under this number until the runtime releases it.
+/// Identifies a built line. The compiler remembers the line until the runtime releases this id.
 pub type LineId = u64;
 
-/// A text to build, in the scope that the compiler was last told of.
+/// A text to build, in the scope that the runtime last sent to the compiler.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Text {
     pub source: String,
@@ -23,9 +23,9 @@ pub struct Text {
 pub enum Purpose {
     #[default]
     Line,
-    /// It runs in every frame, so nothing that it declares lasts.
+    /// The line runs in every frame, so nothing that it declares persists.
     Pin,
-    /// It is not to run: rustc is to tell the type of its value.
+    /// The line is not run. rustc only reports the type of its value.
     Type,
 }
 
@@ -37,15 +37,17 @@ pub struct BuiltLine {
     pub source: String,
     /// The values of the literals that the library takes as parameters.
     pub literals: Vec<Literal>,
-    /// The top-level statements, by the number that each stores when it starts.
+    /// The byte ranges of the top-level statements, indexed by the number that each statement
+    /// stores when it starts.
     pub statements: Vec<Range<usize>>,
-    /// Its tokens, if the library was compiled from another text with the same tokens.
+    /// The byte ranges of its tokens, if the library was compiled from another text with the same
+    /// tokens.
     pub tokens: Vec<Range<usize>>,
-    /// It awaits.
+    /// Whether the line contains `.await`, and so runs as a task.
     pub is_task: bool,
-    /// False if rustc read more than the text, so that it must be built again next time.
+    /// False if rustc read more than the text, in which case the line must be rebuilt next time.
     pub is_reusable: bool,
-    /// It uses a variable, an item or a named place of an earlier line.
+    /// Whether the line uses a variable, an item or a named place of an earlier line.
     pub uses_scope: bool,
     pub effects: Effects,
     pub warnings: Vec<Diagnostic>,
@@ -53,15 +55,15 @@ pub struct BuiltLine {
 
 #[derive(Serialize, Deserialize)]
 pub enum Literal {
-    /// In two's complement.
+    /// The integer's bits, in two's complement.
     Integer(u128),
-    /// Read at both widths, since rounding twice can give another number.
+    /// The literal is parsed at both widths, because rounding twice can give a different number.
     Float(f32, f64),
     Bool(bool),
     Text(String),
 }
 
-/// A failure of a running line, for the compiler to draw under the line's text.
+/// A failure of a running line, for the compiler to render as a diagnostic on the line's text.
 #[derive(Serialize, Deserialize)]
 pub struct RunFailure {
     pub source: String,

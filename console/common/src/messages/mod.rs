@@ -1,4 +1,4 @@
-//! Everything that the runtime and the compiler say to each other.
+//! All the messages that the runtime and the compiler exchange.
 
 #![expect(unsafe_code, reason = "loading a library has a precondition")]
 
@@ -23,27 +23,28 @@ use self::scope::Scope;
 /// Pairs an [`Answer`] with its [`Question`].
 pub type QuestionId = u64;
 
-/// Tells one front end from another. 0 is the game's own.
+/// Identifies a front end. 0 is the game's own.
 pub type ClientId = u64;
 
-/// The compiler takes these in the order in which they were sent.
+/// A message from the runtime. The compiler handles these in the order in which they were sent.
 #[derive(Serialize, Deserialize)]
 pub enum ToCompiler {
     Ask(QuestionId, Question),
-    /// The scope has changed. If running a line was the cause, its items are now declared too.
+    /// The scope has changed. If running a line was the cause, that line's items now count as
+    /// declared too.
     ScopeChanged {
         cause: Option<LineId>,
         scope: Scope,
     },
     /// Forgets all declared items.
     ResetItems,
-    /// The first run of a library has shown the types of its literals.
+    /// The first run of a library has revealed the types of its literals.
     LiteralWidths(LibraryId, Vec<Width>),
     /// These lines will not run again.
     Release(Vec<LineId>),
-    /// Answered by [`ToGame::Scanned`].
+    /// Asks for the scripts and plugins to be read and built. [`ToGame::Scanned`] answers it.
     Scan(Cause),
-    /// The game's thread is on this core, which building should avoid.
+    /// The game's thread is running on this core, which builds should avoid.
     GameIsOn {
         core: usize,
     },
@@ -53,17 +54,18 @@ pub enum ToCompiler {
 pub enum Question {
     /// Builds a line and has it loaded.
     Build(Text),
-    /// Builds a line for later. It replaces that client's unfinished draft.
+    /// Builds a line ahead of time. It replaces that client's unfinished draft.
     Draft(ClientId, Text),
     /// Completes a text that ends at the cursor. It replaces that client's waiting request.
     Complete(ClientId, Text),
-    /// `:doc`.
+    /// Looks up documentation, for `:doc`.
     Document(Text),
-    /// `:vars`.
+    /// Lists the variables and items, for `:vars`.
     ListScope,
-    /// `:forget`. The compiler forgets the items among these names, and the runtime the variables.
+    /// For `:forget`. The compiler forgets the items among these names, and the runtime forgets the
+    /// variables.
     Forget(Vec<String>),
-    /// Warns of those of these variables whose types a later line could not write.
+    /// Asks for a warning about each of these variables whose type a later line could not name.
     CheckTypes(Vec<String>),
     Render(RunFailure),
 }
@@ -83,7 +85,7 @@ pub enum ToGame {
 
 /// The compiler as the runtime sees it. Dropping it ends the compiler's work for this game.
 pub trait CompilerEnd {
-    /// Never waits for a tool, the disk or another process.
+    /// Sends a message. It never waits for a tool, the disk or another process.
     fn send(&self, message: ToCompiler);
 }
 
@@ -91,11 +93,12 @@ pub trait CompilerEnd {
 pub trait GameEnd: Send + Sync {
     fn send(&self, message: ToGame);
 
-    /// Waits until the library is loaded, which is for good.
+    /// Loads the library, and blocks until that is done. It is never unloaded.
     ///
     /// # Safety
-    /// The file must have been compiled from Sideline's templates, against the very crates of this
-    /// game, and must not change while this runs.
+    ///
+    /// The file must have been compiled from Sideline's templates, against exactly the crates of
+    /// this game, and must not change during this call.
     unsafe fn load(&self, library: Library) -> Result<Exports, LoadError>;
 }
 

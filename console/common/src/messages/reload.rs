@@ -1,4 +1,5 @@
-//! Scripts and plugins: why their files are read, and what came of building them.
+//! The messages about scripts and plugins: why their files are read, and the results of building
+//! them.
 
 use std::time::Duration;
 
@@ -7,20 +8,21 @@ use serde::{Deserialize, Serialize};
 use super::library::LibraryId;
 use super::reply::{Diagnostic, Status};
 
-/// A script is compiled from a copy beside this file, whose name no script can have.
+/// The root file of a script's crate. A script is compiled from a copy beside this file, whose name
+/// no script can have.
 pub const SCRIPT_ROOT: &str = "scripts/lib.rs";
 
-/// What a user has asked for.
+/// A user's request about scripts or plugins.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Order {
     Scan { is_command: bool },
     New { is_plugin: bool, name: String },
 }
 
-/// Why there is a [`Batch`].
+/// The reason why a [`Batch`] is built.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Cause {
-    /// A game that does not watch its files starts with its plugins alone.
+    /// The game is starting. If it does not watch its files, only its plugins are built.
     Start {
         watches: bool,
     },
@@ -28,7 +30,7 @@ pub enum Cause {
     Asked(Order),
 }
 
-/// What keeps a script or plugin from being built.
+/// A problem that keeps a script or plugin from being built.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Problem {
     pub status: Status,
@@ -39,14 +41,14 @@ pub struct Problem {
 /// All scripts and plugins, as their files are now.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Batch {
-    /// A group is one script, or plugins that depend on each other, in order.
+    /// Each group is either one script, or plugins that depend on each other, in dependency order.
     pub groups: Vec<Vec<Unit>>,
-    /// False if only the plugins were looked at.
+    /// False if only the plugins were scanned.
     pub has_scripts: bool,
     pub problems: Vec<Problem>,
-    /// Of what was built for this batch.
+    /// The warnings of the builds that were made for this batch.
     pub warnings: Vec<Diagnostic>,
-    /// Messages of the console's own.
+    /// Messages from the console itself, rather than from rustc.
     pub remarks: Vec<String>,
     pub elapsed: Duration,
 }
@@ -64,7 +66,7 @@ pub struct Unit {
 }
 
 impl Batch {
-    /// Several scripts can fail for one reason, which is reported once.
+    /// Adds a problem unless it is already listed, since several scripts can fail for one reason.
     pub fn add(&mut self, problem: Problem) {
         if !self.problems.contains(&problem) {
             self.problems.push(problem);
@@ -72,7 +74,7 @@ impl Batch {
     }
 }
 
-/// The answer to `:new` in a game that has no folder for it.
+/// Returns the error message of `:new` in a game that has no folder for the new file.
 pub fn no_folder(is_plugin: bool) -> String {
     let kind = if is_plugin { "plugins" } else { "scripts" };
     format!("the game names no folder for {kind}; give it one with `Options::{kind}_dir`")

@@ -1,4 +1,5 @@
-//! The compiler's answer to a question. The runtime turns it into the public types of the same names.
+//! The compiler's answer to a question. The runtime converts these types to the public ones of the
+//! same names.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -45,7 +46,7 @@ impl Reply {
         Self { status, message: Some(message.to_string()), ..Self::default() }
     }
 
-    /// Offers those of `all` that start with the `begun` part of the text.
+    /// Makes a reply with the completions from `all` that start with the `begun` part of the text.
     pub fn offering(mut all: Vec<Completion>, text: &str, begun: Range<usize>) -> Self {
         let (typed, lowercase) = (&text[begun.clone()], text[begun.clone()].to_lowercase());
         all.retain(|item| item.label.to_lowercase().starts_with(&lowercase));
@@ -61,7 +62,7 @@ impl Reply {
 }
 
 impl Diagnostic {
-    /// A warning about no part of the text in particular.
+    /// Makes a warning that refers to no particular part of the text.
     pub fn warning(message: &str) -> Self {
         Self {
             level: Level::Warning,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// Starts the name of a hidden variable that holds an index of a [`Place`].
+/// The prefix of the hidden variables that hold the indices of a [`Place`].
 pub const KEY_PREFIX: &str = "__sideline_key_";
 
 pub const NEVER_SET: &str = "its own line moved it, or gave it no value";
@@ -14,54 +14,55 @@ pub const NEVER_SET: &str = "its own line moved it, or gave it no value";
 pub struct Scope {
     pub variables: BTreeMap<String, Variable>,
     pub places: BTreeMap<String, Place>,
-    /// The names that cannot be read any more, each with the reason.
+    /// The names that can no longer be read, each with the reason.
     pub gone: BTreeMap<String, String>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Variable {
-    /// Stands for its `TypeId`, which means nothing in another process.
+    /// Stands in for the type's `TypeId`, which means nothing in another process.
     pub type_number: usize,
     pub type_name: String,
     pub is_mut: bool,
-    /// Without one, a line can only assign to it.
+    /// Whether it holds a value. If not, a line can only assign to it.
     pub has_value: bool,
 }
 
-/// A reference into the game that has a name. Each use of the name looks the place up anew.
+/// A named reference into the game's state. Each use of the name evaluates the place expression
+/// again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
-    /// One of the game's names, or `self`.
+    /// One of the game's exposed names, or `self`.
     pub root: String,
-    /// The expression is `before`, the root, and `after`.
+    /// The place expression is `before`, `root` and `after`, concatenated.
     pub before: String,
     pub after: String,
     pub is_mut: bool,
     /// The hidden variables that `after` uses.
     pub keys: Vec<String>,
-    /// What was written after the `=`.
+    /// The text that the user wrote after the `=`.
     pub typed: String,
 }
 
-/// What running a line does to the scope.
+/// The changes that running a line makes to the scope.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Effects {
-    /// It declares or replaces items. Only the compiler knows which.
+    /// Whether the line declares or replaces items. Only the compiler knows which ones.
     pub changes_items: bool,
-    /// The variables that it declares to persist, and whether each is `mut`.
+    /// The line's variables that are to persist, and whether each is `mut`.
     pub kept: BTreeMap<String, bool>,
-    /// Its names for places in the game.
+    /// The names that the line gives to places in the game.
     pub places: BTreeMap<String, Place>,
-    /// Its variables that cannot persist, and why.
+    /// The line's variables that cannot persist, each with the reason.
     pub lost: BTreeMap<String, String>,
-    /// The earlier variables that it uses.
+    /// The earlier variables that the line uses.
     pub taken: Vec<String>,
-    /// The earlier variables whose names it gives to items.
+    /// The earlier variables that the line shadows with items.
     pub hidden: Vec<String>,
 }
 
 impl Effects {
-    /// The names that it binds.
+    /// Returns the names that the line binds, without the hidden ones.
     pub fn bindings(&self) -> impl Iterator<Item = &String> {
         let all = self.kept.keys().chain(self.places.keys()).chain(self.lost.keys());
         all.filter(|name| !is_key(name))
@@ -72,7 +73,8 @@ pub fn is_key(name: &str) -> bool {
     name.starts_with(KEY_PREFIX)
 }
 
-/// The warning in the reply of the line that declares it.
+/// Returns the warning about a variable that cannot persist, for the reply to the line that
+/// declares it.
 pub fn cannot_last(name: &str, reason: &str) -> String {
     format!("`{name}` ends with this line: {reason}")
 }

@@ -8,16 +8,17 @@ use tempfile::NamedTempFile;
 
 const TEMPORARY_PREFIX: &str = ".sideline-tmp-";
 
-/// Links can form a cycle. Linux gives up after as many.
+/// Symbolic links can form a cycle, so only this many are followed. Linux has the same limit.
 const MOST_LINKS: usize = 40;
 
-/// A file to fill and then rename. It is locked, which tells [`sweep`] that its game is alive.
+/// Creates a temporary file, to be filled and then renamed. It is locked, which tells [`sweep`]
+/// that its game is still running.
 pub fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
     loop {
         let file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(folder)?;
-        // Where there are no locks, nothing is swept either.
+        // A failure is harmless: on a file system without locks, `sweep` removes nothing.
         let _ = file.as_file().lock();
-        // Another game may have swept it before it was locked.
+        // Another game's `sweep` may have removed the file before it was locked.
         if file.path().try_exists()? {
             return Ok(file);
         }
@@ -37,7 +38,7 @@ pub fn sweep(folder: &Path) {
     }
 }
 
-/// Writes a file that does not exist yet. After a failure it still does not.
+/// Writes a file that does not exist yet. If writing fails, the file is removed again.
 pub fn write_new(path: &Path, text: &str) -> io::Result<()> {
     let mut file = File::create_new(path)?;
     // Some file systems report a full disk only when the data is flushed.
@@ -46,12 +47,13 @@ pub fn write_new(path: &Path, text: &str) -> io::Result<()> {
     written.inspect_err(|_| _ = fs::remove_file(path))
 }
 
-/// An absolute path without links or `..`. Unlike `fs::canonicalize`, it need not exist.
+/// Resolves the symbolic links and `..` in an absolute path. Unlike with `fs::canonicalize`, the
+/// path need not exist.
 pub fn real_path(path: &Path) -> PathBuf {
     follow_links(path, &mut Vec::new())
 }
 
-/// As [`real_path`], and adds each link on the way to `links`.
+/// Does what [`real_path`] does, and adds each link that it follows to `links`.
 pub fn follow_links(path: &Path, links: &mut Vec<PathBuf>) -> PathBuf {
     let mut real = PathBuf::new();
     for part in path.components() {
@@ -71,7 +73,7 @@ pub fn follow_links(path: &Path, links: &mut Vec<PathBuf>) -> PathBuf {
     real
 }
 
-/// For tests: leaves the file that a game would if it were killed while writing.
+/// For tests: leaves behind the file that a game would if it were killed while writing.
 pub fn abandon_temporary_in(folder: &Path) -> PathBuf {
     fs::create_dir_all(folder).unwrap();
     let path = folder.join(format!("{TEMPORARY_PREFIX}killed"));

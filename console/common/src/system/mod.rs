@@ -1,4 +1,5 @@
-//! Private folders, safe writes and local sockets.
+//! Access to the operating system that both halves need: private folders, safe writes and local
+//! sockets.
 
 pub mod disk;
 pub mod scratch;
@@ -15,10 +16,11 @@ use std::{env, fs, io};
 pub use os::files::{create_private_folder, is_private};
 pub use os::socket::{Listener, Stream, connect, hang_up, is_own_address};
 
-/// Names the folder for sockets, in place of the usual one.
+/// The environment variable that overrides the folder for sockets.
 pub const SOCKETS_VARIABLE: &str = "SIDELINE_SOCKETS";
 
-/// The folder in which this user's games and compilers keep their sockets.
+/// Returns the folder in which this user's games and compilers keep their sockets. Creates it if
+/// necessary, and fails unless it is private.
 pub fn sockets_folder() -> io::Result<PathBuf> {
     let chosen = env::var_os(SOCKETS_VARIABLE).filter(|folder| !folder.is_empty());
     let folder = chosen.map_or_else(|| Ok(os::files::sockets_folder()), std::path::absolute)?;
@@ -34,7 +36,8 @@ pub fn sockets_folder() -> io::Result<PathBuf> {
     )))
 }
 
-/// Listens in a new folder below `parent`, which is removed with the [`Scratch`](scratch::Scratch).
+/// Listens on a socket in a new folder below `parent`. The folder is removed when the
+/// [`Scratch`](scratch::Scratch) is dropped.
 pub fn listen_in(parent: &Path) -> io::Result<(Listener, PathBuf, scratch::Scratch)> {
     let folder = scratch::Scratch::create(parent)?;
     let (listener, address) = Listener::bind(folder.path()).map_err(|error| {
@@ -46,7 +49,7 @@ pub fn listen_in(parent: &Path) -> io::Result<(Listener, PathBuf, scratch::Scrat
     Ok((listener, address, folder))
 }
 
-/// A path as messages show it: relative to the working folder, if it is below that.
+/// Formats a path for a message: relative to the working folder if it is below that.
 pub fn shown(path: &Path) -> String {
     let below = env::current_dir().ok().filter(|here| here.parent().is_some());
     below.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path).display().to_string()

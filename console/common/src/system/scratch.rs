@@ -1,4 +1,4 @@
-//! Folders that last as long as one run of the game.
+//! Temporary folders that exist for one run of the game.
 
 use std::fs::{self, File};
 use std::io;
@@ -7,20 +7,22 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 const PREFIX: &str = "run-";
-/// It also marks a folder as ours, since the user may have named a parent that holds other things.
+/// The name of the lock file. It also marks a folder as Sideline's, since the user may have chosen
+/// a parent folder that holds other things.
 const LOCK: &str = "sideline.lock";
 
-/// Removed when dropped. If the game is killed first, the next one to start removes it.
+/// A folder that is removed when this is dropped. If the game is killed first, the next game to
+/// start removes it.
 pub struct Scratch {
     folder: TempDir,
-    /// The system lets go of it however the game ends.
+    /// The lock, which the system releases however the game ends.
     _in_use: File,
 }
 
 impl Scratch {
     pub fn create(parent: &Path) -> io::Result<Self> {
         crate::system::create_private_folder(parent)?;
-        // Keeps another game from sweeping this folder between its creation and its locking.
+        // Locking the parent keeps another game from removing the new folder before it is locked.
         let turn = File::create(parent.join(LOCK))?;
         turn.lock()?;
         sweep(parent)?;
@@ -30,7 +32,7 @@ impl Scratch {
         Ok(Self { folder, _in_use: in_use })
     }
 
-    /// The folders of the games that are running.
+    /// Returns the folders that belong to running games.
     pub fn in_use(parent: &Path) -> io::Result<impl Iterator<Item = PathBuf> + use<>> {
         Ok(all_in(parent)?.filter(|folder| is_in_use(folder)))
     }
@@ -39,7 +41,7 @@ impl Scratch {
         self.folder.path()
     }
 
-    /// False once someone has deleted the folder under the running game.
+    /// Returns false if someone has deleted the folder while the game is running.
     pub fn exists(&self) -> bool {
         self.path().join(LOCK).exists()
     }

@@ -1,4 +1,4 @@
-//! Tells a console command from a line of Rust, and lays out what a command prints.
+//! Distinguishes a console command from a line of Rust, and formats the tables that commands print.
 
 use std::fmt::Display;
 
@@ -7,7 +7,7 @@ use super::syntax::after_comments;
 /// The commands whose argument is Rust.
 pub const TAKE_RUST: [&str; 6] = ["doc", "each", "plot", "tweak", "type", "watch"];
 
-/// The command's name and its arguments, if `source` is a command. Comments may stand before it.
+/// Returns the command's name and arguments, if `source` is a command. Comments may precede it.
 pub fn split(source: &str) -> Option<(&str, &str)> {
     let command = after_comments(source).trim_end().strip_prefix(':');
     let command = command.filter(|rest| rest.starts_with(char::is_alphabetic))?;
@@ -15,12 +15,12 @@ pub fn split(source: &str) -> Option<(&str, &str)> {
     Some((name, arguments.trim_start()))
 }
 
-/// Whether the command's arguments end in a line, whose comments are its own.
+/// Returns whether the command's arguments end in a line, so that any comments belong to that line.
 pub fn takes_line(name: &str) -> bool {
     TAKE_RUST.contains(&name) || matches!(name, "alias" | "bind")
 }
 
-/// Two aligned columns.
+/// Formats rows as two aligned columns.
 pub fn table(rows: Vec<(String, impl Display)>) -> String {
     const WIDEST: usize = 40;
     let width = rows.iter().map(|(left, _)| left.chars().count()).max().unwrap_or(0).min(WIDEST);

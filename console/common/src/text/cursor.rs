@@ -1,30 +1,31 @@
-//! What kind of thing can stand at the end of an unfinished text.
+//! Works out what kind of completion fits at the end of an unfinished text.
 
 use std::ops::Range;
 
 use crate::text::syntax::{Syntax, scan};
 
-/// Stands for the member while rustc is asked for the type before it.
+/// A made-up member name, which is put after the dot while rustc is asked for the type before it.
 pub const MARKER: &str = "sideline_member";
 
 #[derive(Debug, PartialEq)]
 pub enum Cursor<'a> {
     Nowhere,
     Command,
-    /// Of a command that takes no Rust.
+    /// In an argument of a command that takes no Rust.
     Argument {
         command: &'a str,
     },
-    /// `root` starts the expression that the string is given to, as `scene` does in `scene.get("`.
+    /// Inside a string. `root` starts the expression that the string is passed to, as `scene` does
+    /// in `scene.get("`.
     Text {
         root: &'a str,
     },
-    /// After a dot. Each is a guess at how the text could be finished.
+    /// After a dot. Each entry of `finished` is a guess at how the text could be made complete.
     Member {
         finished: Vec<String>,
     },
     Path(&'a str),
-    /// `declared` are the variables that the text itself seems to have.
+    /// At a plain name. `declared` lists the variables that the text itself seems to declare.
     Name {
         declared: Vec<&'a str>,
     },
@@ -32,14 +33,15 @@ pub enum Cursor<'a> {
 
 type Piece<'a> = (&'a str, Syntax, usize);
 
-/// Also gives the bytes of the word that has been begun.
+/// Classifies the cursor at the end of `text`. Also returns the byte range of the partly typed
+/// word.
 pub fn cursor_at_end(text: &str) -> (Cursor<'_>, Range<usize>) {
     let all = scan(text);
     let mut pieces: Vec<Piece<'_>> =
         all.iter().map(|(range, syntax)| (&text[range.clone()], *syntax, range.start)).collect();
     let touches = all.last().is_some_and(|(range, _)| range.end == text.len());
     let mut code_start = 0;
-    // Comments may stand before a command. One that ends the text is dealt with below.
+    // Comments may precede a command. A comment that ends the text is handled below.
     let comments = pieces.iter().take_while(|(_, syntax, _)| *syntax == Syntax::Comment).count();
     pieces.drain(..comments.min(pieces.len().saturating_sub(1)));
     match pieces[..] {
@@ -106,7 +108,7 @@ pub fn cursor_at_end(text: &str) -> (Cursor<'_>, Range<usize>) {
     (place, start..text.len())
 }
 
-/// The text up to the last `;` or `}` that is in no bracket.
+/// Returns the text up to the last `;` or `}` that is outside all brackets.
 pub fn finished_statements(text: &str) -> &str {
     let (mut depth, mut end) = (0usize, 0);
     for (range, _) in scan(text) {
@@ -125,7 +127,7 @@ pub fn finished_statements(text: &str) -> &str {
 }
 
 fn root_of<'a>(pieces: &[Piece<'a>]) -> &'a str {
-    // Back past the open bracket, the method and its generics.
+    // Go backwards past the opening bracket, the method and its generic arguments.
     let mut before = pieces.iter().rev().skip_while(|(mark, ..)| !["(", "["].contains(mark));
     match before.next() {
         Some(("[", ..)) => before.next(),
@@ -134,7 +136,7 @@ fn root_of<'a>(pieces: &[Piece<'a>]) -> &'a str {
     .map_or("", |(root, ..)| root)
 }
 
-/// Without any generics at its end.
+/// Returns the path that the tokens end with, without any trailing generic arguments.
 fn path_before<'a>(text: &'a str, mut pieces: &[Piece<'_>]) -> &'a str {
     if let [.., (">", ..)] = pieces {
         let mut depth = 0;
@@ -151,7 +153,8 @@ fn path_before<'a>(text: &'a str, mut pieces: &[Piece<'_>]) -> &'a str {
     &text[pieces.last().map_or(last_start, |&(.., start)| start)..last_start + last.len()]
 }
 
-/// A condition needs a block after it, and a `let` a semicolon.
+/// Returns several ways to make the code complete. Closing its brackets is not enough: a condition
+/// needs a block after it, and a `let` needs a semicolon.
 fn finish(code: &str, pieces: &[Piece<'_>]) -> Vec<String> {
     let mut closers = Vec::new();
     for (mark, ..) in pieces {

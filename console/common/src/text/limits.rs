@@ -7,7 +7,7 @@ use super::syntax::scan;
 pub const LONGEST_SOURCE: usize = 1 << 20;
 pub const DEEPEST: usize = 128;
 
-/// Why a text is not compiled, and the bytes of it that are the cause.
+/// The reason why a text is not compiled, and the byte range that causes it.
 pub struct Refusal {
     pub reason: String,
     pub range: Option<Range<usize>>,
@@ -24,7 +24,7 @@ pub fn check_size(source: &str) -> Result<(), Refusal> {
     Err(Refusal { reason, range: None })
 }
 
-/// For a text that is to be completed.
+/// Checks the size and the bracket depth of an unfinished text, before it is completed.
 pub fn check_unfinished(source: &str) -> Result<(), Refusal> {
     check_size(source)?;
     let mut depth = 0usize;

@@ -1,6 +1,8 @@
+//! Converts a byte offset to a line and a column.
+
 use std::fmt;
 
-/// A place in a text, from 1, in characters.
+/// A line and a column in a text. Both count from 1, and the column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     pub line: usize,

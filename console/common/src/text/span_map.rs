@@ -1,4 +1,4 @@
-//! Where each byte of generated source came from.
+//! Records where each byte of generated source came from.
 
 use std::ops::Range;
 
@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 /// Maps byte offsets in a generated file back to the typed text.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SpanMap {
-    /// In order and without gaps. The template before and after them maps to nothing.
+    /// The pieces are in order and without gaps. The template before and after them maps to
+    /// nothing.
     pieces: Vec<Piece>,
     /// Where each inserted wrapper lies in the file, and the typed text that it wraps.
     wrappers: Vec<(Range<usize>, Range<usize>)>,
@@ -16,23 +17,23 @@ pub struct SpanMap {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Piece {
     generated: Range<usize>,
-    /// What was copied or replaced. Empty where text was inserted.
+    /// The typed text that was copied or replaced. The range is empty where text was inserted.
     typed: Range<usize>,
     copied: bool,
 }
 
 impl SpanMap {
-    /// Appends typed text to `file` as it is.
+    /// Appends typed text to `file` unchanged.
     pub fn copy(&mut self, file: &mut String, source: &str, typed: Range<usize>) {
         self.append(file, &source[typed.clone()], typed, true);
     }
 
-    /// Appends the compiler's own `text` to `file`, standing for `typed`.
+    /// Appends generated `text` to `file`, in place of the range `typed`.
     pub fn substitute(&mut self, file: &mut String, text: &str, typed: Range<usize>) {
         self.append(file, text, typed, false);
     }
 
-    /// Appends the compiler's own `text` to `file`, as the start of something around `typed`.
+    /// Appends generated `text` to `file`, as the start of a wrapper around the range `typed`.
     pub fn open(&mut self, file: &mut String, text: &str, typed: Range<usize>) {
         let start = file.len();
         self.substitute(file, text, typed.start..typed.start);
@@ -41,7 +42,7 @@ impl SpanMap {
         }
     }
 
-    /// The typed text that is wrapped by what was inserted at this offset.
+    /// If a wrapper was inserted at this offset of the file, returns the typed range that it wraps.
     pub fn wrapped_at(&self, offset: usize) -> Option<Range<usize>> {
         let (wrapper, typed) = self
             .wrappers
@@ -49,7 +50,8 @@ impl SpanMap {
         wrapper.contains(&offset).then(|| typed.clone())
     }
 
-    /// The typed text in the innermost wrapper that ends there, and starts with `opening`.
+    /// Returns the typed range of the innermost wrapper that starts with `opening` and whose typed
+    /// text ends at `end`.
     pub fn wrapped_up_to(&self, end: usize, file: &str, opening: &str) -> Option<Range<usize>> {
         let mut wrappers = self.wrappers.iter().rev();
         wrappers
@@ -57,7 +59,7 @@ impl SpanMap {
             .map(|(_, typed)| typed.clone())
     }
 
-    /// Where the text that was typed there lies in the file.
+    /// Maps a range of the typed text to its range in the generated file.
     pub fn generated(&self, typed: Range<usize>) -> Range<usize> {
         let place = |piece: &Piece, at: usize| {
             piece.generated.start + if piece.copied { at - piece.typed.start } else { 0 }
@@ -80,7 +82,8 @@ impl SpanMap {
         }
     }
 
-    /// The typed text behind a generated range, or `None` if the range reaches into the template.
+    /// Maps a range of the generated file to the typed text. Returns `None` if the range reaches
+    /// into the template.
     pub fn typed(&self, generated: Range<usize>) -> Option<Range<usize>> {
         let whole = self.pieces.first()?.generated.start..self.pieces.last()?.generated.end;
         if generated.start < whole.start || generated.end > whole.end {

@@ -1,19 +1,23 @@
+//! Creates and recognises private folders on Unix.
+
 use std::fs::{DirBuilder, Metadata};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-/// Creates the folder, and any above it, for this user alone. One that exists is left as it is.
+/// Creates the folder and any missing parents, accessible to this user only. An existing folder is
+/// left unchanged.
 pub fn create_private_folder(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
 
-/// Whether it is this user's, and no other can write to it.
+/// Returns whether the file belongs to this user, and no other user can write to it.
 pub fn is_private(facts: &Metadata) -> bool {
     facts.uid() == user() && facts.mode() & 0o022 == 0
 }
 
-/// The same for a login, a service and an SSH command, and short enough for a socket's address.
+/// Returns the default folder for sockets. It is the same for a login, a service and an SSH
+/// command, and is short enough for a socket's address.
 pub fn sockets_folder() -> PathBuf {
     format!("/tmp/sideline-{}", user()).into()
 }

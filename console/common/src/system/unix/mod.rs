@@ -1,2 +1,4 @@
+//! The Unix implementation of private folders and local sockets.
+
 pub mod files;
 pub mod socket;

@@ -1,3 +1,5 @@
+//! Implements local connections with Unix domain sockets.
+
 use std::fs::{self, Permissions};
 use std::io;
 use std::net::Shutdown;
@@ -9,7 +11,8 @@ use std::path::{Path, PathBuf};
 pub struct Listener(UnixListener);
 
 impl Listener {
-    /// Listens for this user alone, and gives the address. `folder` is new, and this run's own.
+    /// Listens on a socket that only this user can open, and returns its address. `folder` must be
+    /// new and belong to this run.
     pub fn bind(folder: &Path) -> io::Result<(Self, PathBuf)> {
         fs::set_permissions(folder, Permissions::from_mode(0o700))?;
         let address = folder.join("socket");
@@ -27,12 +30,13 @@ pub fn connect(address: &Path) -> io::Result<Stream> {
     Stream::connect(address)
 }
 
-/// Ends the connection, also for a thread that is reading it.
+/// Closes the connection, which also unblocks a thread that is reading from it.
 pub fn hang_up(stream: &Stream) {
     let _ = stream.shutdown(Shutdown::Both);
 }
 
-/// Whether the socket belongs to this user, in a folder where no other user can replace it.
+/// Returns whether the socket belongs to this user, and is in a folder where no other user can
+/// replace it.
 pub fn is_own_address(address: &Path) -> io::Result<bool> {
     let (socket, folder) = (fs::symlink_metadata(address)?, address.with_file_name(""));
     Ok(super::files::is_private(&socket) && super::files::is_private(&fs::metadata(folder)?))

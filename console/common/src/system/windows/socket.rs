@@ -1,3 +1,5 @@
+//! Implements local connections with Windows named pipes.
+
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -10,11 +12,12 @@ pub type Stream = DuplexPipeStream<Bytes>;
 pub struct Listener(PipeListener<Bytes, Bytes>);
 
 impl Listener {
-    /// Listens for this user alone, and gives the address. `folder` is new, and this run's own.
+    /// Listens on a pipe that only this user can open, and returns its address. `folder` must be
+    /// new and belong to this run.
     pub fn bind(folder: &Path) -> io::Result<(Self, PathBuf)> {
         let name = folder.file_name().unwrap_or_default().display();
         let address = PathBuf::from(format!(r"\\.\pipe\sideline-{name}"));
-        // All rights for its owner, and none for anyone else.
+        // This grants all rights to the pipe's owner, and none to anyone else.
         let rights = SecurityDescriptor::deserialize(widestring::u16cstr!("D:P(A;;GA;;;OW)"))?;
         let options = PipeListenerOptions::new().path(address.as_path()).accept_remote(false);
         let listener = options.security_descriptor(Some(rights)).create_duplex()?;
@@ -30,10 +33,11 @@ pub fn connect(address: &Path) -> io::Result<Stream> {
     Stream::connect_by_path(address)
 }
 
-/// A pipe ends when either side has dropped it.
+/// Does nothing: a pipe closes when either side drops it.
 pub fn hang_up(_stream: &Stream) {}
 
-/// Whether it is a pipe on this machine. Its access list is not read.
+/// Returns whether the address is a Sideline pipe on the local computer. Its access control list is
+/// not read.
 pub fn is_own_address(address: &Path) -> io::Result<bool> {
     Ok(address.to_string_lossy().starts_with(r"\\.\pipe\sideline-"))
 }
