@@ -1,4 +1,4 @@
-//! What stands in for the prompt when the `console` feature is off.
+//! Replaces the module `live` with stubs when the features `console` and `runtime` are off.
 
 #![expect(missing_docs, reason = "only the crate `sideline` uses it")]
 
@@ -17,15 +17,15 @@ use crate::types::reply::{Pending, Reply, Request, Status};
 
 const ABSENT: &str = "this build has no console; turn on the `console` feature of `sideline`";
 
-/// What `console!` fills in.
+/// The types that `console!` fills in.
 pub mod recording {
-    /// Nothing is recorded.
+    /// An empty record, since nothing is compiled against this build.
     pub struct BuildRecord;
 
     pub type Description = crate::types::description::Description<BuildRecord>;
 }
 
-/// There is no compiler to start.
+/// A placeholder, since there is no compiler to start.
 pub type StartCompiler = fn();
 
 type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>;
@@ -41,7 +41,8 @@ impl<State: 'static> Session<State> {
         _: Option<StartCompiler>,
         scripts: &ScriptHost,
     ) -> Self {
-        // A script that panics is paused here too. The game's panic hook tells where.
+        // A script that panics is paused in a shipped game too. The game's panic hook reports the
+        // location.
         let _ = scripts.services.hub().supervisor.guard.set(Box::new(|body| {
             panic::catch_unwind(AssertUnwindSafe(body))
                 .map_err(|payload| format!("panicked: {}", watch::describe(&*payload)))

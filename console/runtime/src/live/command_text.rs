@@ -1,10 +1,10 @@
-//! The names of the commands, and how their arguments are written.
+//! Lists the built-in commands, and parses commands' names and arguments.
 
 use std::path::PathBuf;
 
 pub use sideline_common::text::command::{split, table, takes_line};
 
-/// Each with its arguments and what it does.
+/// The name, the arguments and the help text of each built-in command.
 pub const BUILT_IN: [(&str, &str, &str); 36] = [
     ("help", "", "Shows this page."),
     ("vars", "", "Lists the variables and items that persist."),
@@ -48,14 +48,15 @@ pub const BUILT_IN: [(&str, &str, &str); 36] = [
     ("unsafe", "[on|off]", "Allows `unsafe`, leaks and ending the process."),
 ];
 
-/// The file that a command's argument names.
+/// Converts a command's argument to a path. Removes quotes and expands a leading `~/`.
 pub fn path_of(argument: &str) -> PathBuf {
     let name = argument.trim_matches('"');
     let at_home = name.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     at_home.unwrap_or_else(|| name.into())
 }
 
-/// A comment starts at a `//` that stands by itself, so a path or a URL has none.
+/// Removes comments from a command's arguments. Only a `//` that is a word by itself starts one, so
+/// paths and URLs are left intact.
 pub fn without_comments(arguments: &str) -> String {
     let rows = arguments.lines().map(|row| {
         let comment = row.split_whitespace().find(|word| *word == "//");
@@ -64,7 +65,7 @@ pub fn without_comments(arguments: &str) -> String {
     rows.collect::<Vec<_>>().join("\n").trim().to_owned()
 }
 
-/// Refuses a name that cannot be typed as a command's.
+/// Rejects a name that cannot be typed as a command.
 pub fn check_name(name: &str) -> Result<(), String> {
     if name.starts_with(char::is_alphabetic)
         && !name.contains(|c: char| c.is_whitespace() || c.is_control())
@@ -76,7 +77,8 @@ pub fn check_name(name: &str) -> Result<(), String> {
     ))
 }
 
-/// Also refuses the name of a built-in command, which only the game itself may replace.
+/// Does what [`check_name`] does, and also rejects the names of built-in commands, which only the
+/// game itself may replace.
 pub fn check_free_name(name: &str) -> Result<(), String> {
     if BUILT_IN.iter().any(|(built_in, ..)| *built_in == name) {
         return Err(format!("`:{name}` is the console's own command; choose another name"));

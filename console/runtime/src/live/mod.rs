@@ -1,4 +1,4 @@
-//! All that a game has only with the console.
+//! Everything that a game contains only when the console is enabled.
 
 #![expect(missing_docs, reason = "only the crate `sideline` uses it")]
 
@@ -14,20 +14,20 @@ mod saved;
 mod session;
 mod system;
 
-// Loaded code takes the prelude's functions from the game, so the game must link it.
+// Loaded code gets the prelude's functions from the game, so the game must link that crate.
 use sideline_prelude as _;
 
 pub use self::link::StartCompiler;
 pub use self::saved::split_requests;
 pub use self::session::{Controls, Session, serve_stdio};
 
-/// What `console!` fills in.
+/// The types that `console!` fills in.
 pub mod recording {
     pub use sideline_common::messages::build_record::{BuildRecord, StampedCrate, StampedFile};
 
     pub use super::session::Description;
 
-    /// The builds that this crate, and so the game, is linked with.
+    /// The file stems of the builds that this crate, and therefore the game, is linked with.
     pub const OWN_BUILDS: [&str; 3] = [
         sideline_macros::dependency_stem!(serde),
         sideline_macros::dependency_stem!(sideline_api),

@@ -1,4 +1,4 @@
-//! Takes one instance's fields over to that of a new build.
+//! Copies the fields of a script's instance to the instance of its new build.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -7,7 +7,8 @@ use sideline_api::runtime::{Member, Supervisor, Visitor, decode, encode};
 
 use super::round::Round;
 
-/// `resets` gets a word on each field that starts from its default. An error is the new build's.
+/// Serialises the fields of `old` and restores them into `new`. A message is added to `resets` for
+/// each field that starts from its default instead. An error means that the new build failed.
 pub fn carry(
     (old, new): (&Rc<Member>, &Rc<Member>),
     supervisor: &Supervisor,
@@ -17,7 +18,7 @@ pub fn carry(
     const NO_SERDE: &str =
         "its type lacks `Serialize` or `Deserialize`; derive them, or mark it `#[state(skip)]`";
     let mut saved = BTreeMap::new();
-    // If the old build's `Serialize` panics, that must not keep the mended one out.
+    // A panic in the old build's `Serialize` must not keep the fixed build from being swapped in.
     saving.call(|| {
         visit(old, supervisor, &mut |name, field| {
             let bytes = field.map(|field| {

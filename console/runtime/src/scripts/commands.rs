@@ -1,4 +1,5 @@
-//! `:scripts`, `:plugins`, `:attach`, `:detach`, `:enable`, `:disable`, and those that plugins add.
+//! Implements `:scripts`, `:plugins`, `:attach`, `:detach`, `:enable` and `:disable`, and runs the
+//! commands that plugins add.
 
 use std::any::Any;
 
@@ -7,7 +8,7 @@ use sideline_common::text::command::table;
 
 use super::{Entry, ScriptHost};
 
-/// How many of a script's entities a list names.
+/// How many of a script's entities are named in a list.
 const MOST_NAMED: usize = 5;
 
 impl Entry {
@@ -44,7 +45,8 @@ impl ScriptHost {
             .collect()
     }
 
-    /// Refuses a name for `:new` whose files would replace, or clash with, what the game has.
+    /// Rejects a name for `:new` whose files would replace, or clash with, an existing script or
+    /// plugin.
     pub fn check_new_name(&self, name: &str, is_plugin: bool) -> Result<(), String> {
         for entry in self.entries.iter().filter(|entry| entry.unit.name == name) {
             let unit = &entry.unit;
@@ -64,7 +66,7 @@ impl ScriptHost {
         attaches: bool,
     ) -> Result<String, String> {
         let verb = if attaches { "attach" } else { "detach" };
-        // Both names may have spaces in them.
+        // Both names may contain spaces, so the script's name is found by trying the known ones.
         let scripts = self.entries.iter().filter(|entry| !entry.unit.is_plugin);
         let splits = scripts.filter_map(|entry| {
             Some((entry, arguments.strip_prefix(&entry.unit.name)?.strip_prefix(' ')?))
@@ -113,7 +115,8 @@ impl ScriptHost {
         }
     }
 
-    /// `None` if no script or plugin has added that command.
+    /// Runs a command that a script or plugin has added. Returns `None` if there is no such
+    /// command.
     pub fn run_added(
         &mut self,
         name: &str,

@@ -1,4 +1,4 @@
-//! One script or plugin: its code, and a copy of its state for each place where it runs.
+//! One script or plugin: its code, and an instance of its state for each place where it runs.
 
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
@@ -34,7 +34,7 @@ impl World<'_> {
             .seat(member, (code.definition.run)(), || self.step(member, Step::Init))
     }
 
-    /// Drops their state, whose `Drop` is loaded code too.
+    /// Drops the members' state under the guard, because its `Drop` is loaded code too.
     pub fn dispose(&mut self, members: impl IntoIterator<Item = Rc<Member>>) {
         let hub = self.services.hub();
         let mut round = Round::default();
@@ -47,7 +47,7 @@ impl World<'_> {
     }
 }
 
-/// A place where it runs: the whole game, or one entity.
+/// A place where a script or plugin runs: the whole game, or one entity.
 #[derive(Default)]
 pub struct Seat {
     pub entity_name: String,
@@ -58,19 +58,21 @@ pub struct Seat {
 pub struct Entry {
     pub unit: Rc<Unit>,
     pub code: Option<ScriptCode>,
-    /// What is compiled into the game under its name. Files of that name take its place.
+    /// The code that is compiled into the game under this name. Files of the same name override it.
     pub compiled_in: Option<ScriptCode>,
-    /// The build that its files last gave, which may have been rolled back. `None` while broken.
+    /// The latest build of its files, which may have been rolled back. `None` while they do not
+    /// compile.
     pub offered: Option<u128>,
     /// The plugins that it depends on.
     pub needs: Vec<String>,
     pub seats: BTreeMap<Option<EntityId>, Seat>,
-    /// Its files are gone. Its state waits for them, as after a change of branch.
+    /// Whether its files are gone. Its state is kept in case they return, as after a switch of git
+    /// branches.
     pub is_away: bool,
     is_registered: bool,
 }
 
-/// What a swap has replaced.
+/// What a swap has replaced, kept so that the swap can be rolled back.
 pub struct Previous {
     pub code: Option<ScriptCode>,
     was_paused: bool,
@@ -102,7 +104,7 @@ impl Entry {
         self.seats.values().any(|seat| seat.is_started)
     }
 
-    /// Calls `init` wherever it has not been called. Stops at the first that fails.
+    /// Calls `init` on each instance that has not started yet. Stops at the first failure.
     pub fn start(&mut self, world: &mut World<'_>) -> Result<(), String> {
         let Some(code) = self.code else { return Ok(()) };
         for (&entity, seat) in self.seats.iter_mut().filter(|(_, seat)| !seat.is_started) {
@@ -133,12 +135,13 @@ impl Entry {
         }
     }
 
-    /// Calls `destroy` and removes what was registered. The state stays.
+    /// Calls `destroy` and removes what was registered. The state is kept.
     pub fn stop(&mut self, world: &mut World<'_>) {
         stop(self.seats.values_mut().rev(), world);
     }
 
-    /// As [`stop`](Self::stop), for a plugin that is disabled or deleted.
+    /// Does what [`stop`](Self::stop) does and also unregisters, for a plugin that is disabled or
+    /// deleted.
     pub fn leave(&mut self, world: &mut World<'_>) {
         self.stop(world);
         if std::mem::take(&mut self.is_registered)
@@ -156,7 +159,7 @@ impl Entry {
         world.dispose(seats.into_iter().filter_map(|seat| seat.member));
     }
 
-    /// Puts in other code, with no state so far. It must be stopped.
+    /// Installs other code, which has no state yet. The entry must be stopped.
     pub fn replace(&mut self, code: Option<ScriptCode>) -> Previous {
         let members = self.seats.values_mut().filter_map(|seat| seat.member.take()).collect();
         self.seats.remove(&None);
@@ -167,7 +170,7 @@ impl Entry {
         Previous { code: std::mem::replace(&mut self.code, code), was_paused, members }
     }
 
-    /// Gives the new code the fields of the previous.
+    /// Copies the fields of the previous code's instances to the new code's.
     pub fn inherit(
         &mut self,
         previous: &Previous,
@@ -187,7 +190,7 @@ impl Entry {
         Ok(())
     }
 
-    /// Undoes [`replace`](Self::replace). It must be stopped.
+    /// Undoes [`replace`](Self::replace). The entry must be stopped.
     pub fn restore(&mut self, previous: Previous, world: &mut World<'_>) {
         world.dispose(self.replace(previous.code).members);
         self.unit.is_paused.set(previous.was_paused);

@@ -1,4 +1,5 @@
-//! Runs scripts and plugins, whether they were loaded or compiled in. It knows no compiler.
+//! Runs scripts and plugins, whether they were loaded or compiled in. It does not depend on the
+//! compiler.
 
 #![expect(missing_docs, reason = "only the crate `sideline` uses it")]
 
@@ -18,25 +19,27 @@ use sideline_api::runtime::{Lookup, Member, Services, pause};
 use self::entry::{Entry, World};
 pub use self::swap::Offer;
 
-/// Tasks can start tasks without end. What is left after so many rounds waits for the next call.
+/// Limits the rounds of one `settle`, because tasks can start tasks endlessly. What is left waits
+/// for the next call.
 const MOST_ROUNDS: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct ScriptCode {
     pub definition: Definition,
-    /// Tells one build from another.
+    /// Identifies the build.
     pub build: u128,
 }
 
 #[derive(Default)]
 pub struct ScriptHost {
     pub services: Services,
-    /// In running order: plugins, each after those that it needs, and then scripts.
+    /// In running order: the plugins, each after those that it depends on, and then the scripts.
     entries: Vec<Entry>,
     disabled: BTreeSet<String>,
-    /// Compiled in, and waiting for the game to be at hand.
+    /// Compiled-in scripts and plugins. They wait for the next `settle`, which provides the game's
+    /// state.
     added: Vec<Vec<Offer>>,
-    /// Something may have to be started or stopped.
+    /// Whether something may have to be started or stopped.
     is_unsettled: bool,
     is_ready: bool,
 }
@@ -65,7 +68,7 @@ impl ScriptHost {
         }
     }
 
-    /// Carries out what was asked for since the last call, and delivers the events.
+    /// Performs what was requested since the last call, and delivers the events.
     pub fn settle(&mut self, game: &mut dyn Any) {
         if !self.added.is_empty() {
             let added = std::mem::take(&mut self.added);
@@ -87,7 +90,8 @@ impl ScriptHost {
         self.services.end_calls();
     }
 
-    /// Call when what was there at the start has been loaded. Only the first call counts.
+    /// Publishes `console/ready`. Call it once the scripts and plugins that existed at start-up
+    /// have been loaded. Later calls do nothing.
     pub fn announce_ready(&mut self, game: &mut dyn Any) {
         if !std::mem::replace(&mut self.is_ready, true) {
             self.services.scheduler().expect_no_more_scripts();
@@ -156,7 +160,8 @@ impl ScriptHost {
         }
     }
 
-    /// Unless it is disabled or paused, or a plugin that it needs has not started.
+    /// Starts an entry, unless it is disabled or paused, its files are gone, or a plugin that it
+    /// needs has not started.
     fn start(&mut self, at: usize, game: &mut dyn Any) -> Result<(), String> {
         let unit = &self.entries[at].unit;
         if self.entries[at].is_away
@@ -180,7 +185,8 @@ impl ScriptHost {
 }
 
 impl Drop for ScriptHost {
-    // One value at a time, since the `Drop` of each may be loaded code.
+    // Values are dropped one at a time under the guard, because the `Drop` of each may be loaded
+    // code.
     fn drop(&mut self) {
         let (hub, session) = (self.services.hub(), Member::new(None, None));
         for entry in self.entries.iter_mut().rev() {

@@ -1,10 +1,12 @@
+//! Calls every instance of a script, and gives up after one of them hangs.
+
 use std::time::{Duration, Instant};
 
-/// No panic takes this long.
+/// A failed call that took this long counts as a hang, since no panic takes this long.
 const HANG: Duration = Duration::from_millis(50);
 
-/// One call into each copy of a script. After a hang the rest are left out, since each could hold
-/// up the game for as long again.
+/// One call to each instance of a script. After a hang the remaining instances are skipped, because
+/// each could block the game for as long again.
 #[derive(Default)]
 pub struct Round {
     first_failure: Option<String>,
@@ -13,13 +15,14 @@ pub struct Round {
 }
 
 impl Round {
-    /// Tells whether it made the call.
+    /// Makes the call unless an earlier one has hung, and returns whether it was made.
     pub fn call(&mut self, call: impl FnOnce() -> Result<(), String>) -> bool {
         if self.has_hung {
             self.left_out += 1;
             return false;
         }
-        // Only the console stops a hang, and a game that is shipped for the web has no clock.
+        // The clock is read only with the console. Nothing else stops a hang, and a game that is
+        // shipped for the web has no clock.
         let started = cfg!(feature = "live").then(Instant::now);
         if let Err(failure) = call() {
             self.has_hung = started.is_some_and(|started| started.elapsed() >= HANG);
@@ -28,7 +31,7 @@ impl Round {
         true
     }
 
-    /// The report, if there is one.
+    /// Returns the report of the first failure, if there was one.
     pub fn end(self) -> Option<String> {
         self.first_failure.map(|failure| match self.left_out {
             0 => failure,

@@ -1,4 +1,4 @@
-//! Puts new builds in the place of running ones, all of a group or none.
+//! Replaces running builds with new ones. A group is swapped either completely or not at all.
 
 use std::any::Any;
 use std::collections::BTreeSet;
@@ -9,7 +9,7 @@ use sideline_api::runtime::{pause, short_type_name};
 use super::entry::{Previous, World, report};
 use super::{ScriptCode, ScriptHost};
 
-/// What the files of a script or plugin amount to now.
+/// The current build of a script's or plugin's files.
 pub struct Offer {
     pub name: String,
     pub is_plugin: bool,
@@ -20,8 +20,9 @@ pub struct Offer {
 }
 
 impl ScriptHost {
-    /// A group is a script, or plugins that depend on each other, in order. A build that was
-    /// rolled back is tried again only if `retries`. Gives a word on each that was swapped.
+    /// Swaps in the offered builds, and returns a notice for each one that was swapped. A group is
+    /// one script, or plugins that depend on each other, in order. A build that was rolled back is
+    /// tried again only if `retries` is true.
     pub fn take(
         &mut self,
         groups: Vec<Vec<Offer>>,
@@ -40,8 +41,8 @@ impl ScriptHost {
         groups.into_iter().flat_map(|group| self.take_group(group, game, retries)).collect()
     }
 
-    /// Unloads those whose files are gone, unless a running plugin still needs them. One that is
-    /// also compiled into the game goes back to that code.
+    /// Unloads the scripts and plugins whose files are gone, unless a running plugin still needs
+    /// them. One that is also compiled into the game goes back to that code.
     pub fn keep_only(
         &mut self,
         game: &mut dyn Any,
@@ -74,7 +75,7 @@ impl ScriptHost {
         notices
     }
 
-    /// Whether each script and plugin runs the build that was last offered.
+    /// Returns whether each script and plugin runs the build that was last offered.
     pub fn is_up_to_date(&self) -> bool {
         let mut present = self.entries.iter().filter(|entry| !entry.is_away);
         present.all(|entry| entry.offered == entry.code.map(|code| code.build))
@@ -88,7 +89,8 @@ impl ScriptHost {
             let build = code.map(|code| code.build);
             let is_new = std::mem::replace(&mut entry.offered, build) != build;
             is_touched |= is_new;
-            // What still runs was built against the old code of the others.
+            // If a running member does not compile, the whole group is held back, because that
+            // member was built against the old code of the others.
             is_held |= code.is_none() && entry.is_started();
             let returns = code.is_some() && std::mem::take(&mut entry.is_away);
             let resumes = returns || (is_new || retries) && entry.unit.is_paused.get();

@@ -1,4 +1,4 @@
-//! `:run`, `:tasks`, `:kill` and `:sequence`.
+//! Implements `:run`, `:tasks`, `:kill` and `:sequence`.
 
 use std::any::Any;
 
@@ -16,7 +16,7 @@ impl ScriptHost {
     }
 
     pub fn run_command(&mut self, arguments: &str, game: &dyn Any) -> Result<String, String> {
-        // Both names may have spaces in them.
+        // Both names may contain spaces, so the script's name is found by trying the known ones.
         let splits = self.entries.iter().enumerate().filter_map(|(at, entry)| {
             let rest = arguments.strip_prefix(&entry.unit.name)?;
             (rest.is_empty() || rest.starts_with([' ', '/'])).then_some((at, rest))

@@ -1,5 +1,5 @@
-//! The game's side of one connection. Two threads do the waiting, and every queue is bounded: a
-//! client that does not read is no longer read from.
+//! The game's side of one client's connection. Two threads do the blocking I/O. Every queue is
+//! bounded, so if a client stops reading responses, the game stops reading its requests.
 
 use std::io::{self, BufReader, Write};
 use std::sync::Arc;
@@ -14,23 +14,25 @@ use crate::live::link::Waker;
 use crate::live::protocol::{Host, Message, RequestQueue, next_message};
 use crate::types::interrupter::Interrupter;
 
-/// A line at its limit fits, even if each of its characters is escaped.
+/// The size limit of a message. A line of the maximum length fits, even if every character is
+/// escaped.
 const MOST_MEBIBYTES: u64 = 8;
 
-/// Of messages in each queue.
+/// The number of messages that each queue can hold.
 const BACKLOG: usize = 8;
 
 pub struct Client {
     pub id: ClientId,
     requests: RequestQueue,
-    /// `None` once its input has ended.
+    /// `None` once the client's input has ended.
     messages: Option<Receiver<Message>>,
     responses: SyncSender<Value>,
     unsent: Option<Value>,
 }
 
 impl Client {
-    /// `seat` is held until both threads have ended.
+    /// Starts the connection's two threads. They hold `seat` until both have ended, which is how
+    /// the server counts its clients.
     pub fn start(
         id: ClientId,
         stream: Stream,
@@ -72,7 +74,8 @@ impl Client {
         })
     }
 
-    /// Never waits. False once there is no more to do for it, ever.
+    /// Answers what can be answered without blocking. Returns false once the client is finished and
+    /// can be dropped.
     pub fn serve(&mut self, host: &mut dyn Host) -> bool {
         loop {
             let has_received = self.receive();

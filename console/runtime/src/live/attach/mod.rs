@@ -1,4 +1,5 @@
-//! The protocol on a local socket: the game's side, the client's, and how the one finds the other.
+//! Carries the protocol over a local socket: the game's side, the front end's side, and the list
+//! through which a front end finds a game.
 
 mod client;
 mod directory;

@@ -20,7 +20,7 @@ const MOST_CLIENTS: usize = 32;
 
 pub struct Server {
     clients: Vec<(Client, Tap)>,
-    /// `None` while it is dropped.
+    /// Only `None` while the server is being dropped.
     arrivals: Option<Receiver<(Client, Tap)>>,
     listing: Listing,
 }
@@ -33,7 +33,7 @@ impl Server {
         Ok(Self { clients: Vec::new(), arrivals: Some(arrivals), listing })
     }
 
-    /// Each with its copy of the output.
+    /// Returns the connected clients, each with its own copy of the console's output.
     pub fn clients(&mut self) -> &mut Vec<(Client, Tap)> {
         self.clients.extend(self.arrivals.iter().flat_map(Receiver::try_iter));
         &mut self.clients
@@ -42,7 +42,8 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        // The thread ends at the first client that nobody takes.
+        // The accepting thread exits when it cannot hand a client over, so close the channel and
+        // connect once more.
         self.arrivals = None;
         let _ = system::connect(&self.listing.address);
     }
@@ -55,10 +56,10 @@ fn accept(
     interrupter: &Interrupter,
 ) {
     let seat = Arc::new(());
-    // 0 is the game's own front end.
+    // The id 0 belongs to the game's own front end.
     for id in 1.. {
         let Ok(stream) = listener.accept() else {
-            // The game may be out of file descriptors for now.
+            // The game may have run out of file descriptors temporarily.
             thread::sleep(Duration::from_millis(100));
             continue;
         };

@@ -1,4 +1,4 @@
-//! Runs loaded code so that the game outlives whatever it does.
+//! Runs loaded code so that the game survives its panics, endless loops and runaway recursion.
 
 pub mod watchdog;
 
@@ -19,19 +19,20 @@ use crate::live::system::OwnStack;
 use crate::live::{load, system};
 use crate::types::reply::Status;
 
-/// Stands for the id of a line while other code is run: a command, a script, a handler.
+/// Used in place of a line's id while other code runs: a command, a script or a handler.
 pub const NO_LINE: u64 = u64::MAX;
 
 const OUT_OF_SHARED_TIME: &str = "the scripts, handlers, tasks and pins of its frame had used up their time; `:timeout` sets the limit";
 
 thread_local!(static LAST_PANIC: RefCell<Option<(String, Origin)>> = const { RefCell::new(None) });
 
-/// Why guarded code did not run to its end.
+/// The reason why guarded code did not run to completion.
 pub struct RunError {
-    /// [`Status::Panic`] or [`Status::Interrupted`].
+    /// [`Status::Panic`] or [`Status::Interrupted`], or [`Status::Error`] for a line whose `?`
+    /// returned an error.
     pub status: Status,
     pub reason: String,
-    /// Unknown if the game has replaced the panic hook.
+    /// Where it happened. That is unknown if the game has replaced the panic hook.
     pub origin: Option<Origin>,
 }
 
@@ -40,7 +41,8 @@ impl RunError {
         if self.status == Status::Panic { "panicked" } else { "interrupted" }
     }
 
-    /// What follows the name of the script, plugin or handler that it befell.
+    /// Describes the error, in words that follow the name of the script, plugin or handler that
+    /// failed.
     pub fn report(&self) -> String {
         let verb = if self.status == Status::Panic { "panicked" } else { "was interrupted" };
         let place = self.origin.as_ref().map(|origin| format!(" at {}", origin.describe_row()));
@@ -52,7 +54,7 @@ pub struct Guard {
     pub timeout: Cell<Option<Duration>>,
     pub watchdog: Watchdog,
     stack: OwnStack,
-    /// The innermost run.
+    /// The innermost guarded call that is running.
     watched: Cell<Option<Run>>,
 }
 
@@ -63,12 +65,13 @@ impl Guard {
         Self { timeout: Cell::new(timeout), watchdog, stack, watched: Cell::new(None) }
     }
 
-    /// With a time limit of its own.
+    /// Runs `body` with a time limit of its own.
     pub fn run<T>(&self, line: u64, body: impl FnOnce() -> T) -> Result<T, RunError> {
         self.run_for(Run::starting_now(line, self.timeout.get()), body)
     }
 
-    /// For a script, a handler, a task or a pin, which share the limit with the rest of their frame.
+    /// Runs a script, a handler, a task or a pin. These share one time limit with everything else
+    /// in their frame.
     pub fn run_in_frame<T>(
         &self,
         line: u64,
@@ -81,7 +84,7 @@ impl Guard {
         let was_stopped = ended
             .as_ref()
             .is_err_and(|it| it.status == Status::Interrupted && it.reason != watch::TOO_DEEP);
-        // The time of the calls within this one is part of its own.
+        // Nested calls must not count twice: their time is already part of this call's.
         frame.note(before + run.started.elapsed(), limit, was_stopped);
         let has_shared = pace != Pace::InTime || limit.is_some_and(|limit| before > limit / 2);
         ended.map_err(|error| match was_stopped && has_shared {
@@ -96,7 +99,8 @@ impl Guard {
 
     fn run_here<T>(&self, run: Run, body: impl FnOnce() -> T) -> Result<T, RunError> {
         let (outer_panic, outer_watched) = (LAST_PANIC.take(), self.watched.replace(Some(run)));
-        // In this order, so that neither the outer alarm nor this one gets lost or mistaken.
+        // This order ensures that neither the outer call's alarm nor this call's is lost or
+        // attributed to the wrong call.
         if outer_watched.is_some() {
             self.watchdog.watch(None);
         }
@@ -104,10 +108,11 @@ impl Guard {
         self.watchdog.watch(Some(run));
         let ended = panic::catch_unwind(AssertUnwindSafe(body)).map_err(|payload| {
             let reason = watch::describe(&*payload);
-            // The line may have caught that first panic, and ended with another.
+            // The line may have caught the recorded panic, and ended with a different one.
             let origin =
                 LAST_PANIC.take().filter(|(said, _)| *said == reason).map(|(_, origin)| origin);
-            // A payload's own `Drop` can panic, and so can that of the next.
+            // The payload's own `Drop` can panic, and so can that of the resulting payload, which
+            // is therefore leaked.
             if let Err(next) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
                 std::mem::forget(next);
             }
@@ -117,7 +122,7 @@ impl Guard {
         let interrupt = watch::end(outer);
         LAST_PANIC.set(outer_panic);
         self.watched.set(outer_watched);
-        // Its alarm may have been cleared along with this run's.
+        // The outer call's alarm may have been cleared along with this call's.
         if let Some(outer) = outer_watched.filter(|&outer| self.watchdog.is_overdue(outer)) {
             watch::raise_alarm(outer.line);
         }
@@ -140,7 +145,8 @@ impl Guard {
     }
 }
 
-/// Puts the console's panic hook in front of the game's. Called late, so that the game's is set.
+/// Installs the console's panic hook in front of the game's. Call it late, so that the game has
+/// already set its own.
 pub fn install_hook() {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(|| {
@@ -153,7 +159,8 @@ pub fn install_hook() {
     });
 }
 
-/// Deals with a panic if it is the console's to report.
+/// Handles a panic if the console is responsible for reporting it. Returns false if the game's hook
+/// must run as well.
 fn claim(panic: &PanicHookInfo<'_>) -> bool {
     let is_second = watch::note_panic();
     let Some(origin) = panic.location().map(Origin::of) else { return false };
@@ -165,7 +172,8 @@ fn claim(panic: &PanicHookInfo<'_>) -> bool {
         return true;
     }
     let is_typed_thread = load::is_any_loaded() && system::was_started_by(LIBRARY_PREFIX);
-    // A stored closure that the game calls unwinds into the game, which must hear of that too.
+    // If the game calls a closure that a line has stored, the panic unwinds into the game, so the
+    // game's hook must see it too.
     if is_typed_thread || matches!(origin, Origin::Typed { .. }) {
         let thread = thread::current();
         let name = thread.name().map_or("a thread".into(), |name| format!("thread `{name}`"));

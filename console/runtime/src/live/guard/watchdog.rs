@@ -1,4 +1,5 @@
-//! The thread that notices when a line has run past its time, or the user has asked to stop it.
+//! The thread that notices when a line has exceeded its time limit, or the user has asked to stop
+//! it.
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -6,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use sideline_api::runtime::watch;
 
-/// An interrupt may land in a script's ordinary update. What ends within this time is spared.
+/// An interrupt may arrive during a script's ordinary update, so it does not stop a call that ends
+/// within this time.
 const SPARED: Duration = Duration::from_millis(100);
 
 /// One guarded call.
@@ -29,7 +31,8 @@ struct Orders {
     watched: Option<Run>,
     /// When the user last asked to stop what was running.
     interrupted_at: Option<Instant>,
-    /// Until then the thread need not be woken, which spares each script's update a system call.
+    /// When the thread will next wake by itself. It need not be notified of a later deadline, which
+    /// saves a system call for each script's update.
     wakes_at: Option<Instant>,
     is_closing: bool,
 }
@@ -59,13 +62,14 @@ impl Watchdog {
     pub fn start() -> Self {
         let shared = Arc::new(Shared::default());
         let for_thread = shared.clone();
-        // A system that has no thread to spare has none for building either, so no line will run.
+        // The error can be ignored: a system that cannot start this thread cannot start one for
+        // building either, so no line will run.
         let _ =
             thread::Builder::new().name("sideline-watch".into()).spawn(move || work(&for_thread));
         Self(shared)
     }
 
-    /// Once this has returned, no alarm is raised for what was watched before.
+    /// Sets the call to watch. Once this has returned, no alarm is raised for the previous one.
     pub fn watch(&self, watched: Option<Run>) {
         let mut orders = self.0.orders();
         orders.watched = watched;
@@ -85,7 +89,7 @@ impl Watchdog {
         self.0.orders().interrupted_at.is_some_and(|asked| asked >= time)
     }
 
-    /// Stops what is running when it is called, from any thread.
+    /// Returns a function that any thread can call to stop whatever is running at that moment.
     pub fn interrupter(&self) -> impl Fn() + Send + Sync + use<> {
         let shared = self.0.clone();
         move || {

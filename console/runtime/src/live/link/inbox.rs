@@ -1,4 +1,5 @@
-//! Takes what the compiler sends. All of this runs on other threads than the game's.
+//! Receives the compiler's messages, on threads other than the game's, and holds the results until
+//! the game's thread collects them.
 
 #![expect(unsafe_code, reason = "it passes the precondition of loading on")]
 
@@ -31,7 +32,7 @@ impl Drop for Line {
     }
 }
 
-/// What came of building a text: the reply so far, and what there is to run.
+/// The result of building a text: the reply so far, and the line to run if there is one.
 pub struct Built {
     pub reply: Reply,
     pub line: Option<Arc<Line>>,
@@ -50,9 +51,10 @@ pub struct Inbox {
 struct State {
     awaited: HashMap<QuestionId, Callback>,
     scans: VecDeque<(Cause, Result<Batch, String>)>,
-    /// The strings that lines were given. As with any literal, a line may keep them for ever.
+    /// The string literals that were passed to lines. They are leaked, because a line may keep a
+    /// literal forever.
     texts: HashSet<&'static str>,
-    /// Why there is no compiler any more.
+    /// The reason why there is no compiler any more.
     ending: Option<String>,
 }
 
@@ -61,7 +63,8 @@ impl Inbox {
         Self { libraries: Libraries::default(), waker, release, state: Mutex::default() }
     }
 
-    /// False if there is no compiler, in which case `done` has had the refusal.
+    /// Registers the callback for an answer. Returns false if there is no compiler, in which case
+    /// `done` has already been called with a refusal.
     pub fn expect(&self, id: QuestionId, done: Callback) -> bool {
         let mut state = self.state();
         let Some(reason) = state.ending.clone() else {
@@ -81,7 +84,7 @@ impl Inbox {
         self.state().ending.clone()
     }
 
-    /// Refuses every question, now and later, with this reason.
+    /// Refuses all pending and future questions with this reason.
     pub fn close(&self, reason: String) {
         output::write_line(OutputKind::Warn, format_args!("No new code can be built: {reason}."));
         let awaited = {

@@ -1,4 +1,5 @@
-//! The game's connection to its compiler, wherever that runs. Nothing here ever waits for it.
+//! The game's connection to its compiler, in this process or another. Nothing here ever waits for
+//! the compiler.
 
 mod inbox;
 mod replies;
@@ -23,7 +24,7 @@ use crate::types::reply::Reply;
 const NO_COMPILER: &str = "this game has no compiler of its own; start it with `sideline serve`, \
                            or turn on the feature `console` of `sideline`";
 
-/// Starts a compiler inside the game.
+/// A function that starts a compiler inside the game's process.
 pub type StartCompiler = fn(Introduction, Arc<dyn GameEnd>) -> Box<dyn CompilerEnd>;
 
 pub struct Link {
@@ -35,7 +36,7 @@ pub struct Link {
 }
 
 impl Link {
-    /// A compiler that the environment names is preferred to the game's own.
+    /// Connects to the compiler that the environment names, or else starts the embedded one.
     pub fn open(game: Introduction, embedded: Option<StartCompiler>, waker: Waker) -> Self {
         let (release, released) = mpsc::channel();
         let inbox = Arc::new(Inbox::new(waker, release));

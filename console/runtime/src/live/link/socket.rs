@@ -1,4 +1,4 @@
-//! The connection to a compiler in another process. Two threads do all the waiting.
+//! The connection to a compiler in another process. Two threads do all the blocking I/O.
 
 #![expect(unsafe_code, reason = "it loads what the compiler sends")]
 
@@ -18,7 +18,7 @@ use super::Inbox;
 
 const RESTART: &str = "start the game again with `sideline serve`";
 
-/// `None` ends the connection.
+/// A frame to send, or `None` to close the connection.
 type Outgoing = Option<GameFrame>;
 
 pub struct Socket {
@@ -54,7 +54,8 @@ impl Socket {
 
 impl CompilerEnd for Socket {
     fn send(&self, message: ToCompiler) {
-        // If the connection is over, the inbox refuses what is awaited.
+        // An error can be ignored: when the connection ends, the inbox refuses the pending
+        // questions.
         let _ = self.frames.send(Some(GameFrame::Message(message)));
     }
 }
@@ -66,7 +67,7 @@ impl Drop for Socket {
     }
 }
 
-/// The error is the reason to give the user.
+/// Connects, compares versions and sends the introduction. The error is a message for the user.
 fn open(address: &Path, game: &Introduction) -> Result<Stream, String> {
     let shown = address.display();
     let unreachable = |error: io::Error| {
@@ -78,7 +79,8 @@ fn open(address: &Path, game: &Introduction) -> Result<Stream, String> {
         ));
     }
     let stream = system::connect(address).map_err(unreachable)?;
-    // The compiler sends nothing more until it has the introduction, so no frame is read here.
+    // The temporary `BufReader` cannot swallow a frame, because the compiler sends nothing more
+    // until it has the introduction.
     let theirs = channel::exchange_versions(&mut BufReader::new(&stream), &mut &stream);
     let (ours, theirs) = (channel::version(), theirs.map_err(unreachable)?);
     if ours != theirs {
@@ -90,7 +92,7 @@ fn open(address: &Path, game: &Introduction) -> Result<Stream, String> {
     Ok(stream)
 }
 
-/// Gives the error that has ended the connection.
+/// Exchanges frames until the connection ends, and returns the error that ended it.
 fn converse(
     stream: Stream,
     inbox: &Inbox,
@@ -100,7 +102,7 @@ fn converse(
     let stream = Arc::new(stream);
     let output = stream.clone();
     let writer = thread::Builder::new().name("sideline-link-out".into()).spawn(move || {
-        // After a failure, hanging up makes the reader report the end.
+        // After a failed write, closing the connection makes the reading thread report the end.
         let _ = to_send.iter().map_while(|it| it).try_for_each(|it| it.write(&mut &*output));
         system::hang_up(&output);
     });
@@ -112,8 +114,8 @@ fn converse(
         match CompilerFrame::read(&mut input) {
             Ok(CompilerFrame::Message(message)) => inbox.send(message),
             Ok(CompilerFrame::Load(number, library)) => {
-                // SAFETY: the peer is a process of this user, who has named it as the compiler. It
-                // has this version, and sends only what its own `GameEnd::load` was given.
+                // SAFETY: the peer is a process of the same user, who has named it as the compiler.
+                // It has the same version, and sends only what its own `GameEnd::load` was given.
                 let loaded = unsafe { inbox.load(*library) };
                 let _ = frames.send(Some(GameFrame::Loaded(number, loaded)));
             }

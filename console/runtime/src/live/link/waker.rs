@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 type Wake = Box<dyn Fn() + Send>;
 
-/// Tells a game that sleeps that a build has finished.
+/// Calls the game's wake callback, if it has set one, when there is work such as a finished build.
 #[derive(Clone, Default)]
 pub struct Waker(Arc<Mutex<Option<Wake>>>);
 

@@ -1,4 +1,4 @@
-//! Loads a library into the game, for good.
+//! Loads a library into the game. Libraries are never unloaded.
 
 #![expect(unsafe_code, reason = "loading code cannot be checked by the compiler")]
 
@@ -25,16 +25,17 @@ pub fn is_any_loaded() -> bool {
     IS_ANY_LOADED.load(Ordering::Relaxed)
 }
 
-/// The library of a line.
+/// The loaded library of a line.
 pub struct LineCode {
     pub body: Body,
     pub check_id: u64,
     pub source_map: Arc<SourceMap>,
-    /// Set by its first run.
+    /// Set when the library first runs.
     pub has_run: AtomicBool,
 }
 
-/// What has been loaded. The maps are never locked during a load, so the game never waits for one.
+/// The libraries that have been loaded. The maps are not locked while the system's loader runs, so
+/// the game's thread never waits on them for a load.
 #[derive(Default)]
 pub struct Libraries {
     lines: Mutex<HashMap<LibraryId, Arc<LineCode>>>,
@@ -47,25 +48,29 @@ impl Libraries {
         lock(&self.lines).get(&id).cloned()
     }
 
-    /// The script or plugin in that library.
+    /// Returns the script or plugin in that library.
     pub fn definition(&self, id: LibraryId) -> Option<Definition> {
         lock(&self.definitions).get(&id).copied()
     }
 
+    /// Loads a library, checks its API version, and records what it exports.
+    ///
     /// # Safety
-    /// The file must have been compiled from Sideline's templates, against the very crates of this
-    /// game, and must not change while this runs.
+    ///
+    /// The file must have been compiled from Sideline's templates, against exactly the crates of
+    /// this game, and must not change during this call.
     pub unsafe fn load(&self, library: Library) -> Result<Exports, LoadError> {
         lock(&self.mappings).reserve()?;
         IS_ANY_LOADED.store(true, Ordering::Relaxed);
         // SAFETY: the templates have no initialiser, and safe code cannot declare one.
         let opened = unsafe { system::open_library(&library.file, library.is_shared) };
-        // It is never unloaded: the game may come to hold its vtables, closures and text.
+        // It is never unloaded, because the game may come to hold its vtables, closures and
+        // strings.
         let opened = Box::leak(Box::new(opened.map_err(|it| rejected(&it, &library.file))?));
         // SAFETY: the symbol is a static, so its address is a pointer.
         let entry =
             unsafe { opened.get::<*const Entry>(c"__sideline_entry") }.map(|symbol| *symbol);
-        // SAFETY: the templates define the symbol as an `Entry`, and the library stays.
+        // SAFETY: the templates define the symbol as an `Entry`, and the library stays loaded.
         let body = entry.ok().map(|entry| unsafe { checked_body(entry) }).transpose()?;
 
         let Some(line) = library.line else {
@@ -80,7 +85,7 @@ impl Libraries {
         let (body, source_map) = (body.ok_or(LoadError::ApiMismatch)?, Arc::new(line.source_map));
         let layouts = line.layout_symbols.into_iter().filter_map(|symbol| {
             // SAFETY: the template defines each such symbol as a `Layout`, of the version whose
-            // stamp has just been checked, and the library stays.
+            // stamp has just been checked, and the library stays loaded.
             let layout = unsafe { &**opened.get::<*const Layout>(symbol.as_str()).ok()? };
             Some((symbol, format!("{layout:?}")))
         });
@@ -95,8 +100,11 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Returns the entry's body if it is of this version of the API.
+///
 /// # Safety
-/// `entry` must point, for ever, to the [`Entry`] of some version of the API.
+///
+/// `entry` must point to the [`Entry`] of some version of the API, and stay valid forever.
 unsafe fn checked_body(entry: *const Entry) -> Result<Body, LoadError> {
     // SAFETY: every version starts with the stamp.
     if unsafe { entry.cast::<u64>().read() } != API_STAMP {

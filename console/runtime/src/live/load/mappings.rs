@@ -6,14 +6,15 @@ use sideline_common::messages::library::LoadError;
 
 use crate::live::system;
 
-/// More than a library takes.
+/// An upper estimate of the mappings that one library takes.
 const PER_LIBRARY: usize = 4;
 
-/// Counting takes time in proportion to their number, so it is done this many times less often.
+/// Counting the mappings takes time in proportion to their number. The next routine count is
+/// therefore put off for this many times as long as the last one took.
 const REST: u32 = 1000;
 
 pub struct Mappings {
-    /// As last counted, with what the libraries loaded since may have taken.
+    /// The last count, plus an estimate for the libraries that were loaded since.
     used: usize,
     limit: usize,
     next_count: Instant,
@@ -26,7 +27,8 @@ impl Default for Mappings {
 }
 
 impl Mappings {
-    /// Call before a library is loaded.
+    /// Accounts for one more library, or fails if the game is near the limit. Call it before
+    /// loading.
     pub fn reserve(&mut self) -> Result<(), LoadError> {
         if self.is_near_limit() || Instant::now() >= self.next_count {
             self.count();

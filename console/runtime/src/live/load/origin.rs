@@ -12,10 +12,12 @@ use sideline_common::system::shown;
 use sideline_common::text::position::Position;
 use unicode_width::UnicodeWidthChar;
 
-/// Every loaded line by its file's name. Its code may be called, and panic, at any later time.
+/// The source map of every loaded line, by its generated file's name. They are kept because a
+/// line's code may be called, and panic, at any later time.
 static LOADED: Mutex<BTreeMap<String, Arc<SourceMap>>> = Mutex::new(BTreeMap::new());
 
-/// A panic names the copy of a script that was compiled, and the report must name the original.
+/// The folder of the original scripts. A panic names the copy that was compiled, but the report
+/// must name the original.
 pub static SCRIPTS_FOLDER: OnceLock<PathBuf> = OnceLock::new();
 
 pub fn register(source_map: &Arc<SourceMap>) {
@@ -25,14 +27,14 @@ pub fn register(source_map: &Arc<SourceMap>) {
 
 /// Where something happened while a line ran.
 pub enum Origin {
-    /// In this or an earlier line: at these bytes of one of the library's texts.
+    /// In this line or an earlier one, at this byte range of one of the library's texts.
     Typed { library: Arc<SourceMap>, text: usize, span: Range<usize> },
     /// In the game or a library, at `file:line:column`.
     Elsewhere(String),
 }
 
 impl Origin {
-    /// For a place that is not in the line at hand.
+    /// Describes a location that is outside the line being reported on.
     pub fn describe(&self) -> String {
         match self {
             Self::Elsewhere(place) => place.clone(),
@@ -45,7 +47,8 @@ impl Origin {
         }
     }
 
-    /// Without the column, which the checks in a script's rows have moved.
+    /// Describes the location, but leaves out a file's column, because the checks that are inserted
+    /// into a script shift its columns.
     pub fn describe_row(&self) -> String {
         match self {
             Self::Elsewhere(place) => {
@@ -59,7 +62,7 @@ impl Origin {
         }
     }
 
-    /// For a list that names the task beside it.
+    /// Describes a location without quoting its line, for a list that already names the task.
     pub fn describe_briefly(location: &'static Location<'static>) -> String {
         match Self::of(location) {
             Self::Typed { library, text, span } => {
@@ -81,7 +84,7 @@ impl Origin {
         };
         let span = map.wrapped_at(offset).unwrap_or_else(|| {
             let start = map.typed(offset..offset).map_or(0, |range| range.start);
-            // A location has no end. The word that it starts is marked.
+            // A `Location` has no end, so the word that starts there is marked.
             let rest = &library.texts[text][start..];
             start
                 ..start
@@ -91,13 +94,13 @@ impl Origin {
     }
 }
 
-/// The byte offset of a panic's location, whose column counts cells on a terminal.
+/// Returns the byte offset of a panic's location. Its column counts terminal cells, not characters.
 fn offset_of_location(text: &str, line: u32, column: u32) -> usize {
     let rows_before = (line as usize).saturating_sub(1);
     let row_start: usize = text.split_inclusive('\n').take(rows_before).map(str::len).sum();
     let mut cells = 1;
     for (at, c) in text[row_start..].char_indices() {
-        // As in rustc's `char_width`.
+        // This matches rustc's `char_width`.
         let width = if c == '\t' { 4 } else { c.width().unwrap_or(1) };
         if cells >= column as usize && width > 0 {
             return row_start + at;

@@ -1,4 +1,4 @@
-//! What a front end in another process needs besides a plain result.
+//! The extra data, beyond a plain result, that a front end in another process needs.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -13,7 +13,7 @@ use crate::types::diagnostic::{Diagnostic, Tone};
 use crate::types::pin::Pin;
 use crate::types::reply::{Build, Reply, Status};
 
-/// What `poll` adds to its result.
+/// The state that the `poll` method adds to its result.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Standing {
     pub pins: Vec<Pin>,
@@ -26,9 +26,9 @@ pub struct Standing {
 pub struct Detail {
     microseconds: u64,
     output: Vec<Output>,
-    /// One for each diagnostic.
+    /// One entry for each diagnostic.
     marks: Vec<Marks>,
-    /// What each item replaces.
+    /// The byte range that each completion replaces.
     spans: Vec<Range<usize>>,
 }
 
@@ -51,7 +51,7 @@ impl Detail {
     }
 }
 
-/// The reply that a result with `detail` was made from.
+/// Reconstructs a reply from a result that includes `detail`.
 pub fn read_detailed(result: &Value) -> serde_json::Result<Reply> {
     #[derive(Deserialize)]
     struct Detailed {

@@ -1,4 +1,4 @@
-//! Reads requests and writes responses. No I/O.
+//! Parses requests and formats responses, without doing any I/O.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::detail::{Detail, Standing};
 use crate::types::reply::{Reply, Request};
 
-/// More than four hours of game time.
+/// The limit of one `step`, which is more than four hours of game time.
 const MOST_FRAMES: u32 = 1_000_000;
 
 const LARGEST_BATCH: usize = 1000;
@@ -21,7 +21,8 @@ pub enum Action {
         wants_history: bool,
     },
     Remember(String),
-    /// The thread that reads it carries it out, since the game's may be the one that hangs.
+    /// The reading thread performs the interrupt, because the game's thread may be the one that
+    /// hangs.
     Interrupt,
 }
 
@@ -49,7 +50,7 @@ impl Fault {
     }
 }
 
-/// Who is to be answered, and how.
+/// The id to respond to, and whether the response should include `detail`.
 pub struct Caller {
     pub id: Value,
     wants_detail: bool,
@@ -61,7 +62,7 @@ pub struct Call {
     pub action: Result<Action, Fault>,
 }
 
-/// One row of input: a call, or a batch of them.
+/// One line of input, which holds a call or a batch of calls.
 pub struct Message {
     pub calls: Vec<Call>,
     pub is_batch: bool,

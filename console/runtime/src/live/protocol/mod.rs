@@ -1,4 +1,5 @@
-//! JSON-RPC 2.0, one message a row. docs/protocol.md is its reference.
+//! Implements JSON-RPC 2.0, with one message on each line of text. docs/protocol.md is the
+//! reference.
 
 mod detail;
 mod message;

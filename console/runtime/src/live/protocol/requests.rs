@@ -1,4 +1,4 @@
-//! One client's requests on their way to being answered. No I/O.
+//! Queues one client's requests and produces their responses, without doing any I/O.
 
 use std::collections::VecDeque;
 
@@ -10,27 +10,27 @@ use super::message::{Action, Call, Caller, Fault, Message};
 use crate::live::saved::UserData;
 use crate::types::reply::{Pending, Reply, Request};
 
-/// The console, as one client has it.
+/// The console, as one client's queue sees it.
 pub trait Host {
-    /// False if the next request must wait.
+    /// Returns false if the next request must wait.
     fn may_begin(&mut self) -> bool;
     fn submit(&mut self, request: Request) -> Pending;
-    /// Answers what has been submitted and is ready.
+    /// Lets the console answer the submitted requests that are ready.
     fn settle(&mut self);
     fn step(&mut self, frames: u32) -> Result<(), Fault>;
     fn take_output(&mut self) -> Vec<Output>;
     fn user(&mut self) -> &mut UserData;
 }
 
-/// A call's caller, which a notification lacks, and its reply.
+/// The caller, which is `None` for a notification, and the pending reply.
 type Awaited = (Option<Caller>, Pending);
 
-/// One message.
+/// The progress of one message, which may be a batch.
 #[derive(Default)]
 struct Exchange {
     not_started: VecDeque<Call>,
     running: Option<Awaited>,
-    /// They change nothing, and so hold up nothing.
+    /// Drafts and completions. They change nothing, so later calls do not wait for them.
     aside: Vec<Awaited>,
     responses: Vec<Value>,
     is_batch: bool,
@@ -39,11 +39,11 @@ struct Exchange {
 #[derive(Default)]
 pub struct RequestQueue {
     in_order: VecDeque<Exchange>,
-    /// They wait for nothing, so that watches stay live while a line is built.
+    /// Polls bypass the other requests, so that watches keep updating while a line is built.
     polls: VecDeque<Exchange>,
-    /// Only what they have put aside is left.
+    /// The messages that are waiting only for their `aside` calls.
     finishing: Vec<Exchange>,
-    /// For someone who types on while a completion is looked up.
+    /// Whether completions also go to `aside`, for a user who keeps typing while one is looked up.
     completes_aside: bool,
 }
 
@@ -58,12 +58,12 @@ impl RequestQueue {
         queue.push_back(Exchange { not_started: calls.into(), is_batch, ..Exchange::default() });
     }
 
-    /// How many messages are not yet answered.
+    /// Returns how many messages have not been answered yet.
     pub fn backlog(&self) -> usize {
         self.in_order.len() + self.polls.len() + self.finishing.len()
     }
 
-    /// Does what can be done without waiting, until there is something to send.
+    /// Makes progress without blocking, and returns as soon as there is a response to send.
     pub fn next_response(&mut self, host: &mut dyn Host) -> Option<Value> {
         loop {
             if let Some(done) = self.finishing.iter_mut().position(|one| one.collect_aside(host)) {
@@ -81,7 +81,7 @@ impl RequestQueue {
 }
 
 impl Exchange {
-    /// `None` while it must wait.
+    /// Runs the calls in order. Returns `None` if one has to wait.
     fn run_calls(&mut self, host: &mut dyn Host, completes_aside: bool) -> Option<()> {
         loop {
             host.settle();
@@ -124,7 +124,7 @@ impl Exchange {
         }
     }
 
-    /// Tells whether all are answered.
+    /// Collects the replies to the `aside` calls, and returns whether all of them have arrived.
     fn collect_aside(&mut self, host: &mut dyn Host) -> bool {
         for (caller, pending) in std::mem::take(&mut self.aside) {
             match pending.try_take() {
@@ -135,7 +135,8 @@ impl Exchange {
         self.aside.is_empty()
     }
 
-    /// What a notification printed is left for the next response.
+    /// Adds a response, unless the call was a notification. A notification's output is left for the
+    /// next response.
     fn answer(
         &mut self,
         caller: Option<Caller>,

@@ -5,8 +5,8 @@ use std::io::{BufRead, Read};
 use super::message::{Fault, Message};
 use crate::types::interrupter::Interrupter;
 
-/// `None` at the end of input. A row over the limit is skipped, and is a fault. An `interrupt`
-/// is carried out as it is read.
+/// Reads the next message, or returns `None` at the end of input. A line that exceeds the limit is
+/// skipped and yields a fault. An `interrupt` is performed as soon as it is read.
 pub fn next_message(
     input: &mut impl BufRead,
     most_mebibytes: u64,

@@ -1,4 +1,4 @@
-//! Calls a loaded line, and words what came of it.
+//! Calls a loaded line, and turns the outcome into a reply.
 
 use std::any::Any;
 use std::ops::Range;
@@ -16,7 +16,8 @@ use crate::types::reply::{Reply, Status};
 const OTHER_STATE: &str = "the line was built for another state than this game's; rebuild the game \
                            with `cargo build` and start it again";
 
-/// A failure also gives what the compiler needs to show its place.
+/// Runs the line. After a failure, it also returns what the compiler needs to render the failure's
+/// location.
 pub fn call<State: 'static>(
     line: &Line,
     state: &mut State,
@@ -48,7 +49,8 @@ pub fn call<State: 'static>(
     (reply, Some(failure))
 }
 
-/// Marks the place in this line, or else the statement that led to the place.
+/// Describes a failure. It marks the location if that is in this line, and otherwise the statement
+/// that led there.
 fn describe(line: &Line, statement: usize, error: &RunError) -> (Reply, RunFailure) {
     let (source, origin) = (line.built.source.clone(), error.origin.as_ref());
     let (span, note) = match origin.and_then(|origin| span_in(line, origin)) {

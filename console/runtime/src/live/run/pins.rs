@@ -15,12 +15,12 @@ use crate::types::reply::{Reply, Status};
 
 enum PinCode {
     Unbuilt,
-    /// This and the next have the scope's version that the line is built for.
+    /// Here and in `Ready`, the number is the version of the scope that the line is built for.
     Building(Receiver<Built>, u64),
     Ready(Arc<Line>, u64),
 }
 
-/// What has been done to a pin.
+/// A change to a pin, which has to be saved.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PinChange {
     Added,
@@ -34,7 +34,8 @@ pub struct Pins {
     pub shown: Vec<Pin>,
     codes: Vec<PinCode>,
     last_id: u32,
-    /// Each with its pin's kind and source, until it is taken to be saved.
+    /// The changes that have not been handed over for saving yet, each with its pin's kind and
+    /// source.
     changes: Vec<(PinKind, String, PinChange)>,
 }
 
@@ -43,7 +44,7 @@ impl Pins {
         std::mem::take(&mut self.changes)
     }
 
-    /// Adds one that was saved.
+    /// Adds a pin that has not been built yet, such as one from the saved settings.
     pub fn add(&mut self, kind: PinKind, source: String, is_paused: bool) {
         self.last_id += 1;
         self.shown.push(Pin {
@@ -57,8 +58,8 @@ impl Pins {
         self.codes.push(PinCode::Unbuilt);
     }
 
-    /// Adds one that has run once, and gives its number. It replaces one that is the same, such as
-    /// the saved copy of what the start-up file pins.
+    /// Adds a pin that has already run once, and returns its number. It replaces an identical pin,
+    /// such as the saved copy of one that the start-up file adds.
     pub fn add_built(
         &mut self,
         kind: PinKind,
@@ -120,7 +121,7 @@ impl Pins {
         }
     }
 
-    /// `:pause`, `:resume` or `:unwatch`.
+    /// Performs `:pause`, `:resume` or `:unwatch`.
     pub fn command(&mut self, name: &str, which: &str) -> Result<String, String> {
         let is_meant = |pin: &Pin| which == "all" || which.parse() == Ok(pin.id);
         if which != "all" && !self.shown.iter().any(is_meant) {
@@ -149,7 +150,7 @@ impl Pins {
 }
 
 impl PinCode {
-    /// `None` while it is being built.
+    /// Runs the pin, or has it built if necessary. Returns `None` while it is being built.
     fn advance<State: 'static>(
         &mut self,
         source: &str,

@@ -1,4 +1,5 @@
-//! Has lines built, runs them, and tells the compiler what they have changed in the scope.
+//! Asks the compiler to build lines, runs them, and reports their changes to the scope back to the
+//! compiler.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -19,7 +20,7 @@ use crate::live::link::{Built, Line, Link};
 use crate::types::diagnostic::Diagnostic;
 use crate::types::reply::{Reply, Status};
 
-/// How many texts can run again without a message to the compiler.
+/// How many built lines are kept, so that they can run again without a message to the compiler.
 const MOST_RECENT_LINES: usize = 1024;
 const LONGEST_RECENT_LINE: usize = 4096;
 
@@ -27,19 +28,20 @@ pub struct Runner {
     pub settings: LineSettings,
     pub guard: Rc<Guard>,
     pub link: Link,
-    /// Counts the changes of the scope. A build that uses the scope is good until the next one.
+    /// Counts the changes to the scope. A build that uses the scope is valid until the next change.
     pub scope_version: u64,
     table: ScopeTable,
-    /// Owns what lines subscribe to.
+    /// The owner of the subscriptions that lines make.
     member: Rc<Member>,
     recent: HashMap<String, Arc<Line>>,
-    /// The scope's version that the recent lines were built for, and whether `unsafe` was allowed.
+    /// The version of the scope that the recent lines were built for, and whether `unsafe` was
+    /// allowed.
     recent_for: (u64, bool),
-    /// The numbers of the types that later lines are known to be able to write.
+    /// The numbers of the types that later lines are known to be able to name.
     nameable: HashSet<usize>,
 }
 
-/// A question to the compiler, whose answer has more diagnostics for a line that has run.
+/// A pending question to the compiler, whose answer adds diagnostics to a line that has run.
 pub struct FollowUp {
     answer: Receiver<Reply>,
     /// The numbers of the types that it asks about.
@@ -70,7 +72,8 @@ impl Runner {
         self.recent.get(source).cloned()
     }
 
-    /// Call before it runs, and with no change of the scope since [`recent`](Self::recent).
+    /// Keeps a line for reuse. Call this before the line runs, and only if the scope has not
+    /// changed since the call to [`recent`](Self::recent).
     pub fn keep_recent(&mut self, line: &Arc<Line>) {
         if line.built.is_reusable && line.built.source.len() <= LONGEST_RECENT_LINE {
             if self.recent.len() == MOST_RECENT_LINES {
@@ -80,7 +83,8 @@ impl Runner {
         }
     }
 
-    /// A line that `runs_once` has a time limit of its own, and what it draws stays for a while.
+    /// Runs a line and updates the scope. A line that `runs_once`, unlike a pin, has a time limit
+    /// of its own, and what it draws stays visible for a while.
     pub fn run<State: 'static>(
         &mut self,
         line: &Line,
@@ -116,7 +120,8 @@ impl Runner {
         warnings.iter().map(|text| Diagnostic::warning(text)).collect()
     }
 
-    /// Call once the compiler has forgotten the items among these names.
+    /// Drops the variables among these names. Call it once the compiler has forgotten the items
+    /// among them.
     pub fn forget(&mut self, names: &[String], values: &mut Variables) {
         self.edit_scope(None, values, |edit| {
             edit.has_changed = true;
@@ -144,8 +149,8 @@ impl Runner {
         result
     }
 
-    /// Has a failure drawn. After a success, asks whether later lines can write the types of the
-    /// line's variables, which only the run has told.
+    /// After a failure, asks the compiler to render it. After a success, asks whether later lines
+    /// can name the types of the line's variables, which are only known once it has run.
     pub fn follow_up(&self, line: &Line, failure: Option<RunFailure>) -> Option<FollowUp> {
         if let Some(failure) = failure {
             return Some(FollowUp {
@@ -163,7 +168,7 @@ impl Runner {
             .then(|| FollowUp { answer: self.link.ask(Question::CheckTypes(names)), types })
     }
 
-    /// The diagnostics, once the compiler has answered.
+    /// Returns the additional diagnostics, once the compiler has answered.
     pub fn finish(&mut self, follow_up: &FollowUp) -> Option<Vec<Diagnostic>> {
         let answer = follow_up.answer.try_recv().ok()?;
         self.nameable.extend(follow_up.types.iter().filter(|_| answer.status == Status::Ok));

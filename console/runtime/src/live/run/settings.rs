@@ -1,4 +1,4 @@
-//! What `:timeout` and `:unsafe` set.
+//! The settings behind `:timeout` and `:unsafe`.
 
 use std::time::Duration;
 

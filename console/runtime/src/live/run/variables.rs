@@ -11,7 +11,7 @@ use sideline_common::messages::scope::{
 
 use crate::live::guard::{Guard, NO_LINE};
 
-/// How many variables that are gone can still be explained.
+/// For this many variables that are no longer in scope, the reason is remembered.
 const MOST_GONE: usize = 256;
 
 const HOLDS_A_LOCK: &str =
@@ -24,12 +24,12 @@ pub struct ScopeTable {
     type_numbers: HashMap<TypeId, usize>,
 }
 
-/// One change of the scope, together with the values.
+/// One edit of the scope, which keeps the variables' values in step with it.
 pub struct ScopeEdit<'a> {
     table: &'a mut ScopeTable,
     values: &'a mut Variables,
     guard: &'a Guard,
-    /// False if a line would be built just as it was before.
+    /// Whether the edit has changed anything that affects how a line is built.
     pub has_changed: bool,
 }
 
@@ -38,8 +38,8 @@ impl<'a> ScopeEdit<'a> {
         Self { table, values, guard, has_changed: false }
     }
 
-    /// Takes in what a line has left, and gives a warning for each variable that turns out not to
-    /// persist. Its bindings count only if it `has_ended`.
+    /// Applies the effects of a line that has run, and returns a warning for each variable that
+    /// turns out not to persist. Its bindings count only if it `has_ended`.
     pub fn absorb(&mut self, effects: &Effects, has_ended: bool) -> Vec<String> {
         self.has_changed |= effects.changes_items;
         for name in &effects.taken {
@@ -98,7 +98,7 @@ impl<'a> ScopeEdit<'a> {
         warnings
     }
 
-    /// `if_unset` is why a variable without a value cannot be read.
+    /// Records a variable. If it has no value, `if_unset` is the reason why it cannot be read.
     fn store(&mut self, name: &str, variable: Variable, if_unset: &str) {
         if self.table.scope.variables.get(name) != Some(&variable) {
             self.explain(name, (!variable.has_value).then_some(if_unset));
@@ -126,7 +126,7 @@ impl<'a> ScopeEdit<'a> {
         gone.extend(reason.map(|reason| (name.to_owned(), reason.to_owned())));
     }
 
-    /// Drops the places whose indices are gone, and the indices that no place has.
+    /// Drops the places whose index variables are gone, and the index variables that no place uses.
     fn tidy_keys(&mut self) {
         let scope = &self.table.scope;
         let lacks_one =

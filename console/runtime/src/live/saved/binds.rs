@@ -1,9 +1,9 @@
-//! The names of keys.
+//! Parses the names of keys, for `:bind`.
 
 const MODIFIERS: [&str; 3] = ["Ctrl", "Alt", "Shift"];
 const NAMED: &str = "Space Enter Tab Backspace Insert Delete Home End PageUp PageDown Up Down Left Right Minus Equals Comma Period Slash";
 
-/// The one way to write it, as in `Ctrl+Shift+F5`.
+/// Returns the canonical spelling of a key, such as `Ctrl+Shift+F5`.
 pub fn spell(typed: &str) -> Result<String, String> {
     let mut parts: Vec<&str> = typed.split('+').collect();
     let key = parts.pop().unwrap_or_default();

@@ -13,7 +13,7 @@ use sideline_common::system::disk;
 
 const VERSION: u64 = 1;
 
-/// The game that has the lock may stand still in a debugger.
+/// How long to wait for the lock. The game that holds it may be paused in a debugger.
 const LOCK_PATIENCE: Duration = Duration::from_secs(3);
 
 /// The field `version` of each file.
@@ -49,7 +49,7 @@ impl fmt::Display for Fault {
     }
 }
 
-/// A file that is missing or has been emptied holds the default.
+/// Reads a file. One that is missing or empty yields the default.
 pub fn read<T: DeserializeOwned + Default>(file: &Path) -> Result<T, Fault> {
     let text = match fs::read_to_string(file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(T::default()),
@@ -68,14 +68,15 @@ pub fn read<T: DeserializeOwned + Default>(file: &Path) -> Result<T, Fault> {
         return Err(Fault::Damaged(format!("it lacks the field `\"version\": {VERSION}`")));
     };
     match version.as_u64() {
-        // Parsing the text again gives an error its row, and finds a field that comes twice.
+        // Parsing the text again gives an error its line number, and detects duplicate fields.
         Some(VERSION) => serde_json::from_str(text).map_err(damaged),
         Some(later) if later > VERSION => Err(Fault::Newer),
         _ => Err(Fault::Damaged(format!("`version` must be the number {VERSION}, not {version}"))),
     }
 }
 
-/// Replaces the file atomically, and keeps its permissions. The path must be without links.
+/// Replaces the file atomically, and keeps its permissions. The path must contain no symbolic
+/// links.
 pub fn write(file: &Path, content: &impl Serialize) -> io::Result<()> {
     let mut new = disk::temporary_in(folder_of(file))?;
     writeln!(new.as_file_mut(), "{}", serde_json::to_string_pretty(content)?)?;
@@ -87,12 +88,12 @@ pub fn write(file: &Path, content: &impl Serialize) -> io::Result<()> {
     Ok(new.persist(file).map(drop)?)
 }
 
-/// Keeps other games from changing the file until the result is dropped. It is the folder that is
-/// locked, since the file is replaced. The path must be without links.
+/// Keeps other games from changing the file until the result is dropped. The lock is on the folder,
+/// because saving replaces the file. The path must contain no symbolic links.
 pub fn lock(file: &Path) -> io::Result<File> {
     let folder = folder_of(file);
     sideline_common::system::create_private_folder(folder)?;
-    // Windows cannot open a folder.
+    // Windows cannot open a folder, so a lock file is used there.
     let lock = File::open(folder).or_else(|_| File::create(folder.join("sideline.lock")))?;
     let deadline = Instant::now() + LOCK_PATIENCE;
     // Any other error means a file system without locks, where saving must still work.
@@ -105,7 +106,7 @@ pub fn lock(file: &Path) -> io::Result<File> {
     Ok(lock)
 }
 
-/// Renames a damaged file, and gives its new name. The path must be without links.
+/// Renames a damaged file, and returns its new name. The path must contain no symbolic links.
 pub fn set_aside(file: &Path) -> io::Result<PathBuf> {
     let mut names = (1..).map(|number| file.with_added_extension(format!("damaged-{number}")));
     let aside = names.find(|name| !name.exists()).unwrap_or_default();

@@ -1,5 +1,5 @@
-//! What `history.json` and `settings.json` hold. A released Sideline refuses a field that it does
-//! not know, so a new field needs a new version.
+//! The formats of `history.json` and `settings.json`. Released versions of Sideline reject unknown
+//! fields, so adding a field requires a new format version.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -23,7 +23,8 @@ pub struct History {
 }
 
 impl History {
-    /// Tells whether the line was worth keeping.
+    /// Adds a line unless it is blank, too long, or the same as the last one. Returns whether it
+    /// was added.
     pub fn add(&mut self, line: &str) -> bool {
         let is_kept = !line.trim().is_empty()
             && line.len() <= LONGEST_IN_HISTORY
@@ -57,7 +58,8 @@ pub struct Watch {
 }
 
 impl Settings {
-    /// `key` is in its one spelling. The file may have it in others.
+    /// Sets or removes a bind. `key` is in its canonical spelling, but the file may spell it
+    /// differently.
     pub fn set_bind(&mut self, key: &str, line: Option<&str>) {
         self.binds.retain(|other, _| super::binds::spell(other).as_deref() != Ok(key));
         self.binds.extend(line.map(|line| (key.into(), line.into())));
@@ -68,7 +70,8 @@ impl Settings {
         self.aliases.extend(line.map(|line| (name.into(), line.into())));
     }
 
-    /// Pausing or resuming a watch does not bring it back if someone else has removed it.
+    /// Applies a change to a pin. Pausing or resuming a watch does not bring it back if someone
+    /// else has removed it.
     pub fn change_watch(&mut self, kind: PinKind, source: &str, change: PinChange) {
         let is_it = |watch: &Watch| watch.kind == kind && watch.source == source;
         match change {
@@ -84,7 +87,8 @@ impl Settings {
     }
 }
 
-/// serde would keep the last of two entries with one name, and the next save would drop the other.
+/// Rejects duplicate keys. By default serde keeps the last of two entries with one name, and the
+/// next save would then drop the other.
 fn without_duplicates<'de, D: Deserializer<'de>>(
     from: D,
 ) -> Result<BTreeMap<String, String>, D::Error> {

@@ -1,7 +1,7 @@
-//! Tells whether a game that used the data folder has ended uncleanly.
+//! Detects whether a game that used the data folder has exited uncleanly.
 //!
-//! Each game keeps a locked file there, and removes it when it ends. The system releases the lock
-//! however the game ends, so a file that is not locked is that of a crash or a kill.
+//! Each game keeps a locked file there, and removes it when it exits. The system releases the lock
+//! however the game ends, so an unlocked file was left by a game that crashed or was killed.
 
 use std::fs::{self, File};
 use std::io;
@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 const FOLDER: &str = "running";
 const PREFIX: &str = "sideline-";
 
-/// Dropping it marks a clean exit, unless the game is panicking.
+/// This game's locked file. Dropping it marks a clean exit, unless the game is panicking.
 pub struct Marker(NamedTempFile);
 
 impl Marker {
@@ -21,12 +21,13 @@ impl Marker {
         sideline_common::system::create_private_folder(&folder)?;
         let file = tempfile::Builder::new().prefix(PREFIX).tempfile_in(folder)?;
         file.as_file().lock()?;
-        // An empty one is not locked yet. Setting the length needs no room on the disk.
+        // A non-zero length tells other games that the file has been locked. Setting the length
+        // needs no free space on the disk.
         file.as_file().set_len(1)?;
         Ok(Self(file))
     }
 
-    /// The markers of the games that ended uncleanly.
+    /// Returns the markers of the games that exited uncleanly.
     pub fn abandoned_in(data_folder: &Path) -> Vec<PathBuf> {
         let is_abandoned = |path: &PathBuf| {
             File::open(path).is_ok_and(|file| {

@@ -1,4 +1,4 @@
-//! What is the user's own and outlasts a run: history, binds, aliases and watches.
+//! The user's data that persists between runs: history, key binds, aliases and watches.
 
 mod binds;
 mod files;
@@ -40,8 +40,8 @@ pub struct UserData {
 impl UserData {
     pub fn load(folder: Option<&Path>) -> Self {
         let file = |name| folder.map(|folder| folder.join(name));
-        // This comes first. Another game removes these markers only after it has saved the watches
-        // as paused, so this one sees either the markers or the paused watches.
+        // The markers must be read first. Another game removes them only after it has saved the
+        // watches as paused, so this game sees either the markers or the paused watches.
         let abandoned = folder.map(Marker::abandoned_in).unwrap_or_default();
         let (history_store, history) = Store::open(file(HISTORY));
         let (settings_store, mut settings) = Store::<Settings>::open(file(SETTINGS));
@@ -50,7 +50,8 @@ impl UserData {
         }
         let mut pins = Pins::default();
         for Watch { kind, source, paused } in settings.watches {
-            // It may change the game, which nobody expects of a start.
+            // An `:each` starts paused, because it may change the game, which nobody expects at
+            // start-up.
             pins.add(kind, source, paused || kind == PinKind::Each);
         }
         let settings_file = file(SETTINGS).unwrap_or_default();
@@ -60,7 +61,7 @@ impl UserData {
             aliases: usable(settings.aliases, alias_name, "An alias", &settings_file),
             pins,
             journal: Journal::default(),
-            // A link whose target is gone is reported when it is read.
+            // A dangling symbolic link counts as a file, so that it is reported when it is read.
             startup_file: file(STARTUP).filter(|file| file.symlink_metadata().is_ok()),
             history,
             history_store,
@@ -70,7 +71,7 @@ impl UserData {
         }
     }
 
-    /// Waits until all is saved, and marks the exit as clean.
+    /// Waits until everything is saved, and marks the exit as clean.
     pub fn shut_down(&mut self) {
         self.save_if_changed();
         self.history_store.flush();
@@ -89,7 +90,7 @@ impl UserData {
         }
     }
 
-    /// Saves what has been done to the pins.
+    /// Saves the changes to the pins.
     pub fn save_if_changed(&mut self) {
         for (kind, source, change) in self.pins.take_changes() {
             self.settings_store.change(move |saved| saved.change_watch(kind, &source, change));
@@ -138,7 +139,7 @@ impl UserData {
         self.save(Settings::set_alias, name, None)
     }
 
-    /// Gives the answer of a command that has set or removed an entry.
+    /// Saves an entry that a command has set or removed, and returns that command's answer.
     fn save(
         &self,
         set: fn(&mut Settings, &str, Option<&str>),
@@ -157,7 +158,8 @@ impl Drop for UserData {
     }
 }
 
-/// The pause is saved, or a watch that aborts the game would do so at every other start.
+/// Pauses all watches and saves that. Otherwise a watch that aborts the game would do so at every
+/// second start.
 fn pause_after_unclean_exit(
     settings: &mut Settings,
     store: &Store<Settings>,
@@ -174,7 +176,7 @@ fn pause_after_unclean_exit(
     store.change_then(pause, move || markers.iter().for_each(|file| _ = fs::remove_file(file)));
 }
 
-/// The entries whose names `spell` accepts. The others are reported, and stay in the file.
+/// Returns the entries whose names `spell` accepts. The others are reported, and stay in the file.
 fn usable(
     entries: BTreeMap<String, String>,
     spell: impl Fn(&str) -> Result<String, String>,
@@ -202,7 +204,7 @@ fn first_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
 }
 
-/// With no name it lists them all.
+/// Shows the entry with that name, or all entries if the name is empty.
 fn show(lines: &BTreeMap<String, String>, name: &str, usage: &str) -> Result<String, String> {
     let rows: Vec<_> = lines
         .iter()

@@ -1,4 +1,5 @@
-//! A file of lines, as `:exec` reads and `:export` writes it.
+//! Reads and writes the files of console lines that `:exec` runs and `:export` produces. One
+//! console line can span several lines of the file.
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -11,7 +12,7 @@ use crate::live::command_text;
 
 const LONGEST_FILE: u64 = 4 << 20;
 
-/// The lines that have succeeded.
+/// The lines that have succeeded, for `:export`.
 #[derive(Clone, Default)]
 pub struct Journal {
     lines: VecDeque<String>,
@@ -21,7 +22,8 @@ pub struct Journal {
 
 impl Journal {
     pub fn note(&mut self, line: &str) {
-        // Dragging a slider assigns to one place hundreds of times.
+        // Dragging a slider assigns to one place hundreds of times, so only the last assignment is
+        // kept.
         if let Some(places) = assigned_places(line)
             && let Some(last) =
                 self.lines.pop_back_if(|last| assigned_places(last).as_ref() == Some(&places))
@@ -37,7 +39,7 @@ impl Journal {
     }
 }
 
-/// If the line is one or more of `PLACE = NUMBER;` and no more.
+/// Returns the places, if the line consists only of statements of the form `PLACE = NUMBER;`.
 fn assigned_places(line: &str) -> Option<Vec<&str>> {
     let assignments = line.trim_end().strip_suffix(';')?.split(';');
     let places = assignments.map(|assignment| {
@@ -47,7 +49,7 @@ fn assigned_places(line: &str) -> Option<Vec<&str>> {
     places.collect()
 }
 
-/// The starts of the rows at which no bracket, string or comment is open.
+/// Returns the offsets of the lines of source at whose start no bracket, string or comment is open.
 fn breaks(text: &str) -> Vec<usize> {
     let (mut breaks, mut depth, mut done) = (Vec::new(), 0usize, 0);
     for (range, _) in scan(text).into_iter().chain([(text.len()..text.len(), Syntax::Mark)]) {
@@ -63,8 +65,9 @@ fn breaks(text: &str) -> Vec<usize> {
     breaks
 }
 
-/// Each line with its row, from 1. One goes on over an open bracket, an attribute, or a row that is
-/// indented or could start no line.
+/// Splits a file into console lines, each with its line number, counted from 1. A console line
+/// continues while a bracket is open, after an attribute, and into a line of source that is
+/// indented or could not start a console line.
 fn split(text: &str) -> Vec<(usize, String)> {
     let ends = breaks(text).into_iter().chain([text.len()]);
     let (mut lines, mut start, mut row, mut goes_on) = (Vec::<(usize, String)>::new(), 0, 1, false);
@@ -112,7 +115,7 @@ pub fn split_requests(text: &str) -> Vec<String> {
     lines.chunk_by(|one, next| is_rust(one) && is_rust(next)).map(|rows| rows.join("\n")).collect()
 }
 
-/// Without the BOM, and with one kind of row ending, whichever an editor has saved.
+/// Removes the byte order mark and normalises line endings, whichever kind an editor has saved.
 fn plain(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
@@ -121,7 +124,8 @@ fn takes_rust(line: &str) -> bool {
     command_text::split(line).is_none_or(|(name, _)| command_text::takes_line(name))
 }
 
-/// A file that another names is looked for beside that one. A comment may follow a command.
+/// Adjusts a command that was read from a file. Removes a trailing comment, and resolves the path
+/// of an `:exec` relative to that file.
 fn as_meant(line: String, file: &Path) -> String {
     let Some((name, arguments)) = command_text::split(&line).filter(|_| !takes_rust(&line)) else {
         return line;
@@ -153,7 +157,7 @@ pub fn read_script(file: &Path) -> Result<Vec<(usize, String)>, String> {
     }
 }
 
-/// Gives what to tell the user.
+/// Writes the journal to a new file, and returns the message for the user.
 pub fn write_script(file: &Path, journal: &Journal) -> Result<String, String> {
     let text: String = journal.lines.iter().map(|line| indented(line) + "\n").collect();
     sideline_common::system::disk::write_new(file, &text).map_err(|error| match error.kind() {
@@ -166,7 +170,8 @@ pub fn write_script(file: &Path, journal: &Journal) -> Result<String, String> {
     Ok(format!("Wrote {} lines to {}, for `:exec`.{cut}", journal.lines.len(), file.display()))
 }
 
-/// Indents the rows after the first that is no comment, so that they are read as one line.
+/// Indents every line of source after the first that is not a comment, so that they are read back
+/// as one console line.
 fn indented(line: &str) -> String {
     let (mut comments, mut line) = (String::new(), line.trim());
     while line.starts_with("//")

@@ -1,7 +1,7 @@
-//! Saves changes to a file that other games and the user's editor change too.
+//! Saves changes to a file that other games and the user's editor may change too.
 //!
-//! Each change is applied to what the file holds at that moment, so all that this game did not
-//! change stays as the others left it. That happens on a thread of its own.
+//! Each change is applied to the file's content at that moment, so everything that this game did
+//! not change stays as the others left it. Saving happens on a thread of its own.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -29,7 +29,7 @@ struct Change<T> {
 
 enum Order<T> {
     Change(Change<T>),
-    /// The sender is dropped when the last attempt has been made.
+    /// Asks for a last attempt to save. The sender is dropped once that has been made.
     Flush(Sender<()>),
 }
 
@@ -38,8 +38,8 @@ pub struct Store<T> {
 }
 
 impl<T: Content + 'static> Store<T> {
-    /// Also gives the content, which is the default if the file has had to be reported. Without a
-    /// file, nothing is saved.
+    /// Opens the store, and returns it with the file's content. If the file cannot be read, that is
+    /// reported and the content is the default. If `file` is `None`, nothing is saved.
     pub fn open(file: Option<PathBuf>) -> (Self, T) {
         let (orders, received) = mpsc::channel();
         let Some(file) = file else { return (Self { orders }, T::default()) };
@@ -52,12 +52,12 @@ impl<T: Content + 'static> Store<T> {
         (Self { orders }, content)
     }
 
-    /// `apply` is called anew for each attempt to save.
+    /// Queues a change. `apply` is called again for each attempt to save.
     pub fn change(&self, apply: impl Fn(&mut T) + Send + 'static) {
         self.change_then(apply, || {});
     }
 
-    /// `on_saved` is called once the change is on the disk, and never if it does not get there.
+    /// Queues a change. `on_saved` is called once it is on the disk, and never if saving fails.
     pub fn change_then(
         &self,
         apply: impl Fn(&mut T) + Send + 'static,
@@ -69,7 +69,7 @@ impl<T: Content + 'static> Store<T> {
 }
 
 impl<T> Store<T> {
-    /// For the end of the game: waits for a last attempt to save what is not saved yet.
+    /// Waits for a last attempt to save the pending changes. This is for when the game exits.
     pub fn flush(&self) {
         let (done, wait) = mpsc::channel();
         let _ = self.orders.send(Order::Flush(done));
@@ -88,7 +88,7 @@ struct Writer<T> {
     /// What the file held when it was last read or written.
     last_seen: T,
     unsaved: Vec<Change<T>>,
-    /// The fault that the user was last told of, while it lasts.
+    /// The fault that was last reported to the user, until a save succeeds.
     reported: Option<String>,
 }
 
@@ -143,7 +143,8 @@ impl<T: Content> Writer<T> {
         let file = disk::real_path(&self.file);
         let _lock = files::lock(&file)?;
         let (on_disk, mut merged) = match files::read::<T>(&file) {
-            // Until the game ends, someone may be in the middle of editing it.
+            // A damaged file is moved aside only at exit. Until then, someone may be in the middle
+            // of editing it.
             Err(Fault::Damaged(damage)) if is_last_attempt => {
                 warn_at_exit(&self.set_aside(&damage)?);
                 (T::default(), self.last_seen.clone())
@@ -159,7 +160,7 @@ impl<T: Content> Writer<T> {
         Ok(())
     }
 
-    /// Gives what to tell the user.
+    /// Moves a damaged file aside, and returns the message for the user.
     fn set_aside(&self, damage: &str) -> io::Result<String> {
         let aside = files::set_aside(&disk::real_path(&self.file))?;
         Ok(format!(
@@ -175,7 +176,8 @@ impl<T: Content> Writer<T> {
             Fault::Damaged(_) => "Mend it",
             Fault::Newer => "Update Sideline, or move the file away",
         };
-        // An error's own text may hold the random name of a temporary file.
+        // Faults are compared by kind, because an error's text may contain the random name of a
+        // temporary file.
         let kind = match fault {
             Fault::Io(error) => error.kind().to_string(),
             _ => fault.to_string(),
@@ -190,7 +192,7 @@ impl<T: Content> Writer<T> {
     }
 }
 
-/// Nobody reads the console's output any more.
+/// Writes to standard error, because nobody reads the console's output at exit.
 fn warn_at_exit(text: &str) {
     let _ = writeln!(io::stderr(), "sideline: {text}");
 }

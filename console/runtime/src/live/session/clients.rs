@@ -1,4 +1,4 @@
-//! Gives each attached client its turn.
+//! Serves the attached clients, each for a limited time in every frame.
 
 use std::io;
 use std::time::{Duration, Instant};
@@ -13,7 +13,7 @@ use crate::live::saved::UserData;
 use crate::scripts::ScriptHost;
 use crate::types::reply::{Pending, Request};
 
-/// After this much of a frame, a client's further requests wait for the next.
+/// Once a client has used this much of a frame, its further requests wait for the next frame.
 const TURN: Duration = Duration::from_millis(1);
 
 impl<State: 'static> Session<State> {
@@ -40,7 +40,7 @@ struct Turn<'a, State> {
     scripts: &'a mut ScriptHost,
     id: ClientId,
     tap: &'a Tap,
-    /// `None` until it has begun a request.
+    /// When the turn ends. `None` until the client has begun a request.
     ends: Option<Instant>,
 }
 

@@ -1,4 +1,4 @@
-//! Text that starts with a colon and a letter.
+//! Runs console commands, which are texts that start with a colon and a letter.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -23,29 +23,29 @@ use crate::types::pin::PinKind;
 pub type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>;
 pub type Starter<State> = Box<dyn FnMut(&mut Context<'_, State>, &str) -> Result<Errand, String>>;
 
-/// A command of the game's.
+/// A command that the game has added.
 pub enum Added<State> {
     Plain(Handler<State>),
     Slow(Starter<State>),
 }
 
-/// What came of a command that did not fail.
+/// The result of a command that did not fail: its text, or the work that remains.
 pub enum Done {
     Said(String),
     Begun(Errand),
-    /// It needs the disk or the compiler.
+    /// A request about scripts or plugins, which needs the disk or the compiler.
     Ordered(Order),
-    /// The value of the answer to this is its text.
+    /// A question for the compiler. The answer's value is the command's text.
     Asked(Question),
     Forgetting(Vec<String>),
-    /// An alias stands for this line.
+    /// The command is an alias for this line.
     Means(String),
     Pinned(PinKind, String),
     Read(PathBuf),
     Written(PathBuf),
 }
 
-/// What the built-in commands work on.
+/// The parts of the console that the built-in commands work on.
 pub struct CommandContext<'a> {
     pub scripts: &'a mut ScriptHost,
     pub runner: &'a mut Runner,
@@ -78,14 +78,15 @@ impl<State: 'static> Commands<State> {
         self.examples.push(line.to_owned());
     }
 
-    /// Gives the command's text, or why it failed.
+    /// Runs a command as far as that is possible without waiting. The error says why it failed.
     pub fn run(
         &mut self,
         (name, arguments): (&str, &str),
         state: &mut State,
         CommandContext { scripts, runner, user, names }: CommandContext<'_>,
     ) -> Result<Done, String> {
-        // The game's come first, so that a new built-in command never takes a name away.
+        // The game's commands take precedence, so that a new built-in command never takes a name
+        // away from a game.
         match self.added.get_mut(name) {
             Some((_, Added::Plain(run))) => return run(state, arguments).map(Done::Said),
             Some((_, Added::Slow(start))) => {
@@ -105,7 +106,8 @@ impl<State: 'static> Commands<State> {
         let arguments = plain.as_deref().unwrap_or(arguments);
         let services = &mut scripts.services;
         let pin = |kind| Ok(Done::Pinned(kind, arguments.into()));
-        // Messages name it in full, since an attached user may be in another folder than the game.
+        // Messages show the absolute path, because an attached user's working folder may differ
+        // from the game's.
         let file = || std::path::absolute(path_of(arguments)).map_err(|error| error.to_string());
         let said = match name {
             "plugins" | "reset" | "resources" | "scripts" | "tasks" | "vars"
@@ -176,7 +178,7 @@ impl<State: 'static> Commands<State> {
         said.map(Done::Said)
     }
 
-    /// Whether `:export` needs it to get the game to where it is.
+    /// Returns whether `:export` must include the command to reproduce the game's state.
     pub fn is_replayed(&self, (name, arguments): (&str, &str), services: &Services) -> bool {
         let changes = ["attach", "detach", "disable", "draw", "enable", "run", "timeout", "unsafe"];
         let is_added = self.added.contains_key(name)
@@ -184,7 +186,7 @@ impl<State: 'static> Commands<State> {
         is_added || name == "reset" || changes.contains(&name) && !arguments.is_empty()
     }
 
-    /// Each with its arguments and what it does.
+    /// Returns the name, the arguments and the help text of every command.
     pub fn all<'a>(&'a self, services: &'a Services) -> Vec<(&'a str, &'a str, &'a str)> {
         let of_plugins =
             services.registry.commands.iter().map(|command| (&*command.name, &*command.help));
@@ -233,7 +235,7 @@ fn order_new(arguments: &str, scripts: &ScriptHost) -> Result<Order, String> {
     }
     let is_plugin = kind == "plugin";
     if is_plugin {
-        // The template adds a command of the plugin's name.
+        // The plugin's template adds a command with the plugin's name.
         check_free_name(name)?;
     }
     scripts.check_new_name(name, is_plugin)?;

@@ -1,4 +1,4 @@
-//! The completions that only the game's thread knows: commands, and names inside strings.
+//! Finds the completions that only the game's thread knows: commands, and names inside strings.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,7 +13,7 @@ pub type NameSource<State> = Box<dyn Fn(&State) -> Vec<String>>;
 
 pub struct LiveNames<'a, State> {
     pub state: &'a State,
-    /// By the name at the prompt whose strings they are for.
+    /// The game's sources of names, keyed by the name at the prompt whose strings they complete.
     pub sources: &'a BTreeMap<String, NameSource<State>>,
     pub commands: &'a Commands<State>,
     pub scripts: &'a ScriptHost,
@@ -21,7 +21,7 @@ pub struct LiveNames<'a, State> {
 }
 
 impl<State: 'static> LiveNames<'_, State> {
-    /// `None` if it takes the compiler. `text` ends at the cursor.
+    /// Completes `text`, which ends at the cursor. Returns `None` if the compiler is needed.
     pub fn complete(&self, text: &str) -> Option<Reply> {
         let (place, begun) = cursor_at_end(text);
         let services = &self.scripts.services;

@@ -61,7 +61,8 @@ pub fn data_folder(options: &Options, package: Option<&str>) -> Option<PathBuf> 
     options.data_dir.clone().or_else(usual)
 }
 
-/// Without links or `..`, as far as it exists, since events and cargo name files that way.
+/// Resolves symbolic links and `..` in the part of the path that exists, because file system events
+/// and cargo name files that way.
 fn resolve(package: &Path, folder: &Path) -> PathBuf {
     let folder = package.join(folder);
     let resolved = folder.ancestors().find_map(|above| {

@@ -1,4 +1,4 @@
-//! All that the console does for a request. The queue answers them one after another.
+//! The session, which takes the front ends' requests and answers them in order.
 
 mod clients;
 mod commands;
@@ -48,12 +48,14 @@ pub struct Session<State> {
     runner: Runner,
     reloader: Reloader,
     queue: VecDeque<Queued>,
-    /// They wait for the game to be at hand, and for nothing else.
+    /// Completion requests bypass the queue. They wait only for a poll, which provides the game's
+    /// state.
     completions: Vec<(ClientId, String, Sender<Reply>)>,
     name_sources: BTreeMap<String, NameSource<State>>,
     server: Option<Server>,
     has_polled: bool,
-    /// Saved pins wait for it, since they may use what it defines.
+    /// Whether the start-up file is still running. Saved pins wait for it, because they may use
+    /// what it defines.
     is_starting_up: bool,
 }
 
@@ -117,7 +119,7 @@ impl<State: 'static> Session<State> {
         let (reply_to, reply) = mpsc::channel();
         match request {
             Request::Draft(source) => {
-                // A command has nothing to build, but still replaces the draft before it.
+                // A command has nothing to build, but must still replace the previous draft.
                 let source = Some(work::without_bom(&source))
                     .filter(|source| command_text::split(source).is_none());
                 let text = self.runner.text(source.unwrap_or_default(), Purpose::Line);

@@ -1,4 +1,4 @@
-//! Takes the first request as far as it goes without waiting, and then the next.
+//! Works through the queued requests in order, and stops at the first that has to wait.
 
 use std::sync::mpsc::Sender;
 use std::time::Instant;
@@ -19,25 +19,25 @@ use crate::types::diagnostic::Diagnostic;
 use crate::types::pin::PinKind;
 use crate::types::reply::{Build, Reply, Status};
 
-/// Of aliases and files within each other.
+/// How deeply aliases and `:exec` files can be nested.
 const DEEPEST: usize = 16;
 
 pub struct Queued {
     work: Work,
-    /// The files and aliases that it has led into, each with its lines in reverse. The last line of
-    /// each is the one under way.
+    /// The stack of files and aliases that the request has entered, each with its lines in reverse
+    /// order. The last line of each is the one in progress.
     open: Vec<Lines>,
     asked_at: Instant,
     asker: Asker,
 }
 
-/// Who is told what comes of a request.
+/// The recipient of a request's reply.
 pub enum Asker {
-    /// It is printed.
+    /// Nobody is waiting for the reply, so it is printed.
     Nobody,
-    /// The reply takes the output.
+    /// The game's own front end, whose reply includes the pending output.
     Local(Sender<Reply>),
-    /// The output is left for the client to take.
+    /// A client of the protocol, which collects the output separately.
     Client(Sender<Reply>),
 }
 
@@ -80,7 +80,7 @@ fn print(reply: &Reply) {
     }
 }
 
-/// What came of one try.
+/// The result of advancing a request by one step.
 enum Step {
     Done(Reply),
     Then(Work),
@@ -117,7 +117,8 @@ impl<State: 'static> Session<State> {
                     format!("aliases and files lead into each other more than {DEEPEST} deep"),
                 ),
                 Step::Enter(mut lines) => {
-                    // In the place of a line that has just been done.
+                    // `next_line` first pops the line that has just finished, so it needs a
+                    // placeholder.
                     lines.insert(0, Default::default());
                     first.open.push(lines.into_iter().rev().collect());
                     Reply::default()
@@ -145,7 +146,7 @@ impl<State: 'static> Session<State> {
         }
     }
 
-    /// `None` while it must wait.
+    /// Advances the work by one step. Returns `None` if it has to wait.
     fn step(
         &mut self,
         work: &mut Work,
@@ -181,13 +182,15 @@ impl<State: 'static> Session<State> {
             Work::Ran(reply, follow_up, since) => {
                 let is_given_up = || self.runner.guard.watchdog.was_interrupted_since(*since);
                 let given_up = is_given_up().then(Vec::new);
-                // Errors come first, and these are either one error or only warnings.
+                // Errors must come first. The new diagnostics are either one error or only
+                // warnings.
                 let more = self.runner.finish(follow_up).or(given_up)?;
                 let at = if reply.status == Status::Ok { reply.diagnostics.len() } else { 0 };
                 reply.diagnostics.splice(at..at, more);
                 std::mem::take(reply)
             }
-            // It may be about a script, or be a plugin's own.
+            // Commands wait for the first scan, because one may refer to a script or be added by a
+            // plugin.
             Work::Command(_) if self.reloader.is_starting() => return None,
             Work::Command(source) => return Some(self.run_command(source, state, scripts)),
             Work::Asked(reply) | Work::Text(reply) => as_command(reply.try_recv().ok()?),
@@ -312,7 +315,7 @@ fn said(text: String) -> Reply {
     as_command(Reply { value, ..Reply::default() })
 }
 
-/// A command's text is output.
+/// Moves a command's text from the reply's value to the output.
 fn as_command(mut reply: Reply) -> Reply {
     reply
         .value

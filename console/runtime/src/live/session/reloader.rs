@@ -18,7 +18,7 @@ pub struct Reloader {
     has_begun: bool,
     is_starting: bool,
     reply: Option<Reply>,
-    /// A save that changes nothing about them does not repeat them.
+    /// The problems that were last reported. A save that does not change them does not repeat them.
     known_problems: Vec<Problem>,
 }
 
@@ -27,7 +27,7 @@ impl Reloader {
         Self { has_folder, ..Self::default() }
     }
 
-    /// Only the first call counts.
+    /// Starts the first scan. Later calls do nothing.
     pub fn begin(&mut self, watches: bool, link: &Link) {
         if self.has_folder && !std::mem::replace(&mut self.has_begun, true) {
             self.is_starting = true;
@@ -35,12 +35,13 @@ impl Reloader {
         }
     }
 
-    /// Whether what was there at the start is still being built.
+    /// Returns whether the scripts and plugins that existed at start-up are still being built.
     pub fn is_starting(&self) -> bool {
         self.is_starting
     }
 
-    /// One at a time: the next must wait for [`take_reply`](Self::take_reply).
+    /// Passes a user's request on. Do not call it again until [`take_reply`](Self::take_reply) has
+    /// returned the reply.
     pub fn ask(&mut self, order: Order, link: &Link) {
         match order {
             order if self.has_folder => {
@@ -121,7 +122,8 @@ impl Reloader {
         let new_problems = problems.iter().filter(|problem| !self.known_problems.contains(problem));
         match cause {
             Cause::Asked(order) => {
-                // The watcher may have swapped the build in a moment ago, so this tells the state.
+                // The file watcher may have swapped the build in a moment ago, so the message
+                // reports the state rather than a change.
                 if is_command
                     && notices.is_empty()
                     && problems.is_empty()

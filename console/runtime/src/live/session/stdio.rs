@@ -11,7 +11,8 @@ use crate::live::protocol::{Fault, Host, Message, RequestQueue, next_message};
 use crate::live::saved::UserData;
 use crate::types::reply::{Pending, Request};
 
-/// Far above the limit on a line, so that a line which is too long still gets its own refusal.
+/// The size limit of a message. It is far above the limit on a line, so that a line that is too
+/// long is still read, and gets its own specific refusal.
 const MOST_MEBIBYTES: u64 = 64;
 
 enum Event {
@@ -20,7 +21,7 @@ enum Event {
     EndOfInput,
 }
 
-/// How to reach into a `Game`, which has a console and the state.
+/// The functions through which the server uses a `Game`, which holds a console and the state.
 pub struct Controls<State, Game> {
     pub session: fn(&mut Game) -> &mut Session<State>,
     pub poll: fn(&mut Game),
@@ -75,7 +76,7 @@ impl<State, Game> StillGame<'_, State, Game> {
 }
 
 impl<State: 'static, Game> Host for StillGame<'_, State, Game> {
-    /// Plugins are loaded before the first reply.
+    /// Requests wait until the plugins have been loaded.
     fn may_begin(&mut self) -> bool {
         !self.session().reloader.is_starting()
     }

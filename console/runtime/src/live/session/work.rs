@@ -1,4 +1,4 @@
-//! What a request is waiting for.
+//! The states that a queued request can be in.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,30 +16,30 @@ use crate::live::saved::read_script;
 use crate::types::pin::PinKind;
 use crate::types::reply::{Reply, Status};
 
-/// Each with where it comes from, for a message.
+/// The lines of a file or an alias, each preceded by its location, for error messages.
 pub type Lines = Vec<(String, String)>;
 
 pub enum Work {
-    /// It waits for its turn: what comes before it may change what it means.
+    /// A line that is not built until its turn, because earlier requests may change its meaning.
     Line(String),
     Building(Receiver<Built>),
     Recent(Arc<Line>),
-    /// The line has run, and since then its reply waits for more diagnostics.
+    /// The line has run, and its reply has been waiting for more diagnostics since that instant.
     Ran(Box<Reply>, FollowUp, Instant),
     Command(String),
     Pin(PinKind, Receiver<Built>),
-    /// The compiler's answer, whose value is a command's text.
+    /// Waits for the compiler's answer, whose value is a command's text.
     Asked(Receiver<Reply>),
     Forgetting(Vec<String>, Receiver<Reply>),
-    /// A reply whose value is a command's text.
+    /// Waits for a reply from another thread, whose value is a command's text.
     Text(Receiver<Reply>),
     Errand(Receiver<Ending>),
     Reading(Receiver<Result<Lines, String>>),
-    /// The order is taken out when it is given.
+    /// The order becomes `None` once it has been passed to the reloader.
     Reload(Option<Order>),
 }
 
-/// An editor may have put one before pasted text.
+/// Removes a byte order mark, which an editor may have put before pasted text.
 pub fn without_bom(source: &str) -> &str {
     source.trim_start_matches('\u{feff}')
 }
@@ -52,7 +52,7 @@ impl Work {
         }
     }
 
-    /// Whether nothing has come of it yet, so that an interrupt can drop it.
+    /// Returns whether the work has had no effect yet, so that an interrupt can drop it.
     pub fn can_be_dropped(&self) -> bool {
         matches!(
             self,
@@ -82,7 +82,7 @@ impl Work {
     }
 }
 
-/// The game's thread does not wait for the disk.
+/// Runs a job on a new thread, so that the game's thread does not wait for the disk.
 fn aside<T: Send + 'static>(
     waker: &Waker,
     job: impl FnOnce() -> T + Send + 'static,

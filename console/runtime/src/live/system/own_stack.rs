@@ -1,17 +1,18 @@
-//! A large stack for loaded code.
+//! Runs loaded code on a large stack of its own.
 //!
-//! Unoptimised code copies a value each time that it moves it, and a lasting variable is moved in
-//! and out of its box. On the game's own stack, that would overflow where plain Rust does not.
+//! Unoptimised code copies a value each time that it moves it, and a persistent variable is moved
+//! in and out of its box. On the game's own stack, that could overflow where plain Rust does not.
 
 use std::cell::RefCell;
 
 use corosensei::stack::{DefaultStack, Stack};
 use sideline_api::runtime::stack;
 
-/// This is address space: only what a line touches is ever memory.
+/// This only reserves address space. Memory is used only for the part that a line touches.
 const SIZE: usize = 256 << 20;
 
-/// Borrowed while code runs on it. `None` if the system has refused the space.
+/// The cell is borrowed while code runs on the stack. It holds `None` if the system has refused the
+/// address space.
 pub struct OwnStack(RefCell<Option<DefaultStack>>);
 
 impl OwnStack {
@@ -19,7 +20,7 @@ impl OwnStack {
         Self(RefCell::new(DefaultStack::new(SIZE).ok()))
     }
 
-    /// `body` must not unwind. Within another call, it runs where that one does.
+    /// Runs `body`, which must not unwind, on this stack. A nested call stays on the current stack.
     pub fn run<T>(&self, body: impl FnOnce() -> T) -> T {
         let mut own = self.0.try_borrow_mut();
         let Ok(Some(own)) = own.as_deref_mut() else { return body() };

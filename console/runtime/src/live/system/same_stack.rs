@@ -1,4 +1,4 @@
-//! Where no stack can be switched to, loaded code runs on the game's.
+//! Runs loaded code on the game's stack, on targets where switching stacks is not supported.
 
 pub struct OwnStack;
 

@@ -1,3 +1,5 @@
+//! Opens libraries, and finds the file that an address belongs to, on Unix.
+
 #![expect(unsafe_code, reason = "these are calls into the system's loader")]
 
 use std::ffi::{CStr, OsStr, c_void};
@@ -7,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LOCAL, RTLD_NOW};
 
-/// Apple's linker signs each library, but with no identity.
+/// Advice to append when a library is rejected. Apple's linker signs each library, but without an
+/// identity.
 pub const LOAD_ADVICE: &str = match cfg!(target_os = "macos") {
     true => {
         ". A game that is signed with the hardened runtime needs the entitlement \
@@ -16,25 +19,27 @@ pub const LOAD_ADVICE: &str = match cfg!(target_os = "macos") {
     false => "",
 };
 
-/// If it `is_shared`, libraries that are loaded later can take symbols from it.
+/// Opens a library. If it `is_shared`, libraries that are loaded later can use its symbols.
 ///
 /// # Safety
-/// Its initialisers are run.
+///
+/// The library's initialisers are run, and must be safe to run.
 pub unsafe fn open_library(
     file: &Path,
     is_shared: bool,
 ) -> Result<libloading::Library, libloading::Error> {
     let scope = if is_shared { RTLD_GLOBAL } else { RTLD_LOCAL };
-    // SAFETY: the caller's promise. Binding every symbol now makes a missing one an error here,
-    // where it would otherwise end the game when it is first called.
+    // SAFETY: the caller guarantees it. Binding every symbol now makes a missing one an error here.
+    // Otherwise it would end the game when it is first called.
     unsafe { Library::open(Some(file), RTLD_NOW | scope) }.map(Into::into)
 }
 
-/// The executable or library in which the address lies.
+/// Returns the executable or library that contains the address.
 pub fn file_at(address: *const c_void) -> Option<PathBuf> {
     let mut facts = MaybeUninit::<libc::Dl_info>::zeroed();
-    // SAFETY: it takes any address, and all zeroes are valid facts. The name lasts while its
-    // library is loaded, and callers ask only about code that is running or is never unloaded.
+    // SAFETY: `dladdr` accepts any address, and an all-zero `Dl_info` is valid. The name is valid
+    // while its library is loaded, and callers ask only about code that is running or is never
+    // unloaded.
     unsafe {
         libc::dladdr(address, facts.as_mut_ptr());
         let name = facts.assume_init().dli_fname;

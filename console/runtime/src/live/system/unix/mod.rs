@@ -1,3 +1,5 @@
+//! The Unix implementation of the system layer.
+
 pub mod library;
 pub mod stdio;
 pub mod threads;

@@ -1,9 +1,11 @@
+//! Reserves standard input and output for the protocol, on Unix.
+
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::{AsFd, AsRawFd, RawFd};
 
-/// Takes standard input and output for the caller alone. From then on the rest of the process
-/// reads nothing from the one, and what it writes to the other goes to standard error.
+/// Takes standard input and output for the caller's exclusive use. From then on, the rest of the
+/// process finds standard input empty, and its standard output goes to standard error.
 pub fn take_standard_streams() -> io::Result<(File, File)> {
     io::stdout().flush()?;
     let input = io::stdin().as_fd().try_clone_to_owned()?;

@@ -1,4 +1,4 @@
-//! What std does not tell of the calling thread.
+//! Reads the calling thread's stack bounds and return addresses, which std does not expose.
 
 #![expect(unsafe_code, reason = "these are calls into the C library")]
 
@@ -6,10 +6,11 @@ use std::ffi::{c_int, c_void};
 use std::ops::Range;
 use std::ptr;
 
-/// The addresses of its stack.
+/// Returns the address range of the calling thread's stack.
 #[cfg(not(target_os = "macos"))]
 pub fn stack_bounds() -> Option<Range<usize>> {
-    // Under `ulimit -s unlimited`, memory would run out before the stack does.
+    // The size is capped, because under `ulimit -s unlimited` memory would run out before the stack
+    // does.
     const DEEPEST: usize = 256 << 20;
     let mut attributes = std::mem::MaybeUninit::uninit();
     let (mut bottom, mut size) = (ptr::null_mut(), 0);
@@ -25,10 +26,10 @@ pub fn stack_bounds() -> Option<Range<usize>> {
     Some(top - size.min(DEEPEST)..top)
 }
 
-/// The addresses of its stack.
+/// Returns the address range of the calling thread's stack.
 #[cfg(target_os = "macos")]
 pub fn stack_bounds() -> Option<Range<usize>> {
-    // SAFETY: the thread that they are asked about is running.
+    // SAFETY: these functions are asked about the calling thread, which is running.
     let (top, size) = unsafe {
         let thread = libc::pthread_self();
         (libc::pthread_get_stackaddr_np(thread).addr(), libc::pthread_get_stacksize_np(thread))
@@ -36,7 +37,7 @@ pub fn stack_bounds() -> Option<Range<usize>> {
     Some(top.checked_sub(size)?..top)
 }
 
-/// Of the calls that it is in, the innermost first.
+/// Returns the return addresses on the calling thread's stack, innermost first.
 pub fn return_addresses() -> Vec<*const c_void> {
     let mut frames: Vec<*const c_void> = Vec::new();
     let mut count = 0;

@@ -1,3 +1,5 @@
+//! Reserves standard input and output for the protocol, on Windows.
+
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::windows::io::{AsHandle, AsRawHandle, IntoRawHandle, RawHandle};
@@ -6,8 +8,8 @@ use windows_sys::Win32::System::Console::{
     STD_HANDLE, STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, SetStdHandle,
 };
 
-/// Takes standard input and output for the caller alone. From then on the rest of the process
-/// reads nothing from the one, and what it writes to the other goes to standard error.
+/// Takes standard input and output for the caller's exclusive use. From then on, the rest of the
+/// process finds standard input empty, and its standard output goes to standard error.
 pub fn take_standard_streams() -> io::Result<(File, File)> {
     io::stdout().flush()?;
     let input = io::stdin().as_handle().try_clone_to_owned()?;
