@@ -1,4 +1,4 @@
-//! A line, or a prompt on the terminal, in a running game.
+//! `sideline eval` and `sideline attach`: runs a line, or a terminal prompt, in a running game.
 
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -8,13 +8,13 @@ use sideline::attach::{Remote, RunningGame, split_requests};
 use sideline::{Endpoint, Request, Status};
 use sideline_terminal::{CtrlC, Terminal, print_output, print_reply};
 
-/// How often the game is asked what it has printed.
+/// How often the game is polled for its output.
 const POLL: Duration = Duration::from_millis(100);
 
-/// After this long with no word at all, the user is told why that may be.
+/// If the game has sent nothing after this long, the user is told the likely reasons.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// Gives a connection that the game has answered on.
+/// Connects to the game, and waits for its first answer.
 fn greet(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Result<Remote> {
     let (woken, wakes) = mpsc::channel();
     let mut remote = Remote::connect(game, move || {
@@ -36,7 +36,7 @@ fn greet(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Result
     Ok(remote)
 }
 
-/// Tells whether all of the text succeeded. It stops at what fails.
+/// Runs the requests in `text` until one fails, and returns whether all of them succeeded.
 pub fn eval(game: &RunningGame, text: &str, prints_output: bool) -> anyhow::Result<bool> {
     let (woken, wakes) = mpsc::channel();
     let mut remote = greet(game, move || _ = woken.send(()))?;
@@ -68,7 +68,7 @@ pub fn eval(game: &RunningGame, text: &str, prints_output: bool) -> anyhow::Resu
     Ok(true)
 }
 
-/// False if a piped line failed.
+/// Runs a prompt on the terminal. Returns false if a line that was piped in has failed.
 pub fn prompt(game: &RunningGame) -> anyhow::Result<bool> {
     let mut terminal = Terminal::default();
     let mut remote = greet(game, terminal.waker())?;

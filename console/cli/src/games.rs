@@ -1,4 +1,4 @@
-//! Finds the running game that is meant.
+//! Lists the running games, and finds the one that the user means.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -23,7 +23,8 @@ pub fn print() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Outside any project, all games count.
+/// Picks the game that `--game` names, or else a game of the current project. Outside any project,
+/// every game is a candidate.
 pub fn choose(wanted: Option<&str>) -> anyhow::Result<RunningGame> {
     let all = running_games()?;
     let (mut games, none) = match (wanted, project::nearest_package()) {
@@ -42,7 +43,8 @@ pub fn choose(wanted: Option<&str>) -> anyhow::Result<RunningGame> {
     }
 }
 
-/// Those with that name or id, or else those whose name and arguments have its words in a row.
+/// Returns the games with that name or process id. If there are none, returns those whose name and
+/// arguments contain the words of `wanted` consecutively.
 fn matching(all: &[RunningGame], wanted: &str) -> Vec<RunningGame> {
     let is_named = |game: &&RunningGame| game.name == wanted || game.process.to_string() == wanted;
     let wanted_words = words(wanted);
@@ -55,13 +57,14 @@ fn matching(all: &[RunningGame], wanted: &str) -> Vec<RunningGame> {
     if named.is_empty() { all.iter().filter(has_words).cloned().collect() } else { named }
 }
 
-/// Without dashes and `=`, so that `server` finds both `--server` and `--role=server`.
+/// Splits text into words and drops leading dashes and `=`, so that `server` finds both `--server`
+/// and `--role=server`.
 fn words(text: &str) -> Vec<&str> {
     let parts = text.split(|c: char| c.is_whitespace() || c == '=');
     parts.map(|part| part.trim_start_matches('-')).filter(|word| !word.is_empty()).collect()
 }
 
-/// Those of this package, or else of its workspace.
+/// Returns the games that were built from this package, or else from any package of its workspace.
 fn of_project(all: &[RunningGame], package: &Path) -> Vec<RunningGame> {
     let built_from = |folders: &[PathBuf]| -> Vec<RunningGame> {
         let real: Vec<_> = folders.iter().flat_map(|folder| folder.canonicalize()).collect();
@@ -97,7 +100,8 @@ fn row(game: &RunningGame) -> String {
     format!("{}\t{}", identity(game), arguments(game)).trim_end().to_owned()
 }
 
-/// On one row and without tabs, since scripts read the list by its columns.
+/// Joins the game's arguments without newlines or tabs, because scripts read the list by its
+/// columns.
 fn arguments(game: &RunningGame) -> String {
     game.arguments.join(" ").replace(char::is_control, " ")
 }

@@ -105,7 +105,7 @@ fn main() -> ExitCode {
     }
 }
 
-/// False if it has said what is wrong with a line or a project.
+/// Runs a subcommand. Returns false if it has reported a problem with a line or a project.
 fn run(command: Command) -> anyhow::Result<bool> {
     let must_be_portable = !cfg!(target_os = "linux");
     match command {

@@ -1,4 +1,4 @@
-//! `sideline new`.
+//! `sideline new`: writes a starter game from the templates.
 
 use std::path::Path;
 use std::{fs, io};
@@ -24,7 +24,7 @@ const PORTABLE: &[(&str, &str)] = &[
     ("shared/src/lib.rs", templates::PORTABLE_SHARED_LIBRARY),
 ];
 
-/// The templates' word for each of Sideline's packages, and its folder.
+/// The templates' placeholder for each of Sideline's packages, and that package's folder.
 const PACKAGES: [(&str, &str); 4] = [
     ("{{api}}", "plugin-api"),
     ("{{build}}", "console/build"),
@@ -32,7 +32,8 @@ const PACKAGES: [(&str, &str); 4] = [
     ("{{prelude}}", "prelude"),
 ];
 
-/// Keywords, and names that cargo, Rust, Windows or the starter itself has a use for.
+/// Names that a package cannot have: keywords, and names that cargo, Rust, Windows or the starter
+/// itself uses.
 const TAKEN: &str = "abstract alloc as async await aux become box break build con const console \
     continue core crate deps do dyn else enum examples extern false final fn for gen if impl in \
     incremental let loop macro match mod move mut nul override priv prn proc-macro pub ref return self \
@@ -70,7 +71,8 @@ pub fn write(folder: &Path, origin: &Origin, is_portable: bool) -> anyhow::Resul
     Ok(())
 }
 
-/// rustc loads a library only by an ASCII name.
+/// Derives a package's name from a folder's. It keeps only ASCII, because rustc cannot load a
+/// library by any other name.
 fn package_name(folder: &str) -> String {
     let words = folder.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let name = words.collect::<Vec<_>>().join("-").to_lowercase();

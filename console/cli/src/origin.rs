@@ -1,4 +1,4 @@
-//! Where a new project takes Sideline from.
+//! Decides where a new project gets its dependency on Sideline from.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -25,7 +25,7 @@ impl Origin {
         }
     }
 
-    /// The keys of a dependency on the package that is in this folder of a checkout.
+    /// Returns the TOML keys for a dependency on the package that a checkout has in `folder`.
     pub fn dependency(&self, folder: &str) -> String {
         let quoted = |text: &str| Value::from(text).to_string();
         match self {
@@ -47,7 +47,8 @@ impl Origin {
         Ok(Self::Path(std::path::absolute(folder)?))
     }
 
-    /// `cargo install` keeps a record above the folder of the programs.
+    /// Finds out where this command was installed from. `cargo install` records that in the parent
+    /// of the folder that holds the programs.
     fn as_installed() -> Option<Self> {
         let record = env::current_exe().ok()?.parent()?.with_file_name(".crates.toml");
         let record: Table = fs::read_to_string(record).ok()?.parse().ok()?;

@@ -1,4 +1,4 @@
-//! The cargo project around the working folder.
+//! Finds and reads the cargo project that contains the working folder.
 
 use std::env;
 use std::path::PathBuf;
@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use anyhow::{Context, anyhow};
 use cargo_metadata::{Metadata, MetadataCommand};
 
-/// The nearest folder that has a `Cargo.toml`.
+/// Returns the nearest folder, at or above the working folder, that has a `Cargo.toml`.
 pub fn nearest_package() -> Option<PathBuf> {
     let here = env::current_dir().ok()?;
     here.ancestors().find(|folder| folder.join("Cargo.toml").is_file()).map(PathBuf::from)
 }
 
-/// Its workspace's own packages. Nothing is fetched.
+/// Reads the metadata of the workspace's own packages. Nothing is downloaded.
 pub fn read() -> anyhow::Result<Metadata> {
     nearest_package().context("there is no Cargo.toml here or above; go to your game's folder")?;
     MetadataCommand::new().no_deps().exec().map_err(|error| match error {

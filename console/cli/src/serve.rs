@@ -1,4 +1,4 @@
-//! Runs a game with its compiler in this process.
+//! `sideline serve`: runs a game, with its compiler in this process.
 
 use std::ffi::OsString;
 use std::process::Command;
@@ -6,11 +6,12 @@ use std::process::Command;
 use anyhow::{Context, bail};
 use sideline::CompilerServer;
 
-/// Gives the game's exit code.
+/// Runs the game until it ends, and returns its exit code.
 pub fn run(words: &[OsString]) -> anyhow::Result<i32> {
     let [program, arguments @ ..] = words else { bail!("name the command that starts the game") };
     let server = CompilerServer::start(|disconnection| eprintln!("sideline: {disconnection}"))?;
-    // The game gets Ctrl+C too, and decides whether it ends. If it goes on, it needs its compiler.
+    // Ctrl+C is ignored here. The game receives it too and decides whether to exit, and if it keeps
+    // running it still needs its compiler.
     ctrlc::set_handler(|| {})?;
     let status =
         server.offer_to(Command::new(program).args(arguments)).status().with_context(|| {

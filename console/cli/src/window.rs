@@ -1,4 +1,4 @@
-//! The full console in a window of its own.
+//! `sideline attach --window`: shows the full console in a window of its own.
 
 use std::time::{Duration, Instant};
 
@@ -41,7 +41,8 @@ struct Window {
     game: RunningGame,
     remote: Remote,
     view: ConsoleView,
-    /// The games that were running at the start, and so are no restart.
+    /// The process ids of the games that were running when the window opened. None of them can be a
+    /// restart of the attached game.
     rivals: Vec<u32>,
     asked: Instant,
 }

@@ -1,4 +1,4 @@
-//! cargo's configuration files and the workspace's manifest, read in cargo's order.
+//! Reads cargo's configuration files and the workspace's manifest, in cargo's order of precedence.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -6,7 +6,7 @@ use std::{env, fs};
 use anyhow::Context;
 use toml::{Table, Value};
 
-/// Each file with its content. The first that has a setting decides it.
+/// Each file with its parsed content. The first file that has a setting takes precedence.
 pub struct Config(Vec<(PathBuf, Table)>);
 
 impl Config {
@@ -17,13 +17,13 @@ impl Config {
             .or(env::home_dir().map(|home| home.join(".cargo")));
         let mut config = Self(Vec::new());
         for folder in here.ancestors().map(|folder| folder.join(".cargo")).chain(home) {
-            // If a folder has both, cargo reads only the one without an ending.
+            // If a folder has both, cargo reads only the one without an extension.
             let files = ["config", "config.toml"].map(|name| folder.join(name));
             if let Some(file) = files.iter().find(|file| file.is_file()) {
                 config.add(file)?;
             }
         }
-        // Of all these settings, a manifest can make only profiles.
+        // Of the settings that are read here, a manifest can contain only the profiles.
         let manifest = workspace.join("Cargo.toml");
         let mut table = parse(&manifest)?;
         table.retain(|key, _| key == "profile");
@@ -31,7 +31,8 @@ impl Config {
         Ok(config)
     }
 
-    /// A file wins over those that it includes, and a later one of those over an earlier one.
+    /// Adds a file and its includes. The file takes precedence over its includes, and a later
+    /// include over an earlier one.
     fn add(&mut self, file: &Path) -> anyhow::Result<()> {
         let is_same = |known: &Path| known.canonicalize().ok() == file.canonicalize().ok();
         if self.0.iter().any(|(known, _)| is_same(known)) {
@@ -42,11 +43,11 @@ impl Config {
         self.0.push((file.into(), table));
         let paths = includes.iter().filter_map(|entry| entry.get("path").unwrap_or(entry).as_str());
         let files = paths.map(|path| file.with_file_name("").join(path));
-        // cargo has already reported a missing one, unless it is optional.
+        // A missing include can be skipped: cargo has already reported it, unless it is optional.
         files.rev().filter(|file| file.is_file()).try_for_each(|file| self.add(&file))
     }
 
-    /// Each file's value for the key, beginning with the one that decides.
+    /// Returns each file's value for the key, starting with the one that takes precedence.
     pub fn all<'a>(&'a self, keys: &[&str]) -> Vec<(&'a Value, &'a Path)> {
         let found = self.0.iter().filter_map(|(file, table)| {
             let (first, rest) = keys.split_first()?;
@@ -60,7 +61,7 @@ impl Config {
     }
 }
 
-/// The value and the name of the environment variable that stands for a key.
+/// Returns the value and the name of the environment variable that corresponds to a key.
 pub fn variable(keys: &[&str]) -> Option<(String, String)> {
     let name = format!("CARGO_{}", keys.join("_").to_uppercase().replace(['-', '.'], "_"));
     Some((env::var(&name).ok()?, name))

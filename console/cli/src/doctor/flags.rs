@@ -1,4 +1,4 @@
-//! The flags that cargo gives rustc for the game.
+//! Works out which flags cargo passes to rustc for the game.
 
 use std::collections::BTreeSet;
 use std::env;
@@ -14,17 +14,18 @@ pub struct Flags(Vec<Flag>);
 
 pub struct Flag {
     pub name: String,
-    /// Empty if it was given bare.
+    /// Empty if the option was given without a value.
     pub value: String,
-    /// The file or the variable that has it.
+    /// The file or environment variable that sets it.
     pub place: String,
 }
 
-/// Each argument with its place.
+/// Each argument with the file or environment variable that it comes from.
 type Arguments = Vec<(String, String)>;
 
 impl Flags {
-    /// Only the first of cargo's four sources that has any counts.
+    /// Reads the flags as cargo does: of its four sources, only the first that has any flags
+    /// counts.
     pub fn read(config: &Config) -> Self {
         let encoded = env::var("CARGO_ENCODED_RUSTFLAGS").map(|text| {
             text.split('\x1f').map(|it| (it.into(), "CARGO_ENCODED_RUSTFLAGS".into())).collect()
@@ -36,12 +37,12 @@ impl Flags {
         Self::parse(arguments)
     }
 
-    /// The last one of a name, which is the one that counts.
+    /// Returns the last flag of that name, which is the one that takes effect.
     pub fn last(&self, name: &str) -> Option<&Flag> {
         self.0.iter().rfind(|flag| flag.name == name)
     }
 
-    /// The place that turns a target feature on, unless a later one turns it off.
+    /// Returns where a target feature is turned on, unless a later flag turns it off again.
     pub fn place_of_feature(&self, feature: &str) -> Option<&str> {
         let lists = self.0.iter().filter(|flag| flag.name == "target-feature");
         let mut all = lists.flat_map(|flag| flag.value.split(',').map(move |it| (it, flag)));
@@ -65,7 +66,7 @@ impl Flags {
     }
 }
 
-/// Those of `[target.TRIPLE]`, and of each `[target.'cfg(…)']` that holds for the target.
+/// Returns the flags of `[target.TRIPLE]`, and of each `[target.'cfg(…)']` that matches the target.
 fn for_target(config: &Config) -> Option<Arguments> {
     let configured = || Some(config.find(&["build", "target"])?.0.as_str()?.to_owned());
     let target = variable(&["build", "target"]).map(|(target, _)| target).or_else(configured);
@@ -80,7 +81,8 @@ fn for_target(config: &Config) -> Option<Arguments> {
     Some(keys.flat_map(|key| merged(config, &["target", key, "rustflags"])).collect())
 }
 
-/// cargo joins the lists of all files and of the variable. A string replaces what is below it.
+/// Merges a key's flags as cargo does. The lists in all files and in the environment variable are
+/// concatenated, but a string replaces whatever has lower precedence.
 fn merged(config: &Config, keys: &[&str]) -> Arguments {
     let mut arguments = Arguments::new();
     for (value, file) in config.all(keys).into_iter().rev() {

@@ -1,4 +1,4 @@
-//! `sideline doctor`. It reads the project and builds nothing.
+//! `sideline doctor`: checks a project's setup by reading it, without building anything.
 
 mod config;
 mod flags;
@@ -11,10 +11,10 @@ use std::io::{self, Write};
 
 use crate::project;
 
-/// What was looked at, and what is to be done about it.
+/// The result of one check.
 pub enum Finding {
     Fine(String),
-    /// The console works, but not all of it.
+    /// The console works, but with a limitation.
     Note(String),
     Problem {
         what: String,
@@ -28,7 +28,7 @@ impl Finding {
     }
 }
 
-/// Tells whether it found no problem.
+/// Runs all checks and prints the findings. Returns true if there is no problem.
 pub fn examine(profile: &str, is_portable: bool) -> anyhow::Result<bool> {
     let workspace = project::read()?;
     let mut findings = toolchain::examine(is_portable);

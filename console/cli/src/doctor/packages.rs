@@ -1,4 +1,4 @@
-//! The game's packages: what they depend on, and what their sources mention.
+//! Checks the game's packages: what they depend on, and what their sources mention.
 
 use std::fs;
 
@@ -187,7 +187,7 @@ impl Game<'_> {
             })
     }
 
-    /// The game's own package, and those of the workspace that it depends on.
+    /// Returns the game's own package, and the workspace's packages that it depends on.
     fn libraries(&self) -> impl Iterator<Item = &Package> {
         let is_used = |other: &&Package| {
             depends_on(self.game, &other.name, false) && !ENGINES.contains(&&**other.name)
@@ -196,7 +196,8 @@ impl Game<'_> {
     }
 }
 
-/// Whether it is a local `dylib`. cargo does not describe a package that is not a member.
+/// Returns whether the dependency is a local `dylib`. Its manifest is read directly, because cargo
+/// does not describe a package that is not a member of the workspace.
 fn is_wrapper(dependency: &Dependency) -> bool {
     let read = |folder: &Utf8Path| fs::read_to_string(folder.join("Cargo.toml")).ok()?.parse().ok();
     let table: Option<toml::Table> = dependency.path.as_deref().and_then(read);
@@ -221,7 +222,8 @@ fn has_engine(package: &Package) -> bool {
     ENGINES.iter().any(|engine| depends_on(package, engine, false))
 }
 
-/// Whether it turns the engine's feature on, or has a feature that does.
+/// Returns whether the package enables the console's feature, or has a feature of its own that
+/// does.
 fn can_have_console(package: &Package) -> bool {
     let is_it = |feature: &String| {
         matches!(feature.rsplit('/').next(), Some("console" | "bundle" | "runtime"))

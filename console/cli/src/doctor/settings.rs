@@ -1,4 +1,4 @@
-//! The profile and the flags that the game is built with.
+//! Checks the profile and the flags that the game is built with.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use super::Finding;
 use super::config::{Config, variable};
 use super::flags::Flags;
 
-/// Profiles that inherit in a circle are cargo's to report.
+/// Stops the search if profiles inherit in a cycle. Reporting that is left to cargo.
 const LONGEST_LINEAGE: usize = 16;
 
 /// A setting that has the same name in a profile and among rustc's options.
@@ -54,7 +54,7 @@ pub fn examine(workspace: &Path, profile: &str, is_portable: bool) -> anyhow::Re
     let (flags, mut findings) = (Flags::read(&config), Vec::new());
     let leave_out = "Leave it out while you use the console.";
     for Rule { name, is_harmful, harm, good_value } in RULES {
-        // rustc gets the flags after the profile's options, so they win.
+        // Flags take precedence, because rustc gets them after the profile's options.
         let found = match flags.last(name) {
             Some(flag) => Some((flag.value.clone(), flag.place.clone(), leave_out.to_owned())),
             None => setting(&[name]).map(|(value, place)| {
@@ -91,14 +91,15 @@ pub fn examine(workspace: &Path, profile: &str, is_portable: bool) -> anyhow::Re
 fn parent_of<'a>(config: &'a Config, profile: &str) -> Option<&'a str> {
     let declared = || config.find(&["profile", profile, "inherits"])?.0.as_str();
     declared().or(match profile {
-        // `debug` is built into newer cargo. In older cargo, it is the folder of `dev`.
+        // Newer cargo has a built-in profile `debug`. In older cargo, that is the name of the `dev`
+        // profile's folder.
         "debug" | "test" => Some("dev"),
         "bench" => Some("release"),
         _ => None,
     })
 }
 
-/// Its value, and where it is set.
+/// Returns the value of a profile's setting, and where it is set.
 fn setting_of(config: &Config, profile: &str, keys: &[&str]) -> Option<(String, String)> {
     let keys = [&["profile", profile], keys].concat();
     variable(&keys).or_else(|| {

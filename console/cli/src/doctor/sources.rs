@@ -1,4 +1,4 @@
-//! What a package's source files mention.
+//! Searches the tokens of a package's source files.
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
@@ -8,13 +8,14 @@ use cargo_metadata::{Package, Target};
 use sideline::Syntax;
 use walkdir::{DirEntry, WalkDir};
 
-/// Whether such a target's root, or a module that may be its, has one of the words in its code.
+/// Returns whether one of the words occurs in the code of a target that `is_meant` accepts: in its
+/// root file, or in a module that may belong to it.
 pub fn mentions(package: &Package, is_meant: impl Fn(&Target) -> bool, words: &[&str]) -> bool {
     let mut codes = files_of(package, is_meant).into_iter().map(|file| tokens_of(&file).concat());
     codes.any(|code| words.iter().any(|word| code.contains(word)))
 }
 
-/// The name of each struct that derives `Expose` and has a lifetime parameter.
+/// Returns the name of each struct that derives `Expose` and has a lifetime parameter.
 pub fn states_with_lifetimes(package: &Package, is_meant: fn(&Target) -> bool) -> Vec<String> {
     let mut states = Vec::new();
     for tokens in files_of(package, is_meant).iter().map(|file| tokens_of(file)) {
@@ -25,7 +26,7 @@ pub fn states_with_lifetimes(package: &Package, is_meant: fn(&Target) -> bool) -
                 ("struct", [name, open, first, ..]) if is_exposed => {
                     states.extend((open == "<" && first.starts_with('\'')).then(|| name.clone()));
                 }
-                // The word was in an import, or the struct's header is over.
+                // Either `Expose` was part of an import, or the struct's header has ended.
                 (";" | "{", _) => is_exposed = false,
                 _ => {}
             }
@@ -40,7 +41,8 @@ fn files_of(package: &Package, is_meant: impl Fn(&Target) -> bool) -> BTreeSet<P
     let mut files = BTreeSet::new();
     for target in package.targets.iter().filter(|target| is_meant(target)) {
         let (root, declared) = (root_of(target), modules_of(root_of(target)));
-        // A file or folder beside a root is that target's, unless only another declares it.
+        // A file or folder beside a target's root is taken to belong to that target, unless only
+        // another target declares it.
         let may_own = |module: &PathBuf| {
             let name = module.file_stem().unwrap_or_default().to_string_lossy();
             declared.contains(&*name) || !declared_by_any.contains(&*name)
@@ -63,14 +65,14 @@ fn sources_in(module: PathBuf) -> impl Iterator<Item = PathBuf> {
     entries.map(DirEntry::into_path).filter(|file| file.extension().is_some_and(|it| it == "rs"))
 }
 
-/// The name in each `mod NAME;`.
+/// Returns the name in each `mod NAME;` of the file.
 fn modules_of(root: &Path) -> HashSet<String> {
     let tokens = tokens_of(root);
     let declarations = tokens.windows(3).filter(|it| it[0] == "mod" && it[2] == ";");
     declarations.map(|it| it[1].clone()).collect()
 }
 
-/// Without comments and strings.
+/// Returns the file's tokens, without comments and string literals.
 fn tokens_of(file: &Path) -> Vec<String> {
     let text = fs::read_to_string(file).unwrap_or_default();
     let pieces = sideline::scan(&text).into_iter();

@@ -1,4 +1,4 @@
-//! The toolchain that builds in this folder.
+//! Checks the Rust toolchain that is active in this folder.
 
 use std::env;
 use std::path::PathBuf;
@@ -43,8 +43,9 @@ pub fn examine(is_portable: bool) -> Vec<Finding> {
     findings
 }
 
-/// With resolver 1 or 2, cargo picks the newest version of a crate even if this Rust cannot build
-/// it. Nothing is known of that until a first build has locked and fetched the crates.
+/// Finds the dependencies that need a newer Rust. With resolver 1 or 2, cargo picks the newest
+/// version of a crate even if this Rust cannot build it. That can only be detected once a first
+/// build has locked and fetched the crates.
 fn crates_for_newer_rust(release: &str, host: &str) -> Option<Finding> {
     let options = ["--frozen", "--filter-platform", host].map(String::from);
     let packages = MetadataCommand::new().other_options(options).exec().ok()?.packages;
@@ -59,7 +60,7 @@ fn crates_for_newer_rust(release: &str, host: &str) -> Option<Finding> {
     (!too_new.is_empty()).then(|| Finding::problem(too_new.join(", "), cure))
 }
 
-/// What rustc prints.
+/// Runs rustc, and returns its standard output if it succeeds.
 pub fn ask(arguments: &[&str]) -> Option<String> {
     let ended =
         Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).args(arguments).output();
