@@ -168,8 +168,8 @@ impl<State: 'static> Console<State> {
         output::take()
     }
 
-    /// Sets a callback for a game loop that sleeps between frames. `wake` is called, on another
-    /// thread, whenever [`poll`](Self::poll) has something to do.
+    /// Sets a callback for a game loop that sleeps between frames. `wake` is called, usually on
+    /// another thread, whenever [`poll`](Self::poll) has something to do.
     pub fn set_waker(&mut self, wake: impl Fn() + Send + 'static) {
         self.session.set_waker(Box::new(wake));
     }

@@ -1,5 +1,5 @@
-//! Receives the compiler's messages, on threads other than the game's, and holds the results until
-//! the game's thread collects them.
+//! Receives the compiler's messages, and holds the results until the game's thread collects them.
+//! This runs on other threads, except when an embedded compiler answers a question at once.
 
 #![expect(unsafe_code, reason = "it passes the precondition of loading on")]
 
