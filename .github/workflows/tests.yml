@@ -20,9 +20,12 @@ jobs:
       # Tests compare text that has rows in it.
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
+        with:
+          # `.ci/released-api` reads the released commit.
+          fetch-depth: 0
       - run: rustup toolchain install 1.95.0 --no-self-update --profile default
       - run: rustup default 1.95.0
       - if: runner.os == 'Linux'
-        run: .ci/run
+        run: .ci/full
       - if: runner.os != 'Linux'
         run: cargo test --locked --workspace --no-fail-fast

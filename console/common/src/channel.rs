@@ -1,13 +1,12 @@
 //! Carries the messages between a game and a compiler in another process.
 //!
 //! Each side first sends one line of text with its version. After that, each frame is a four-byte
-//! little-endian length followed by a MessagePack value. The game's first frame is its
+//! little-endian length followed by a postcard value. The game's first frame is its
 //! [`Introduction`].
 
 use std::io::{self, BufRead, Read, Write};
 
 use serde::{Deserialize, Serialize};
-use sideline_api::runtime::API_STAMP;
 
 use crate::messages::game::Introduction;
 use crate::messages::library::{Exports, Library, LoadError};
@@ -37,13 +36,17 @@ pub enum CompilerFrame {
 }
 
 /// Returns the version string, which must be identical on both sides.
-pub fn version() -> String {
-    format!("sideline {} (messages {REVISION}, API {API_STAMP:x})", env!("CARGO_PKG_VERSION"))
+pub fn version(api_stamp: u64) -> String {
+    format!("sideline {} (messages {REVISION}, API {api_stamp:x})", env!("CARGO_PKG_VERSION"))
 }
 
 /// Sends this side's version, and returns the other side's.
-pub fn exchange_versions(input: &mut dyn BufRead, output: &mut dyn Write) -> io::Result<String> {
-    output.write_all(format!("{}\n", version()).as_bytes())?;
+pub fn exchange_versions(
+    api_stamp: u64,
+    input: &mut dyn BufRead,
+    output: &mut dyn Write,
+) -> io::Result<String> {
+    output.write_all(format!("{}\n", version(api_stamp)).as_bytes())?;
     let mut theirs = String::new();
     input.take(LONGEST_GREETING).read_line(&mut theirs)?;
     let whole = theirs.strip_suffix('\n').map(str::to_owned);
@@ -60,7 +63,7 @@ pub fn write_introduction(output: &mut dyn Write, game: &Introduction) -> io::Re
 /// Reads the game's first frame. The frame is leaked, because the introduction borrows its strings
 /// from it as `&'static str`.
 pub fn read_introduction(input: &mut dyn Read) -> io::Result<Introduction> {
-    rmp_serde::from_slice(read_frame(input)?.leak()).map_err(io::Error::other)
+    postcard::from_bytes(read_frame(input)?.leak()).map_err(io::Error::other)
 }
 
 impl GameFrame {
@@ -69,7 +72,7 @@ impl GameFrame {
     }
 
     pub fn read(input: &mut dyn Read) -> io::Result<Self> {
-        rmp_serde::from_slice(&read_frame(input)?).map_err(io::Error::other)
+        postcard::from_bytes(&read_frame(input)?).map_err(io::Error::other)
     }
 }
 
@@ -79,13 +82,12 @@ impl CompilerFrame {
     }
 
     pub fn read(input: &mut dyn Read) -> io::Result<Self> {
-        rmp_serde::from_slice(&read_frame(input)?).map_err(io::Error::other)
+        postcard::from_bytes(&read_frame(input)?).map_err(io::Error::other)
     }
 }
 
 fn write_frame(output: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    let mut frame = vec![0; 4];
-    rmp_serde::encode::write(&mut frame, value).map_err(io::Error::other)?;
+    let mut frame = postcard::to_extend(value, vec![0; 4]).map_err(io::Error::other)?;
     let length = u32::try_from(frame.len() - 4).map_err(io::Error::other)?;
     frame[..4].copy_from_slice(&length.to_le_bytes());
     output.write_all(&frame)

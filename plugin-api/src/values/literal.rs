@@ -14,7 +14,7 @@ pub enum Value {
 }
 
 /// The type that rustc inferred for a literal, as far as it limits the values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Width {
     /// A signed integer with this many bits.
     Signed(u32),

@@ -71,3 +71,16 @@ pub struct RunFailure {
     pub span: Range<usize>,
     pub note: Option<String>,
 }
+
+/// The type that rustc inferred for a literal, as far as it limits the literal's values.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Width {
+    /// A signed integer with this many bits.
+    Signed(u32),
+    /// An unsigned integer with this many bits.
+    Unsigned(u32),
+    /// `f32`.
+    Single,
+    /// The type holds every value of its kind.
+    Full,
+}

@@ -11,11 +11,9 @@ pub mod reply;
 pub mod scope;
 
 use serde::{Deserialize, Serialize};
-use sideline_api::runtime::literal::Width;
-use sideline_api::runtime::output::Output;
 
 use self::library::{Exports, Library, LibraryId, LoadError};
-use self::line::{BuiltLine, LineId, RunFailure, Text};
+use self::line::{BuiltLine, LineId, RunFailure, Text, Width};
 use self::reload::{Batch, Cause};
 use self::reply::Reply;
 use self::scope::Scope;
@@ -80,7 +78,8 @@ pub struct Answer {
 pub enum ToGame {
     Answer(QuestionId, Box<Answer>),
     Scanned(Cause, Result<Batch, String>),
-    Print(Output),
+    /// A warning for the console's output.
+    Warn(String),
 }
 
 /// The compiler as the runtime sees it. Dropping it ends the compiler's work for this game.

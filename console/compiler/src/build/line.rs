@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use sideline_api::runtime::literal::Width;
 use sideline_common::messages::library::LibraryId;
+use sideline_common::messages::line::Width;
 use sideline_common::messages::line::{BuiltLine, LineId, Literal};
 use sideline_common::messages::reply::Build;
 use sideline_common::messages::reply::Diagnostic;

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use sideline_api::runtime::literal::Width;
+use sideline_common::messages::line::Width;
 
 use super::literal::Literal;
 use super::tokens::{Placed, Token};

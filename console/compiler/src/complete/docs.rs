@@ -5,7 +5,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use sideline_api::runtime::output::{self, OutputKind};
 use sideline_common::messages::reply::{Reply, Status};
 use sideline_common::messages::{GameEnd, ToGame};
 use tempfile::TempDir;
@@ -63,7 +62,7 @@ impl DocIndex {
         // The failure is printed because a list of completions has no place for a message. It is
         // printed only once, because each keystroke asks for a new list.
         if reply.items.is_some() && self.shown.replace(failure.clone()).as_ref() != Some(&failure) {
-            runtime.send(ToGame::Print(output::row(OutputKind::Warn, &failure)));
+            runtime.send(ToGame::Warn(failure.clone()));
         }
         Reply { status: Status::Error, message: Some(failure), ..reply }
     }

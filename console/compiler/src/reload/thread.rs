@@ -7,7 +7,6 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use notify::RecommendedWatcher;
-use sideline_api::runtime::output::{OutputKind, row};
 use sideline_common::messages::{GameEnd, ToGame};
 
 use super::scan::Scanner;
@@ -55,7 +54,7 @@ impl Shared {
             Ok(change) => inbox.change = inbox.change.max(Some(change)),
             Err(error) if inbox.reported.insert(error.to_string()) => {
                 let warning = format!("Saves may go unnoticed ({error}); `:reload` still works.");
-                self.runtime.send(ToGame::Print(row(OutputKind::Warn, &warning)));
+                self.runtime.send(ToGame::Warn(warning));
             }
             Err(_) => {}
         });

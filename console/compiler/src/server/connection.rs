@@ -9,6 +9,7 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{env, fs};
 
+use sideline_api::runtime::API_STAMP;
 use sideline_common::channel::{self, CompilerFrame, GameFrame};
 use sideline_common::messages::library::{Exports, Library, LoadError};
 use sideline_common::messages::{CompilerEnd, GameEnd, ToGame};
@@ -41,8 +42,8 @@ pub fn serve(stream: Stream) -> Disconnection {
 
 fn converse(connection: &Arc<Connection>) -> io::Result<Disconnection> {
     let mut input = BufReader::new(&connection.stream);
-    let theirs = channel::exchange_versions(&mut input, &mut &connection.stream)?;
-    if theirs != channel::version() {
+    let theirs = channel::exchange_versions(API_STAMP, &mut input, &mut &connection.stream)?;
+    if theirs != channel::version(API_STAMP) {
         return Ok(Disconnection::OtherVersion { game: theirs });
     }
     let game = channel::read_introduction(&mut input)?;

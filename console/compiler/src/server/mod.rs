@@ -10,6 +10,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 use std::{fmt, io};
 
+use sideline_api::runtime::API_STAMP;
 use sideline_common::channel::{self, COMPILER_VARIABLE};
 use sideline_common::system::scratch::Scratch;
 use sideline_common::system::{self, Listener};
@@ -38,7 +39,7 @@ pub enum Disconnection {
     /// The game was built with another version of Sideline.
     #[error(
         "a game has {game}, and this compiler is {}; install the command from the game's version of Sideline",
-        channel::version()
+        channel::version(API_STAMP)
     )]
     OtherVersion {
         /// The version that the game reports.

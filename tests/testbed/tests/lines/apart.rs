@@ -76,6 +76,33 @@ fn the_game_never_waits_for_a_compiler_that_stalls() {
 }
 
 #[test]
+fn an_interrupt_ends_any_wait_for_a_stalled_compiler() {
+    let (_folder, compiler, mut game) = start_playing();
+    signal(compiler.id(), "STOP");
+    for source in ["score + 1", ":vars", ":forget nothing", ":reload"] {
+        let waiting = game.send("eval", json!({ "source": source }));
+        // A poll is answered once the request before it has begun.
+        game.call("poll", json!({}));
+        game.send("interrupt", json!({}));
+        assert_eq!(game.answer_to(waiting).status, "interrupted", "{source}");
+    }
+    signal(compiler.id(), "CONT");
+    assert_eq!((game.reload().status, game.value("score + 1")), ("ok".into(), "2".into()));
+}
+
+#[test]
+fn a_watch_is_not_saved_as_paused_for_want_of_a_compiler() {
+    let (folder, compiler, mut game) = start_playing();
+    game.value(":watch names.len()");
+    game.close();
+    let mut alone = start_with(&folder, folder.path().join("no socket"));
+    assert!(alone.step(3).output.contains("`names.len()` has stopped"));
+    alone.close();
+    let list = start_with(&folder, &compiler.address).eval(":watch").output;
+    assert!(list.lines().any(|pin| pin.ends_with(":watch names.len()")), "{list}");
+}
+
+#[test]
 fn the_compiler_reports_a_dead_game_and_cleans_up_after_it() {
     let (folder, mut compiler, mut game) = start_playing();
     game.send("eval", json!({ "source": ENDLESS_BUILD }));

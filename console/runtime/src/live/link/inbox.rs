@@ -130,7 +130,7 @@ impl GameEnd for Inbox {
                 }
             }
             ToGame::Scanned(cause, batch) => self.state().scans.push_back((cause, batch)),
-            ToGame::Print(piece) => output::write(piece.kind, format_args!("{}", piece.text)),
+            ToGame::Warn(text) => output::write_line(OutputKind::Warn, format_args!("{text}")),
         }
         self.waker.wake();
     }

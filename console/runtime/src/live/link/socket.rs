@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 
+use sideline_api::runtime::API_STAMP;
 use sideline_common::channel::{self, COMPILER_VARIABLE, CompilerFrame, GameFrame};
 use sideline_common::messages::game::Introduction;
 use sideline_common::messages::{CompilerEnd, GameEnd, ToCompiler};
@@ -81,8 +82,8 @@ fn open(address: &Path, game: &Introduction) -> Result<Stream, String> {
     let stream = system::connect(address).map_err(unreachable)?;
     // The temporary `BufReader` cannot swallow a frame, because the compiler sends nothing more
     // until it has the introduction.
-    let theirs = channel::exchange_versions(&mut BufReader::new(&stream), &mut &stream);
-    let (ours, theirs) = (channel::version(), theirs.map_err(unreachable)?);
+    let theirs = channel::exchange_versions(API_STAMP, &mut BufReader::new(&stream), &mut &stream);
+    let (ours, theirs) = (channel::version(API_STAMP), theirs.map_err(unreachable)?);
     if ours != theirs {
         return Err(format!(
             "the game has {ours}, and the compiler is {theirs}; install the command from the game's version of Sideline"

@@ -101,7 +101,10 @@ impl Pins {
             );
             output::write_line(OutputKind::Error, row);
             (pin.is_paused, pin.failure, *code) = (true, Some(reason), PinCode::Unbuilt);
-            self.changes.push((pin.kind, pin.source.clone(), PinChange::Paused));
+            // A missing compiler is no fault of the pin, so the next run tries it again.
+            if reply.status != Status::Refused || runner.link.inbox.ending().is_none() {
+                self.changes.push((pin.kind, pin.source.clone(), PinChange::Paused));
+            }
         }
     }
 

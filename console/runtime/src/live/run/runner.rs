@@ -7,8 +7,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::Receiver;
 
+use sideline_api::runtime::literal;
 use sideline_api::runtime::{Member, Services, Variables};
-use sideline_common::messages::line::{LineId, Purpose, RunFailure, Text};
+use sideline_common::messages::line::{LineId, Purpose, RunFailure, Text, Width};
 use sideline_common::messages::scope::cannot_last;
 use sideline_common::messages::{Question, ToCompiler};
 
@@ -108,7 +109,8 @@ impl Runner {
     fn after_run(&mut self, line: &Line, is_ok: bool, services: &mut Services) -> Vec<Diagnostic> {
         let (built, effects) = (&line.built, &line.built.effects);
         if !line.code.has_run.swap(true, Ordering::Relaxed) {
-            self.link.send(ToCompiler::LiteralWidths(built.library, services.widths.clone()));
+            let widths = services.widths.iter().copied().map(width).collect();
+            self.link.send(ToCompiler::LiteralWidths(built.library, widths));
         }
         let has_ended = is_ok && (services.has_reached_end || built.is_task);
         let mut warnings = self.edit_scope(Some(built.id), &mut services.variables, |edit| {
@@ -181,4 +183,13 @@ fn name_of_task(typed: &str) -> String {
     let words = typed.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
     let name: String = words.clone().take(LONGEST).collect();
     if words.clone().nth(LONGEST).is_some() { name + "…" } else { name }
+}
+
+fn width(width: literal::Width) -> Width {
+    match width {
+        literal::Width::Signed(bits) => Width::Signed(bits),
+        literal::Width::Unsigned(bits) => Width::Unsigned(bits),
+        literal::Width::Single => Width::Single,
+        literal::Width::Full => Width::Full,
+    }
 }

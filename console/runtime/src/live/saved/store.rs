@@ -164,7 +164,7 @@ impl<T: Content> Writer<T> {
     fn set_aside(&self, damage: &str) -> io::Result<String> {
         let aside = files::set_aside(&disk::real_path(&self.file))?;
         Ok(format!(
-            "{} is damaged ({damage}), and has been moved to {}. Mend it, and move it back.",
+            "{} is damaged ({damage}), and has been moved to {}. Fix it, and move it back.",
             self.file.display(),
             aside.display()
         ))
@@ -173,7 +173,7 @@ impl<T: Content> Writer<T> {
     fn report(&mut self, fault: &Fault, verb: &str) {
         let cure = match fault {
             Fault::Io(_) => "Check the disk's free space and the permissions",
-            Fault::Damaged(_) => "Mend it",
+            Fault::Damaged(_) => "Fix it",
             Fault::Newer => "Update Sideline, or move the file away",
         };
         // Faults are compared by kind, because an error's text may contain the random name of a

@@ -11,6 +11,7 @@ mod work;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::mpsc::{self, Sender};
+use std::time::Instant;
 
 use sideline_common::messages::build_record::BuildRecord;
 use sideline_common::messages::game::ExposedName;
@@ -54,6 +55,7 @@ pub struct Session<State> {
     name_sources: BTreeMap<String, NameSource<State>>,
     server: Option<Server>,
     has_polled: bool,
+    last_poll: Instant,
     /// Whether the start-up file is still running. Saved pins wait for it, because they may use
     /// what it defines.
     is_starting_up: bool,
@@ -99,6 +101,7 @@ impl<State: 'static> Session<State> {
             name_sources: BTreeMap::new(),
             server: None,
             has_polled: false,
+            last_poll: Instant::now(),
         }
     }
 
@@ -191,6 +194,10 @@ impl<State: 'static> Session<State> {
             guard::install_hook();
             crate::types::logging::install_if_there_is_none();
             self.reloader.begin(true, &self.runner.link);
+        }
+        let last_poll = std::mem::replace(&mut self.last_poll, Instant::now());
+        if self.runner.guard.watchdog.was_interrupted_since(last_poll) {
+            self.reloader.stop_waiting();
         }
         self.reloader.poll(state, scripts, &self.runner.link);
         if !self.reloader.is_starting() {

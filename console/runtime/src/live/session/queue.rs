@@ -100,6 +100,10 @@ impl<State: 'static> Session<State> {
         while let Some(mut first) = self.queue.pop_front() {
             let is_dropped = first.work.can_be_dropped()
                 && self.runner.guard.watchdog.was_interrupted_since(first.asked_at);
+            if is_dropped && matches!(first.work, Work::Forgetting(..)) {
+                // The compiler may yet forget the items, so no earlier build can be reused.
+                self.runner.forget(&[], &mut scripts.services.variables);
+            }
             let step = match is_dropped {
                 true => Some(Step::Done(Reply::failed(
                     Status::Interrupted,

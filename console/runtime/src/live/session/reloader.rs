@@ -15,6 +15,8 @@ pub struct Reloader {
     /// False for a game that has no folder of scripts or of plugins.
     has_folder: bool,
     is_asked: bool,
+    /// How many orders have been interrupted and are still with the compiler.
+    abandoned: usize,
     has_begun: bool,
     is_starting: bool,
     reply: Option<Reply>,
@@ -56,6 +58,16 @@ impl Reloader {
         }
     }
 
+    /// Stops waiting for the first scan, and for the order under way. Their builds are still
+    /// swapped in if they arrive.
+    pub fn stop_waiting(&mut self) {
+        self.is_starting = false;
+        if std::mem::take(&mut self.is_asked) {
+            self.abandoned += 1;
+            self.reply = Some(Reply::failed(Status::Interrupted, "it was stopped on request"));
+        }
+    }
+
     pub fn take_reply(&mut self) -> Option<Reply> {
         self.reply.take()
     }
@@ -67,6 +79,9 @@ impl Reloader {
         }
         link.report_core();
         while let Some((cause, batch)) = link.inbox.next_scan() {
+            let is_abandoned = matches!(cause, Cause::Asked(_)) && self.abandoned > 0;
+            self.abandoned -= usize::from(is_abandoned);
+            let cause = if is_abandoned { Cause::Saved } else { cause };
             match batch {
                 Ok(batch) => self.apply(&cause, batch, game, scripts, link),
                 Err(reason) if matches!(cause, Cause::Asked(_)) => {

@@ -56,7 +56,12 @@ impl Work {
     pub fn can_be_dropped(&self) -> bool {
         matches!(
             self,
-            Self::Line(_) | Self::Building(_) | Self::Recent(_) | Self::Pin(..) | Self::Asked(_)
+            Self::Line(_)
+                | Self::Building(_)
+                | Self::Recent(_)
+                | Self::Pin(..)
+                | Self::Asked(_)
+                | Self::Forgetting(..)
         )
     }
 
