@@ -163,7 +163,10 @@ impl Driver {
             let linked = linked.map(|linked| Artifact { metadata: Vec::new(), ..linked });
             take_inputs(linked, &source.with_extension("d"))
         });
-        let _ = fs::remove_file(source);
+        // The variable is for people who work on the generated code.
+        if env::var_os("SIDELINE_KEEP_SOURCE").is_none() {
+            let _ = fs::remove_file(source);
+        }
         let mut built = built?;
         built.artifact.source = generated.typed.clone();
         Ok(built)
