@@ -1,7 +1,8 @@
 //! `sideline serve`: runs a game, with its compiler in this process.
 
 use std::ffi::OsString;
-use std::process::Command;
+use std::process::{Command, ExitStatus};
+use std::sync::mpsc;
 
 use anyhow::{Context, bail};
 use sideline::CompilerServer;
@@ -9,14 +10,32 @@ use sideline::CompilerServer;
 /// Runs the game until it ends, and returns its exit code.
 pub fn run(words: &[OsString]) -> anyhow::Result<i32> {
     let [program, arguments @ ..] = words else { bail!("name the command that starts the game") };
-    let server = CompilerServer::start(|disconnection| eprintln!("sideline: {disconnection}"))?;
+    let (served, games) = mpsc::channel();
+    let server = CompilerServer::start(move |disconnection| {
+        eprintln!("sideline: {disconnection}");
+        let _ = served.send(());
+    })?;
     // Ctrl+C is ignored here. The game receives it too and decides whether to exit, and if it keeps
     // running it still needs its compiler.
     ctrlc::set_handler(|| {})?;
     let status =
         server.offer_to(Command::new(program).args(arguments)).status().with_context(|| {
-            format!("cannot start `{}`; give a command such as `cargo run`", program.display())
+            format!("cannot start `{}`; give a program and its arguments without quotes, as in `sideline serve cargo run`", program.display())
         })?;
     drop(server);
-    status.code().with_context(|| format!("the game did not exit by itself ({status})"))
+    if status.success() && games.try_recv().is_err() {
+        eprintln!(
+            "sideline: no game connected; the command must run a game that has the console, and stay until it ends"
+        );
+    }
+    Ok(exit_code(status))
+}
+
+/// Follows the shells, which report a signal as 128 plus its number.
+fn exit_code(status: ExitStatus) -> i32 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return 128 + signal;
+    }
+    status.code().unwrap_or(1)
 }

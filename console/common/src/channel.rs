@@ -15,8 +15,21 @@ use crate::messages::{ToCompiler, ToGame};
 /// The environment variable that gives a game the address of a compiler in another process.
 pub const COMPILER_VARIABLE: &str = "SIDELINE_COMPILER";
 
-/// The revision of the protocol. Increase it whenever a message or a template changes.
-const REVISION: u32 = 1;
+/// A hash of the source of everything that crosses the channel. Two commits often have one version
+/// number, and the encoding does not notice a field that has changed its meaning.
+const FINGERPRINT: u64 = fingerprint(&[
+    include_bytes!("channel.rs"),
+    include_bytes!("messages/build_record.rs"),
+    include_bytes!("messages/game.rs"),
+    include_bytes!("messages/library.rs"),
+    include_bytes!("messages/line.rs"),
+    include_bytes!("messages/mod.rs"),
+    include_bytes!("messages/reload.rs"),
+    include_bytes!("messages/reply.rs"),
+    include_bytes!("messages/scope.rs"),
+    include_bytes!("status.rs"),
+    include_bytes!("text/span_map.rs"),
+]);
 
 const LONGEST_GREETING: u64 = 256;
 
@@ -37,7 +50,10 @@ pub enum CompilerFrame {
 
 /// Returns the version string, which must be identical on both sides.
 pub fn version(api_stamp: u64) -> String {
-    format!("sideline {} (messages {REVISION}, API {api_stamp:x})", env!("CARGO_PKG_VERSION"))
+    format!(
+        "sideline {} (messages {FINGERPRINT:016x}, API {api_stamp:x})",
+        env!("CARGO_PKG_VERSION")
+    )
 }
 
 /// Sends this side's version, and returns the other side's.
@@ -102,4 +118,20 @@ fn read_frame(input: &mut dyn Read) -> io::Result<Vec<u8>> {
         true => Ok(frame),
         false => Err(io::ErrorKind::UnexpectedEof.into()),
     }
+}
+
+/// FNV-1a. Carriage returns are skipped, because git may add them on Windows.
+const fn fingerprint(mut files: &[&[u8]]) -> u64 {
+    let mut hash = 0xcbf2_9ce4_8422_2325;
+    while let [first, later @ ..] = files {
+        let mut bytes = *first;
+        while let [byte, rest @ ..] = bytes {
+            if *byte != b'\r' {
+                hash = (hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3);
+            }
+            bytes = rest;
+        }
+        files = later;
+    }
+    hash
 }

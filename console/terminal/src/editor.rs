@@ -19,11 +19,19 @@ pub struct Helper {
     events: Sender<Event>,
 }
 
+/// No key is read while Tab waits, not even Ctrl+C. A slower completion is ready for a later Tab.
+const LONGEST_COMPLETION: std::time::Duration = std::time::Duration::from_secs(8);
+
 /// Sends a request, and waits until the game has answered it.
 fn ask(events: &Sender<Event>, request: Request) -> Option<Reply> {
     let (done, answered) = mpsc::channel();
+    let is_completion = matches!(request, Request::Complete(_));
     events.send(Event::Request(request, done)).ok()?;
-    answered.recv().ok()
+    if is_completion {
+        answered.recv_timeout(LONGEST_COMPLETION).ok()
+    } else {
+        answered.recv().ok()
+    }
 }
 
 pub fn new(events: Sender<Event>, history: &[String]) -> rustyline::Result<Prompt> {

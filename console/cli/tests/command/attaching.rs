@@ -140,3 +140,14 @@ fn a_game_with_only_the_runtime_takes_its_compiler_from_the_command() {
     user.sideline(&["eval", ":unsafe on\nstd::process::exit(7)"]).output().unwrap();
     assert_eq!(served.0.wait().unwrap().code(), Some(7));
 }
+
+#[test]
+#[cfg(unix)]
+fn serving_reports_a_signal_as_a_shell_does_and_notices_that_no_game_came() {
+    let user = User::new();
+    let killed = user.sideline(&["serve", "sh", "-c", "kill -s TERM $$"]).output().unwrap();
+    assert_eq!((killed.status.code(), all_of(&killed)), (Some(143), String::new()));
+    assert!(
+        all_of(&user.sideline(&["serve", "true"]).output().unwrap()).contains("no game connected")
+    );
+}

@@ -45,8 +45,18 @@ fn the_command_and_a_game_are_installed_from_git() {
 #[ignore = "it builds the engine once more"]
 fn the_archives_hold_all_that_a_game_needs() {
     let user = User::with_starter(&[]);
-    let packages = ["", "-api", "-build", "-macros", "-prelude", "-templates"]
-        .map(|it| format!("sideline{it}"));
+    let packages = [
+        "",
+        "-api",
+        "-build",
+        "-common",
+        "-compiler",
+        "-macros",
+        "-prelude",
+        "-runtime",
+        "-templates",
+    ]
+    .map(|it| format!("sideline{it}"));
     let mut cargo =
         user.cargo(&["package", "--no-verify", "--allow-dirty", "--exclude-lockfile", "--offline"]);
     succeeds(

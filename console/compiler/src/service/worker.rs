@@ -86,8 +86,9 @@ impl Worker {
     pub fn ask(&self, job: Job, is_for_docs: bool) {
         let mut older = Vec::new();
         self.post(job, |inbox, job| {
-            let is_replaced =
-                |(it, is_for_docs): &mut (Job, bool)| !*is_for_docs && it.client == job.client;
+            let is_replaced = |(it, was_for_docs): &mut (Job, bool)| {
+                !is_for_docs && !*was_for_docs && it.client == job.client
+            };
             older.extend(inbox.questions.extract_if(.., is_replaced));
             inbox.questions.push((job, is_for_docs));
         });

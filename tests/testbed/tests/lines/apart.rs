@@ -84,7 +84,9 @@ fn an_interrupt_ends_any_wait_for_a_stalled_compiler() {
         // A poll is answered once the request before it has begun.
         game.call("poll", json!({}));
         game.send("interrupt", json!({}));
-        assert_eq!(game.answer_to(waiting).status, "interrupted", "{source}");
+        let is_sent = source.starts_with(":forget") || source == ":reload";
+        let said = if is_sent { "may still carry it out" } else { "before it ran" };
+        game.answer_to(waiting).assert_fails("interrupted", &[said]);
     }
     signal(compiler.id(), "CONT");
     assert_eq!((game.reload().status, game.value("score + 1")), ("ok".into(), "2".into()));

@@ -1,8 +1,9 @@
 //! Works through the queued requests in order, and stops at the first that has to wait.
 
 use std::sync::mpsc::Sender;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use super::reloader::MAY_YET_HAPPEN;
 use sideline_api::runtime::output::{self, OutputKind};
 use sideline_common::messages::Question;
 use sideline_common::messages::line::Purpose;
@@ -21,6 +22,9 @@ use crate::types::reply::{Build, Reply, Status};
 
 /// How deeply aliases and `:exec` files can be nested.
 const DEEPEST: usize = 16;
+
+/// How long a failed line waits for its marked source. Its message is complete without that.
+const LONGEST_RENDERING: Duration = Duration::from_secs(2);
 
 pub struct Queued {
     work: Work,
@@ -100,16 +104,17 @@ impl<State: 'static> Session<State> {
         while let Some(mut first) = self.queue.pop_front() {
             let is_dropped = first.work.can_be_dropped()
                 && self.runner.guard.watchdog.was_interrupted_since(first.asked_at);
-            if is_dropped && matches!(first.work, Work::Forgetting(..)) {
-                // The compiler may yet forget the items, so no earlier build can be reused.
-                self.runner.forget(&[], &mut scripts.services.variables);
-            }
-            let step = match is_dropped {
-                true => Some(Step::Done(Reply::failed(
+            let step = match (&first.work, is_dropped) {
+                (Work::Forgetting(..), true) => {
+                    // The compiler may yet forget the items, so no earlier build can be reused.
+                    self.runner.forget(&[], &mut scripts.services.variables);
+                    Some(Step::Done(Reply::failed(Status::Interrupted, MAY_YET_HAPPEN)))
+                }
+                (_, true) => Some(Step::Done(Reply::failed(
                     Status::Interrupted,
                     "it was interrupted before it ran",
                 ))),
-                false => self.step(&mut first.work, state, scripts),
+                (_, false) => self.step(&mut first.work, state, scripts),
             };
             let Some(step) = step else {
                 return self.queue.push_front(first);
@@ -184,8 +189,9 @@ impl<State: 'static> Session<State> {
                 ));
             }
             Work::Ran(reply, follow_up, since) => {
-                let is_given_up = || self.runner.guard.watchdog.was_interrupted_since(*since);
-                let given_up = is_given_up().then(Vec::new);
+                let is_late = reply.status != Status::Ok && since.elapsed() > LONGEST_RENDERING;
+                let is_interrupted = self.runner.guard.watchdog.was_interrupted_since(*since);
+                let given_up = (is_late || is_interrupted).then(Vec::new);
                 // Errors must come first. The new diagnostics are either one error or only
                 // warnings.
                 let more = self.runner.finish(follow_up).or(given_up)?;

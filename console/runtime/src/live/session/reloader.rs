@@ -10,6 +10,10 @@ use sideline_common::messages::reply::{Diagnostic, Level, Reply, Status};
 use crate::live::link::Link;
 use crate::scripts::{Offer, ScriptCode, ScriptHost};
 
+/// The reply to an interrupted command that the compiler has already been sent.
+pub const MAY_YET_HAPPEN: &str =
+    "it was interrupted while it waited for the compiler, which may still carry it out";
+
 #[derive(Default)]
 pub struct Reloader {
     /// False for a game that has no folder of scripts or of plugins.
@@ -64,7 +68,7 @@ impl Reloader {
         self.is_starting = false;
         if std::mem::take(&mut self.is_asked) {
             self.abandoned += 1;
-            self.reply = Some(Reply::failed(Status::Interrupted, "it was stopped on request"));
+            self.reply = Some(Reply::failed(Status::Interrupted, MAY_YET_HAPPEN));
         }
     }
 

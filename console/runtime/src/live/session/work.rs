@@ -52,7 +52,7 @@ impl Work {
         }
     }
 
-    /// Returns whether the work has had no effect yet, so that an interrupt can drop it.
+    /// Returns whether the work has not yet changed the game, so that an interrupt can drop it.
     pub fn can_be_dropped(&self) -> bool {
         matches!(
             self,
