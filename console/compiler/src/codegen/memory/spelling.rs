@@ -178,6 +178,10 @@ pub fn told_type(errors: &[Diagnostic]) -> Option<String> {
     let mut labels = told.flat_map(|error| &error.spans).filter_map(|span| span.label.as_deref());
     let text = labels.find_map(|label| label.split_once("`&")?.1.strip_suffix('`'))?;
     map_paths(&with_bounds_enclosed(text), |path| {
+        // Its public path is hidden, so newer versions of rustc name the private one.
+        if path.starts_with("sideline_") && path.ends_with("::Interruptible") {
+            return Some("::sideline_prelude::__sideline_runtime::Interruptible".into());
+        }
         Some(format!("{}{path}", if path.starts_with("__sideline_") { "crate::" } else { "" }))
     })
 }
