@@ -1,8 +1,8 @@
 //! Makes a possibly endless iterator interruptible. The code in std that consumes an iterator has
 //! no checks of its own.
 
-use std::fmt;
 use std::iter::FusedIterator;
+use std::{fmt, io};
 
 /// Yields the same items as `I`, and runs a check before each one.
 #[derive(Clone)]
@@ -13,8 +13,19 @@ pub struct Interruptible<I> {
     skips_at_once: bool,
 }
 
-/// Wraps an iterator. `check` must unwind when the line's time is up.
-pub fn interruptible<I: Iterator>(items: I, skips_at_once: bool, check: fn()) -> Interruptible<I> {
+/// What can be wrapped. `Kind` only keeps the two impls apart.
+pub trait Source<Kind> {}
+
+impl<I: Iterator> Source<()> for I {}
+
+impl Source<u8> for io::Repeat {}
+
+/// Wraps an iterator or an endless reader. `check` must unwind when the line's time is up.
+pub fn interruptible<I: Source<Kind>, Kind>(
+    items: I,
+    skips_at_once: bool,
+    check: fn(),
+) -> Interruptible<I> {
     Interruptible { items, check, skips_at_once }
 }
 
@@ -57,6 +68,13 @@ impl<I: DoubleEndedIterator> DoubleEndedIterator for Interruptible<I> {
 impl<I: ExactSizeIterator> ExactSizeIterator for Interruptible<I> {}
 
 impl<I: FusedIterator> FusedIterator for Interruptible<I> {}
+
+impl io::Read for Interruptible<io::Repeat> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        (self.check)();
+        self.items.read(buffer)
+    }
+}
 
 impl<I: fmt::Debug> fmt::Debug for Interruptible<I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

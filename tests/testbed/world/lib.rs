@@ -89,6 +89,18 @@ impl sideline_api::Entities for World {
     }
 }
 
+/// Has a method that is in a vtable for some `T` only.
+pub trait Bag<T> {
+    fn copies(&self) -> u8
+    where
+        T: Clone,
+    {
+        9
+    }
+}
+
+impl<T> Bag<T> for u8 {}
+
 /// Declares a type, as the macros of many crates do.
 #[macro_export]
 macro_rules! unit_struct {

@@ -54,6 +54,13 @@ pub struct Folders {
     pub plugins: Option<PathBuf>,
 }
 
+impl Folders {
+    /// Whether the game has scripts or plugins to reload.
+    pub fn has_reloadable(&self) -> bool {
+        self.scripts.is_some() || self.plugins.is_some()
+    }
+}
+
 fn leaked_record<D: Deserializer<'static>>(
     deserializer: D,
 ) -> Result<&'static BuildRecord, D::Error> {

@@ -10,16 +10,34 @@ use syn::{BinOp, Expr, Lit, Pat, ReturnType, Stmt, Type};
 use super::edits::{Edits, Layer};
 use super::extent;
 use super::macros::KnownMacros;
+use super::memory::{Kind, Memory, Mentions};
 use super::tokens::Placed;
 
 /// The text that is inserted before a wrapped iterator.
 pub const WRAPPER: &str = "crate::__sideline_runtime::interruptible(";
 
+const CHECK: &str = "|| { __sideline_check!(); }";
+
+/// The functions of one argument whose result never ends. `repeat` is also in `std::io`.
 const SOURCES: [&str; 3] = ["cycle", "repeat", "repeat_with"];
 
-/// The methods that take an iterator as their argument.
-const TAKERS: [&str; 12] =
-    ["chain", "cmp", "eq", "extend", "ge", "gt", "le", "lt", "ne", "partial_cmp", "splice", "zip"];
+/// The methods that take an iterator as their argument, or a function that returns one.
+const TAKERS: [&str; 14] = [
+    "chain",
+    "cmp",
+    "eq",
+    "extend",
+    "flat_map",
+    "ge",
+    "gt",
+    "le",
+    "lt",
+    "map",
+    "ne",
+    "partial_cmp",
+    "splice",
+    "zip",
+];
 
 /// The methods that return at once on any range. Most of them only borrow the range, and the
 /// wrapper would move it.
@@ -85,18 +103,51 @@ const CONSUMERS: [&str; 16] = [
 /// Iterating over a range with fewer items than this ends within about a second.
 const LONG: u128 = 100_000_000;
 
-/// Adds the wrappers to `guesses`. `ranges` are the earlier variables that hold an open range.
+/// What earlier lines have declared that matters for the wrappers of a line.
+#[derive(Default)]
+pub struct Inherited {
+    /// The variables that hold an open range.
+    ranges: HashSet<String>,
+    /// The other names of the functions in [`SOURCES`].
+    aliases: HashSet<String>,
+    /// Whether an item that the line reaches has one of the [`TYPE_OBSERVERS`].
+    observes_types: bool,
+}
+
+impl Inherited {
+    pub fn from(memory: &Memory, mentions: &Mentions) -> Self {
+        let ranges = mentions.names.iter().filter(|name| {
+            let variable = memory.variables.get(*name);
+            variable.is_some_and(|it| it.type_name.starts_with("core::ops::range::RangeFrom<"))
+        });
+        let mut inherited = Self { ranges: ranges.cloned().collect(), ..Self::default() };
+        for item in memory.definitions.reached_from(mentions) {
+            let has_any = |words: &[&str]| words.iter().any(|it| item.mentions.names.contains(*it));
+            inherited.observes_types |= has_any(&TYPE_OBSERVERS);
+            let renames = |source: &&str| item.text.contains(&format!("{source} as "));
+            if item.kind == Kind::Import && SOURCES.iter().any(renames) {
+                inherited.aliases.insert(item.key.clone());
+            }
+        }
+        inherited
+    }
+}
+
+/// Adds the wrappers to `guesses`.
 pub fn insert(
     statements: &[Stmt],
     tokens: &[Placed],
-    ranges: &[&str],
+    inherited: Inherited,
     unwrappable: &BTreeSet<(usize, usize)>,
     macros: &KnownMacros,
     guesses: &mut Edits,
 ) {
-    let ranges = ranges.iter().map(|name| name.to_string()).collect();
-    let may_wrap = !tokens.iter().filter_map(Placed::word).any(|it| TYPE_OBSERVERS.contains(&it));
-    let mut inserter = Inserter { macros, guesses, ranges, unwrappable, may_wrap };
+    let Inherited { ranges, mut aliases, observes_types } = inherited;
+    let words: Vec<&str> = tokens.iter().filter_map(Placed::word).collect();
+    let renames = words.array_windows().filter(|[old, it, _]| SOURCES.contains(old) && *it == "as");
+    aliases.extend(renames.map(|[.., new]| new.to_string()));
+    let may_wrap = !observes_types && !words.iter().any(|word| TYPE_OBSERVERS.contains(word));
+    let mut inserter = Inserter { macros, guesses, ranges, aliases, unwrappable, may_wrap };
     statements.iter().for_each(|statement| inserter.visit_stmt(statement));
 }
 
@@ -106,6 +157,7 @@ struct Inserter<'a> {
     /// The variables that hold an endless range. Such a variable keeps its type, since a range can
     /// also be an index, and is wrapped where it is consumed.
     ranges: HashSet<String>,
+    aliases: HashSet<String>,
     unwrappable: &'a BTreeSet<(usize, usize)>,
     /// False where the wrapper's type could be seen, as by a downcast.
     may_wrap: bool,
@@ -113,19 +165,63 @@ struct Inserter<'a> {
 
 impl Inserter<'_> {
     fn wrap(&mut self, expr: &Expr, skips_at_once: bool) {
+        self.surround(expr, WRAPPER, &format!(", {skips_at_once}, {CHECK})"));
+    }
+
+    fn surround(&mut self, expr: &Expr, before: &str, after: &str) {
         let range = extent::start(expr)..extent::end(expr);
         if self.may_wrap && !self.unwrappable.contains(&(range.start, range.end)) {
-            let after = format!(", {skips_at_once}, || {{ __sideline_check!(); }})");
-            self.guesses.wrap(range, Layer::Operator, &format!(" {WRAPPER}"), &after);
+            self.guesses.wrap(range, Layer::Operator, &format!(" {before}"), after);
         }
     }
 
-    /// Handles an expression that is used as an iterator, by wrapping it if it is an endless range.
+    /// Handles an expression that is used as an iterator, or as something that yields iterators,
+    /// by wrapping each endless range that is part of its value.
     fn consume(&mut self, expr: &Expr) {
         match expr {
             Expr::Paren(inner) => self.consume(&inner.expr),
             _ if self.is_endless_range(expr) => self.wrap(expr, true),
+            Expr::Array(array) => array.elems.iter().for_each(|it| self.consume(it)),
+            Expr::Repeat(array) => self.consume(&array.expr),
+            Expr::Call(call) if matches!(last_name(&call.func).as_deref(), Some("Some" | "Ok")) => {
+                call.args.iter().for_each(|it| self.consume(it))
+            }
+            Expr::Macro(call) if call.mac.path.is_ident("vec") => {
+                let known = self.macros.parse(&call.mac);
+                known.iter().flat_map(|it| it.expressions()).for_each(|it| self.consume(it));
+            }
+            Expr::Closure(closure) => self.consume(&closure.body),
+            Expr::Block(inner) => self.consume_tail(&inner.block),
+            Expr::If(choice) => {
+                self.consume_tail(&choice.then_branch);
+                choice.else_branch.iter().for_each(|(_, it)| self.consume(it));
+            }
+            Expr::Match(choice) => choice.arms.iter().for_each(|arm| self.consume(&arm.body)),
+            // The function itself is passed on, as in `flat_map(repeat)`.
+            Expr::Path(_) if self.is_source_function(expr) => self.surround(
+                expr,
+                &format!("|__sideline_item| {WRAPPER}"),
+                &format!("(__sideline_item), false, {CHECK})"),
+            ),
             _ => {}
+        }
+    }
+
+    fn consume_tail(&mut self, block: &syn::Block) {
+        if let Some(Stmt::Expr(value, None)) = block.stmts.last() {
+            self.consume(value);
+        }
+    }
+
+    fn is_source_function(&self, function: &Expr) -> bool {
+        last_name(function).is_some_and(|it| SOURCES.contains(&&*it) || self.aliases.contains(&it))
+    }
+
+    fn is_source(&self, call: &syn::ExprCall) -> bool {
+        match call.args.len() {
+            1 => self.is_source_function(&call.func),
+            2 => last_name(&call.func).is_some_and(|it| it == "repeat_n") && is_huge(&call.args[1]),
+            _ => false,
         }
     }
 
@@ -149,7 +245,7 @@ impl Inserter<'_> {
     fn visit_bounded(&mut self, expr: &Expr) {
         match expr {
             Expr::MethodCall(call) if call.method == "cycle" => self.visit_expr(&call.receiver),
-            Expr::Call(call) if is_source(call) => {
+            Expr::Call(call) if self.is_source(call) => {
                 call.args.iter().for_each(|it| self.visit_expr(it))
             }
             _ => self.visit_expr(expr),
@@ -157,11 +253,9 @@ impl Inserter<'_> {
     }
 
     fn returned(&mut self, signature: &syn::Signature, body: &syn::Block) {
-        if let (ReturnType::Type(_, output), Some(Stmt::Expr(value, None))) =
-            (&signature.output, body.stmts.last())
-            && matches!(**output, Type::ImplTrait(_))
+        if matches!(&signature.output, ReturnType::Type(_, it) if matches!(**it, Type::ImplTrait(_)))
         {
-            self.consume(value);
+            self.consume_tail(body);
         }
     }
 }
@@ -190,20 +284,24 @@ impl Visit<'_> for Inserter<'_> {
             Expr::MethodCall(call) if call.method == "cycle" && call.args.is_empty() => {
                 self.wrap(expr, false)
             }
-            Expr::Call(call) if is_source(call) => {
+            Expr::Call(call) if self.is_source(call) => {
                 self.wrap(
                     expr,
-                    matches!(function_name(call).as_deref(), Some("repeat" | "repeat_n")),
+                    matches!(last_name(&call.func).as_deref(), Some("repeat" | "repeat_n")),
                 );
             }
             // A capitalised name is a constructor, which only stores its arguments.
             Expr::Call(call)
-                if function_name(call).is_some_and(|name| name.starts_with(char::is_lowercase)) =>
+                if last_name(&call.func)
+                    .is_some_and(|name| name.starts_with(char::is_lowercase)) =>
             {
                 call.args.iter().for_each(|argument| self.consume(argument));
             }
             // The loop's body has a check already.
             Expr::ForLoop(repeat) => {
+                if !self.is_endless_range(&repeat.expr) {
+                    self.consume(&repeat.expr);
+                }
                 self.visit_bounded(&repeat.expr);
                 return self.visit_block(&repeat.body);
             }
@@ -217,6 +315,9 @@ impl Visit<'_> for Inserter<'_> {
         let pattern = if let Pat::Type(typed) = &local.pat { &typed.pat } else { &local.pat };
         if let Pat::Ident(binding) = pattern {
             let name = binding.ident.to_string();
+            if local.init.as_ref().is_some_and(|init| self.is_source_function(&init.expr)) {
+                self.aliases.insert(name.clone());
+            }
             match local.init.as_ref().is_some_and(|init| self.is_endless_range(&init.expr)) {
                 true => self.ranges.insert(name),
                 false => self.ranges.remove(&name),
@@ -244,18 +345,9 @@ impl Visit<'_> for Inserter<'_> {
     }
 }
 
-fn function_name(call: &syn::ExprCall) -> Option<String> {
-    let Expr::Path(function) = &*call.func else { return None };
-    Some(function.path.segments.last()?.ident.to_string())
-}
-
-fn is_source(call: &syn::ExprCall) -> bool {
-    let is_of_io = matches!(&*call.func, Expr::Path(it) if it.path.segments.iter().any(|part| part.ident == "io"));
-    match (function_name(call).as_deref(), call.args.len()) {
-        (Some(name), 1) => SOURCES.contains(&name) && !is_of_io,
-        (Some("repeat_n"), 2) => is_huge(&call.args[1]),
-        _ => false,
-    }
+fn last_name(path: &Expr) -> Option<String> {
+    let Expr::Path(it) = path else { return None };
+    Some(it.path.segments.last()?.ident.to_string())
 }
 
 /// Whether the expression looks like a count that is too large to wait for.

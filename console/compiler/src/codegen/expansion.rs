@@ -90,7 +90,8 @@ impl Classifier<'_> {
         let cannot_last = |reason: &str| {
             format!("the items that `{name}!` declares end with this line, since {reason}")
         };
-        let Some(mut expansion) = read(restored(printed)) else {
+        let rules_of = |name: &str| self.macro_named(name).map(lex);
+        let Some(mut expansion) = read(restored(printed, &rules_of)) else {
             self.remarks.push(cannot_last("its expansion cannot be written out as text"));
             return Ok(Role::AsWritten);
         };
@@ -212,7 +213,8 @@ fn printing(rules: &str, tokens: &[Placed]) -> String {
 }
 
 /// Turns a printed expansion back into Rust, with parentheses only where an expression needs them.
-fn restored(printed: &str) -> String {
+/// `rules_of` gives the tokens of a macro that was defined at the prompt.
+fn restored(printed: &str, rules_of: &dyn Fn(&str) -> Option<Vec<Placed>>) -> String {
     let (tokens, mut edits) = (lex(printed), Edits::default());
     let mut open: Vec<usize> = Vec::new();
     for (at, placed) in tokens.iter().enumerate() {
@@ -235,6 +237,13 @@ fn restored(printed: &str) -> String {
                 let (before, inside) = (&tokens[..name], &tokens[name + 2..at]);
                 let (opening, closing) = match tokens[name].word() {
                     Some(GROUP | TYPE_GROUP) if macros.contains(&"stringify") => ("", ""),
+                    Some(GROUP | TYPE_GROUP)
+                        if macros.iter().filter_map(|name| rules_of(name)).any(|rules| {
+                            inside.first().is_some_and(|first| could_match_raw(&rules, first))
+                        }) =>
+                    {
+                        ("(", ")")
+                    }
                     Some(GROUP) => around_expression(before, inside, next, &macros),
                     Some(TYPE_GROUP) => around_type(before, inside, &tokens[at + 1..]),
                     _ => continue,
@@ -248,6 +257,39 @@ fn restored(printed: &str) -> String {
     let mut text = String::new();
     edits.apply(printed, &mut text);
     text
+}
+
+/// Whether a macro could choose its rule by `first`, the first token of a fragment. rustc does not
+/// let it see inside a fragment, so the text must not either.
+fn could_match_raw(rules: &[Placed], first: &Placed) -> bool {
+    let (mut depth, mut brackets, mut found_in) = (0, 0, None);
+    for (at, placed) in rules.iter().enumerate() {
+        match &placed.token {
+            Token::Open(_) => depth += 1,
+            Token::Close(_) => {
+                brackets += usize::from(depth == 2);
+                depth -= 1;
+            }
+            // Matchers and transcribers alternate.
+            token if depth >= 2 && brackets % 2 == 0 => {
+                let is_kind = at >= 3 && rules[at - 3].is_punct('$') && rules[at - 1].is_punct(':');
+                let is_match = match (token, &first.token) {
+                    (Token::Word(kind), Token::Word(_)) if is_kind => kind == "ident",
+                    (Token::Word(own), Token::Word(given)) => {
+                        own == given && !rules[at - 1].is_punct('$')
+                    }
+                    (Token::Literal(own), Token::Literal(given)) => {
+                        own.to_string() == given.to_string()
+                    }
+                    _ => false,
+                };
+                found_in = found_in.or(is_match.then_some(brackets / 2));
+            }
+            _ => {}
+        }
+    }
+    // The last rule can take no call away from another.
+    found_in.is_some_and(|rule| rule + 1 < brackets / 2)
 }
 
 /// Returns the text to put before and after an `$x:expr` fragment. `macros` are the calls that
@@ -319,7 +361,14 @@ fn read(source: String) -> Option<Expansion> {
     let (mut edits, mut guesses) = (Edits::default(), Edits::default());
     rewrite(&source, &statements, &[], &Earlier::default(), &macros, &mut edits);
     checks::insert(&statements, &macros, None, &mut edits, &mut guesses);
-    endless::insert(&statements, &tokens, &[], &Default::default(), &macros, &mut guesses);
+    endless::insert(
+        &statements,
+        &tokens,
+        Default::default(),
+        &Default::default(),
+        &macros,
+        &mut guesses,
+    );
     Some(Expansion { source, tokens, statements, roles: Vec::new(), edits, guesses })
 }
 
@@ -352,7 +401,8 @@ mod tests {
             ("Y(Vec<u8>)::new(); Y(a::B)::C", "<Vec<u8>>::new(); a::B::C"),
             ("(&Y(dyn A + B), Box<Y(dyn A + B)>)", "(&(dyn A + B), Box<dyn A + B>)"),
         ] {
-            assert_eq!(restored(&printed.replace('G', GROUP).replace('Y', TYPE_GROUP)), expected);
+            let printed = printed.replace('G', GROUP).replace('Y', TYPE_GROUP);
+            assert_eq!(restored(&printed, &|_| None), expected);
         }
     }
 }

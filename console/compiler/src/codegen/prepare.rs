@@ -151,11 +151,8 @@ fn attempts(
         return Prepared::Refused(Refusal { reason: reason.into(), range: None });
     }
     checks::insert(statements, macros, None, &mut edits, &mut guesses);
-    let holds_a_range = |name: &&str| {
-        typed.memory.variables[*name].type_name.starts_with("core::ops::range::RangeFrom<")
-    };
-    let ranges: Vec<&str> = earlier.variables.iter().copied().filter(holds_a_range).collect();
-    endless::insert(statements, tokens, &ranges, &adjustments.unwrappable, macros, &mut guesses);
+    let inherited = endless::Inherited::from(&typed.memory, mentions);
+    endless::insert(statements, tokens, inherited, &adjustments.unwrappable, macros, &mut guesses);
     let used: Vec<&str> = rewritten.used.iter().map(|&at| earlier.variables[at]).collect();
     if let Some(name) = used
         .iter()

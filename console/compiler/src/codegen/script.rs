@@ -36,7 +36,14 @@ pub fn prepare_script(
                 let thrift = Thrift::new(&tokens, is_shared);
                 let macros = KnownMacros::new(&tokens, std::iter::empty());
                 checks::insert(&items, &macros, Some(&thrift), &mut edits, &mut guesses);
-                endless::insert(&items, &tokens, &[], &Default::default(), &macros, &mut guesses);
+                endless::insert(
+                    &items,
+                    &tokens,
+                    Default::default(),
+                    &Default::default(),
+                    &macros,
+                    &mut guesses,
+                );
                 redirect_macros(&tokens, folder, &mut edits);
             }
         }

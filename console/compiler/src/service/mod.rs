@@ -80,12 +80,11 @@ impl Service {
     pub fn new(game: GameInfo, runtime: Arc<dyn GameEnd>) -> Self {
         let game = Arc::new(game);
         let worker = |waiting| Worker::start(game.clone(), runtime.clone(), waiting);
-        let reloads = game.folders.scripts.is_some() || game.folders.plugins.is_some();
         let reloader = || reload::Thread::start(game.clone(), runtime.clone());
         Self {
             builder: worker(WAITING_COMPILERS),
             completer: worker(0),
-            reloader: reloads.then(reloader).flatten(),
+            reloader: game.folders.has_reloadable().then(reloader).flatten(),
             outbox: Outbox { runtime, sent: Arc::default() },
             memory: RefCell::default(),
             games_core: Cell::new(None),

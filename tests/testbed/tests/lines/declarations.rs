@@ -308,3 +308,15 @@ fn values_as_large_as_plain_rust_allows_last() {
     game.step(1);
     assert_eq!(game.value("score"), "2");
 }
+
+#[test]
+fn an_inner_macro_does_not_see_inside_a_fragment() {
+    let (_folder, mut game) = start();
+    game.value(
+        "macro_rules! kind { (1) => { 1 }; (u8) => { 2 }; ($name:ident) => { 3 }; ($other:tt) => { 4 } } \
+         macro_rules! kinds { ($one:expr, $byte:ty, $word:expr) => { \
+             const KINDS: [u8; 3] = [kind!($one), kind!($byte), kind!($word)]; } }",
+    );
+    game.value("kinds!(1, u8, word);");
+    assert_eq!(game.value("KINDS"), "[4, 4, 4]");
+}

@@ -12,6 +12,7 @@ fn an_endless_iterator_is_interrupted_when_only_std_consumes_it() {
     game.value(":timeout 50ms");
     game.value("let ring = [1].into_iter().cycle(); let open = 0u64..; fn all() -> impl Iterator<Item = u64> { 0.. }");
     game.value("fn last(items: impl Iterator) { items.last(); }");
+    game.value("use std::iter::repeat as again; fn size<T>(_: T) -> usize { size_of::<T>() }");
     for line in [
         "(0u64..).sum::<u64>()",
         "names.iter().cycle().count()",
@@ -29,6 +30,16 @@ fn an_endless_iterator_is_interrupted_when_only_std_consumes_it() {
         "(0u64..).by_ref().last()",
         "{ let mut all = 0u64..; (&mut all).last() }",
         "Iterator::cycle([1].iter()).count()",
+        "{ use std::iter::repeat as rep; rep(1).map(i32::abs).max() }",
+        "again(1).map(i32::abs).max()",
+        "{ let make = std::iter::repeat; make(1).map(i32::abs).max() }",
+        "[0u64..].into_iter().flatten().last()",
+        "vec![Some(0u64..)].into_iter().flatten().flatten().last()",
+        "(0..3u64).flat_map(|from| from..).last()",
+        "(0..3).flat_map(std::iter::repeat).max()",
+        "(if score == 0 { 0u64.. } else { 1.. }).last()",
+        "for all in [0u64..] { all.last(); }",
+        "std::io::copy(&mut std::io::repeat(0), &mut std::io::sink())",
         "resources.insert(\"sum\", (0u64..).sum::<u64>())",
     ] {
         let answer = game.eval(line);
@@ -53,6 +64,7 @@ fn an_endless_iterator_is_interrupted_when_only_std_consumes_it() {
                 "std::any::type_name_of_val(&std::iter::repeat(1u8)).ends_with(\"::Repeat<u8>\")",
                 "true",
             ),
+            ("(size(5u8..), [1.., 2..].map(|range| range.start))", "(1, [1, 2])"),
             ("(0..).zip(std::iter::repeat('a')).nth(2)", "Some((2, 'a'))"),
             (
                 "let plain: std::iter::Repeat<u8> = std::iter::repeat(1); std::iter::repeat(2)",

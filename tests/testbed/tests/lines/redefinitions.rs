@@ -146,3 +146,14 @@ fn an_impl_that_fills_an_empty_vtable_slot_makes_the_trait_another() {
     assert!(game.eval("bag.copies()").to_string().contains("`bag` is gone"));
     assert_eq!(game.value("(&1u8 as &dyn Bag<Orc>).copies()"), "9");
 }
+
+#[test]
+fn an_impl_that_fills_an_empty_slot_of_the_games_trait_makes_its_argument_another() {
+    let (_folder, mut game) = start();
+    game.value("use sideline_testbed::Bag; struct Orc; struct Elf;");
+    game.value("let bag: Box<dyn Bag<Orc>> = Box::new(1u8); let elves = vec![Elf];");
+    game.value("impl Clone for Elf { fn clone(&self) -> Elf { Elf } }");
+    game.value("impl Clone for Orc { fn clone(&self) -> Orc { Orc } }");
+    assert!(game.eval("bag.copies()").to_string().contains("`bag` is gone"));
+    assert_eq!(game.value("((&1u8 as &dyn Bag<Orc>).copies(), elves.clone().len())"), "(9, 1)");
+}

@@ -17,6 +17,9 @@ pub struct Definitions {
     /// How often each name has had to become a new type or static although its text stayed the
     /// same.
     generations: BTreeMap<String, u32>,
+    /// The types that have been arguments of a trait object from another crate, as `Orc` is in
+    /// `dyn Bag<Orc>`. An impl for one of them can fill a slot that is empty in an older vtable.
+    pub(super) object_arguments: BTreeSet<String>,
     /// The glob imports, oldest first.
     pub globs: Vec<Arc<Item>>,
 }
@@ -118,7 +121,7 @@ impl Definitions {
     pub fn forget(&mut self, name: &str) -> bool {
         let is_type = self.get(name).is_some_and(|item| item.kind == Kind::Type);
         let is_meant = |item: &&Arc<Item>| {
-            item.names().any(|own| own.trim_end_matches('!') == name.trim_end_matches('!'))
+            item.names().any(|own| own == name || own.strip_suffix('!') == Some(name))
                 || is_type && item.kind == Kind::Impl && item.subjects.contains(name)
         };
         let keys: Vec<String> = self.iter().filter(is_meant).map(|item| item.key.clone()).collect();
@@ -136,6 +139,17 @@ impl Definitions {
             self.iter()
                 .filter(move |item| item.kind == Kind::Type && item.members.iter().any(is_called)),
         )
+    }
+
+    /// The items that a text names, and all that those name in turn.
+    pub fn reached_from<'a>(&'a self, mentions: &'a Mentions) -> impl Iterator<Item = &'a Item> {
+        let (mut all, mut unseen) = (BTreeMap::new(), Vec::from_iter(self.named_by(mentions)));
+        while let Some(next) = unseen.pop() {
+            if all.insert(&next.key, &**next).is_none() {
+                unseen.extend(self.named_by(&next.mentions).chain(self.attached_to(next)));
+            }
+        }
+        all.into_values()
     }
 
     /// Returns the impls of a type, and any other item that must be compiled wherever the type is.

@@ -12,6 +12,10 @@ use super::{Definitions, Item, Kind};
 use crate::codegen::RESERVED_PREFIX;
 use crate::system::key::Key;
 
+/// The traits of std that are commonly objects with arguments. Their vtables have no empty slots.
+const FULL_VTABLES: [&str; 6] =
+    ["AsRef", "Deref", "DoubleEndedIterator", "ExactSizeIterator", "Future", "Iterator"];
+
 /// Selects which of the items that an item refers to are part of its identity.
 #[derive(Clone, Copy, PartialEq)]
 enum Depth {
@@ -62,6 +66,15 @@ impl Definitions {
                 self.attachments.entry(subject).or_default().push(item.key.clone());
             }
         }
+        for name in self.object_arguments.clone() {
+            let is_new = |key: &String| {
+                before.get(key).is_none() && self.get(key).is_some_and(|it| it.owner.is_none())
+            };
+            if self.attachments.get(&name).is_some_and(|impls| impls.iter().any(is_new)) {
+                self.object_arguments.remove(&name);
+                self.renew(&name);
+            }
+        }
         let mut unchanged: Vec<_> = before.iter().filter(|item| item.can_shape_others()).collect();
         // Each renewal can change the associated types of further impls.
         while let Some(at) = unchanged.iter().position(|old| {
@@ -70,6 +83,33 @@ impl Definitions {
         }) {
             before.subjects_of(unchanged.swap_remove(at)).iter().for_each(|key| self.renew(key));
         }
+    }
+
+    /// Returns the declared types that `text`, a line or a type's name, gives as arguments to a trait
+    /// object from another crate, and that have not been seen there before.
+    pub(super) fn new_object_arguments(&self, text: &str) -> Vec<String> {
+        let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+        let mut found = Vec::new();
+        for object in text.split("dyn ").skip(1) {
+            let Some((path, arguments)) = object.split_once('<') else { continue };
+            let name = path.rsplit("::").next().unwrap_or_default().trim();
+            if !name.chars().all(is_in_word)
+                || FULL_VTABLES.contains(&name)
+                || self.get(name).is_some_and(|it| it.kind == Kind::Type)
+            {
+                continue;
+            }
+            let mut depth = 1;
+            let end = arguments.find(|c| {
+                depth += i32::from(c == '<') - i32::from(c == '>');
+                depth == 0
+            });
+            let words = arguments[..end.unwrap_or(0)].split(|c| !is_in_word(c));
+            let types = words.filter_map(|word| self.get(word)).filter(|it| it.kind == Kind::Type);
+            found.extend(types.map(|it| it.key.clone()));
+        }
+        found.retain(|key| !self.object_arguments.contains(key));
+        found
     }
 
     /// The keys of the types that the item's impls may be for, through aliases and imports too.

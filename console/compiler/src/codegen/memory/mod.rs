@@ -136,6 +136,13 @@ impl Memory {
             };
             self.variables.insert(name, variable);
         }
+        let types = self.variables.values().map(|variable| &*variable.type_name);
+        let texts = types.chain(cause.map(|line| &*line.typed));
+        let found: Vec<_> =
+            texts.flat_map(|text| self.definitions.new_object_arguments(text)).collect();
+        if !found.is_empty() {
+            Arc::make_mut(&mut self.definitions).object_arguments.extend(found);
+        }
         (self.places, self.gone) = (scope.places, scope.gone);
     }
 }

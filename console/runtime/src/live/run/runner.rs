@@ -131,6 +131,11 @@ impl Runner {
         });
     }
 
+    /// Keeps the builds that use the scope from being run again.
+    pub fn discard_builds(&mut self) {
+        self.scope_version += 1;
+    }
+
     pub fn reset(&mut self, values: &mut Variables) {
         self.link.send(ToCompiler::ResetItems);
         self.edit_scope(None, values, |edit| edit.reset());

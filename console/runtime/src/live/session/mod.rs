@@ -71,7 +71,7 @@ impl<State: 'static> Session<State> {
         let (game, waker) =
             (introduction::introduce::<State>(&description, &options), Waker::default());
         let (record, names, folders) = (game.record, game.names.clone(), &game.folders);
-        let reloader = Reloader::new(folders.scripts.is_some() || folders.plugins.is_some());
+        let reloader = Reloader::new(folders.has_reloadable());
         folders.scripts.iter().for_each(|folder| _ = SCRIPTS_FOLDER.set(folder.clone()));
         let runner = Runner::new(Link::open(game, compiler, waker.clone()));
         let (guard, supervisor) = (runner.guard.clone(), &scripts.services.hub().supervisor);

@@ -26,12 +26,15 @@ const DEEPEST: usize = 16;
 /// How long a failed line waits for its marked source. Its message is complete without that.
 const LONGEST_RENDERING: Duration = Duration::from_secs(2);
 
+const LONG_WAIT: Duration = Duration::from_secs(10);
+
 pub struct Queued {
     work: Work,
     /// The stack of files and aliases that the request has entered, each with its lines in reverse
     /// order. The last line of each is the one in progress.
     open: Vec<Lines>,
     asked_at: Instant,
+    has_mentioned_wait: bool,
     asker: Asker,
 }
 
@@ -47,7 +50,26 @@ pub enum Asker {
 
 impl Queued {
     pub fn new(work: Work, asker: Asker) -> Self {
-        Self { work, open: Vec::new(), asked_at: Instant::now(), asker }
+        Self { work, open: Vec::new(), asked_at: Instant::now(), has_mentioned_wait: false, asker }
+    }
+
+    /// A stalled compiler would otherwise hold up every later request without a word.
+    fn mention_long_wait(&mut self) {
+        // The protocol's output carries none of the console's own notices.
+        let is_shown = !matches!(self.asker, Asker::Client(_));
+        if is_shown
+            && !self.has_mentioned_wait
+            && self.work.can_be_dropped()
+            && self.asked_at.elapsed() > LONG_WAIT
+        {
+            self.has_mentioned_wait = true;
+            output::write_line(
+                OutputKind::Debug,
+                format_args!(
+                    "Still waiting for the compiler. An interrupt, such as Ctrl+C, cancels the request."
+                ),
+            );
+        }
     }
 
     fn next_line(&mut self) -> Option<Work> {
@@ -106,8 +128,8 @@ impl<State: 'static> Session<State> {
                 && self.runner.guard.watchdog.was_interrupted_since(first.asked_at);
             let step = match (&first.work, is_dropped) {
                 (Work::Forgetting(..), true) => {
-                    // The compiler may yet forget the items, so no earlier build can be reused.
-                    self.runner.forget(&[], &mut scripts.services.variables);
+                    // The compiler may yet forget the items.
+                    self.runner.discard_builds();
                     Some(Step::Done(Reply::failed(Status::Interrupted, MAY_YET_HAPPEN)))
                 }
                 (_, true) => Some(Step::Done(Reply::failed(
@@ -117,6 +139,7 @@ impl<State: 'static> Session<State> {
                 (_, false) => self.step(&mut first.work, state, scripts),
             };
             let Some(step) = step else {
+                first.mention_long_wait();
                 return self.queue.push_front(first);
             };
             let reply = match step {
