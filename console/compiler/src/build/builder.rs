@@ -208,7 +208,7 @@ impl Builder {
             }
         }
         let reason = format!(
-            "it took more than {MOST_ADJUSTMENTS} tries to find what can last of this line; put it in a block, or split it"
+            "it took more than {MOST_ADJUSTMENTS} tries to find which of this line's variables and items can persist; put it in a block, or split it"
         );
         Err(LineFailure::Refused(Refusal { reason, range: None }))
     }

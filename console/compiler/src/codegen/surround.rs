@@ -16,7 +16,7 @@ use crate::codegen::memory::{Definitions, Effects, Item, Kind, Mentions, Spellin
 use crate::game::GameInfo;
 use crate::system::key::Key;
 
-const FLEETING_STATIC: &str = "this line's items end with it, since a `static` cannot last in a game that is linked as a shared library; keep the value in a variable or in `resources`";
+const STATIC_CANNOT_PERSIST: &str = "this line's items end with it, since a `static` cannot persist in a game that is linked as a shared library; keep the value in a variable or in `resources`";
 
 /// The text for each slot of the template.
 #[derive(Default)]
@@ -168,7 +168,7 @@ impl Parts<'_> {
                 if self.game.shared_library().is_some()
                     && found.items.iter().any(|item| !item.statics.is_empty()) =>
             {
-                FLEETING_STATIC.into()
+                STATIC_CANNOT_PERSIST.into()
             }
             Ok(found) => {
                 *edits = hoisting;

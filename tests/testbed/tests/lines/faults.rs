@@ -106,7 +106,7 @@ fn an_interruption_and_a_refusal_show_their_place() {
             > Box::leak(Box::new(1))
             1
             > :unsafe off
-            | `unsafe`, leaks and ending the process are turned down.
+            | `unsafe`, leaks and ending the process are refused.
             > Box::leak(Box::new(1))
             refused: `leak` leaks memory or a lock; type `:unsafe on` first if you mean it
             error: `leak` leaks memory or a lock; type `:unsafe on` first if you mean it

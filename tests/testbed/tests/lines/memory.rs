@@ -101,7 +101,7 @@ fn variables_last_unless_they_borrow_or_are_moved() {
             0
             > :reset
             > :vars
-            | There are none. What a line declares with `let`, `fn`, `use` and the like lasts.
+            | There are none. What a line declares with `let`, `fn`, `use` and the like persists.
         "#]],
     );
 }
@@ -224,7 +224,7 @@ fn a_static_serves_its_own_line_and_says_so() {
     let (_folder, mut game) = start();
     let answer = game.eval("static N: u8 = 4; N");
     assert_eq!(answer.value.as_deref(), Some("4"));
-    assert!(answer.diagnostics[0].message.contains("a `static` cannot last"));
+    assert!(answer.diagnostics[0].message.contains("a `static` cannot persist"));
 }
 
 #[test]

@@ -20,7 +20,7 @@ impl Memory {
         let items = self.definitions.iter().map(|item| format!("  {}\n", item.title));
         let rows: String = variables.chain(places).chain(items).collect();
         if rows.is_empty() {
-            "There are none. What a line declares with `let`, `fn`, `use` and the like lasts."
+            "There are none. What a line declares with `let`, `fn`, `use` and the like persists."
                 .into()
         } else {
             rows

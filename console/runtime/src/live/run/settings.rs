@@ -39,7 +39,7 @@ impl LineSettings {
             "on" | "off" => self.allows_unsafe = argument == "on",
             _ => return Err("write `:unsafe on` or `:unsafe off`".into()),
         }
-        let state = if self.allows_unsafe { "allowed" } else { "turned down" };
+        let state = if self.allows_unsafe { "allowed" } else { "refused" };
         Ok(format!("`unsafe`, leaks and ending the process are {state}."))
     }
 }
