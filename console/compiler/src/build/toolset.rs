@@ -19,6 +19,9 @@ use crate::rustc::{
 
 pub struct Toolset {
     game: Arc<GameInfo>,
+    /// Whether the game passed its check. That never changes, and the check is too slow to repeat
+    /// for every line.
+    can_load_lines: bool,
     waiting_compilers: usize,
     // Fields are dropped in this order, so the tools have ended before their folders are removed.
     driver: Option<Driver>,
@@ -28,15 +31,17 @@ pub struct Toolset {
 
 impl Toolset {
     pub fn new(game: Arc<GameInfo>, waiting_compilers: usize) -> Self {
+        let can_load_lines = game.check().is_ok();
         // The snapshot is taken at once, before a `cargo build` can replace the crates.
-        let snapshot =
-            game.check().and_then(|()| Snapshot::share(game.record, None)).ok().flatten();
-        Self { game, waiting_compilers, driver: None, scratch: None, snapshot }
+        let snapshot = can_load_lines.then(|| Snapshot::share(game.record, None).ok()?).flatten();
+        Self { game, can_load_lines, waiting_compilers, driver: None, scratch: None, snapshot }
     }
 
     /// Returns this run's own folder. Success also shows that the cache folder can be trusted.
     pub fn folder(&mut self) -> Result<&Path, Obstacle> {
-        self.game.check()?;
+        if !self.can_load_lines {
+            self.game.check()?;
+        }
         let cache_folder = self.game.folders.cache.as_deref().ok_or(Obstacle::NoCacheFolder)?;
         for folder in [cache_folder, &cache_folder.join("builds"), &cache_folder.join("scratch")] {
             let facts = system::create_private_folder(folder).and_then(|()| fs::metadata(folder));

@@ -39,6 +39,9 @@ pub fn place_of_variable(at: usize) -> String {
 /// Returns the replacements that turn leased places in rustc's messages back into names. A place
 /// comes before any place that is a prefix of it.
 pub fn wordings(rewritten: &Rewritten, names: &[Name]) -> Vec<(String, String)> {
+    if !rewritten.has_leases {
+        return Vec::new();
+    }
     let of_names = names.iter().map(|name| (place_of_name(name), name.name));
     let of_variables =
         rewritten.shared.iter().enumerate().map(|(at, name)| (place_of_variable(at), &**name));
@@ -49,7 +52,7 @@ pub fn wordings(rewritten: &Rewritten, names: &[Name]) -> Vec<(String, String)> 
             .map(|spelling| (spelling.to_owned(), name.to_owned()))
     });
     let of_fields = [(format!("{WHOLE_GAME}."), String::new()), (WHOLE_GAME.into(), "self".into())];
-    bare.chain(of_fields).filter(|_| rewritten.has_leases).collect()
+    bare.chain(of_fields).collect()
 }
 
 /// Fills the template for leases. `shared` are earlier variables, each with its type or the reason

@@ -26,6 +26,9 @@ pub struct Places {
 /// Finds the line's named places. Unless `takes_keys` is set, an index in a place must be a
 /// literal.
 pub fn find(text: Text<'_>, names: &[Name], memory: &Memory, takes_keys: bool) -> Places {
+    if !text.statements.iter().any(|statement| matches!(statement, Stmt::Local(_))) {
+        return Places::default();
+    }
     let mut finder = Finder {
         source: text.source,
         names,

@@ -117,11 +117,15 @@ impl Parts<'_> {
         let stays =
             |token: &&Placed| !removed.iter().any(|range| range.contains(&token.range.start));
         surround.allows_inner_impls = self.adjustments.has_inner_impls;
+        let is_shaping_macro = |item: &Arc<Item>| {
+            item.kind == Kind::Macro && item.is_shaping && !in_place.contains(&item.key)
+        };
         surround.is_isolated = self.adjustments.has_foreign_impls
             || outline::has_associated_types(self.text.tokens.iter().filter(stays))
-            || definitions.named_by(&outline::mentions(self.text.tokens.iter().filter(stays))).any(
-                |item| item.kind == Kind::Macro && item.is_shaping && !in_place.contains(&item.key),
-            );
+            || definitions.iter().any(is_shaping_macro)
+                && definitions
+                    .named_by(&outline::mentions(self.text.tokens.iter().filter(stays)))
+                    .any(is_shaping_macro);
         let salt = if surround.is_isolated {
             Key::default().with(self.text.source)
         } else {
