@@ -58,6 +58,9 @@ pub struct Builder {
     spellings: Spellings,
     answers: Answers,
     claims: Claims,
+    /// The last draft, with its attempts before any adjustment. Enter usually follows on the same
+    /// text, which then need not be prepared again.
+    last_draft: Option<(Typed, Vec<Arc<Generated>>)>,
 }
 
 impl Builder {
@@ -71,6 +74,7 @@ impl Builder {
             spellings: Spellings::new(),
             answers: Answers::new(),
             claims: Claims::default(),
+            last_draft: None,
         }
     }
 
@@ -184,8 +188,14 @@ impl Builder {
         }
         let (mut adjustments, mut first) = (Adjustments::default(), None);
         for _ in 0..MOST_ADJUSTMENTS {
-            let attempts = self.prepare(typed, &adjustments, urgency, deadline)?;
+            let attempts = match self.last_draft.take_if(|_| first.is_none()) {
+                Some((drafted, attempts)) if drafted == *typed => attempts,
+                _ => self.prepare(typed, &adjustments, urgency, deadline)?,
+            };
             if first.is_none() {
+                if urgency == Urgency::Background && attempts.iter().all(|it| it.is_reusable) {
+                    self.last_draft = Some((typed.clone(), attempts.clone()));
+                }
                 first = Some(attempts[0].clone());
                 if let Some(known) =
                     self.index.adjustments(&attempts[0], self.toolset.folder().is_ok())

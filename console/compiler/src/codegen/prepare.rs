@@ -37,8 +37,8 @@ pub struct Typed {
 
 impl PartialEq for Typed {
     fn eq(&self, other: &Self) -> bool {
-        (&self.source, self.allows_unsafe, self.purpose)
-            == (&other.source, other.allows_unsafe, other.purpose)
+        (&self.source, self.allows_unsafe, self.purpose, &self.renewed)
+            == (&other.source, other.allows_unsafe, other.purpose, &other.renewed)
             && Arc::ptr_eq(&self.memory, &other.memory)
     }
 }
