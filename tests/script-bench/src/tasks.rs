@@ -13,7 +13,10 @@ const MANY: usize = 10_000;
 const TURNS: usize = 20;
 
 pub fn report(session: &mut Session) -> anyhow::Result<()> {
-    session.console.set_enabled("hot", false);
+    // The other parts leave these scripts running, which would count towards each frame.
+    for script in ["hot", "compiled"] {
+        session.console.set_enabled(script, false);
+    }
     session.write("crowd", include_str!("crowd.rs"))?;
     session.play_until(|session| session.console.tasks().can_run("crowd/sleep"))?;
     resuming(session)?;
