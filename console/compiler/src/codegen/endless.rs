@@ -10,13 +10,15 @@ use syn::{BinOp, Expr, Lit, Pat, ReturnType, Stmt, Type};
 use super::edits::{Edits, Layer};
 use super::extent;
 use super::macros::KnownMacros;
-use super::memory::{Kind, Memory, Mentions};
+use super::memory::{Kind, Memory, Mentions, homes_in};
 use super::tokens::Placed;
 
 /// The text that is inserted before a wrapped iterator.
 pub const WRAPPER: &str = "crate::__sideline_runtime::interruptible(";
 
 const CHECK: &str = "|| { __sideline_check!(); }";
+
+const RANGE_TYPE: &str = "RangeFrom";
 
 /// The functions of one argument whose result never ends. `repeat` is also in `std::io`.
 const SOURCES: [&str; 3] = ["cycle", "repeat", "repeat_with"];
@@ -108,6 +110,10 @@ const LONG: u128 = 100_000_000;
 pub struct Inherited {
     /// The variables that hold an open range.
     ranges: HashSet<String>,
+    /// The variables that have an open range among their parts.
+    holders: HashSet<String>,
+    /// Whether an item that the line reaches names the type of an open range.
+    names_range_type: bool,
     /// The other names of the functions in [`SOURCES`].
     aliases: HashSet<String>,
     /// Whether an item that the line reaches has one of the [`TYPE_OBSERVERS`].
@@ -116,14 +122,25 @@ pub struct Inherited {
 
 impl Inherited {
     pub fn from(memory: &Memory, mentions: &Mentions) -> Self {
-        let ranges = mentions.names.iter().filter(|name| {
-            let variable = memory.variables.get(*name);
-            variable.is_some_and(|it| it.type_name.starts_with("core::ops::range::RangeFrom<"))
-        });
-        let mut inherited = Self { ranges: ranges.cloned().collect(), ..Self::default() };
+        let mut inherited = Self::default();
+        for name in &mentions.names {
+            let Some(variable) = memory.variables.get(name) else { continue };
+            match variable.type_name.find("core::ops::range::RangeFrom<") {
+                Some(0) => _ = inherited.ranges.insert(name.clone()),
+                Some(_) => _ = inherited.holders.insert(name.clone()),
+                // A declared type is reached through the variable, and not through the line's text.
+                None => {
+                    let mut types = homes_in(&variable.type_name)
+                        .filter_map(|(_, name)| memory.definitions.get(name));
+                    inherited.names_range_type |=
+                        types.any(|it| it.mentions.names.contains(RANGE_TYPE));
+                }
+            }
+        }
         for item in memory.definitions.reached_from(mentions) {
             let has_any = |words: &[&str]| words.iter().any(|it| item.mentions.names.contains(*it));
             inherited.observes_types |= has_any(&TYPE_OBSERVERS);
+            inherited.names_range_type |= has_any(&[RANGE_TYPE]);
             let renames = |source: &&str| item.text.contains(&format!("{source} as "));
             if item.kind == Kind::Import && SOURCES.iter().any(renames) {
                 inherited.aliases.insert(item.key.clone());
@@ -142,12 +159,22 @@ pub fn insert(
     macros: &KnownMacros,
     guesses: &mut Edits,
 ) {
-    let Inherited { ranges, mut aliases, observes_types } = inherited;
+    let Inherited { ranges, holders, names_range_type, mut aliases, observes_types } = inherited;
     let words: Vec<&str> = tokens.iter().filter_map(Placed::word).collect();
     let renames = words.array_windows().filter(|[old, it, _]| SOURCES.contains(old) && *it == "as");
     aliases.extend(renames.map(|[.., new]| new.to_string()));
     let may_wrap = !observes_types && !words.iter().any(|word| TYPE_OBSERVERS.contains(word));
-    let mut inserter = Inserter { macros, guesses, ranges, aliases, unwrappable, may_wrap };
+    let names_range_type = names_range_type || words.contains(&RANGE_TYPE);
+    let mut inserter = Inserter {
+        macros,
+        guesses,
+        ranges,
+        holders,
+        names_range_type,
+        aliases,
+        unwrappable,
+        may_wrap,
+    };
     statements.iter().for_each(|statement| inserter.visit_stmt(statement));
 }
 
@@ -157,6 +184,11 @@ struct Inserter<'a> {
     /// The variables that hold an endless range. Such a variable keeps its type, since a range can
     /// also be an index, and is wrapped where it is consumed.
     ranges: HashSet<String>,
+    /// The variables that have an endless range among their parts. Each of their fields is taken
+    /// for one, and rustc rejects the wrapper on those that are not iterators.
+    holders: HashSet<String>,
+    /// Whether any field may be an endless range, since a declared type may have one.
+    names_range_type: bool,
     aliases: HashSet<String>,
     unwrappable: &'a BTreeSet<(usize, usize)>,
     /// False where the wrapper's type could be seen, as by a downcast.
@@ -237,6 +269,25 @@ impl Inserter<'_> {
                     && self.is_endless_range(&call.receiver)
             }
             Expr::Reference(it) => it.mutability.is_some() && self.is_endless_range(&it.expr),
+            Expr::Field(it) => self.names_range_type || self.holds_range(&it.base),
+            _ => false,
+        }
+    }
+
+    fn holds_range(&self, expr: &Expr) -> bool {
+        let is_or_holds = |part: &Expr| self.is_endless_range(part) || self.holds_range(part);
+        match expr {
+            Expr::Paren(inner) => self.holds_range(&inner.expr),
+            Expr::Field(it) => self.holds_range(&it.base),
+            Expr::Tuple(it) => it.elems.iter().any(is_or_holds),
+            Expr::Struct(it) => it.fields.iter().any(|field| is_or_holds(&field.expr)),
+            Expr::Call(call) => {
+                last_name(&call.func).is_some_and(|name| name.starts_with(char::is_uppercase))
+                    && call.args.iter().any(is_or_holds)
+            }
+            Expr::Path(it) => {
+                it.path.get_ident().is_some_and(|name| self.holders.contains(&name.to_string()))
+            }
             _ => false,
         }
     }
@@ -317,6 +368,9 @@ impl Visit<'_> for Inserter<'_> {
             let name = binding.ident.to_string();
             if local.init.as_ref().is_some_and(|init| self.is_source_function(&init.expr)) {
                 self.aliases.insert(name.clone());
+            }
+            if local.init.as_ref().is_some_and(|init| self.holds_range(&init.expr)) {
+                self.holders.insert(name.clone());
             }
             match local.init.as_ref().is_some_and(|init| self.is_endless_range(&init.expr)) {
                 true => self.ranges.insert(name),

@@ -13,7 +13,12 @@ fn an_endless_iterator_is_interrupted_when_only_std_consumes_it() {
     game.value("let ring = [1].into_iter().cycle(); let open = 0u64..; fn all() -> impl Iterator<Item = u64> { 0.. }");
     game.value("fn last(items: impl Iterator) { items.last(); }");
     game.value("use std::iter::repeat as again; fn size<T>(_: T) -> usize { size_of::<T>() }");
+    game.value("struct Ids { free: std::ops::RangeFrom<u64> } let ids = Ids { free: 0.. }; let pair = (0u64.., -2i8);");
     for line in [
+        "ids.free.clone().last()",
+        "pair.0.clone().last()",
+        "Ids { free: 0.. }.free.last()",
+        "{ let nested = ((0u64.., 'a'), -1i8); let _ = nested.1.abs(); nested.0.0.last() }",
         "(0u64..).sum::<u64>()",
         "names.iter().cycle().count()",
         "names.iter().cycle().nth(usize::MAX)",
@@ -65,6 +70,10 @@ fn an_endless_iterator_is_interrupted_when_only_std_consumes_it() {
                 "true",
             ),
             ("(size(5u8..), [1.., 2..].map(|range| range.start))", "(1, [1, 2])"),
+            (
+                "(pair.1.abs(), ids.free.start.pow(2), pair.0.clone().step_by(2).nth(3))",
+                "(2, 0, Some(6))",
+            ),
             ("(0..).zip(std::iter::repeat('a')).nth(2)", "Some((2, 'a'))"),
             (
                 "let plain: std::iter::Repeat<u8> = std::iter::repeat(1); std::iter::repeat(2)",
