@@ -10,7 +10,7 @@ use std::any::TypeId;
 pub struct Layout {
     /// The types of its fields, or the type of a static.
     pub types: &'static [TypeId],
-    /// Its discriminants, and the constants within fields of generic types.
+    /// A -1, its discriminants, and the constants within fields of generic types.
     pub numbers: &'static [i128],
 }
 

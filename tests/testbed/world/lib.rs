@@ -101,6 +101,17 @@ pub trait Bag<T> {
 
 impl<T> Bag<T> for u8 {}
 
+impl<T> Bag<T> for String {}
+
+/// Holds a trait object that its name does not show.
+pub struct Holder<T>(pub Box<dyn Bag<T>>);
+
+impl<T> Holder<T> {
+    pub fn new(bag: impl Bag<T> + 'static) -> Self {
+        Self(Box::new(bag))
+    }
+}
+
 /// Declares a type, as the macros of many crates do.
 #[macro_export]
 macro_rules! unit_struct {

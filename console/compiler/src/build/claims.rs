@@ -27,6 +27,7 @@ impl Claims {
         &mut self,
         claims: &'a [Claim],
         stated: &Stated,
+        has_empty_slot: bool,
         started: SystemTime,
     ) -> Vec<&'a Claim> {
         let value = |claim: &Claim| match &claim.evidence {
@@ -34,6 +35,7 @@ impl Claims {
                 stated.get(symbol).map(|it| Key::default().with(it))
             }
             Evidence::File(file) => Some(digest(file, started)),
+            Evidence::Impls(digest) => Some(*digest),
         };
         let all: Vec<_> = claims.iter().filter_map(|it| Some((it, value(it)?))).collect();
         let differs = |(claim, value): &&(&Claim, Key)| {
@@ -42,6 +44,10 @@ impl Claims {
         let mut broken: Vec<&Claim> = all.iter().filter(differs).map(|(claim, _)| *claim).collect();
         broken.dedup_by_key(|claim| &claim.renewal);
         for (claim, value) in all {
+            // A type may gain impls, unless one could fill a slot that this library has left empty.
+            if matches!(claim.evidence, Evidence::Impls(_)) && !has_empty_slot {
+                continue;
+            }
             // A library that never runs still supplies its new statics to later ones. Their types
             // may be exactly the ones that it got wrong, so they get a value that no later library
             // can match.

@@ -13,7 +13,7 @@ use crate::system::key::Key;
 
 /// The first bytes of each file. A file of another version is not read, and is evicted in time like
 /// any other.
-const FORMAT: &[u8] = b"sideline build 1\n";
+const FORMAT: &[u8] = b"sideline build 2\n";
 
 pub struct DiskCache {
     folder: PathBuf,
@@ -51,15 +51,17 @@ impl DiskCache {
             .and_then(|file| file.set_modified(SystemTime::now()));
         let (header, binary) =
             content.split_at(content.iter().position(|&byte| byte == b'\n')? + 1);
-        let (source, warnings, metadata_size) = serde_json::from_slice(header).ok()?;
+        let (source, warnings, has_empty_slot, metadata_size) =
+            serde_json::from_slice(header).ok()?;
         let (metadata, library) = binary.split_at_checked(metadata_size)?;
-        Some(Artifact { source, library: library.to_vec(), metadata: metadata.to_vec(), warnings })
+        let (library, metadata) = (library.to_vec(), metadata.to_vec());
+        Some(Artifact { source, library, metadata, warnings, has_empty_slot })
     }
 
     pub fn put(&mut self, key: Key, artifact: &Artifact) -> io::Result<()> {
-        let header =
-            serde_json::to_vec(&(&artifact.source, &artifact.warnings, artifact.metadata.len()))?;
-        let content = [&header[..], b"\n", &artifact.metadata, &artifact.library].concat();
+        let Artifact { source, library, metadata, warnings, has_empty_slot } = artifact;
+        let header = serde_json::to_vec(&(source, warnings, has_empty_slot, metadata.len()))?;
+        let content = [&header[..], b"\n", metadata, library].concat();
         let bytes = [FORMAT, &key.with(&content).to_bytes(), &content].concat();
         sideline_common::system::create_private_folder(&self.folder)?;
         let mut file = disk::temporary_in(&self.folder)?;
@@ -112,6 +114,7 @@ mod tests {
             library: b"code\n".repeat(190),
             metadata: b"types".into(),
             warnings: Vec::new(),
+            has_empty_slot: true,
         }
     }
 

@@ -157,7 +157,7 @@ impl BuildIndex {
             generated.claims.iter().any(|claim| matches!(claim.evidence, Evidence::Static(_)));
         let symbols = generated.claims.iter().filter_map(|claim| match &claim.evidence {
             Evidence::Layout(symbol) | Evidence::Static(symbol) => Some(symbol.clone()),
-            Evidence::File(_) => None,
+            Evidence::File(_) | Evidence::Impls(_) => None,
         });
         let library = Library {
             id: generated.key.to_number(),
@@ -182,7 +182,8 @@ impl BuildIndex {
             }
             _ => Ok(()),
         };
-        let code = Arc::new(LoadedLine { compiled: build.compiled, stated });
+        let has_empty_slot = build.artifact.has_empty_slot;
+        let code = Arc::new(LoadedLine { compiled: build.compiled, stated, has_empty_slot });
         self.loaded.extend([generated.key].into_iter().chain(shape).map(|key| (key, code.clone())));
         Ok((code, saved))
     }

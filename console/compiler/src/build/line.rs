@@ -36,6 +36,8 @@ impl Compiled {
 pub struct LoadedLine {
     pub compiled: Compiled,
     pub stated: Stated,
+    /// Whether the library has a vtable in which a method is left out.
+    pub has_empty_slot: bool,
 }
 
 impl LoadedLine {

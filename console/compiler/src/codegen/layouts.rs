@@ -47,7 +47,8 @@ pub fn statement(source: &str, tokens: &[Placed], item: &Item) -> Option<String>
         _ => {}
     }
     let Parts { types, numbers, .. } = parts;
-    (!types.is_empty() || !numbers.is_empty()).then(|| format!("[{types}], [{numbers}]"))
+    // Without the -1, numbers such as 0 and 1 would look like a vtable with an empty slot.
+    (!types.is_empty() || !numbers.is_empty()).then(|| format!("[{types}], [-1, {numbers}]"))
 }
 
 /// Returns the `cfg` attributes among `attributes`, as one line of source.

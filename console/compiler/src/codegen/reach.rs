@@ -66,6 +66,8 @@ pub enum Evidence {
     Static(String),
     /// The content of a file that the item has read.
     File(PathBuf),
+    /// A hash of a type's trait impls, which decide the methods that a vtable has.
+    Impls(Key),
 }
 
 impl<'a> ItemWriter<'a> {
@@ -194,7 +196,7 @@ impl<'a> ItemWriter<'a> {
                 }),
             });
         }
-        modules.claims.extend(layout_claims(item, home));
+        modules.claims.extend(layout_claims(item, home, definitions));
         let slots = [
             ("home", home),
             ("prelude", &prelude.to_owned()),
@@ -221,7 +223,7 @@ pub fn former_type_of(variable: &str) -> String {
     format!("the former type of {variable}")
 }
 
-fn layout_claims(item: &Item, home: &str) -> Vec<Claim> {
+fn layout_claims(item: &Item, home: &str, definitions: &Definitions) -> Vec<Claim> {
     let claim = |label: String, evidence, cause: &str| Claim {
         label,
         evidence,
@@ -236,7 +238,11 @@ fn layout_claims(item: &Item, home: &str) -> Vec<Claim> {
         let shown = file.display().to_string();
         claim(format!("{home} {shown}"), Evidence::File(file.clone()), &shown)
     });
-    files.chain(stated).collect()
+    let impls = (item.kind == Kind::Type).then(|| {
+        let evidence = Evidence::Impls(definitions.trait_impls_of(item));
+        claim(format!("{home} impls"), evidence, "a trait object that depends on it")
+    });
+    files.chain(stated).chain(impls).collect()
 }
 
 /// Returns a file that exposes the item which `path` means in a line as `documented::Subject`, for

@@ -124,7 +124,7 @@ impl Driver {
             let metadata = is_library.then(|| fs::read(folder.join(OUTPUT).join("metadata")));
             let metadata =
                 metadata.transpose().map_err(Obstacle::disk(&folder))?.unwrap_or_default();
-            Ok(Artifact { source: String::new(), library: linked?, metadata, warnings })
+            Ok(Artifact { library: linked?, metadata, warnings, ..Artifact::default() })
         });
         let _ = (fs::remove_file(object), fs::remove_file(library));
         built

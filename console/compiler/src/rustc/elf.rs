@@ -1,14 +1,20 @@
-//! Reads symbol names from 64-bit little-endian ELF files. Any other file gives `None`.
+//! Reads symbol names and vtables from 64-bit little-endian ELF files. Any other file gives `None`.
 
+use std::collections::BTreeSet;
 use std::ffi::CStr;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
+const SHT_PROGBITS: u32 = 1;
 const SHT_SYMTAB: u32 = 2;
+const SHT_RELA: u32 = 4;
 const SHT_DYNSYM: u32 = 11;
 const SHT_GNU_VERDEF: u32 = 0x6fff_fffd;
 const SHT_GNU_VERSYM: u32 = 0x6fff_ffff;
+/// The flags that tell loaded data from code and from debug information.
+const SHF_ALLOC: u64 = 2;
+const SHF_EXECINSTR: u64 = 4;
 /// Marks a version of a symbol that only programs which were linked against it get.
 const VERSYM_HIDDEN: u16 = 0x8000;
 
@@ -31,6 +37,52 @@ pub fn symbols_with_old_versions(library: &Path) -> Option<Vec<String>> {
     let pairs = symbols.as_chunks().0.iter().zip(versions.as_chunks().0);
     let old = pairs.filter(|&(_, &version)| u16::from_le_bytes(version) & VERSYM_HIDDEN != 0);
     Some(old.filter_map(|(symbol, _)| name_of(symbol, &names)).collect())
+}
+
+/// Whether an object file has a vtable in which rustc has left out a method, because the method's
+/// bounds do not hold. Vtables have no names, so a constant of the same shape counts too.
+pub fn has_empty_vtable_slot(object: &Path) -> Option<bool> {
+    let elf = Elf::open(object)?;
+    let of_kind = |kind: u32| {
+        (0u64..).zip(&elf.sections).filter(move |(_, header)| header[4..8] == kind.to_le_bytes())
+    };
+    // Each constant has a section of its own, or shares one with others of the size that it states.
+    let constants: Vec<_> = of_kind(SHT_PROGBITS)
+        .filter(|(_, it)| number(&it[8..16]) & (SHF_ALLOC | SHF_EXECINSTR) == SHF_ALLOC)
+        .filter(|(_, it)| number(&it[48..56]) >= 8)
+        .collect();
+    let mut pointers = BTreeSet::new();
+    for (_, header) in of_kind(SHT_RELA) {
+        let section = number(&header[44..48]);
+        if constants.binary_search_by_key(&section, |&(index, _)| index).is_ok() {
+            let entries = elf.content(header)?;
+            pointers.extend(entries.chunks_exact(24).map(|it| (section, number(&it[..8]) / 8)));
+        }
+    }
+    for (section, header) in constants {
+        let content = elf.content(header)?;
+        let words: Vec<Option<u64>> = (0..)
+            .zip(content.chunks_exact(8))
+            .map(|(at, word)| (!pointers.contains(&(section, at))).then(|| number(word)))
+            .collect();
+        let length = match number(&header[56..64]) / 8 {
+            0 => words.len().max(1),
+            stated => stated as usize,
+        };
+        if words.chunks(length).any(is_vtable_with_empty_slot) {
+            return Some(true);
+        }
+    }
+    Some(false)
+}
+
+/// A vtable holds a destructor or null, a size, an alignment and the methods. `None` is a pointer.
+fn is_vtable_with_empty_slot(words: &[Option<u64>]) -> bool {
+    let [None | Some(0), Some(size), Some(alignment), slots @ ..] = words else { return false };
+    alignment.is_power_of_two()
+        && size.is_multiple_of(*alignment)
+        && slots.contains(&Some(0))
+        && slots.iter().all(|slot| matches!(slot, None | Some(0)))
 }
 
 struct Elf {

@@ -61,6 +61,9 @@ pub struct Artifact {
     /// script.
     pub metadata: Vec<u8>,
     pub warnings: Vec<Diagnostic>,
+    /// Whether a line that uses declared types is known to have a vtable with an empty slot. Only a
+    /// thin link has the object file that shows it.
+    pub has_empty_slot: bool,
 }
 
 /// Why a compilation gave no library.
@@ -155,7 +158,7 @@ impl Driver {
         let built = self.with_sound_tools(|this| {
             deadline.check()?;
             if this.shared.is_none() {
-                return this.compile_thin(&stem, urgency, deadline);
+                return this.compile_thin(generated, urgency, deadline);
             }
             let mut command = this.tools.rustc.line_command();
             command.env(command::FILE_VARIABLE, &stem).arg(format!("--emit=dep-info={stem}.d"));
@@ -201,10 +204,11 @@ impl Driver {
 
     fn compile_thin(
         &mut self,
-        stem: &str,
+        generated: &Generated,
         urgency: Urgency,
         deadline: &mut Deadline<'_>,
     ) -> Result<CompiledCrate, Failure> {
+        let stem = &generated.stem();
         let pool =
             if urgency == Urgency::Awaited { &mut self.awaited } else { &mut self.background };
         let tools = &mut self.tools;
@@ -216,7 +220,9 @@ impl Driver {
             let mut linker = pool.take_linker(tools)?;
             let linked = tools.linker.link(&mut linker, &object, &library, deadline);
             tools.retire(linker);
-            Ok(Artifact { library: linked?, warnings, ..Artifact::default() })
+            let has_empty_slot = !generated.claims.is_empty()
+                && elf::has_empty_vtable_slot(&object).unwrap_or(false);
+            Ok(Artifact { library: linked?, warnings, has_empty_slot, ..Artifact::default() })
         });
         tools.retire(rustc);
         pool.set_paused(false);

@@ -157,3 +157,45 @@ fn an_impl_that_fills_an_empty_slot_of_the_games_trait_makes_its_argument_anothe
     assert!(game.eval("bag.copies()").to_string().contains("`bag` is gone"));
     assert_eq!(game.value("((&1u8 as &dyn Bag<Orc>).copies(), elves.clone().len())"), "(9, 1)");
 }
+
+#[test]
+#[cfg_attr(portable, ignore = "there is no object file to read")]
+fn an_empty_vtable_slot_is_found_where_no_text_shows_a_trait_object() {
+    let (_folder, mut game) = start();
+    game.value("use sideline_testbed::Holder; struct Orc; struct Imp; struct Elf;");
+    // The first vtable has no pointer at all, and the second has a destructor.
+    game.value("let orcs = Holder::<Orc>::new(1u8);");
+    game.value(r#"resources.insert("imps", Holder::<Imp>::new(String::new()));"#);
+    game.value("let elves = vec![Elf];");
+    for name in ["Orc", "Imp", "Elf"] {
+        let line = format!("impl Clone for {name} {{ fn clone(&self) -> Self {{ Self }} }}");
+        assert_eq!(game.eval(&line).to_string().contains("defined anew"), name != "Elf");
+    }
+    assert!(game.eval("orcs.0.copies()").to_string().contains("`orcs` is gone"));
+    let fetched = r#"resources.get::<Holder<Imp>>("imps").map(|it| it.0.copies()).unwrap_or(0)"#;
+    assert_eq!(game.value(fetched), "0");
+    assert_eq!(game.value("(Holder::<Orc>::new(1u8).0.copies(), elves.clone().len())"), "(9, 1)");
+}
+
+#[test]
+fn a_new_impl_keeps_the_variables_of_a_line_whose_vtables_are_full() {
+    let (_folder, mut game) = start();
+    for (number, (declaration, value)) in [
+        ("struct T;", "T"),
+        ("struct T((), (), ());", "T((), (), ())"),
+        ("struct T(u8, (), ());", "T(1, (), ())"),
+        ("struct T(u64, u64, Vec<u8>, Option<String>);", "T(0, 1, vec![], None)"),
+        ("enum T { A, B(u8), C { x: f32, y: f32 } }", "T::A"),
+        ("struct T(std::collections::HashMap<u8, u8>);", "T(Default::default())"),
+        ("enum T { A = 0, B = 1 }", "T::B"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let named = |text: &str| text.replace('T', &format!("T{number}"));
+        game.value(&named(&format!("#[derive(Debug)] {declaration} let kept = {value};")));
+        game.value(r#"println!("{:5?}", &kept as &dyn std::fmt::Debug);"#);
+        game.value(&named("impl AsRef<str> for T { fn as_ref(&self) -> &str { \"kept\" } }"));
+        assert_eq!(game.value("kept.as_ref()"), "\"kept\"", "{declaration}");
+    }
+}

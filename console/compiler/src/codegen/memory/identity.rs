@@ -86,8 +86,8 @@ impl Definitions {
     }
 
     /// Returns the declared types that `text`, a line or a type's name, gives as arguments to a trait
-    /// object from another crate, and that have not been seen there before.
-    pub(super) fn new_object_arguments(&self, text: &str) -> Vec<String> {
+    /// object from another crate.
+    pub fn object_arguments_in(&self, text: &str) -> Vec<String> {
         let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
         let mut found = Vec::new();
         for object in text.split("dyn ").skip(1) {
@@ -108,7 +108,6 @@ impl Definitions {
             let types = words.filter_map(|word| self.get(word)).filter(|it| it.kind == Kind::Type);
             found.extend(types.map(|it| it.key.clone()));
         }
-        found.retain(|key| !self.object_arguments.contains(key));
         found
     }
 
@@ -190,6 +189,15 @@ impl Definitions {
                 false => identity.with(&item.text),
             }
             .with(self.generation(key))
+        })
+    }
+
+    /// A hash of the items that may implement a trait for the type, without their methods' bodies.
+    pub fn trait_impls_of(&self, item: &Item) -> Key {
+        let impls = self.attached_to(item).filter(|it| it.owner.is_none());
+        impls.fold(Key::default(), |all, it| match it.kind {
+            Kind::Impl if !it.facts.has_inner_impls => all.with(it.outline.digest.to_bytes()),
+            _ => all.with(&it.text),
         })
     }
 
