@@ -4,6 +4,7 @@ use std::fmt;
 use glam::Vec3;
 
 use crate::values::color::Color;
+use crate::values::identity::Identity;
 
 /// The most drawings that are kept. Beyond this, each new one replaces the oldest.
 const MOST_DRAWINGS: usize = 100_000;
@@ -109,48 +110,48 @@ fn padded(numbers: &[f32]) -> Vec3 {
 
 impl DebugDraw {
     /// Draws a straight line.
-    pub fn line<const N: usize, const M: usize, A, B>(
+    pub fn line<const N: usize, const M: usize>(
         &mut self,
-        from: impl Point<N, A>,
-        to: impl Point<M, B>,
+        from: impl Identity<Type: Point<N, impl Sized>>,
+        to: impl Identity<Type: Point<M, impl Sized>>,
     ) -> &mut Drawing {
-        self.add(Figure::Line { from: from.to_vec3(), to: to.to_vec3() })
+        self.add(Figure::Line { from: from.value().to_vec3(), to: to.value().to_vec3() })
     }
 
     /// Draws an arrow whose head is at `to`.
-    pub fn arrow<const N: usize, const M: usize, A, B>(
+    pub fn arrow<const N: usize, const M: usize>(
         &mut self,
-        from: impl Point<N, A>,
-        to: impl Point<M, B>,
+        from: impl Identity<Type: Point<N, impl Sized>>,
+        to: impl Identity<Type: Point<M, impl Sized>>,
     ) -> &mut Drawing {
-        self.add(Figure::Arrow { from: from.to_vec3(), to: to.to_vec3() })
+        self.add(Figure::Arrow { from: from.value().to_vec3(), to: to.value().to_vec3() })
     }
 
     /// Draws the outline of a circle.
-    pub fn circle<const N: usize, A>(
+    pub fn circle<const N: usize>(
         &mut self,
-        center: impl Point<N, A>,
+        center: impl Identity<Type: Point<N, impl Sized>>,
         radius: f32,
     ) -> &mut Drawing {
-        self.add(Figure::Circle { center: center.to_vec3(), radius })
+        self.add(Figure::Circle { center: center.value().to_vec3(), radius })
     }
 
     /// Draws the outline of an axis-aligned box.
-    pub fn rect<const N: usize, const M: usize, A, B>(
+    pub fn rect<const N: usize, const M: usize>(
         &mut self,
-        center: impl Point<N, A>,
-        size: impl Point<M, B>,
+        center: impl Identity<Type: Point<N, impl Sized>>,
+        size: impl Identity<Type: Point<M, impl Sized>>,
     ) -> &mut Drawing {
-        self.add(Figure::Box { center: center.to_vec3(), size: size.to_vec3() })
+        self.add(Figure::Box { center: center.value().to_vec3(), size: size.value().to_vec3() })
     }
 
     /// Draws a label.
-    pub fn text<const N: usize, A>(
+    pub fn text<const N: usize>(
         &mut self,
-        center: impl Point<N, A>,
+        center: impl Identity<Type: Point<N, impl Sized>>,
         text: impl fmt::Display,
     ) -> &mut Drawing {
-        self.add_text(center.to_vec3(), &text)
+        self.add_text(center.value().to_vec3(), &text)
     }
 
     /// Switches a channel on or off. A channel is on until it is switched off.
@@ -315,7 +316,7 @@ mod tests {
         draw.line(Column([1.0f64, 2.0]), Column([3.0f32, 4.0]));
         draw.line([1.0, 2.0], (3.0f64, 4.0, 0.0));
         draw.line(glam::IVec2::new(1, 2), glam::UVec3::new(3, 4, 0));
-        draw.line([1, 2], (3usize, 4));
+        draw.line::<2, 2>([1, 2], (3usize, 4));
         let line = Figure::Line { from: Vec3::new(1.0, 2.0, 0.0), to: Vec3::new(3.0, 4.0, 0.0) };
         assert_eq!(Vec::from_iter(draw.drain().into_iter().map(|it| it.figure)), vec![line; 4]);
     }

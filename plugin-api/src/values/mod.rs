@@ -1,12 +1,13 @@
 //! Plain data and containers. Nothing here calls into a script.
 //!
-//! Each file uses only those before it: `color`, `entity`, `expose`, `draw`, `literal`,
-//! `properties`, `resources`, `variables`.
+//! Each file uses only those before it: `color`, `entity`, `expose`, `identity`, `draw`,
+//! `literal`, `properties`, `resources`, `variables`.
 
 pub mod color;
 pub mod draw;
 pub mod entity;
 pub mod expose;
+pub mod identity;
 pub mod literal;
 pub mod properties;
 pub mod resources;

@@ -10,6 +10,7 @@ use crate::tasks::scheduler::handle::Tasks;
 use crate::tasks::scheduler::routines::warn;
 use crate::values::draw::Point;
 use crate::values::entity::EntityId;
+use crate::values::identity::Identity;
 
 /// A level's triggers, by name. Keep them in the game's state, so that they are saved with it.
 ///
@@ -50,8 +51,11 @@ pub enum Cause {
 
 impl Cause {
     /// Creates the cause of an entity entering an axis-aligned box.
-    pub fn entered<const N: usize, A, B>(center: impl Point<N, A>, size: impl Point<N, B>) -> Self {
-        Self::Entered { center: center.to_vec3(), size: size.to_vec3() }
+    pub fn entered<const N: usize>(
+        center: impl Identity<Type: Point<N, impl Sized>>,
+        size: impl Identity<Type: Point<N, impl Sized>>,
+    ) -> Self {
+        Self::Entered { center: center.value().to_vec3(), size: size.value().to_vec3() }
     }
 
     /// Returns the entity that is looked at, used or talked to.
@@ -101,13 +105,13 @@ impl Triggers {
 
     /// Reports an entity's position, and fires the triggers whose areas it has just entered. Call
     /// this in each frame.
-    pub fn observe<const N: usize, A>(
+    pub fn observe<const N: usize>(
         &mut self,
         who: EntityId,
-        position: impl Point<N, A>,
+        position: impl Identity<Type: Point<N, impl Sized>>,
         tasks: &Tasks,
     ) {
-        let position = position.to_vec3();
+        let position = position.value().to_vec3();
         for (name, trigger) in &mut self.0 {
             let Cause::Entered { center, size } = trigger.cause else { continue };
             if !((position - center).abs() * 2.0).cmple(size).all() {
