@@ -102,14 +102,9 @@ impl Builder {
             let found = self.find(&typed, Urgency::Awaited, deadline)?;
             let (line, mut reply) = self.load(found)?;
             let generated = &line.generated;
-            let definitions =
-                generated.effects.definitions.as_ref().unwrap_or(&typed.memory.definitions);
-            // A vtable does not say which types it depends on. Where the text does, the
-            // definitions follow just those types.
-            let has_empty_slot = line.code.has_empty_slot
-                && definitions.object_arguments_in(&typed.source).is_empty();
+            let code = &line.code;
             let broken =
-                self.claims.check(&generated.claims, &line.code.stated, has_empty_slot, started);
+                self.claims.check(&generated.claims, &code.stated, code.has_empty_slot, started);
             if broken.is_empty() {
                 let own = generated.items().filter(|item| generated.hoisted.contains(&item.key));
                 warnings.extend(

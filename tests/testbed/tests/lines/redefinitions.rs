@@ -151,7 +151,8 @@ fn an_impl_that_fills_an_empty_vtable_slot_makes_the_trait_another() {
 fn an_impl_that_fills_an_empty_slot_of_the_games_trait_makes_its_argument_another() {
     let (_folder, mut game) = start();
     game.value("use sideline_testbed::Bag; struct Orc; struct Elf;");
-    game.value("let bag: Box<dyn Bag<Orc>> = Box::new(1u8); let elves = vec![Elf];");
+    game.value("let bag: Box<dyn Bag<Orc>> = Box::new(1u8);");
+    game.value("let elves = vec![Elf];");
     game.value("impl Clone for Elf { fn clone(&self) -> Elf { Elf } }");
     game.value("impl Clone for Orc { fn clone(&self) -> Orc { Orc } }");
     assert!(game.eval("bag.copies()").to_string().contains("`bag` is gone"));
@@ -162,9 +163,11 @@ fn an_impl_that_fills_an_empty_slot_of_the_games_trait_makes_its_argument_anothe
 #[cfg_attr(portable, ignore = "there is no object file to read")]
 fn an_empty_vtable_slot_is_found_where_no_text_shows_a_trait_object() {
     let (_folder, mut game) = start();
-    game.value("use sideline_testbed::Holder; struct Orc; struct Imp; struct Elf;");
+    game.value(
+        "use sideline_testbed::{Bag, Holder}; struct Orc; struct Imp; struct Elf; struct Ent;",
+    );
     // The first vtable has no pointer at all, and the second has a destructor.
-    game.value("let orcs = Holder::<Orc>::new(1u8);");
+    game.value("let orcs = Holder::<Orc>::new(1u8); let shown: Box<dyn Bag<Ent>> = Box::new(1u8);");
     game.value(r#"resources.insert("imps", Holder::<Imp>::new(String::new()));"#);
     game.value("let elves = vec![Elf];");
     for name in ["Orc", "Imp", "Elf"] {

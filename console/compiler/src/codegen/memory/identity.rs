@@ -86,8 +86,8 @@ impl Definitions {
     }
 
     /// Returns the declared types that `text`, a line or a type's name, gives as arguments to a trait
-    /// object from another crate.
-    pub fn object_arguments_in(&self, text: &str) -> Vec<String> {
+    /// object from another crate, and that have not been seen there before.
+    pub(super) fn new_object_arguments(&self, text: &str) -> Vec<String> {
         let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
         let mut found = Vec::new();
         for object in text.split("dyn ").skip(1) {
@@ -108,6 +108,7 @@ impl Definitions {
             let types = words.filter_map(|word| self.get(word)).filter(|it| it.kind == Kind::Type);
             found.extend(types.map(|it| it.key.clone()));
         }
+        found.retain(|key| !self.object_arguments.contains(key));
         found
     }
 

@@ -138,10 +138,8 @@ impl Memory {
         }
         let types = self.variables.values().map(|variable| &*variable.type_name);
         let texts = types.chain(cause.map(|line| &*line.typed));
-        let found: Vec<_> = texts
-            .flat_map(|text| self.definitions.object_arguments_in(text))
-            .filter(|key| !self.definitions.object_arguments.contains(key))
-            .collect();
+        let found: Vec<_> =
+            texts.flat_map(|text| self.definitions.new_object_arguments(text)).collect();
         if !found.is_empty() {
             Arc::make_mut(&mut self.definitions).object_arguments.extend(found);
         }
