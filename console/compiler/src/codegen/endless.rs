@@ -195,6 +195,13 @@ struct Inserter<'a> {
     may_wrap: bool,
 }
 
+/// Whether an expression may be an endless range, and whether it may have one among its parts.
+#[derive(Default)]
+struct Ranges {
+    is_one: bool,
+    holds_one: bool,
+}
+
 impl Inserter<'_> {
     fn wrap(&mut self, expr: &Expr, skips_at_once: bool) {
         self.surround(expr, WRAPPER, &format!(", {skips_at_once}, {CHECK})"));
@@ -258,37 +265,45 @@ impl Inserter<'_> {
     }
 
     fn is_endless_range(&self, expr: &Expr) -> bool {
-        match expr {
-            Expr::Paren(inner) => self.is_endless_range(&inner.expr),
-            Expr::Range(range) => range.start.is_some() && range.end.as_deref().is_none_or(is_huge),
-            Expr::Path(it) => {
-                it.path.get_ident().is_some_and(|name| self.ranges.contains(&name.to_string()))
-            }
-            Expr::MethodCall(call) => {
-                (call.method == "clone" || call.method == "by_ref")
-                    && self.is_endless_range(&call.receiver)
-            }
-            Expr::Reference(it) => it.mutability.is_some() && self.is_endless_range(&it.expr),
-            Expr::Field(it) => self.names_range_type || self.holds_range(&it.base),
-            _ => false,
-        }
+        self.ranges_in(expr).is_one
     }
 
-    fn holds_range(&self, expr: &Expr) -> bool {
-        let is_or_holds = |part: &Expr| self.is_endless_range(part) || self.holds_range(part);
+    fn ranges_in(&self, expr: &Expr) -> Ranges {
+        let itself = |is_one: bool| Ranges { is_one, holds_one: false };
+        let parts = |holds_one: bool| Ranges { is_one: false, holds_one };
+        let is_or_holds = |part: &Expr| {
+            let Ranges { is_one, holds_one } = self.ranges_in(part);
+            is_one || holds_one
+        };
         match expr {
-            Expr::Paren(inner) => self.holds_range(&inner.expr),
-            Expr::Field(it) => self.holds_range(&it.base),
-            Expr::Tuple(it) => it.elems.iter().any(is_or_holds),
-            Expr::Struct(it) => it.fields.iter().any(|field| is_or_holds(&field.expr)),
-            Expr::Call(call) => {
-                last_name(&call.func).is_some_and(|name| name.starts_with(char::is_uppercase))
-                    && call.args.iter().any(is_or_holds)
+            Expr::Paren(inner) => self.ranges_in(&inner.expr),
+            Expr::Range(range) => {
+                itself(range.start.is_some() && range.end.as_deref().is_none_or(is_huge))
             }
             Expr::Path(it) => {
-                it.path.get_ident().is_some_and(|name| self.holders.contains(&name.to_string()))
+                let name = it.path.get_ident().map(ToString::to_string).unwrap_or_default();
+                let (is_one, holds_one) =
+                    (self.ranges.contains(&name), self.holders.contains(&name));
+                Ranges { is_one, holds_one }
             }
-            _ => false,
+            Expr::MethodCall(call) => itself(
+                (call.method == "clone" || call.method == "by_ref")
+                    && self.is_endless_range(&call.receiver),
+            ),
+            Expr::Reference(it) => {
+                itself(it.mutability.is_some() && self.is_endless_range(&it.expr))
+            }
+            Expr::Field(it) => {
+                let holds_one = self.ranges_in(&it.base).holds_one;
+                Ranges { is_one: holds_one || self.names_range_type, holds_one }
+            }
+            Expr::Tuple(it) => parts(it.elems.iter().any(is_or_holds)),
+            Expr::Struct(it) => parts(it.fields.iter().any(|field| is_or_holds(&field.expr))),
+            Expr::Call(call) => parts(
+                last_name(&call.func).is_some_and(|name| name.starts_with(char::is_uppercase))
+                    && call.args.iter().any(is_or_holds),
+            ),
+            _ => Ranges::default(),
         }
     }
 
@@ -369,10 +384,11 @@ impl Visit<'_> for Inserter<'_> {
             if local.init.as_ref().is_some_and(|init| self.is_source_function(&init.expr)) {
                 self.aliases.insert(name.clone());
             }
-            if local.init.as_ref().is_some_and(|init| self.holds_range(&init.expr)) {
+            let found = local.init.as_ref().map(|it| self.ranges_in(&it.expr)).unwrap_or_default();
+            if found.holds_one {
                 self.holders.insert(name.clone());
             }
-            match local.init.as_ref().is_some_and(|init| self.is_endless_range(&init.expr)) {
+            match found.is_one {
                 true => self.ranges.insert(name),
                 false => self.ranges.remove(&name),
             };

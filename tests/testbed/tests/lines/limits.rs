@@ -41,6 +41,13 @@ fn nesting_of_every_kind_works_below_the_limit_and_is_refused_above() {
 }
 
 #[test]
+fn fields_of_nested_tuples_are_not_searched_in_exponential_time() {
+    let (_folder, mut game) = start();
+    let line = format!("let inner = {}7{}; inner", "(".repeat(40), ",).0".repeat(40));
+    assert_eq!(game.value(&line), "7");
+}
+
+#[test]
 fn a_mebibyte_is_the_longest_line() {
     let (_folder, mut game) = start();
     let line = |length: usize| format!("\"{}\".len()", "a".repeat(length - 8));
