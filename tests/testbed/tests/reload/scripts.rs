@@ -221,7 +221,9 @@ fn a_script_that_fails_is_paused_once_and_resumes_with_its_state() {
             "",
         );
         studio.reload();
-        for command in [":timeout 0.3", ":attach a ada", ":attach a bo"] {
+        // On a slow machine, a short limit would end the recursion before the stack's check does.
+        let limit = if report.starts_with("interrupted") { ":timeout 0.3" } else { ":timeout 10" };
+        for command in [limit, ":attach a ada", ":attach a bo"] {
             studio.game.value(command);
         }
         let output = studio.step(5).output;
