@@ -9,6 +9,7 @@ use syn::{BinOp, Expr, Lit, Pat, ReturnType, Stmt, Type};
 
 use super::edits::{Edits, Layer};
 use super::extent;
+use super::keep::names_in;
 use super::macros::KnownMacros;
 use super::memory::{Kind, Memory, Mentions, homes_in};
 use super::tokens::Placed;
@@ -43,7 +44,7 @@ const TAKERS: [&str; 14] = [
 
 /// The methods that return at once on any range. Most of them only borrow the range, and the
 /// wrapper would move it.
-const QUICK: [&str; 20] = [
+const QUICK: [&str; 24] = [
     "all",
     "any",
     "by_ref",
@@ -58,13 +59,21 @@ const QUICK: [&str; 20] = [
     "next",
     "next_back",
     "nth",
+    "nth_back",
     "position",
+    "rfind",
+    "rposition",
     "size_hint",
     "start",
     "start_bound",
     "try_fold",
     "try_for_each",
+    "try_rfold",
 ];
+
+/// The methods that return a part of a collection, or the items of its parts.
+const EXTRACTORS: [&str; 7] =
+    ["expect", "flat_map", "flatten", "remove", "swap_remove", "unwrap", "unwrap_or"];
 
 /// The methods that std computes without a loop for a closed range.
 const QUICK_IF_CLOSED: [&str; 5] = ["count", "is_sorted", "last", "max", "min"];
@@ -286,24 +295,47 @@ impl Inserter<'_> {
                     (self.ranges.contains(&name), self.holders.contains(&name));
                 Ranges { is_one, holds_one }
             }
-            Expr::MethodCall(call) => itself(
-                (call.method == "clone" || call.method == "by_ref")
-                    && self.is_endless_range(&call.receiver),
-            ),
+            Expr::MethodCall(call) => {
+                let Ranges { is_one, holds_one } = self.ranges_in(&call.receiver);
+                let is_one = is_one && (call.method == "clone" || call.method == "by_ref")
+                    || holds_one && EXTRACTORS.iter().any(|it| call.method == it);
+                Ranges { is_one, holds_one }
+            }
             Expr::Reference(it) => {
-                itself(it.mutability.is_some() && self.is_endless_range(&it.expr))
+                let Ranges { is_one, holds_one } = self.ranges_in(&it.expr);
+                Ranges { is_one: is_one && it.mutability.is_some(), holds_one }
+            }
+            Expr::Index(it) => {
+                let holds_one = self.ranges_in(&it.expr).holds_one;
+                Ranges { is_one: holds_one, holds_one }
             }
             Expr::Field(it) => {
                 let holds_one = self.ranges_in(&it.base).holds_one;
                 Ranges { is_one: holds_one || self.names_range_type, holds_one }
             }
             Expr::Tuple(it) => parts(it.elems.iter().any(is_or_holds)),
+            Expr::Array(it) => parts(it.elems.iter().any(is_or_holds)),
+            Expr::Macro(call) if call.mac.path.is_ident("vec") => {
+                let known = self.macros.parse(&call.mac);
+                parts(known.iter().flat_map(|it| it.expressions()).any(is_or_holds))
+            }
             Expr::Struct(it) => parts(it.fields.iter().any(|field| is_or_holds(&field.expr))),
             Expr::Call(call) => parts(
                 last_name(&call.func).is_some_and(|name| name.starts_with(char::is_uppercase))
                     && call.args.iter().any(is_or_holds),
             ),
             _ => Ranges::default(),
+        }
+    }
+
+    /// Handles patterns that take `whole` apart. If it holds an endless range, any of their
+    /// variables may get it.
+    fn bind_parts<'p>(&mut self, patterns: impl IntoIterator<Item = &'p Pat>, whole: &Expr) {
+        if self.ranges_in(whole).holds_one {
+            for name in patterns.into_iter().flat_map(names_in) {
+                self.holders.insert(name.clone());
+                self.ranges.insert(name);
+            }
         }
     }
 
@@ -332,6 +364,9 @@ impl Visit<'_> for Inserter<'_> {
         if method == "take" && call.args.len() == 1 && !is_huge(&call.args[0]) {
             self.visit_bounded(&call.receiver);
             return self.visit_expr(&call.args[0]);
+        }
+        if let Some(Expr::Closure(closure)) = call.args.last() {
+            self.bind_parts(&closure.inputs, &call.receiver);
         }
         let outer = self.may_wrap;
         self.may_wrap |= CONSUMERS.contains(&method);
@@ -369,7 +404,12 @@ impl Visit<'_> for Inserter<'_> {
                     self.consume(&repeat.expr);
                 }
                 self.visit_bounded(&repeat.expr);
+                self.bind_parts([&*repeat.pat], &repeat.expr);
                 return self.visit_block(&repeat.body);
+            }
+            Expr::Let(test) => self.bind_parts([&*test.pat], &test.expr),
+            Expr::Match(choice) => {
+                self.bind_parts(choice.arms.iter().map(|arm| &arm.pat), &choice.expr)
             }
             _ => {}
         }
@@ -392,6 +432,8 @@ impl Visit<'_> for Inserter<'_> {
                 true => self.ranges.insert(name),
                 false => self.ranges.remove(&name),
             };
+        } else if let Some(init) = &local.init {
+            self.bind_parts([pattern], &init.expr);
         }
     }
 

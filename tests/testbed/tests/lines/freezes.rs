@@ -14,7 +14,18 @@ fn an_endless_iterator_is_interrupted_when_only_std_consumes_it() {
     game.value("fn last(items: impl Iterator) { items.last(); }");
     game.value("use std::iter::repeat as again; fn size<T>(_: T) -> usize { size_of::<T>() }");
     game.value("struct Ids { free: std::ops::RangeFrom<u64> } let ids = Ids { free: 0.. }; let pair = (0u64.., -2i8);");
+    game.value("let list = vec![0u64..];");
     for line in [
+        "{ let (all, step) = (0u64.., -1i8); let _ = step.abs(); all.last() }",
+        "{ let Ids { free } = Ids { free: 0.. }; free.last() }",
+        "if let Some(all) = Some(0u64..) { all.last(); }",
+        "match Some(0u64..) { Some(all) => all.last(), None => None }",
+        "{ let some = [0u64..]; some.into_iter().flatten().last() }",
+        "{ let mut some = vec![0u64..]; some.pop().unwrap().last() }",
+        "list[0].clone().last()",
+        "for all in list.clone() { all.last(); }",
+        "list.iter().for_each(|all| _ = all.clone().last())",
+        "list.iter().flat_map(|all| all.clone()).last()",
         "ids.free.clone().last()",
         "pair.0.clone().last()",
         "Ids { free: 0.. }.free.last()",
@@ -75,6 +86,9 @@ fn an_endless_iterator_is_interrupted_when_only_std_consumes_it() {
                 "(2, 0, Some(6))",
             ),
             ("(0..).zip(std::iter::repeat('a')).nth(2)", "Some((2, 'a'))"),
+            ("let (from, mut back) = (1usize.., 0..5); back.nth_back(1)", "Some(3)"),
+            ("(back.len(), &\"abc\"[from.clone()])", "(3, \"bc\")"),
+            ("list.iter().map(|all| all.start.pow(2)).collect::<Vec<_>>()", "[0]"),
             (
                 "let plain: std::iter::Repeat<u8> = std::iter::repeat(1); std::iter::repeat(2)",
                 "Repeat { element: 2 }",
