@@ -43,5 +43,6 @@ pub use crate::values::color::Color;
 pub use crate::values::draw::{DebugDraw, Drawing, Figure, Point};
 pub use crate::values::entity::{Entities, EntityId};
 pub use crate::values::expose::Expose;
+pub use crate::values::locals::Locals;
 pub use crate::values::properties::Properties;
 pub use crate::values::resources::{ResourceError, Resources};

@@ -5,7 +5,8 @@ macro_rules! __sideline_open {
         let call = $lease.open();
         let [{{lent}}] = call.variables.lend([{{lent_names}}]);
         let game = crate::__sideline_runtime::lent_as::<{{state}}>(::core::option::Option::Some(call.game), "self");
-        (game, call.resources, call.draw, call.events, call.tasks, {{lent_values}})
+        let (game, locals) = {{split}};
+        (game, call.resources, call.draw, call.events, call.tasks, locals, {{lent_values}})
     } };
 }
 

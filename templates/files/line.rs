@@ -3,23 +3,27 @@ macro_rules! __sideline_check {
     () => { crate::__sideline_runtime::watch::check({{id}}) };
 }
 
+{{root}}
 {{leases}}
 // Named by a hash of its content, so that types of the same name in two lines are two types.
 #[{{inner_impls}}(non_local_definitions)]
 mod __sideline_{{hash}} {
+    {{lifted}}
     use ::sideline_prelude::*;
 
     trait __sideline_Line {
         fn __sideline_run(
-            &mut self,
+            {{receiver}},
             __sideline: &mut __sideline_runtime::Services,
+            {{locals}}
         ) -> __sideline_runtime::Flow;
     }
 
     impl __sideline_Line for {{state}} {
         fn __sideline_run(
-            &mut self,
+            {{receiver}},
             __sideline: &mut __sideline_runtime::Services,
+            {{locals}}
         ) -> __sideline_runtime::Flow {
             {{prelude}}
             {{whole}}
@@ -43,6 +47,6 @@ mod __sideline_{{hash}} {
     #[unsafe(no_mangle)]
     static __sideline_entry: __sideline_runtime::Entry = __sideline_runtime::Entry {
         stamp: __sideline_runtime::API_STAMP,
-        body: &(<{{state}}>::__sideline_run as __sideline_runtime::Body<{{state}}>),
+        body: &({{body}}),
     };
 }

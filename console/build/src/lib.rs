@@ -8,7 +8,8 @@
 
 #[doc(hidden)]
 pub mod artifacts;
-mod linker;
+#[doc(hidden)]
+pub mod linker;
 mod scripts;
 
 use std::env;
@@ -16,15 +17,6 @@ use std::env;
 pub use scripts::list_scripts;
 #[doc(hidden)]
 pub use scripts::{NOT_SCRIPTS, scripts_in, shared_in};
-
-/// Linker flags that keep and export every function. `link.sh` also matches on these flags.
-const KEEP_EVERYTHING: [&str; 3] = [
-    "-Wl,--export-dynamic",
-    "-Wl,--undefined-glob=*",
-    // Almost nothing is unused now, and searching for it takes a quarter of a large game's link
-    // time.
-    "-Wl,--no-gc-sections",
-];
 
 /// Links this package's binaries, examples and tests so that typed lines can call into them.
 ///
@@ -42,14 +34,14 @@ pub fn export_symbols() {
         return;
     }
     // cargo rejects the spelling `cargo::` in a package whose `rust-version` is below 1.77.
-    let Some(linker) = linker::arguments() else {
+    let Some(arguments) = linker::arguments_for_build_script() else {
         println!(
             "cargo:warning=this Rust toolchain has no rust-lld, so the Sideline console will \
              not run lines; install Rust with rustup"
         );
         return;
     };
-    for argument in linker.iter().map(String::as_str).chain(KEEP_EVERYTHING) {
+    for argument in arguments {
         println!("cargo:rustc-link-arg={argument}");
     }
 }

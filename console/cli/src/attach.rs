@@ -9,13 +9,13 @@ use sideline::{Endpoint, Request, Status};
 use sideline_terminal::{CtrlC, Terminal, print_output, print_reply};
 
 /// How often the game is polled for its output.
-const POLL: Duration = Duration::from_millis(100);
+pub const POLL: Duration = Duration::from_millis(100);
 
 /// If the game has sent nothing after this long, the user is told the likely reasons.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Connects to the game, and waits for its first answer.
-fn greet(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Result<Remote> {
+pub fn greet(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Result<Remote> {
     let (woken, wakes) = mpsc::channel();
     let mut remote = Remote::connect(game, move || {
         wake();
@@ -70,8 +70,13 @@ pub fn eval(game: &RunningGame, text: &str, prints_output: bool) -> anyhow::Resu
 
 /// Runs a prompt on the terminal. Returns false if a line that was piped in has failed.
 pub fn prompt(game: &RunningGame) -> anyhow::Result<bool> {
-    let mut terminal = Terminal::default();
-    let mut remote = greet(game, terminal.waker())?;
+    let terminal = Terminal::default();
+    let remote = greet(game, terminal.waker())?;
+    prompt_on(terminal, remote)
+}
+
+/// Does what [`prompt`] does, on a connection that has been greeted.
+pub fn prompt_on(mut terminal: Terminal, mut remote: Remote) -> anyhow::Result<bool> {
     print_output(&remote.take_output())?;
     terminal.interrupt_on_ctrl_c(remote.interrupter())?;
     terminal.start(remote.history())?;

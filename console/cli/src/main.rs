@@ -1,11 +1,14 @@
 //! The `sideline` command.
 
 mod attach;
+mod cargo_config;
 mod doctor;
 mod games;
 mod new;
 mod origin;
 mod project;
+#[cfg(target_os = "linux")]
+mod run;
 mod serve;
 #[cfg(feature = "window")]
 mod window;
@@ -29,6 +32,13 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Build and start this folder's game with the console, in place of `cargo run`
+    #[cfg(target_os = "linux")]
+    Run(Box<run::Arguments>),
+    /// Run `cargo test` on the source as `sideline run` changes it
+    #[cfg(target_os = "linux")]
+    #[command(hide = true)]
+    TestMirror(Box<run::CargoOptions>),
     /// Write a small game without a window, with the console wired in
     New {
         /// A new or empty folder. It also names the package
@@ -95,7 +105,11 @@ struct Choice {
 }
 
 fn main() -> ExitCode {
-    match run(Arguments::parse().command) {
+    #[cfg(target_os = "linux")]
+    let for_cargo = run::work_for_cargo();
+    #[cfg(not(target_os = "linux"))]
+    let for_cargo = None;
+    match for_cargo.unwrap_or_else(|| run(Arguments::parse().command)) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
@@ -109,6 +123,10 @@ fn main() -> ExitCode {
 fn run(command: Command) -> anyhow::Result<bool> {
     let must_be_portable = !cfg!(target_os = "linux");
     match command {
+        #[cfg(target_os = "linux")]
+        Command::Run(arguments) => std::process::exit(run::run(*arguments)?),
+        #[cfg(target_os = "linux")]
+        Command::TestMirror(options) => return run::test(*options),
         Command::New { folder, git, path, portable } => {
             new::write(&folder, &Origin::choose(git, path)?, portable || must_be_portable)?;
         }

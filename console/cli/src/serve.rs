@@ -32,7 +32,7 @@ pub fn run(words: &[OsString]) -> anyhow::Result<i32> {
 }
 
 /// Follows the shells, which report a signal as 128 plus its number.
-fn exit_code(status: ExitStatus) -> i32 {
+pub fn exit_code(status: ExitStatus) -> i32 {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
         return 128 + signal;

@@ -6,6 +6,7 @@
 
 use std::io::{self, BufRead, Read, Write};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::messages::game::Introduction;
@@ -24,6 +25,7 @@ const FINGERPRINT: u64 = fingerprint(&[
     include_bytes!("messages/library.rs"),
     include_bytes!("messages/line.rs"),
     include_bytes!("messages/mod.rs"),
+    include_bytes!("messages/project.rs"),
     include_bytes!("messages/reload.rs"),
     include_bytes!("messages/reply.rs"),
     include_bytes!("messages/scope.rs"),
@@ -88,7 +90,7 @@ impl GameFrame {
     }
 
     pub fn read(input: &mut dyn Read) -> io::Result<Self> {
-        postcard::from_bytes(&read_frame(input)?).map_err(io::Error::other)
+        read_message(input)
     }
 }
 
@@ -98,15 +100,21 @@ impl CompilerFrame {
     }
 
     pub fn read(input: &mut dyn Read) -> io::Result<Self> {
-        postcard::from_bytes(&read_frame(input)?).map_err(io::Error::other)
+        read_message(input)
     }
 }
 
-fn write_frame(output: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+/// Writes a message of another conversation, such as the one between `sideline run` and its agent.
+pub fn write_frame(output: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     let mut frame = postcard::to_extend(value, vec![0; 4]).map_err(io::Error::other)?;
     let length = u32::try_from(frame.len() - 4).map_err(io::Error::other)?;
     frame[..4].copy_from_slice(&length.to_le_bytes());
     output.write_all(&frame)
+}
+
+/// Reads what [`write_frame`] has written.
+pub fn read_message<T: DeserializeOwned>(input: &mut dyn Read) -> io::Result<T> {
+    postcard::from_bytes(&read_frame(input)?).map_err(io::Error::other)
 }
 
 fn read_frame(input: &mut dyn Read) -> io::Result<Vec<u8>> {

@@ -50,6 +50,7 @@ pub use sideline_runtime::types::completion::Completion;
 pub use sideline_runtime::types::diagnostic::Diagnostic;
 pub use sideline_runtime::types::logging::ConsoleLogger;
 pub use sideline_runtime::types::pin::{Pin, PinKind};
+pub use sideline_runtime::types::playback::Playback;
 #[cfg(feature = "tracing")]
 pub use sideline_runtime::types::tracing_layer::ConsoleLayer;
 pub use stdio::serve_stdio;

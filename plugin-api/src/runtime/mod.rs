@@ -42,6 +42,7 @@ pub use crate::tasks::task::lease::{Lease, leasing};
 pub use crate::tasks::task::raw::BoxFuture;
 pub use crate::values::entity::Lookup;
 pub use crate::values::expose::{Expose, Exposed};
+pub use crate::values::locals::{Access, Lent, Locals, may_borrow};
 pub use crate::values::variables::{
     ByCloning, ByMoving, Inherited, Unset, Variables, lent_as, note_key, share,
 };

@@ -1,7 +1,7 @@
 //! Plain data and containers. Nothing here calls into a script.
 //!
 //! Each file uses only those before it: `color`, `entity`, `expose`, `identity`, `draw`,
-//! `literal`, `properties`, `resources`, `variables`.
+//! `literal`, `locals`, `properties`, `resources`, `variables`.
 
 pub mod color;
 pub mod draw;
@@ -9,6 +9,7 @@ pub mod entity;
 pub mod expose;
 pub mod identity;
 pub mod literal;
+pub mod locals;
 pub mod properties;
 pub mod resources;
 pub mod variables;

@@ -6,8 +6,8 @@ use std::env;
 use cargo_platform::{Cfg, Platform};
 use toml::Value;
 
-use super::config::{Config, variable};
 use super::toolchain::ask;
+use crate::cargo_config::{Config, variable};
 
 /// The `-C` and `-Z` options, in the order in which rustc gets them.
 pub struct Flags(Vec<Flag>);
@@ -68,9 +68,7 @@ impl Flags {
 
 /// Returns the flags of `[target.TRIPLE]`, and of each `[target.'cfg(…)']` that matches the target.
 fn for_target(config: &Config) -> Option<Arguments> {
-    let configured = || Some(config.find(&["build", "target"])?.0.as_str()?.to_owned());
-    let target = variable(&["build", "target"]).map(|(target, _)| target).or_else(configured);
-    let target = (target.filter(|target| target != "host-tuple"))
+    let target = (config.target().filter(|target| target != "host-tuple"))
         .or_else(|| Some(ask(&["--print", "host-tuple"])?.trim().to_owned()))?;
     let facts = ask(&["--print", "cfg", "--target", &target])?;
     let facts: Vec<Cfg> = facts.lines().flat_map(str::parse).collect();

@@ -1,6 +1,5 @@
 //! `sideline doctor`: checks a project's setup by reading it, without building anything.
 
-mod config;
 mod flags;
 mod packages;
 mod settings;

@@ -5,11 +5,8 @@ use std::path::Path;
 use anyhow::ensure;
 
 use super::Finding;
-use super::config::{Config, variable};
 use super::flags::Flags;
-
-/// Stops the search if profiles inherit in a cycle. Reporting that is left to cargo.
-const LONGEST_LINEAGE: usize = 16;
+use crate::cargo_config::Config;
 
 /// A setting that has the same name in a profile and among rustc's options.
 struct Rule {
@@ -45,11 +42,10 @@ const RULES: [Rule; 4] = [
 
 pub fn examine(workspace: &Path, profile: &str, is_portable: bool) -> anyhow::Result<Vec<Finding>> {
     let config = Config::read(workspace)?;
-    let exists = parent_of(&config, profile).is_some() || matches!(profile, "dev" | "release");
+    let lineage = config.lineage(profile);
+    let exists = lineage.len() > 1 || matches!(profile, "dev" | "release");
     ensure!(exists, "the project has no profile `{profile}`; name one with `--profile`");
-    let lineage = std::iter::successors(Some(profile), |child| parent_of(&config, child));
-    let lineage: Vec<&str> = lineage.take(LONGEST_LINEAGE).collect();
-    let setting = |keys: &[&str]| lineage.iter().find_map(|it| setting_of(&config, it, keys));
+    let setting = |keys: &[&str]| config.profile_setting(profile, keys);
 
     let (flags, mut findings) = (Flags::read(&config), Vec::new());
     let leave_out = "Leave it out while you use the console.";
@@ -86,25 +82,4 @@ pub fn examine(workspace: &Path, profile: &str, is_portable: bool) -> anyhow::Re
         )));
     }
     Ok(findings)
-}
-
-fn parent_of<'a>(config: &'a Config, profile: &str) -> Option<&'a str> {
-    let declared = || config.find(&["profile", profile, "inherits"])?.0.as_str();
-    declared().or(match profile {
-        // Newer cargo has a built-in profile `debug`. In older cargo, that is the name of the `dev`
-        // profile's folder.
-        "debug" | "test" => Some("dev"),
-        "bench" => Some("release"),
-        _ => None,
-    })
-}
-
-/// Returns the value of a profile's setting, and where it is set.
-fn setting_of(config: &Config, profile: &str, keys: &[&str]) -> Option<(String, String)> {
-    let keys = [&["profile", profile], keys].concat();
-    variable(&keys).or_else(|| {
-        let (value, file) = config.find(&keys)?;
-        let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        Some((value, format!("`[profile.{profile}]` of {}", file.display())))
-    })
 }

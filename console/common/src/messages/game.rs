@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::build_record::BuildRecord;
+use super::project::Project;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Introduction {
@@ -22,6 +23,8 @@ pub struct Introduction {
     /// The executable or `dylib` that holds the API's code.
     pub api_file: Option<PathBuf>,
     pub folders: Folders,
+    /// `None` unless `sideline run` has built the game.
+    pub project: Option<Project>,
 }
 
 /// A name that lines can use without declaring it.

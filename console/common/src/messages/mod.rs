@@ -4,8 +4,10 @@
 
 pub mod build_record;
 pub mod game;
+pub mod launch;
 pub mod library;
 pub mod line;
+pub mod project;
 pub mod reload;
 pub mod reply;
 pub mod scope;
@@ -14,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use self::library::{Exports, Library, LibraryId, LoadError};
 use self::line::{BuiltLine, LineId, RunFailure, Text, Width};
+use self::project::Arrival;
 use self::reload::{Batch, Cause};
 use self::reply::Reply;
 use self::scope::Scope;
@@ -34,6 +37,7 @@ pub enum ToCompiler {
         cause: Option<LineId>,
         scope: Scope,
     },
+    Arrived(Arrival),
     /// Forgets all declared items.
     ResetItems,
     /// The first run of a library has revealed the types of its literals.

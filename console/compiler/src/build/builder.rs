@@ -50,6 +50,7 @@ impl From<Reply> for Built {
 }
 
 pub struct Builder {
+    /// The game, at the frame point of the line that is being built.
     pub game: Arc<GameInfo>,
     pub toolset: Toolset,
     pub runtime: Arc<dyn GameEnd>,
@@ -405,7 +406,7 @@ impl Builder {
                 && translator.is_about_template(error)
                 && rows.any(|row| row.text.contains(&self.game.state_path))
         };
-        if errors.iter().any(names_the_state) {
+        if self.game.point.is_none() && errors.iter().any(names_the_state) {
             return Err(self.game.state_out_of_reach());
         }
         Ok(translator.translate_all(errors))

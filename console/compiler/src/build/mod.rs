@@ -1,5 +1,6 @@
 //! Finds or makes the library for a line, and has the runtime load it.
 
+pub mod arrival;
 pub mod builder;
 pub mod claims;
 pub mod disk_cache;

@@ -8,18 +8,14 @@ use std::sync::Arc;
 use sideline_common::text::span_map::SpanMap;
 
 use super::edits::Edits;
-use super::leases;
 use super::reach::Claim;
 use super::rewrite::Rewritten;
 use super::shape::Shape;
 use super::surround::{Surround, lint_level};
+use super::{at_point, leases};
 use crate::codegen::memory::{Effects, Item};
-use crate::game::{GameInfo, Name};
+use crate::game::GameInfo;
 use crate::system::key::Key;
-
-/// A field larger than this is not copied to the stack. Where it would be lent, its name is a
-/// `&mut` to it instead.
-const LARGEST_LENT_FIELD: usize = 128 * 1024;
 
 /// A source file for rustc, with all that is needed to map it back to the typed text.
 #[derive(Default)]
@@ -62,6 +58,8 @@ pub struct Generated {
     /// Whether nothing persists from this attempt. It is tried only if persistence may be why the
     /// other attempts failed.
     pub is_last_resort: bool,
+    /// Whether this is a probe whose answer is in all of its errors, however many they are.
+    pub needs_all_errors: bool,
 }
 
 #[derive(Clone)]
@@ -185,12 +183,23 @@ impl LinePlan<'_> {
         };
         let (hash, id) = (key.to_string(), key.short().to_string());
         let inner_impls = lint_level(surround.allows_inner_impls).to_owned();
+        let roots = roots(rewritten, game);
+        let frame = at_point::slots(game, rewritten, || {
+            let mut uses = [&*roots, &before, &surround.opening, &surround.keep].concat();
+            edits.clone().apply(source, &mut uses);
+            uses
+        });
         let slots = [
             ("inner_impls", &inner_impls),
-            ("roots", &roots(rewritten, game)),
+            ("roots", &roots),
+            ("root", &frame.root),
+            ("lifted", &frame.lifted),
+            ("receiver", &frame.receiver),
+            ("locals", &frame.locals),
+            ("body", &frame.body),
             ("hash", &hash),
             ("id", &id),
-            ("state", &game.state_path),
+            ("state", &frame.state),
             ("prelude", &game.prelude),
             ("whole", &game.whole),
             ("leases", &surround.leases),
@@ -267,11 +276,11 @@ fn split_at_line(template: &str) -> (&str, &str) {
 /// variables from shadowing that name.
 fn roots(rewritten: &Rewritten, game: &GameInfo) -> String {
     let root = |&index: &usize| {
-        let Name { owner, name, size, .. } = game.names[index];
+        let name = &game.names[index];
         let place = match rewritten.lent.contains(&index) {
-            true if size > LARGEST_LENT_FIELD => format!("*r#{name}"),
-            true => format!("r#{name}"),
-            false => format!("{owner}.r#{name}"),
+            true if name.is_lent_by_reference() => format!("*r#{}", name.name),
+            true => format!("r#{}", name.name),
+            false => name.place(&format!("r#{}", name.name)),
         };
         format!("macro_rules! __sideline_root_{index} {{ () => {{ {place} }} }}\n")
     };
@@ -287,11 +296,12 @@ fn lending(lent: &BTreeSet<usize>, surround: &Surround, game: &GameInfo) -> (Str
     }
     let (mut references, mut variables) = (String::new(), String::new());
     for name in lent.iter().map(|&index| &game.names[index]) {
-        let (owner, field) = (name.owner, name.name);
-        if name.size > LARGEST_LENT_FIELD {
-            references += &format!("let r#{field} = &mut {owner}.r#{field}; ");
+        let variable = format!("r#{}", name.name);
+        let (place, borrow) = (name.place(&variable), if name.is_mutable { "&mut" } else { "&" });
+        if name.is_lent_by_reference() {
+            references += &format!("let {variable} = {borrow} {place}; ");
         } else {
-            variables += &format!("r#{field} = {owner}.r#{field}; ");
+            variables += &format!("{variable} = {place}; ");
         }
     }
     (

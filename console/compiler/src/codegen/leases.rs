@@ -13,27 +13,29 @@ use super::generate::fill;
 use super::macros::KnownMacros;
 use super::rewrite::Rewritten;
 use super::tokens::flatten;
-use crate::game::Name;
+use crate::game::{GameInfo, Home, Name};
 
 /// The first statement of a future that holds a lease.
 pub const OPENING: &str = " __sideline_lease!(__sideline_lease, __sideline_held); ";
 const LEASING: &str = " crate::__sideline_runtime::leasing(";
 
-/// The fields of the template's `$held` that follow the game's. The shared variables come next.
+/// The fields of the template's `$held` that follow the game's. The locals of a frame point come
+/// next, as one tuple, and then the shared variables.
 const SERVICES: [&str; 4] = ["resources", "draw", "events", "tasks"];
 
 pub const WHOLE_GAME: &str = "__sideline_held.0";
 
 pub fn place_of_name(name: &Name) -> String {
-    match (name.owner, SERVICES.iter().position(|&service| service == name.name)) {
-        ("self", _) => format!("{WHOLE_GAME}.r#{}", name.name),
+    match (&name.home, SERVICES.iter().position(|&service| service == name.name)) {
+        (Home::Field, _) => format!("{WHOLE_GAME}.r#{}", name.name),
+        (Home::Local(local), _) => local.place_in_task(),
         (_, Some(at)) => format!("(*__sideline_held.{})", at + 1),
         _ => WHOLE_GAME.into(),
     }
 }
 
 pub fn place_of_variable(at: usize) -> String {
-    format!("(*__sideline_held.{})", SERVICES.len() + 1 + at)
+    format!("(*__sideline_held.{})", SERVICES.len() + 2 + at)
 }
 
 /// Returns the replacements that turn leased places in rustc's messages back into names. A place
@@ -42,7 +44,7 @@ pub fn wordings(rewritten: &Rewritten, names: &[Name]) -> Vec<(String, String)> 
     if !rewritten.has_leases {
         return Vec::new();
     }
-    let of_names = names.iter().map(|name| (place_of_name(name), name.name));
+    let of_names = names.iter().map(|name| (place_of_name(name), &*name.name));
     let of_variables =
         rewritten.shared.iter().enumerate().map(|(at, name)| (place_of_variable(at), &**name));
     let places = of_variables.rev().chain(of_names).filter(|(place, _)| !place.contains('#'));
@@ -57,7 +59,7 @@ pub fn wordings(rewritten: &Rewritten, names: &[Name]) -> Vec<(String, String)> 
 
 /// Fills the template for leases. `shared` are earlier variables, each with its type or the reason
 /// why it is unavailable.
-pub fn template(state: &str, shared: &[(&str, Result<String, &str>)]) -> String {
+pub fn template(game: &GameInfo, shared: &[(&str, Result<String, &str>)]) -> String {
     let (mut lent, mut names, mut values) = (String::new(), String::new(), String::new());
     for (at, (name, kind)) in shared.iter().enumerate() {
         lent += &format!("lent_{at}, ");
@@ -72,7 +74,11 @@ pub fn template(state: &str, shared: &[(&str, Result<String, &str>)]) -> String 
         };
     }
     let slots = [
-        ("state", &state.to_owned()),
+        ("state", &game.state_path),
+        (
+            "split",
+            &if game.point.is_some() { "__sideline_split!(game)" } else { "(game, ())" }.into(),
+        ),
         ("lent", &lent),
         ("lent_names", &names),
         ("lent_values", &values),

@@ -17,7 +17,8 @@
 //!    can share them. `reach` writes out the items that the line uses. `variables` fetches and
 //!    stores variables with the code from `keep`, and `places` handles borrows of the game.
 //! 6. **Generate.** `generate` fills the template. A line yields several *attempts*, from the most
-//!    optimistic to the most cautious, which `crate::build` compiles in turn.
+//!    optimistic to the most cautious, which `crate::build` compiles in turn. Under `sideline run`,
+//!    `at_point` hands it the game's locals, whose types `public_paths` finds a way to write.
 //! 7. **Read the result.** `adjustments` turns rustc's errors (`rustc_json`) into changes for
 //!    another round. `source_map` lets the runtime trace a panic back to the typed text.
 //!
@@ -25,6 +26,7 @@
 //! and `test_support` exist only in tests.
 
 mod adjustments;
+mod at_point;
 mod checks;
 mod declarations;
 mod edits;
@@ -50,6 +52,7 @@ mod parameters;
 mod parse;
 mod places;
 mod prepare;
+pub mod public_paths;
 mod reach;
 mod rewrite;
 pub mod rustc_json;

@@ -33,7 +33,7 @@ const STORING_METHODS: [&str; 6] = ["insert", "push", "push_back", "push_front",
 /// typed.
 pub fn find(statements: &[Stmt], names: &[Name], macros: &KnownMacros) -> Option<Vec<Literal>> {
     let fields: HashSet<String> =
-        names.iter().map(|name| name.name).chain(["self"]).map(str::to_owned).collect();
+        names.iter().map(|name| &*name.name).chain(["self"]).map(str::to_owned).collect();
     let variables = fields.iter().map(|name| (name.clone(), None)).collect();
     let mut finder = Finder {
         macros,

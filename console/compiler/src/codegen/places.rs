@@ -12,7 +12,7 @@ use syn::{Expr, Item, Pat, Stmt, UnOp};
 use super::declarations::{Role, Text};
 use super::keep;
 use crate::codegen::memory::{KEY_PREFIX, Kind, Memory, Place};
-use crate::game::Name;
+use crate::game::{Home, Name};
 
 #[derive(Default)]
 pub struct Places {
@@ -159,7 +159,7 @@ impl Finder<'_> {
             Expr::Field(field) => {
                 let (mut place, member) = (self.place(&field.base)?, self.text(&field.member));
                 let is_exposed =
-                    self.names.iter().any(|it| it.owner == "self" && it.name == member);
+                    self.names.iter().any(|it| it.home == Home::Field && it.name == member);
                 match is_exposed && place.root == "self" && place.after.is_empty() {
                     true => place.root = member,
                     false => place.after += &format!(".{member}"),

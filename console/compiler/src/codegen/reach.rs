@@ -262,4 +262,5 @@ pub fn documenting(path: &str, memory: &Memory, game: &GameInfo) -> String {
         .replace("{{path}}", path)
         .replace("{{imports}}", &imports)
         + &modules
+        + &super::at_point::root(game)
 }

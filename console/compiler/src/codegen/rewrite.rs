@@ -64,8 +64,8 @@ pub struct Earlier<'a> {
 
 impl Earlier<'_> {
     /// Returns the exposed names that an earlier variable or item shadows.
-    pub fn hidden(&self, game: &GameInfo) -> Vec<&'static str> {
-        let names = game.names.iter().map(|name| name.name);
+    pub fn hidden<'g>(&self, game: &'g GameInfo) -> Vec<&'g str> {
+        let names = game.names.iter().map(|name| &*name.name);
         names.filter(|name| self.variables.contains(name) || self.items.contains(name)).collect()
     }
 
@@ -103,7 +103,9 @@ pub fn rewrite(
         has_leases: false,
         copies: BTreeMap::new(),
         shared: Vec::new(),
-        shadowed: (0..names.len()).filter(|&at| earlier.items.contains(&names[at].name)).collect(),
+        shadowed: (0..names.len())
+            .filter(|&at| earlier.items.contains(&&*names[at].name))
+            .collect(),
         uses: Vec::new(),
         lent: BTreeSet::new(),
     };
@@ -117,7 +119,7 @@ pub fn rewrite(
     let is_field = |name_use: &NameUse| !lent.contains(&name_use.name);
     for name_use in uses.into_iter().filter(is_field) {
         let typed = &source[name_use.range.clone()];
-        let place = format!("{}.{typed}", names[name_use.name].owner);
+        let place = names[name_use.name].place(typed);
         let text = if name_use.is_shorthand { format!("{typed}: {place}") } else { place };
         edits.replace(name_use.range, &text);
     }

@@ -142,7 +142,7 @@ impl Parts<'_> {
         surround.imports = scope.imports;
         let shared = self.take_variables(&definitions, &mut reach, &mut surround);
         if self.rewritten.has_leases {
-            surround.leases = leases::template(&self.game.state_path, &shared);
+            surround.leases = leases::template(self.game, &shared);
         }
         if self.rewritten.is_leased {
             surround.opening.insert_str(0, leases::OPENING);

@@ -201,7 +201,9 @@ impl Completer<'_, '_> {
         all.extend(memory.places.iter().map(|(name, place)| {
             Completion::new(name, "variable", format!("{name} = {}", place.typed), "")
         }));
-        all.extend(game.names.iter().map(|name| variable(name.name, name.type_name, name.summary)));
+        all.extend(
+            game.names.iter().map(|name| variable(&name.name, &name.type_name, name.summary)),
+        );
         all.extend(memory.definitions.iter().filter_map(|item| {
             let kind = match item.kind {
                 Kind::Impl | Kind::Glob => return None,
@@ -231,6 +233,7 @@ impl Completer<'_, '_> {
         all.extend(STD_MACROS.split(' ').map(plain("macro")));
         all.extend(sideline_common::text::syntax::keywords().map(plain("keyword")));
         all.extend(game.record.externs.iter().map(|stamped| stamped.name).map(plain("module")));
+        all.retain(|item| !item.label.starts_with(crate::codegen::RESERVED_PREFIX));
         Some(all)
     }
 }

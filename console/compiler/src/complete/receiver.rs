@@ -54,7 +54,7 @@ pub fn subjects(kind: &str) -> Vec<String> {
                 .strip_prefix('<')
                 .filter(|_| is_pointer)
                 .map(|inside| inside.trim_start_matches("'_, "));
-            let own = if head.starts_with("__sideline_") {
+            let own = if crate::codegen::memory::is_declared_at_prompt(head) {
                 format!("crate::{head}")
             } else {
                 head.to_owned()

@@ -1,32 +1,29 @@
 //! Holds all that the compiler knows about one game: how it was built, and which names it exposes.
 
 pub mod linking;
+mod name;
 pub mod obstacle;
 mod options;
+pub mod point;
 pub mod toolchain;
 
+use std::sync::Arc;
+
 use sideline_common::messages::build_record::{BuildRecord, StampedCrate};
-use sideline_common::messages::game::{ExposedName, Folders, Introduction, NameKind};
+use sideline_common::messages::game::{Folders, Introduction, NameKind};
+use sideline_common::messages::project::Project;
 use sideline_common::system::shown;
 
 use self::linking::Linking;
+pub use self::name::{Home, InTask, LentLocal, Name};
 use self::obstacle::Obstacle;
 pub use self::options::inherited_options;
+use self::point::PointInfo;
 use crate::system::key::Key;
 
 const WHOLE: &str = "let mut __sideline_whole = __sideline_runtime::Whole { world: &mut *self };";
 
-/// A name that the game exposes at the prompt.
-#[derive(Debug)]
-pub struct Name {
-    pub name: &'static str,
-    pub summary: &'static str,
-    pub type_name: &'static str,
-    pub size: usize,
-    /// The variable in the template that has this name as a field.
-    pub owner: &'static str,
-}
-
+#[derive(Clone)]
 pub struct GameInfo {
     pub process: u32,
     pub record: &'static BuildRecord,
@@ -42,6 +39,10 @@ pub struct GameInfo {
     pub whole: String,
     pub names: Vec<Name>,
     pub is_generic: bool,
+    /// These two are `None` unless `sideline run` has built the game. Each frame point has a
+    /// `GameInfo` of its own.
+    pub project: Option<Arc<Project>>,
+    pub point: Option<PointInfo>,
     /// A hash that differs between any two games whose lines could compile differently.
     pub identity: Key,
 }
@@ -50,14 +51,15 @@ impl GameInfo {
     /// `compiler` distinguishes this build of the compiler from others. A compiler that is part of
     /// the game needs no such key.
     pub fn new(introduction: Introduction, compiler: Key) -> Self {
-        let Introduction { process, record, preludes, names, is_generic, folders, .. } =
+        let Introduction { process, record, preludes, names, is_generic, folders, project, .. } =
             introduction;
         let (state, type_name) = (introduction.state_as_written, introduction.state_type_name);
         // A bare name was imported from somewhere, so the path comes from `type_name`, which says
         // where the type was defined.
         let written = state.trim_start_matches([':', ' ']);
         let state = if record.has_extern(crate_of(written)) { written } else { type_name };
-        let preludes = if preludes.is_empty() { vec![crate_of(state)] } else { preludes };
+        let preludes =
+            if preludes.is_empty() && project.is_none() { vec![crate_of(state)] } else { preludes };
         // A package's name stands for its library.
         let preludes = preludes.iter().map(|module| module.replace('-', "_"));
         let preludes = preludes.filter(|module| record.has_extern(crate_of(module)));
@@ -65,15 +67,7 @@ impl GameInfo {
         let prelude: String = prelude_globs.iter().map(|glob| format!("use {glob};\n")).collect();
 
         let whole = if names.iter().any(|it| it.kind == NameKind::Whole) { WHOLE } else { "" };
-        let names =
-            names.into_iter().map(|ExposedName { name, summary, type_name, size, kind }| {
-                let owner = match kind {
-                    NameKind::Field => "self",
-                    NameKind::Whole => "__sideline_whole",
-                    NameKind::BuiltIn => "__sideline",
-                };
-                Name { name, summary, type_name, size, owner }
-            });
+        let names = names.into_iter().map(Name::exposed);
 
         // The stamps of the crates already cover the exposed names, and also a compiler that lives
         // in the game.
@@ -92,6 +86,8 @@ impl GameInfo {
             whole: whole.into(),
             names: names.collect(),
             is_generic,
+            project: project.map(Arc::new),
+            point: None,
             identity,
         }
     }
@@ -149,6 +145,8 @@ impl GameInfo {
     /// A game with the one field `score`, which nothing can be compiled against.
     #[cfg(test)]
     pub fn for_tests() -> Self {
+        use sideline_common::messages::game::ExposedName;
+
         let score = ExposedName {
             name: "score",
             summary: "",
@@ -170,6 +168,7 @@ impl GameInfo {
             is_generic: false,
             api_file: None,
             folders: Folders::default(),
+            project: None,
         };
         Self::new(game, Key::default())
     }

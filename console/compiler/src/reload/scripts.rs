@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::rc::Rc;
 
+use sideline_common::messages::project::SCOPE_CRATE;
 use sideline_common::messages::reload::SCRIPT_ROOT;
 use sideline_common::messages::reload::Unit;
 
@@ -84,6 +85,9 @@ fn job(folder: &Path, manifests: &mut Manifests, crates: &Crates, modules: &str)
         sideline_templates::SCRIPT_ROOT.replace("{{printing}}", sideline_templates::PRINTING);
     let is_optimised = crates.game.record.codegen("opt-level").is_some_and(|level| level != "0");
     let mut root = root.replace("{{is_optimised}}", &is_optimised.to_string());
+    root.extend(
+        crates.game.project.as_ref().map(|it| format!("use ::{SCOPE_CRATE}::{}::*;", it.root)),
+    );
     root.extend(crates.game.shared_library().map(|_| format!("use ::{SHARED_CRATE} as _;")));
     CrateJob {
         root: SCRIPT_ROOT.into(),

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use sideline_common::messages::build_record::BuildRecord;
+use sideline_common::messages::project::{SCOPE_CRATE, USE_MARKER};
 use sideline_common::messages::reload::SCRIPT_ROOT;
 
 use super::linker::{ALLOCATOR_OBJECT, SHARED_SYMBOLS};
@@ -24,7 +25,7 @@ pub const HOT: &str = "SIDELINE_HOT";
 const ALLOCATOR_SOURCE: &str = "allocator.rs";
 
 /// How many diagnostics are kept. Nobody reads further, and a long line can have thousands.
-const MOST_DIAGNOSTICS: usize = 20;
+pub const MOST_DIAGNOSTICS: usize = 20;
 
 /// The environment variable that names the file to compile, for a rustc that is not started ahead
 /// of time.
@@ -77,7 +78,8 @@ impl Rustc {
     /// Prepares the options, and writes the sources that every run of rustc needs into `folder`.
     pub fn new(game: &GameInfo, snapshot: &Snapshot, folder: &Path) -> Result<Self, Obstacle> {
         let shared = game.shared_library().map(|library| library.name);
-        let crates = shared.into_iter().chain([game.state_crate()]);
+        let of_game = if game.project.is_some() { SCOPE_CRATE } else { game.state_crate() };
+        let crates = shared.into_iter().chain([of_game]);
         let crates: String = crates.map(|name| format!("use ::{name} as _;")).collect();
         let file = match shared {
             Some(_) => format!("env!({FILE_VARIABLE:?})"),
@@ -186,6 +188,15 @@ pub fn await_code(
     rustc: &Process,
     deadline: &mut Deadline<'_>,
 ) -> Result<Vec<Diagnostic>, Failure> {
+    await_code_or_errors(rustc, MOST_DIAGNOSTICS, deadline)
+}
+
+/// Does what [`await_code`] does, and gives up after `most_errors`.
+pub fn await_code_or_errors(
+    rustc: &Process,
+    most_errors: usize,
+    deadline: &mut Deadline<'_>,
+) -> Result<Vec<Diagnostic>, Failure> {
     let (mut errors, mut warnings) = (Vec::new(), Vec::new());
     let mut said = String::new();
     while let Some(row) = rustc.next_row(deadline)? {
@@ -204,12 +215,13 @@ pub fn await_code(
             DiagnosticLevel::Error if diagnostic.message.starts_with("aborting due to") => break,
             DiagnosticLevel::Error => errors.push(diagnostic),
             DiagnosticLevel::Ice => append_briefly(&mut said, &diagnostic.message),
+            DiagnosticLevel::Warning if diagnostic.message.contains(USE_MARKER) => {}
             DiagnosticLevel::Warning if warnings.len() < MOST_DIAGNOSTICS => {
                 warnings.push(diagnostic)
             }
             _ => {}
         }
-        if errors.len() == MOST_DIAGNOSTICS {
+        if errors.len() == most_errors {
             break;
         }
     }

@@ -216,7 +216,8 @@ impl Driver {
         let (mut rustc, object) = pool.take_compiler(tools, deadline)?;
         pool.set_paused(true);
         rustc.send(stem);
-        let built = command::await_code(&rustc, deadline).and_then(|warnings| {
+        let most = if generated.needs_all_errors { usize::MAX } else { command::MOST_DIAGNOSTICS };
+        let built = command::await_code_or_errors(&rustc, most, deadline).and_then(|warnings| {
             let mut linker = pool.take_linker(tools)?;
             let linked = tools.linker.link(&mut linker, &object, &library, deadline);
             tools.retire(linker);

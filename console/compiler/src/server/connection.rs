@@ -16,11 +16,15 @@ use sideline_common::messages::{CompilerEnd, GameEnd, ToGame};
 use sideline_common::system::{self, Stream};
 
 use super::Disconnection;
+use crate::codegen::memory::Definitions;
 use crate::game::GameInfo;
 use crate::service::Service;
 use crate::system::key::Key;
 
 type Loads = HashMap<u64, Sender<Result<Exports, LoadError>>>;
+
+/// The items that lines have declared under `sideline run`. They outlast the game.
+pub type KeptItems = Mutex<Arc<Definitions>>;
 
 struct Connection {
     stream: Stream,
@@ -33,25 +37,30 @@ struct Connection {
 
 /// Serves a game. Returns when the game has gone, and its tools and temporary files have been
 /// cleaned up.
-pub fn serve(stream: Stream) -> Disconnection {
+pub fn serve(stream: Stream, kept: &KeptItems) -> Disconnection {
     let (writing, next_load) = Default::default();
     let loads = Mutex::new(Some(Loads::new()));
     let connection = Arc::new(Connection { stream, writing, loads, next_load });
-    converse(&connection).unwrap_or_else(Disconnection::Failed)
+    converse(&connection, kept).unwrap_or_else(Disconnection::Failed)
 }
 
-fn converse(connection: &Arc<Connection>) -> io::Result<Disconnection> {
+fn converse(connection: &Arc<Connection>, kept: &KeptItems) -> io::Result<Disconnection> {
     let mut input = BufReader::new(&connection.stream);
     let theirs = channel::exchange_versions(API_STAMP, &mut input, &mut &connection.stream)?;
     if theirs != channel::version(API_STAMP) {
         return Ok(Disconnection::OtherVersion { game: theirs });
     }
     let game = channel::read_introduction(&mut input)?;
-    let process = game.process;
+    let (process, kept) = (game.process, game.project.is_some().then_some(kept));
     let service = Service::new(GameInfo::new(game, own_identity()), connection.clone());
+    let kept = || kept.map(|kept| kept.lock().unwrap_or_else(PoisonError::into_inner));
+    kept().inspect(|kept| service.inherit(Arc::clone(kept)));
     let error = loop {
         match GameFrame::read(&mut input) {
-            Ok(GameFrame::Message(message)) => service.send(message),
+            Ok(GameFrame::Message(message)) => {
+                service.send(message);
+                kept().iter_mut().for_each(|kept| **kept = service.definitions());
+            }
             Ok(GameFrame::Loaded(number, loaded)) => {
                 let waiting = connection.loads().as_mut().and_then(|loads| loads.remove(&number));
                 let _ = waiting.map(|waiting| waiting.send(loaded));

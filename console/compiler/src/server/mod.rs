@@ -89,13 +89,15 @@ impl Drop for CompilerServer {
 }
 
 fn accept(listener: &Listener, is_closing: &AtomicBool, report: &(dyn Fn(Disconnection) + Sync)) {
+    let kept = connection::KeptItems::default();
     thread::scope(|scope| {
         loop {
             match listener.accept() {
                 _ if is_closing.load(Ordering::Relaxed) => return,
                 Ok(stream) => {
                     let thread = thread::Builder::new().name("sideline-game".into());
-                    let started = thread.spawn_scoped(scope, || report(connection::serve(stream)));
+                    let started =
+                        thread.spawn_scoped(scope, || report(connection::serve(stream, &kept)));
                     started.err().into_iter().for_each(|error| report(error.into()));
                 }
                 // The process may be out of file descriptors for now.

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use sideline_common::messages::game::Introduction;
 use sideline_common::messages::library::LibraryId;
 use sideline_common::messages::line::{LineId, Purpose, RunFailure, Text};
+use sideline_common::messages::project::Arrival;
 use sideline_common::messages::reply::{Level, Reply, Status};
 use sideline_common::messages::{
     Answer, ClientId, CompilerEnd, GameEnd, Question, QuestionId, ToCompiler, ToGame,
@@ -17,9 +18,10 @@ use sideline_common::messages::{
 
 use self::type_check::TypeCheck;
 use self::worker::{Job, Worker};
+use crate::build::arrival::ReachedPoint;
 use crate::build::builder::Built;
 use crate::build::line::LoadedLine;
-use crate::codegen::memory::Memory;
+use crate::codegen::memory::{Definitions, Memory};
 use crate::codegen::{Generated, Typed};
 use crate::game::GameInfo;
 use crate::reload;
@@ -37,7 +39,10 @@ pub fn start(game: Introduction, runtime: Arc<dyn GameEnd>) -> Box<dyn CompilerE
 
 pub struct Service {
     outbox: Outbox,
+    game: Arc<GameInfo>,
     memory: RefCell<Arc<Memory>>,
+    /// The frame points that the game has reached. It is at the last of them.
+    points: RefCell<Vec<Arc<ReachedPoint>>>,
     builder: Worker,
     /// Completion has a worker of its own, so that no draft waits for rustdoc.
     completer: Worker,
@@ -87,8 +92,34 @@ impl Service {
             reloader: game.folders.has_reloadable().then(reloader).flatten(),
             outbox: Outbox { runtime, sent: Arc::default() },
             memory: RefCell::default(),
+            points: RefCell::default(),
             games_core: Cell::new(None),
+            game: game.clone(),
         }
+    }
+
+    /// Returns the items that lines have declared.
+    pub fn definitions(&self) -> Arc<Definitions> {
+        self.memory.borrow().definitions.clone()
+    }
+
+    /// Starts out with the items that were declared before the game was relaunched.
+    pub fn inherit(&self, definitions: Arc<Definitions>) {
+        self.change_memory(|memory| memory.definitions = definitions);
+    }
+
+    fn arrive(&self, arrival: Arrival) {
+        let mut points = self.points.borrow_mut();
+        let known = points.iter().position(|point| point.arrival == arrival);
+        let point = known.map(|at| points.remove(at));
+        points
+            .push(point.unwrap_or_else(|| Arc::new(ReachedPoint::new(self.game.clone(), arrival))));
+        drop(points);
+        // A draft is only reused for the same memory, and it must not be for another point.
+        self.memory.replace_with(|memory| Arc::new(Memory::clone(memory)));
+        // An empty line has the point's types looked up before the user needs them.
+        let nothing = Text { source: String::new(), allows_unsafe: false, purpose: Purpose::Line };
+        self.builder().build(self.job(0, nothing, drop));
     }
 
     fn answer(&self, id: QuestionId, question: Question) {
@@ -133,7 +164,7 @@ impl Service {
         let (Text { source, allows_unsafe, purpose }, memory) =
             (text, self.memory.borrow().clone());
         let typed = Typed { source, allows_unsafe, purpose, memory, renewed: Vec::new() };
-        Job { typed, client, done: Box::new(done) }
+        Job { typed, point: self.points.borrow().last().cloned(), client, done: Box::new(done) }
     }
 
     fn builder(&self) -> &Worker {
@@ -164,6 +195,7 @@ impl CompilerEnd for Service {
                 let cause = cause.and_then(|id| self.outbox.sent().lines.get(&id).cloned());
                 self.change_memory(|memory| memory.follow(scope, cause.as_ref()));
             }
+            ToCompiler::Arrived(arrival) => self.arrive(arrival),
             ToCompiler::ResetItems => self.change_memory(Memory::reset_items),
             ToCompiler::LiteralWidths(library, widths) => {
                 if let Some(loaded) = self.outbox.sent().libraries.get(&library) {

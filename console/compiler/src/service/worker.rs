@@ -9,6 +9,7 @@ use std::time::Duration;
 use sideline_common::messages::reply::{Reply, Status};
 use sideline_common::messages::{ClientId, GameEnd};
 
+use crate::build::arrival::ReachedPoint;
 use crate::build::builder::{Builder, Built};
 use crate::codegen::Typed;
 use crate::complete::{Completer, DocIndex};
@@ -22,6 +23,7 @@ const UNTIL_NEXT_TOOL: Duration = Duration::from_millis(10);
 
 pub struct Job {
     pub typed: Typed,
+    pub point: Option<Arc<ReachedPoint>>,
     pub client: ClientId,
     /// Receives the result. It is called once, on any thread.
     pub done: Box<dyn FnOnce(Built) + Send>,
@@ -141,19 +143,27 @@ fn work(mut builder: Builder, shared: &Shared, mut keeps_ready: bool) {
             return;
         } else if let Some(job) = inbox.lines.pop_front() {
             drop(inbox);
-            if let Some(built) =
-                survive(|| builder.build(&job.typed, &mut Deadline::new(&mut is_closing)))
-            {
+            let deadline = &mut Deadline::new(&mut is_closing);
+            if let Some(built) = survive(|| {
+                builder.enter(job.point.as_deref(), deadline)?;
+                builder.build(&job.typed, deadline)
+            }) {
                 (job.done)(built);
             }
         } else if !inbox.questions.is_empty() {
             let (job, is_for_docs) = inbox.questions.remove(0);
             drop(inbox);
             let deadline = &mut Deadline::new(&mut is_closing);
-            let mut completer =
-                Completer { builder: &mut builder, docs: &mut docs, typed: &job.typed, deadline };
-            match survive(|| if is_for_docs { completer.document() } else { completer.complete() })
-            {
+            match survive(|| {
+                builder.enter(job.point.as_deref(), deadline)?;
+                let mut completer = Completer {
+                    builder: &mut builder,
+                    docs: &mut docs,
+                    typed: &job.typed,
+                    deadline,
+                };
+                if is_for_docs { completer.document() } else { completer.complete() }
+            }) {
                 Some(reply) => (job.done)(reply.into()),
                 None => give_up(job),
             }
@@ -175,7 +185,11 @@ fn draft(builder: &mut Builder, job: Job, shared: &Shared) {
         let next = inbox.lines.front().or(inbox.drafts.iter().find(is_own));
         inbox.is_closing || next.is_some_and(|next| next.typed != job.typed)
     };
-    let reply = survive(|| builder.draft(&job.typed, &mut Deadline::new(&mut is_in_the_way)));
+    let reply = survive(|| {
+        let deadline = &mut Deadline::new(&mut is_in_the_way);
+        builder.enter(job.point.as_deref(), deadline)?;
+        builder.draft(&job.typed, deadline)
+    });
     let mut inbox = shared.inbox();
     let Some(reply) = reply else {
         if !inbox.drafts.iter().any(|other| is_own(&other)) {

@@ -34,3 +34,27 @@ pub mod recording {
         sideline_macros::dependency_stem!(sideline_prelude),
     ];
 }
+
+/// What `sideline run` needs to serve the protocol in front of its game.
+pub mod relay {
+    use std::sync::mpsc::{self, Sender};
+
+    pub use super::command_text::split as split_command;
+    pub use super::link::Waker;
+    pub use super::protocol::{
+        Fault, Host, MOST_PIPED_MEBIBYTES, Message, RequestQueue, Standing, next_message,
+    };
+    pub use super::session::{usual_cache_folder, usual_data_folder};
+    use crate::types::interrupter::Interrupter;
+    use crate::types::reply::{Pending, Reply};
+
+    /// Returns a handle to a reply, and the means to give that reply.
+    pub fn pending() -> (Sender<Reply>, Pending) {
+        let (reply_to, reply) = mpsc::channel();
+        (reply_to, Pending(reply))
+    }
+
+    pub fn interrupter(interrupt: impl Fn() + Send + Sync + 'static) -> Interrupter {
+        Interrupter::new(interrupt)
+    }
+}

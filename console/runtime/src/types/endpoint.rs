@@ -4,6 +4,7 @@ use sideline_api::runtime::output::Output;
 
 use super::interrupter::Interrupter;
 use super::pin::Pin;
+use super::playback::Playback;
 use super::reply::{Pending, Request};
 
 /// Both `Console` and `attach::Remote`, the connection to a console in another process, implement
@@ -19,5 +20,10 @@ pub trait Endpoint {
     fn pins(&self) -> &[Pin];
     fn interrupter(&self) -> Interrupter {
         Interrupter::default()
+    }
+
+    /// Returns `None` unless the game runs under `sideline run`.
+    fn playback(&self) -> Option<Playback> {
+        None
     }
 }

@@ -8,6 +8,7 @@ pub mod interrupter;
 pub mod logging;
 pub mod options;
 pub mod pin;
+pub mod playback;
 pub mod reply;
 #[cfg(feature = "tracing")]
 pub mod tracing_layer;

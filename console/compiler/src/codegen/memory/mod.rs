@@ -18,8 +18,9 @@ pub use self::definitions::Definitions;
 pub use self::effects::Effects;
 pub use self::item::{Facts, Item, Kind, Mentions, Outline, Static};
 pub use self::spelling::{
-    OPEN_PREFIX, Spellings, homes_in, is_surely_nameable, probe_for, spell_as_told, spell_plainly,
-    through_open_modules, told_type, with_full_paths,
+    OPEN_PREFIX, Spellings, homes_in, is_declared_at_prompt, is_surely_nameable, map_paths,
+    probe_for, spell_as_told, spell_plainly, through_open_modules, told_type, with_bounds_enclosed,
+    with_full_paths,
 };
 use crate::codegen::Generated;
 use crate::system::key::Key;

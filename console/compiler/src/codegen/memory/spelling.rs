@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use sideline_common::messages::project::SCOPE_CRATE;
+
 use super::{Definitions, Kind, Variable};
 use crate::codegen::Generated;
 use crate::codegen::rustc_json::Diagnostic;
@@ -48,7 +50,7 @@ fn is_in_path(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | ':' | '#')
 }
 
-fn map_paths(text: &str, mut map: impl FnMut(&str) -> Option<String>) -> Option<String> {
+pub fn map_paths(text: &str, mut map: impl FnMut(&str) -> Option<String>) -> Option<String> {
     let pieces = text.split_inclusive(|c| !is_in_path(c)).map(|piece| {
         let (path, rest) = piece.split_at(piece.find(|c| !is_in_path(c)).unwrap_or(piece.len()));
         Some(if path.contains("::") { map(path)? + rest } else { piece.to_owned() })
@@ -58,7 +60,7 @@ fn map_paths(text: &str, mut map: impl FnMut(&str) -> Option<String>) -> Option<
 
 /// Adds the parentheses that `&dyn A + B` needs in order to parse. Both rustc and `type_name` omit
 /// them.
-fn with_bounds_enclosed(text: &str) -> String {
+pub fn with_bounds_enclosed(text: &str) -> String {
     let mut text = text.to_owned();
     let is_keyword = |at: &usize| !text[..*at].ends_with(is_in_path);
     let starts: Vec<usize> =
@@ -182,8 +184,13 @@ pub fn told_type(errors: &[Diagnostic]) -> Option<String> {
         if path.starts_with("sideline_") && path.ends_with("::Interruptible") {
             return Some("::sideline_prelude::__sideline_runtime::Interruptible".into());
         }
-        Some(format!("{}{path}", if path.starts_with("__sideline_") { "crate::" } else { "" }))
+        Some(format!("{}{path}", if is_declared_at_prompt(path) { "crate::" } else { "" }))
     })
+}
+
+/// Returns whether a path, as rustc prints it, leads into one of the line's own modules.
+pub fn is_declared_at_prompt(path: &str) -> bool {
+    path.starts_with("__sideline_") && !path.starts_with(SCOPE_CRATE)
 }
 
 /// Turns a type that rustc has reported into source, or returns `None` if it has no name. rustc

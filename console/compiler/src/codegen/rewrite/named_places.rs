@@ -28,6 +28,11 @@ impl<'a> Rewriter<'a> {
         let Some(place) = self.named_place(word) else { return self.leased_place(word) };
         let root = self.names.iter().position(|name| name.name == place.root);
         let root = match (self.within.frame, root) {
+            (_, None) if place.root != "self" => {
+                let reason =
+                    format!("`{word}` is part of `{}`, which is not in scope here", place.root);
+                return Some(format!("::core::compile_error!({reason:?})"));
+            }
             (Some(frame), root) => {
                 (self.frames[frame].uses_game, self.has_leases) = (true, true);
                 root.map_or(leases::WHOLE_GAME.into(), |at| leases::place_of_name(&self.names[at]))

@@ -122,6 +122,10 @@ impl<'a> Translator<'a> {
             && (message.starts_with("cannot find") || message.starts_with("no "))
         {
             (message, notes) = (format!("`{word}` is gone: {reason}"), Vec::new());
+        } else if let Some(reason) = self.game.point.as_ref().and_then(|it| it.left_out.get(word))
+            && (message.starts_with("cannot find") || message.starts_with("expected value"))
+        {
+            (message, notes) = (format!("`{word}` cannot be used here: {reason}"), Vec::new());
         }
         match lease_error(diagnostic) {
             Some("E0597") => {
@@ -298,7 +302,7 @@ impl<'a> Translator<'a> {
     fn own_note(&self, code: &str, span: &Range<usize>) -> Option<String> {
         let typed = &self.generated.typed;
         let word = typed.get(span.clone())?;
-        let names = || self.game.names.iter().map(|name| name.name);
+        let names = || self.game.names.iter().map(|name| &*name.name);
         match code {
             "E0432" | "E0433" | "E0463" if self.shown_name().is_some() => {
                 let name = word.trim_start_matches("extern crate ").split([':', ';']).next()?;

@@ -1,5 +1,7 @@
 //! Rewords rustc's messages so that they do not mention the template.
 
+use sideline_common::messages::project::{ALL_CRATES, SCOPE_CRATE};
+
 use crate::codegen::{Generated, RESERVED_PREFIX};
 use crate::game::GameInfo;
 
@@ -49,6 +51,7 @@ impl<'a> Wording<'a> {
     }
 
     fn rephrase(&self, text: &str) -> String {
+        let text = &without_scope_paths(text);
         if self.generated.names.is_some() {
             return text.replace("__sideline_shared::", "");
         }
@@ -75,10 +78,14 @@ impl<'a> Wording<'a> {
         for (place, name) in &self.generated.leased {
             text = text.replace(place, name);
         }
-        for name in &self.game.names {
-            let place = format!("{}.{}", name.owner, name.name);
-            if !self.generated.typed.contains(&place) {
-                text = text.replace(&place, name.name);
+        // The last is replaced first here too.
+        for name in self.game.names.iter().rev() {
+            let place = name.place(&name.name);
+            let bare = place.trim_matches(['(', ')']);
+            for place in [&place, bare, bare.trim_start_matches('*')] {
+                if !self.generated.typed.contains(place) {
+                    text = text.replace(place, &name.name);
+                }
             }
         }
         text
@@ -97,6 +104,15 @@ fn without_line_paths(text: &str) -> String {
         text = format!("{}{after}", &before[..opening.unwrap_or(before.len())]);
     }
     text
+}
+
+/// Removes the scope crate from the paths that lead through it.
+fn without_scope_paths(text: &str) -> String {
+    let text = text.replace(&format!("{SCOPE_CRATE}::{ALL_CRATES}::"), "");
+    let marker = format!("{SCOPE_CRATE}::of::the::game::");
+    let mut pieces = text.split(&marker);
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |all, piece| all + piece.split_once("::").map_or(piece, |(_, rest)| rest))
 }
 
 /// `__sideline_1f::Loot` becomes `Loot`.

@@ -1,6 +1,7 @@
 //! Lists the current user's games that allow attaching. Each game has a folder that it keeps locked
 //! while it runs.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -33,28 +34,50 @@ pub struct RunningGame {
     pub address: PathBuf,
 }
 
-/// Keeps the game listed until it is dropped.
+/// What a game says about itself in the list.
+pub struct Card {
+    pub executable: PathBuf,
+    pub arguments: Vec<OsString>,
+    pub package: PathBuf,
+}
+
+impl Card {
+    pub fn of_this_process(record: &BuildRecord) -> io::Result<Self> {
+        let package = record.manifest_folder.unwrap_or_default().into();
+        Ok(Self {
+            executable: env::current_exe()?,
+            arguments: env::args_os().skip(1).collect(),
+            package,
+        })
+    }
+}
+
+/// Keeps the socket, and the game's entry in the list, until it is dropped.
 pub struct Listing {
     pub address: PathBuf,
-    /// The lock on this file keeps the system from cleaning it up as an old temporary file.
-    _card: File,
+    /// The lock on the file keeps the system from cleaning it up as an old temporary file.
+    pub game: Option<(RunningGame, File)>,
     _folder: Scratch,
 }
 
-pub fn list(record: &BuildRecord) -> io::Result<(Listener, Listing)> {
+/// Opens a socket, and lists it if there is a card.
+pub fn list(card: Option<Card>) -> io::Result<(Listener, Listing)> {
     let (listener, address, folder) = listen_in(&sockets_folder()?)?;
-    let game = RunningGame {
-        version: 1,
-        name: env::current_exe()?.file_stem().unwrap_or_default().to_string_lossy().into(),
-        arguments: env::args_os().skip(1).map(|it| it.to_string_lossy().into()).collect(),
-        process: process::id(),
-        package: record.manifest_folder.unwrap_or_default().into(),
-        address: address.clone(),
+    let write = |Card { executable, arguments, package }| {
+        let game = RunningGame {
+            version: 1,
+            name: executable.file_stem().unwrap_or_default().to_string_lossy().into(),
+            arguments: arguments.iter().map(|it| it.to_string_lossy().into()).collect(),
+            process: process::id(),
+            package,
+            address: address.clone(),
+        };
+        let mut file = File::create(folder.path().join(CARD))?;
+        file.write_all(&serde_json::to_vec(&game)?)?;
+        file.lock_shared().map(|()| (game, file))
     };
-    let mut card = File::create(folder.path().join(CARD))?;
-    card.write_all(&serde_json::to_vec(&game)?)?;
-    card.lock_shared()?;
-    Ok((listener, Listing { address, _card: card, _folder: folder }))
+    let game = card.map(write).transpose()?;
+    Ok((listener, Listing { address, game, _folder: folder }))
 }
 
 /// Lists this user's games that allow attaching, in the order of their process ids.

@@ -7,7 +7,7 @@ mod error;
 mod remote;
 mod server;
 
-pub use directory::{RunningGame, running_games};
+pub use directory::{Card, RunningGame, running_games};
 pub use error::AttachError;
 pub use remote::Remote;
 pub use server::Server;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread;
@@ -18,6 +18,7 @@ use crate::live::protocol::{Standing, read_detailed};
 use crate::types::endpoint::Endpoint;
 use crate::types::interrupter::Interrupter;
 use crate::types::pin::Pin;
+use crate::types::playback::Playback;
 use crate::types::reply::{Pending, Reply, Request, Status};
 
 enum Awaited {
@@ -57,7 +58,13 @@ impl Remote {
             process: game.process,
             cause,
         };
-        let for_writer = Arc::new(system::connect(&game.address).map_err(unreachable)?);
+        Self::at(&game.address, wake).map_err(unreachable)
+    }
+
+    /// Connects to a game that is not listed.
+    #[doc(hidden)]
+    pub fn at(address: &Path, wake: impl Fn() + Send + 'static) -> std::io::Result<Self> {
+        let for_writer = Arc::new(system::connect(address)?);
         let for_reader = for_writer.clone();
         let ((requests, to_send), (receive, responses)) =
             (mpsc::channel::<Value>(), mpsc::channel());
@@ -77,7 +84,7 @@ impl Remote {
         });
         let (awaited, last_id, standing, output, has_ended, refusal) = Default::default();
         Ok(Self {
-            address: game.address.clone(),
+            address: address.into(),
             requests,
             responses,
             awaited,
@@ -100,6 +107,12 @@ impl Remote {
     /// Returns whether the history has arrived, which means that the game has answered a poll.
     pub fn has_history(&self) -> bool {
         self.standing.history.is_some()
+    }
+
+    /// Returns what the game has answered to the last poll.
+    #[doc(hidden)]
+    pub fn standing(&self) -> &Standing {
+        &self.standing
     }
 
     /// Processes what the game has sent, without blocking. An error means that the connection has
@@ -126,9 +139,9 @@ impl Remote {
             self.refusal = error.map(str::to_owned);
             return;
         };
-        if let Ok(Standing { pins, binds, history }) = Standing::deserialize(result) {
-            self.standing =
-                Standing { pins, binds, history: history.or(self.standing.history.take()) };
+        if let Ok(mut now) = Standing::deserialize(result) {
+            now.history = now.history.or(self.standing.history.take());
+            self.standing = now;
         }
         let unknown = "the game has a newer Sideline than this command; install that version";
         let reply = read_detailed(result);
@@ -214,6 +227,10 @@ impl Endpoint for Remote {
 
     fn pins(&self) -> &[Pin] {
         &self.standing.pins
+    }
+
+    fn playback(&self) -> Option<Playback> {
+        self.standing.playback
     }
 
     /// The interrupt goes over a new connection, because a game that hangs stops reading from a

@@ -1,17 +1,17 @@
 //! Accepts clients, on a thread of its own.
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
 
 use sideline_api::runtime::output::Tap;
-use sideline_common::messages::build_record::BuildRecord;
 use sideline_common::system::{self, Listener};
 
 use super::client::Client;
-use super::directory::{self, Listing};
+use super::directory::{self, Card, Listing, RunningGame};
 use crate::live::link::Waker;
 use crate::live::protocol::{Caller, Fault};
 use crate::types::interrupter::Interrupter;
@@ -26,11 +26,20 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn start(record: &BuildRecord, waker: Waker, interrupter: Interrupter) -> io::Result<Self> {
-        let ((listener, listing), (arrive, arrivals)) = (directory::list(record)?, mpsc::channel());
+    pub fn start(card: Option<Card>, waker: Waker, interrupter: Interrupter) -> io::Result<Self> {
+        let ((listener, listing), (arrive, arrivals)) = (directory::list(card)?, mpsc::channel());
         let thread = thread::Builder::new().name("sideline-listen".into());
         thread.spawn(move || accept(&listener, &arrive, &waker, &interrupter))?;
         Ok(Self { clients: Vec::new(), arrivals: Some(arrivals), listing })
+    }
+
+    /// Returns the game as it is listed.
+    pub fn listed(&self) -> Option<&RunningGame> {
+        self.listing.game.as_ref().map(|(game, _)| game)
+    }
+
+    pub fn address(&self) -> &Path {
+        &self.listing.address
     }
 
     /// Returns the connected clients, each with its own copy of the console's output.

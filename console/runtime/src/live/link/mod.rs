@@ -7,10 +7,10 @@ mod socket;
 mod waker;
 
 use std::cell::Cell;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use sideline_common::channel::COMPILER_VARIABLE;
 use sideline_common::messages::game::Introduction;
 use sideline_common::messages::line::LineId;
 use sideline_common::messages::{CompilerEnd, GameEnd, Question, QuestionId, ToCompiler};
@@ -36,13 +36,17 @@ pub struct Link {
 }
 
 impl Link {
-    /// Connects to the compiler that the environment names, or else starts the embedded one.
-    pub fn open(game: Introduction, embedded: Option<StartCompiler>, waker: Waker) -> Self {
+    /// Connects to the compiler at `address`, or else starts the embedded one.
+    pub fn open(
+        game: Introduction,
+        address: Option<PathBuf>,
+        embedded: Option<StartCompiler>,
+        waker: Waker,
+    ) -> Self {
         let (release, released) = mpsc::channel();
         let inbox = Arc::new(Inbox::new(waker, release));
-        let address = std::env::var_os(COMPILER_VARIABLE).filter(|address| !address.is_empty());
         let compiler = match (address, embedded) {
-            (Some(address), _) => Socket::connect(address.into(), game, inbox.clone())
+            (Some(address), _) => Socket::connect(address, game, inbox.clone())
                 .map(|socket| Box::new(socket) as Box<dyn CompilerEnd>)
                 .map_err(|error| format!("no thread could be started ({error}); restart the game")),
             (None, Some(start)) => Ok(start(game, inbox.clone())),

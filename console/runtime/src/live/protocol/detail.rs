@@ -11,15 +11,18 @@ use sideline_api::runtime::output::Output;
 use crate::types::completion::Completion;
 use crate::types::diagnostic::{Diagnostic, Tone};
 use crate::types::pin::Pin;
+use crate::types::playback::Playback;
 use crate::types::reply::{Build, Reply, Status};
 
 /// The state that the `poll` method adds to its result.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Standing {
     pub pins: Vec<Pin>,
     pub binds: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub history: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub playback: Option<Playback>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -9,4 +9,4 @@ mod rows;
 pub use detail::{Standing, read_detailed};
 pub use message::{Caller, Fault, Message};
 pub use requests::{Host, RequestQueue};
-pub use rows::next_message;
+pub use rows::{MOST_PIPED_MEBIBYTES, next_message};

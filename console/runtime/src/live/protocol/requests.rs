@@ -7,7 +7,6 @@ use sideline_api::runtime::output::Output;
 
 use super::detail::Standing;
 use super::message::{Action, Call, Caller, Fault, Message};
-use crate::live::saved::UserData;
 use crate::types::reply::{Pending, Reply, Request};
 
 /// The console, as one client's queue sees it.
@@ -17,9 +16,15 @@ pub trait Host {
     fn submit(&mut self, request: Request) -> Pending;
     /// Lets the console answer the submitted requests that are ready.
     fn settle(&mut self);
-    fn step(&mut self, frames: u32) -> Result<(), Fault>;
+    /// Lets frames pass. Returns the reply to wait for, unless they have passed already.
+    fn step(&mut self, frames: u32) -> Result<Option<Pending>, Fault>;
     fn take_output(&mut self) -> Vec<Output>;
-    fn user(&mut self) -> &mut UserData;
+    fn standing(&mut self, wants_history: bool) -> Standing;
+    fn remember(&mut self, line: &str);
+    /// Returns true if every result is to have what that of `poll` has.
+    fn is_always_polled(&self) -> bool {
+        false
+    }
 }
 
 /// The caller, which is `None` for a notification, and the pending reply.
@@ -106,12 +111,16 @@ impl Exchange {
                     }
                     continue;
                 }
-                Ok(Action::Step { frames }) => host.step(frames).map(|()| None),
-                Ok(Action::Poll { wants_history }) => {
-                    Ok(Some(standing(host.user(), wants_history)))
-                }
+                Ok(Action::Step { frames }) => match host.step(frames) {
+                    Ok(Some(pending)) => {
+                        self.running = Some((caller, pending));
+                        continue;
+                    }
+                    passed => passed.map(|_| None),
+                },
+                Ok(Action::Poll { wants_history }) => Ok(Some(host.standing(wants_history))),
                 Ok(Action::Remember(line)) => {
-                    host.user().remember(&line);
+                    host.remember(&line);
                     Ok(None)
                 }
                 Ok(Action::Interrupt) => Ok(None),
@@ -146,6 +155,8 @@ impl Exchange {
     ) {
         if let Some(caller) = caller {
             let reply = Reply { output: host.take_output(), ..reply };
+            let standing =
+                standing.or_else(|| host.is_always_polled().then(|| host.standing(false)));
             self.responses.push(caller.result(reply, standing));
         }
     }
@@ -156,13 +167,5 @@ impl Exchange {
         } else {
             self.responses.pop()
         }
-    }
-}
-
-fn standing(user: &UserData, wants_history: bool) -> Standing {
-    Standing {
-        pins: user.pins.shown.clone(),
-        binds: user.binds.clone(),
-        history: wants_history.then(|| user.history().to_vec()),
     }
 }

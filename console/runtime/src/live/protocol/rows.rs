@@ -5,6 +5,10 @@ use std::io::{BufRead, Read};
 use super::message::{Fault, Message};
 use crate::types::interrupter::Interrupter;
 
+/// The size limit of a message on standard input. It is far above the limit on a line, so that a
+/// line that is too long is still read, and gets its own specific refusal.
+pub const MOST_PIPED_MEBIBYTES: u64 = 64;
+
 /// Reads the next message, or returns `None` at the end of input. A line that exceeds the limit is
 /// skipped and yields a fault. An `interrupt` is performed as soon as it is read.
 pub fn next_message(

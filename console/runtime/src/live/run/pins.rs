@@ -18,6 +18,8 @@ enum PinCode {
     /// Here and in `Ready`, the number is the version of the scope that the line is built for.
     Building(Receiver<Built>, u64),
     Ready(Arc<Line>, u64),
+    /// It does not compile at the game's present frame point, and waits for another.
+    Absent,
 }
 
 /// A change to a pin, which has to be saved.
@@ -34,6 +36,8 @@ pub struct Pins {
     pub shown: Vec<Pin>,
     codes: Vec<PinCode>,
     last_id: u32,
+    /// Whether the game has frame points, each with names of its own.
+    follows_points: bool,
     /// The changes that have not been handed over for saving yet, each with its pin's kind and
     /// source.
     changes: Vec<(PinKind, String, PinChange)>,
@@ -42,6 +46,12 @@ pub struct Pins {
 impl Pins {
     pub fn take_changes(&mut self) -> Vec<(PinKind, String, PinChange)> {
         std::mem::take(&mut self.changes)
+    }
+
+    /// Discards the builds, since the game is at another frame point.
+    pub fn build_anew(&mut self) {
+        self.follows_points = true;
+        self.codes.fill_with(|| PinCode::Unbuilt);
     }
 
     /// Adds a pin that has not been built yet, such as one from the saved settings.
@@ -82,16 +92,19 @@ impl Pins {
 
     pub fn update<State: 'static>(
         &mut self,
+        is_due: fn(PinKind) -> bool,
         state: &mut State,
         services: &mut Services,
         runner: &mut Runner,
     ) {
-        for (pin, code) in
-            self.shown.iter_mut().zip(&mut self.codes).filter(|(pin, _)| !pin.is_paused)
-        {
+        let all = self.shown.iter_mut().zip(&mut self.codes);
+        for (pin, code) in all.filter(|(pin, _)| !pin.is_paused && is_due(pin.kind)) {
             let Some(reply) = code.advance(&pin.source, state, services, runner) else { continue };
             if reply.status == Status::Ok {
-                pin.value = reply.value;
+                (pin.value, pin.failure) = (reply.value, None);
+                continue;
+            } else if reply.status == Status::CompileError && self.follows_points {
+                (pin.value, pin.failure, *code) = (None, reply.message, PinCode::Absent);
                 continue;
             }
             let (id, reason) = (pin.id, reply.message.unwrap_or_default());
@@ -145,7 +158,12 @@ impl Pins {
             self.changes.push((pin.kind, pin.source.clone(), change));
             match change {
                 PinChange::Removed => _ = (self.shown.remove(at), self.codes.remove(at)),
-                _ => (pin.is_paused, pin.failure) = (change == PinChange::Paused, None),
+                _ => {
+                    (pin.is_paused, pin.failure) = (change == PinChange::Paused, None);
+                    if matches!(self.codes[at], PinCode::Absent) {
+                        self.codes[at] = PinCode::Unbuilt;
+                    }
+                }
             }
         }
         Ok(String::new())
@@ -172,6 +190,7 @@ impl PinCode {
             {
                 Some(runner.run(line, state, services, false).0)
             }
+            Self::Absent => None,
             _ => {
                 *self = Self::Building(runner.build(source, Purpose::Pin), runner.scope_version);
                 None

@@ -12,6 +12,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use sideline_api::runtime::output::{self, OutputKind};
+use sideline_common::messages::launch::SavedPins;
 
 use self::formats::{History, Settings, Watch};
 use self::marker::Marker;
@@ -39,10 +40,22 @@ pub struct UserData {
 
 impl UserData {
     pub fn load(folder: Option<&Path>) -> Self {
-        let file = |name| folder.map(|folder| folder.join(name));
         // The markers must be read first. Another game removes them only after it has saved the
         // watches as paused, so this game sees either the markers or the paused watches.
         let abandoned = folder.map(Marker::abandoned_in).unwrap_or_default();
+        let mut data = Self::read(folder, abandoned, SavedPins::Watches);
+        // A folder that cannot be written is reported when there is something to save.
+        data.marker = folder.and_then(|folder| Marker::create(folder).ok());
+        data
+    }
+
+    /// Loads the data of a game that leaves no marker, because `sideline run` sees how it ends.
+    pub fn load_supervised(folder: Option<&Path>, running: SavedPins) -> Self {
+        Self::read(folder, Vec::new(), running)
+    }
+
+    fn read(folder: Option<&Path>, abandoned: Vec<PathBuf>, running: SavedPins) -> Self {
+        let file = |name| folder.map(|folder| folder.join(name));
         let (history_store, history) = Store::open(file(HISTORY));
         let (settings_store, mut settings) = Store::<Settings>::open(file(SETTINGS));
         if !abandoned.is_empty() {
@@ -50,9 +63,12 @@ impl UserData {
         }
         let mut pins = Pins::default();
         for Watch { kind, source, paused } in settings.watches {
-            // An `:each` starts paused, because it may change the game, which nobody expects at
-            // start-up.
-            pins.add(kind, source, paused || kind == PinKind::Each);
+            let runs = match running {
+                SavedPins::None => false,
+                SavedPins::Watches => kind != PinKind::Each,
+                SavedPins::All => true,
+            };
+            pins.add(kind, source, paused || !runs);
         }
         let settings_file = file(SETTINGS).unwrap_or_default();
         let alias_name = |name: &str| command_text::check_free_name(name).map(|()| name.to_owned());
@@ -66,8 +82,7 @@ impl UserData {
             history,
             history_store,
             settings_store,
-            // A folder that cannot be written is reported when there is something to save.
-            marker: folder.and_then(|folder| Marker::create(folder).ok()),
+            marker: None,
         }
     }
 

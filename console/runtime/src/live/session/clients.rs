@@ -7,9 +7,8 @@ use sideline_api::runtime::output::{Output, Tap};
 use sideline_common::messages::ClientId;
 
 use super::Session;
-use crate::live::attach::Server;
-use crate::live::protocol::{Fault, Host};
-use crate::live::saved::UserData;
+use crate::live::attach::{Card, Server};
+use crate::live::protocol::{Fault, Host, Standing};
 use crate::scripts::ScriptHost;
 use crate::types::reply::{Pending, Request};
 
@@ -19,7 +18,8 @@ const TURN: Duration = Duration::from_millis(1);
 impl<State: 'static> Session<State> {
     pub fn allow_attaching(&mut self) -> io::Result<()> {
         if self.server.is_none() {
-            self.server = Some(Server::start(self.record, self.waker.clone(), self.interrupter())?);
+            let game = Card::of_this_process(self.record)?;
+            self.server = Some(Server::start(Some(game), self.waker.clone(), self.interrupter())?);
         }
         Ok(())
     }
@@ -62,7 +62,7 @@ impl<State: 'static> Host for Turn<'_, State> {
         self.session.answer(self.state, self.scripts);
     }
 
-    fn step(&mut self, _frames: u32) -> Result<(), Fault> {
+    fn step(&mut self, _frames: u32) -> Result<Option<Pending>, Fault> {
         Err(Fault::no_method("an attached game keeps its own time, so there is no `step`"))
     }
 
@@ -70,7 +70,16 @@ impl<State: 'static> Host for Turn<'_, State> {
         self.tap.take()
     }
 
-    fn user(&mut self) -> &mut UserData {
-        &mut self.session.user
+    fn standing(&mut self, wants_history: bool) -> Standing {
+        self.session.standing(wants_history)
+    }
+
+    /// `sideline run` answers its own clients' polls from what it was last told.
+    fn is_always_polled(&self) -> bool {
+        self.session.playback.is_some()
+    }
+
+    fn remember(&mut self, line: &str) {
+        self.session.remember(line);
     }
 }

@@ -56,11 +56,12 @@ pub struct CommandContext<'a> {
 pub struct Commands<State> {
     added: BTreeMap<String, (String, Added<State>)>,
     examples: Vec<String>,
+    pub has_frame_points: bool,
 }
 
 impl<State: 'static> Commands<State> {
     pub fn new() -> Self {
-        Self { added: BTreeMap::new(), examples: Vec::new() }
+        Self { added: BTreeMap::new(), examples: Vec::new(), has_frame_points: false }
     }
 
     pub fn add(&mut self, name: &str, help: &str, handler: Added<State>) {
@@ -200,12 +201,13 @@ impl<State: 'static> Commands<State> {
         let names = names.iter().map(|name| {
             (format!("{}: {}", name.name, short_type_name(name.type_name)), name.summary)
         });
+        let whole = if self.has_frame_points { "" } else { " `self` is the whole game." };
         let commands = self
             .all(services)
             .into_iter()
             .map(|(name, arguments, help)| (format!(":{name} {arguments}"), help));
         let mut page = format!(
-            "Type Rust. A last expression without a semicolon is printed. `self` is the whole game.\n\n\
+            "Type Rust. A last expression without a semicolon is printed.{whole}\n\n\
              Names\n{}\nCommands\n{}\nTry\n",
             table(names.collect()),
             table(commands.collect()),

@@ -27,38 +27,49 @@ pub fn introduce<State>(description: &Description, options: &Options) -> Introdu
         Some(fields) => (fields, NameKind::Field),
         None => (&world[..], NameKind::Whole),
     };
-    let built_in = BUILT_IN.iter().filter(|wanted| own.iter().all(|own| own.name != wanted.name));
-    let all = own.iter().map(|it| (it, kind)).chain(built_in.map(|it| (it, NameKind::BuiltIn)));
-    let names = all.map(|(exposed, kind)| ExposedName {
-        name: exposed.name,
-        summary: exposed.summary,
-        type_name: (exposed.type_name)(),
-        size: exposed.size,
-        kind,
-    });
+    let mut names: Vec<_> = own.iter().map(|exposed| name_of(exposed, kind)).collect();
+    names.extend(built_in_names(&names.clone()));
     let resolved = |folder: &PathBuf| resolve(&description.record.home(), folder);
-    let usual_cache = || Some(choose_native_strategy().ok()?.cache_dir().join("sideline"));
     Introduction {
         process: std::process::id(),
         record: description.record,
         state_as_written: description.state,
         state_type_name: type_name::<State>(),
         preludes: description.preludes.to_vec(),
-        names: names.collect(),
+        names,
         is_generic: description.is_generic,
         api_file: system::file_at(address_in_api()),
         folders: Folders {
-            cache: options.cache_dir.clone().or_else(usual_cache),
+            cache: options.cache_dir.clone().or_else(usual_cache_folder),
             cache_limit: options.cache_limit,
             scripts: options.scripts_dir.as_ref().map(resolved),
             plugins: options.plugins_dir.as_ref().map(resolved),
         },
+        project: None,
     }
 }
 
+/// Returns the console's names, but for those that the game has too.
+pub fn built_in_names(own: &[ExposedName]) -> impl Iterator<Item = ExposedName> {
+    let free = BUILT_IN.iter().filter(|wanted| own.iter().all(|own| own.name != wanted.name));
+    free.map(|exposed| name_of(exposed, NameKind::BuiltIn))
+}
+
+fn name_of(exposed: &Exposed, kind: NameKind) -> ExposedName {
+    let Exposed { name, summary, size, .. } = *exposed;
+    ExposedName { name, summary, type_name: (exposed.type_name)(), size, kind }
+}
+
 pub fn data_folder(options: &Options, package: Option<&str>) -> Option<PathBuf> {
-    let usual = || Some(choose_native_strategy().ok()?.data_dir().join("sideline").join(package?));
-    options.data_dir.clone().or_else(usual)
+    options.data_dir.clone().or_else(|| usual_data_folder(package?))
+}
+
+pub fn usual_data_folder(package: &str) -> Option<PathBuf> {
+    Some(choose_native_strategy().ok()?.data_dir().join("sideline").join(package))
+}
+
+pub fn usual_cache_folder() -> Option<PathBuf> {
+    Some(choose_native_strategy().ok()?.cache_dir().join("sideline"))
 }
 
 /// Resolves symbolic links and `..` in the part of the path that exists, because file system events

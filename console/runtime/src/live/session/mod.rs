@@ -4,6 +4,7 @@ mod clients;
 mod commands;
 mod completion;
 mod introduction;
+mod launched;
 mod queue;
 mod reloader;
 mod stdio;
@@ -13,8 +14,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::mpsc::{self, Sender};
 use std::time::Instant;
 
+use sideline_common::channel::COMPILER_VARIABLE;
 use sideline_common::messages::build_record::BuildRecord;
-use sideline_common::messages::game::ExposedName;
+use sideline_common::messages::game::{ExposedName, Introduction};
 use sideline_common::messages::line::Purpose;
 use sideline_common::messages::reload::Order;
 use sideline_common::messages::{ClientId, Question};
@@ -22,6 +24,7 @@ use sideline_common::text::limits::check_unfinished;
 
 use self::commands::{Added, Commands, Handler, Starter};
 use self::completion::{LiveNames, NameSource};
+pub use self::introduction::{usual_cache_folder, usual_data_folder};
 use self::queue::{Asker, Queued};
 use self::reloader::Reloader;
 pub use self::stdio::{Controls, serve_stdio};
@@ -29,13 +32,15 @@ use self::work::Work;
 use crate::live::attach::Server;
 use crate::live::link::{Link, StartCompiler, Waker};
 use crate::live::load::origin::{Origin, SCRIPTS_FOLDER};
+use crate::live::protocol::Standing;
 use crate::live::run::runner::Runner;
 use crate::live::saved::UserData;
 use crate::live::{command_text, guard};
 use crate::scripts::ScriptHost;
 use crate::types::interrupter::Interrupter;
 use crate::types::options::Options;
-use crate::types::pin::Pin;
+use crate::types::pin::{Pin, PinKind};
+use crate::types::playback::Playback;
 use crate::types::reply::{Pending, Reply, Request, Status};
 
 pub type Description = crate::types::description::Description<BuildRecord>;
@@ -54,6 +59,8 @@ pub struct Session<State> {
     completions: Vec<(ClientId, String, Sender<Reply>)>,
     name_sources: BTreeMap<String, NameSource<State>>,
     server: Option<Server>,
+    /// Tells what a game under `sideline run` is doing.
+    playback: Option<Box<dyn Fn() -> Playback>>,
     has_polled: bool,
     last_poll: Instant,
     /// Whether the start-up file is still running. Saved pins wait for it, because they may use
@@ -68,12 +75,24 @@ impl<State: 'static> Session<State> {
         compiler: Option<StartCompiler>,
         scripts: &ScriptHost,
     ) -> Self {
-        let (game, waker) =
-            (introduction::introduce::<State>(&description, &options), Waker::default());
+        let game = introduction::introduce::<State>(&description, &options);
+        let folder = introduction::data_folder(&options, game.record.package);
+        let address = std::env::var_os(COMPILER_VARIABLE).filter(|address| !address.is_empty());
+        let connect = |game, waker| Link::open(game, address.map(Into::into), compiler, waker);
+        Self::with(game, connect, UserData::load(folder.as_deref()), scripts)
+    }
+
+    fn with(
+        game: Introduction,
+        connect: impl FnOnce(Introduction, Waker) -> Link,
+        mut user: UserData,
+        scripts: &ScriptHost,
+    ) -> Self {
+        let waker = Waker::default();
         let (record, names, folders) = (game.record, game.names.clone(), &game.folders);
         let reloader = Reloader::new(folders.has_reloadable());
         folders.scripts.iter().for_each(|folder| _ = SCRIPTS_FOLDER.set(folder.clone()));
-        let runner = Runner::new(Link::open(game, compiler, waker.clone()));
+        let runner = Runner::new(connect(game, waker.clone()));
         let (guard, supervisor) = (runner.guard.clone(), &scripts.services.hub().supervisor);
         let frame = supervisor.frame.clone();
         let _ = supervisor.guard.set(Box::new(move |body| {
@@ -81,8 +100,6 @@ impl<State: 'static> Session<State> {
         }));
         let _ = scripts.services.scheduler().describe_call_site.set(Origin::describe_briefly);
         let _ = scripts.services.registry.check_command_name.set(command_text::check_free_name);
-        let mut user =
-            UserData::load(introduction::data_folder(&options, record.package).as_deref());
         let startup = user
             .startup_file
             .take()
@@ -100,6 +117,7 @@ impl<State: 'static> Session<State> {
             completions: Vec::new(),
             name_sources: BTreeMap::new(),
             server: None,
+            playback: None,
             has_polled: false,
             last_poll: Instant::now(),
         }
@@ -225,9 +243,27 @@ impl<State: 'static> Session<State> {
     }
 
     pub fn run_pins(&mut self, state: &mut State, scripts: &mut ScriptHost) {
+        self.run_pins_if(|_| true, state, scripts);
+    }
+
+    fn run_pins_if(
+        &mut self,
+        is_due: fn(PinKind) -> bool,
+        state: &mut State,
+        scripts: &mut ScriptHost,
+    ) {
         self.is_starting_up &= !self.queue.is_empty();
         if !self.user.pins.shown.is_empty() && !self.is_starting_up {
-            self.user.pins.update(state, &mut scripts.services, &mut self.runner);
+            self.user.pins.update(is_due, state, &mut scripts.services, &mut self.runner);
+        }
+    }
+
+    fn standing(&self, wants_history: bool) -> Standing {
+        Standing {
+            pins: self.pins().to_vec(),
+            binds: self.user.binds.clone(),
+            history: wants_history.then(|| self.history().to_vec()),
+            playback: self.playback.as_ref().map(|ask| ask()),
         }
     }
 }

@@ -7,13 +7,10 @@ use std::thread;
 use sideline_api::runtime::output::{self, Output};
 
 use super::Session;
-use crate::live::protocol::{Fault, Host, Message, RequestQueue, next_message};
-use crate::live::saved::UserData;
+use crate::live::protocol::{
+    Fault, Host, MOST_PIPED_MEBIBYTES, Message, RequestQueue, Standing, next_message,
+};
 use crate::types::reply::{Pending, Request};
-
-/// The size limit of a message. It is far above the limit on a line, so that a line that is too
-/// long is still read, and gets its own specific refusal.
-const MOST_MEBIBYTES: u64 = 64;
 
 enum Event {
     Message(Message),
@@ -42,7 +39,7 @@ pub fn serve_stdio<State: 'static, Game>(
     thread::Builder::new().name("sideline-input".into()).spawn(move || {
         let mut input = BufReader::new(input);
         let messages =
-            std::iter::from_fn(|| next_message(&mut input, MOST_MEBIBYTES, &interrupter));
+            std::iter::from_fn(|| next_message(&mut input, MOST_PIPED_MEBIBYTES, &interrupter));
         messages
             .map(Event::Message)
             .chain([Event::EndOfInput])
@@ -89,16 +86,20 @@ impl<State: 'static, Game> Host for StillGame<'_, State, Game> {
         (self.controls.poll)(self.game);
     }
 
-    fn step(&mut self, frames: u32) -> Result<(), Fault> {
+    fn step(&mut self, frames: u32) -> Result<Option<Pending>, Fault> {
         (0..frames).for_each(|_| (self.controls.frame)(self.game));
-        Ok(())
+        Ok(None)
     }
 
     fn take_output(&mut self) -> Vec<Output> {
         output::take()
     }
 
-    fn user(&mut self) -> &mut UserData {
-        &mut self.session().user
+    fn standing(&mut self, wants_history: bool) -> Standing {
+        self.session().standing(wants_history)
+    }
+
+    fn remember(&mut self, line: &str) {
+        self.session().remember(line);
     }
 }

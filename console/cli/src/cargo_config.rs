@@ -6,6 +6,9 @@ use std::{env, fs};
 use anyhow::Context;
 use toml::{Table, Value};
 
+/// Stops the search if profiles inherit in a cycle. Reporting that is left to cargo.
+const LONGEST_LINEAGE: usize = 16;
+
 /// Each file with its parsed content. The first file that has a setting takes precedence.
 pub struct Config(Vec<(PathBuf, Table)>);
 
@@ -58,6 +61,39 @@ impl Config {
 
     pub fn find(&self, keys: &[&str]) -> Option<(&Value, &Path)> {
         self.all(keys).into_iter().next()
+    }
+
+    /// Returns the target that cargo builds for if none is given.
+    pub fn target(&self) -> Option<String> {
+        let configured = || Some(self.find(&["build", "target"])?.0.as_str()?.to_owned());
+        variable(&["build", "target"]).map(|(target, _)| target).or_else(configured)
+    }
+
+    /// Returns the profile, and then those that it inherits from.
+    pub fn lineage<'a>(&'a self, profile: &'a str) -> Vec<&'a str> {
+        let parent = |child: &&str| {
+            let declared = || self.find(&["profile", child, "inherits"])?.0.as_str();
+            declared().or(match *child {
+                // Newer cargo has a built-in profile `debug`. In older cargo, that is the name of the
+                // `dev` profile's folder.
+                "debug" | "test" => Some("dev"),
+                "bench" => Some("release"),
+                _ => None,
+            })
+        };
+        std::iter::successors(Some(profile), parent).take(LONGEST_LINEAGE).collect()
+    }
+
+    /// Returns the value of a profile's setting, and where it is set.
+    pub fn profile_setting(&self, profile: &str, keys: &[&str]) -> Option<(String, String)> {
+        self.lineage(profile).into_iter().find_map(|profile| {
+            let keys = [&["profile", profile], keys].concat();
+            variable(&keys).or_else(|| {
+                let (value, file) = self.find(&keys)?;
+                let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                Some((value, format!("`[profile.{profile}]` of {}", file.display())))
+            })
+        })
     }
 }
 

@@ -1,0 +1,191 @@
+//! The console in the game: a session whose state is the locals of a frame point.
+
+use std::any::TypeId;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use sideline_api::runtime::{Access, Locals, output};
+use sideline_api::{Context, Errand};
+use sideline_common::messages::launch::FromAgent;
+use sideline_common::messages::project::{self, Arrival, PointId};
+use sideline_runtime::live::Session;
+use sideline_runtime::scripts::ScriptHost;
+use sideline_runtime::types::playback::Playback as Shown;
+
+use crate::local::Local;
+use crate::playback::Playback;
+use crate::supervisor::Supervisor;
+
+/// The length of a frame when a script drives the game.
+const SCRIPTED_FRAME: f32 = 1.0 / 60.0;
+
+/// How often the watches of a frozen game are brought up to date.
+const WATCH_INTERVAL: Duration = Duration::from_millis(30);
+
+/// Asks an engine that sleeps between events for another frame.
+pub type Waker = std::sync::Arc<dyn Fn() + Send + Sync>;
+
+pub struct Console {
+    supervisor: &'static Supervisor,
+    session: Session<Locals>,
+    scripts: ScriptHost,
+    locals: Locals,
+    playback: Rc<RefCell<Playback>>,
+    /// The point that lines are built for, with the types of its locals. A generic function has
+    /// one point with several sets of types.
+    point: Option<(PointId, Vec<TypeId>)>,
+    /// The other points that the game has passed since it was last at that one.
+    passed: Vec<PointId>,
+    /// When the frame began that the game is in. It is `None` while the game is held.
+    frame_began: Option<Instant>,
+    wakes: Receiver<()>,
+    engine_waker: Option<Waker>,
+}
+
+impl Console {
+    pub fn start(supervisor: &'static Supervisor, engine_waker: Option<Waker>) -> Self {
+        supervisor.watch_panics();
+        let (launch, scripts) = (&supervisor.launch, ScriptHost::default());
+        let mut session = Session::launched(supervisor.game.clone(), launch, &scripts);
+        let ((wake, wakes), wake_engine) = (mpsc::sync_channel(1), engine_waker.clone());
+        session.set_waker(Box::new(move || {
+            let _ = wake.try_send(());
+            wake_engine.iter().for_each(|wake| wake());
+        }));
+        let playback = if launch.is_scripted { Playback::Frozen } else { Playback::Playing };
+        let playback = Rc::new(RefCell::new(playback));
+        add_commands(&mut session, &playback, supervisor);
+        let shown = playback.clone();
+        let ask = move || if shown.borrow().is_frozen() { Shown::Frozen } else { Shown::Playing };
+        session.report_playback(Box::new(ask));
+        match session.serve_privately() {
+            Ok(address) => supervisor.send(&FromAgent::Serving(address)),
+            Err(error) => eprintln!("sideline: the console cannot be reached: {error}"),
+        }
+        let (locals, point, passed, frame_began) = Default::default();
+        Self {
+            supervisor,
+            session,
+            scripts,
+            locals,
+            playback,
+            point,
+            passed,
+            frame_began,
+            wakes,
+            engine_waker,
+        }
+    }
+
+    /// Does the console's work at a frame point, and returns whether the game is frozen.
+    #[expect(unsafe_code, reason = "it lends the locals")]
+    pub fn turn(&mut self, point: PointId, locals: &[Local<'_>]) -> bool {
+        let began = self.frame_began.take();
+        began.inspect(|_| self.playback.borrow_mut().end_frame());
+        if self.follow(point, locals) {
+            // SAFETY: each `Local` describes what it borrows, and they are taken back below. Nothing
+            // in between unwinds, since the session guards all code that is not its own.
+            unsafe { self.locals.lend(locals.iter().map(|local| local.lent)) };
+            self.work(began);
+            // SAFETY: an empty list promises nothing.
+            unsafe { self.locals.lend(std::iter::empty()) };
+            // The command has its own copy of the output.
+            output::take();
+            self.frame_began = Some(Instant::now());
+        } else {
+            self.frame_began = began;
+        }
+        let playback = self.playback.borrow();
+        if playback.is_frozen() {
+            self.frame_began = None;
+        } else if matches!(*playback, Playback::Stepping(..))
+            || self.session.has_pins_or_tasks(&self.scripts)
+        {
+            self.engine_waker.iter().for_each(|wake| wake());
+        }
+        playback.is_frozen()
+    }
+
+    /// Blocks until a frozen game's console has something to do.
+    pub fn wait(&self) {
+        let is_watching = !self.supervisor.launch.is_scripted && !self.session.pins().is_empty();
+        let _ = self.wakes.recv_timeout(if is_watching { WATCH_INTERVAL } else { Duration::MAX });
+    }
+
+    /// Returns whether lines are to run at this point. While a playing game passes several points in
+    /// each frame, the console stays with one. It moves on when another comes twice without it.
+    fn follow(&mut self, point: PointId, locals: &[Local<'_>]) -> bool {
+        let types = || locals.iter().map(|local| local.lent.type_id);
+        let is_same = |(id, known): &(PointId, Vec<TypeId>)| {
+            *id == point && types().eq(known.iter().copied())
+        };
+        if !self.point.as_ref().is_some_and(is_same) {
+            let is_playing = matches!(*self.playback.borrow(), Playback::Playing);
+            if self.point.is_some() && is_playing && !self.passed.contains(&point) {
+                self.passed.push(point);
+                return false;
+            }
+            self.point = Some((point, types().collect()));
+            self.session.arrive(Arrival { point, locals: locals.iter().map(describe).collect() });
+        }
+        self.passed.clear();
+        true
+    }
+
+    fn work(&mut self, frame_began: Option<Instant>) {
+        let Self { session, scripts, locals, supervisor, .. } = self;
+        let is_scripted = supervisor.launch.is_scripted;
+        let dt = frame_began
+            .map(|it| if is_scripted { SCRIPTED_FRAME } else { it.elapsed().as_secs_f32() });
+        scripts.services.begin_frame();
+        // The frame's own work comes first, so that the reply to a `:step` has all of its output.
+        if let Some(dt) = dt {
+            scripts.services.advance(dt);
+            scripts.settle(locals);
+            scripts.update(locals, dt);
+            session.run_pins(locals, scripts);
+        } else if !is_scripted {
+            session.run_watches(locals, scripts);
+        }
+        scripts.settle(locals);
+        session.poll(locals, scripts);
+    }
+}
+
+fn describe(local: &Local<'_>) -> project::Local {
+    let lent = local.lent;
+    project::Local {
+        name: lent.name.into(),
+        type_name: lent.type_name.into(),
+        size: lent.size,
+        is_mutable: lent.access != Access::Shared,
+        is_static: lent.access == Access::Owned,
+    }
+}
+
+fn add_commands(
+    session: &mut Session<Locals>,
+    playback: &Rc<RefCell<Playback>>,
+    supervisor: &'static Supervisor,
+) {
+    let mut add = |name: &'static str, help, act: Box<dyn Fn()>| {
+        let run = move |_: &mut Locals, arguments: &str| match arguments {
+            "" => Ok(act()).map(|()| String::new()),
+            _ => Err(format!("write `:{name}` alone")),
+        };
+        session.add_command(name, help, Box::new(run));
+    };
+    let [for_freeze, for_play, for_step] = [(); 3].map(|()| playback.clone());
+    let freeze = move || _ = for_freeze.replace(Playback::Frozen);
+    add("freeze", "Holds the game at its frame point.", Box::new(freeze));
+    add("play", "Lets it go on.", Box::new(move || _ = for_play.replace(Playback::Playing)));
+    let relaunch = || supervisor.send(&FromAgent::Relaunch);
+    add("relaunch", "Builds the game and starts it anew.", Box::new(relaunch));
+    let step = move |_: &mut Context<'_, Locals>, arguments: &str| {
+        let done = for_step.borrow_mut().step(arguments)?;
+        Ok(Errand::start(move || done.recv(), |_: &mut Context<'_, Locals>, _| Ok(String::new())))
+    };
+    session.add_errand("step", "Lets one frame pass, or that many, and freezes.", Box::new(step));
+}

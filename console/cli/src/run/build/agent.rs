@@ -1,0 +1,192 @@
+//! Builds the agent, once for each toolchain and target. It is no dependency of the game's, so the
+//! game's manifest and lockfile stay as they are.
+
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, thread};
+
+use anyhow::{Context, bail, ensure};
+use cargo_metadata::Message;
+use sideline_common::system::{create_private_folder, is_private};
+use sideline_mirror::{Row, Settings};
+use sideline_runtime::live::relay::usual_cache_folder;
+use toml::{Table, toml};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use crate::run::arguments::CargoOptions;
+use crate::run::child::end_with_this_thread;
+
+/// The path and the content of each file of the agent's workspace.
+const SOURCE: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/agent_source.rs"));
+
+/// The crates that the game or loaded code names.
+const NAMED: [&str; 4] = ["serde", "sideline_agent", "sideline_api", "sideline_prelude"];
+
+/// The file that says which source was built, and where the results are.
+const RECORD: &str = "built.json";
+
+type Built = (u64, Vec<PathBuf>, Vec<(String, PathBuf)>);
+
+/// Returns the wrapper's settings, with an agent that suits the project's toolchain.
+pub fn prepare(
+    options: &CargoOptions,
+    target: Option<String>,
+    folder: PathBuf,
+    rows: Vec<Row>,
+) -> anyhow::Result<Settings> {
+    let sysroot = thread::spawn(|| ask_rustc(&["--print", "sysroot"]));
+    let rustc_version = ask_rustc(&["-vV"])?;
+    let sysroot = PathBuf::from(sysroot.join().expect("it does not panic")?.trim_end_matches('\n'));
+    check_version(&rustc_version)?;
+    let own = fs::metadata(env::current_exe()?)?;
+    let version = format!("{} {:?}", own.len(), own.modified()?);
+    let (agent_folders, agent_crates) = Default::default();
+    let mut settings = Settings {
+        version,
+        folder,
+        agent_folders,
+        agent_crates,
+        sysroot,
+        rustc_version,
+        target,
+        rows,
+    };
+    if settings.target.as_deref() == Some("host-tuple") {
+        settings.target = Some(settings.host().into());
+    }
+
+    let key = xxh3_64(format!("{} {:?}", settings.rustc_version, settings.target).as_bytes());
+    // It is shared by all projects. Without a cache folder of the user's, it stays in this one.
+    let homes = [usual_cache_folder(), Some(settings.folder.clone())].into_iter().flatten();
+    let mut homes = homes.map(|parent| parent.join(format!("agents/{key:016x}")));
+    let is_usable = |home: &PathBuf| {
+        create_private_folder(home)
+            .and_then(|()| fs::metadata(home))
+            .is_ok_and(|it| is_private(&it))
+    };
+    let home = homes.find(is_usable).context("cannot write to the target folder")?;
+    let lock = File::create(home.join("lock"))?;
+    lock.lock()?;
+    let mut hash = Xxh3::new();
+    SOURCE.iter().for_each(|(_, content)| hash.update(content));
+    let known =
+        fs::read(home.join(RECORD)).ok().and_then(|it| serde_json::from_slice::<Built>(&it).ok());
+    let is_current =
+        |it: &Built| it.0 == hash.digest() && it.2.iter().all(|(_, file)| file.exists());
+    (_, settings.agent_folders, settings.agent_crates) = match known.filter(is_current) {
+        Some(known) => known,
+        None => build(&home, &settings, options, hash.digest())?,
+    };
+    Ok(settings)
+}
+
+fn ask_rustc(arguments: &[&str]) -> anyhow::Result<String> {
+    let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
+    let asked = Command::new(rustc).args(arguments).stderr(Stdio::inherit()).output();
+    let answer = asked.context("cannot run rustc; install Rust with rustup")?;
+    ensure!(answer.status.success(), "rustc does not run; check the project's toolchain");
+    Ok(String::from_utf8(answer.stdout)?)
+}
+
+fn check_version(rustc_version: &str) -> anyhow::Result<()> {
+    let minor = |version: &str| version.split('.').nth(1)?.parse::<u32>().ok();
+    let (found, needed) =
+        (rustc_version.lines().next().unwrap_or_default(), env!("CARGO_PKG_RUST_VERSION"));
+    if minor(found) < minor(needed) {
+        bail!(
+            "this project is built with {found}, and the console needs Rust {needed} or later; \
+             choose a newer one, as in `RUSTUP_TOOLCHAIN=stable sideline run`"
+        );
+    }
+    Ok(())
+}
+
+fn build(
+    home: &Path,
+    settings: &Settings,
+    options: &CargoOptions,
+    hash: u64,
+) -> anyhow::Result<Built> {
+    if !options.quiet {
+        eprintln!(
+            "   Preparing the console for this toolchain, which is done once for all projects"
+        );
+    }
+    write_workspace(home).with_context(|| format!("cannot write to {}", home.display()))?;
+    let mut cargo = Command::new(settings.sysroot.join("bin/cargo"));
+    cargo.args(["build", "--package=sideline-agent", "--profile=agent"]).current_dir(home);
+    cargo
+        .arg("--message-format=json-render-diagnostics")
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped());
+    cargo.args(settings.target.iter().map(|target| format!("--target={target}")));
+    cargo
+        .args(options.is_offline().then_some("--offline"))
+        .args(options.quiet.then_some("--quiet"));
+    cargo.env("RUSTC", settings.sysroot.join("bin/rustc"));
+    cargo.envs(
+        ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"].map(|name| (name, home.join("target"))),
+    );
+    // The game may have the same crates, and rustc must tell its copies from the agent's.
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Cmetadata=sideline-agent\x1f--cap-lints=allow");
+    let mut child = end_with_this_thread(&mut cargo).spawn().context("cannot run cargo")?;
+    let (mut folders, mut crates) = (Vec::new(), Vec::new());
+    for message in Message::parse_stream(BufReader::new(child.stdout.take().expect("it is piped")))
+    {
+        let Message::CompilerArtifact(artifact) = message? else { continue };
+        let mut files = artifact.filenames.iter().map(|file| file.as_std_path());
+        if let Some(file) =
+            files.find(|it| it.extension().is_some_and(|it| it == "rmeta" || it == "so"))
+        {
+            folders.push(file.with_file_name(""));
+            let name = artifact.target.name;
+            crates.extend(NAMED.contains(&&*name).then(|| (name, file.with_extension("rlib"))));
+        }
+    }
+    ensure!(child.wait()?.success(), "the console's own code did not build; cargo has said why");
+    folders.sort();
+    folders.dedup();
+    crates.sort();
+    let built = (hash, folders, crates);
+    fs::write(home.join(RECORD), serde_json::to_vec(&built)?)?;
+    Ok(built)
+}
+
+fn write_workspace(home: &Path) -> anyhow::Result<()> {
+    let packed = SOURCE.iter().find(|(path, _)| *path == "Cargo.toml");
+    let version = concat!("=", env!("CARGO_PKG_VERSION"));
+    let mut manifest: Table = match packed {
+        Some((_, text)) => str::from_utf8(text)?.parse()?,
+        None => toml! {
+            package = { name = "agent", edition = "2024" }
+            lib = { path = "Cargo.toml" }
+            dependencies = { sideline-agent = version }
+            [workspace]
+        },
+    };
+    if let Some(workspace) = manifest["workspace"].as_table_mut().filter(|_| packed.is_some()) {
+        workspace.retain(|key, _| key != "default-members");
+        workspace["members"] = vec!["console/agent"].into();
+    }
+    manifest.extend(toml! {
+        [profile.agent]
+        inherits = "release"
+        opt-level = 1
+        debug = false
+        lto = false
+        panic = "unwind"
+    });
+    let manifest = manifest.to_string();
+    let others = SOURCE.iter().copied().filter(|(path, _)| *path != "Cargo.toml");
+    for (path, content) in others.chain([("Cargo.toml", manifest.as_bytes())]) {
+        let file = home.join(path);
+        // An unchanged file keeps its time, so that cargo builds only what has changed.
+        if fs::read(&file).ok().as_deref() != Some(content) {
+            fs::create_dir_all(file.with_file_name(""))?;
+            fs::write(file, content)?;
+        }
+    }
+    Ok(())
+}

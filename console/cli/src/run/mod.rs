@@ -1,0 +1,30 @@
+//! `sideline run`: builds a game that knows nothing of Sideline, and runs it with the console.
+
+// Layers, lowest first: arguments, child, build, supervisor, front_end.
+mod arguments;
+mod build;
+mod child;
+mod front_end;
+mod supervisor;
+
+pub use self::arguments::{Arguments, CargoOptions};
+pub use self::build::work_for_cargo;
+use self::build::{BuildFailure, Builder, Progress};
+use self::front_end::FrontEnd;
+use crate::serve::exit_code;
+
+/// Returns the command's exit code, which is the game's if the game has ended by itself.
+pub fn run(arguments: Arguments) -> anyhow::Result<i32> {
+    let builder = Builder::new(arguments.cargo.clone(), &arguments.at)?;
+    let game = match builder.build(Progress::Shown) {
+        Ok(game) => game,
+        Err(BuildFailure::Cargo(status, _)) => return Ok(exit_code(status)),
+        Err(BuildFailure::Other(error)) => return Err(error),
+    };
+    FrontEnd::choose(&arguments, &game).run(&arguments, builder, game)
+}
+
+/// Runs the project's own tests through the mirror, and returns whether they have passed.
+pub fn test(options: CargoOptions) -> anyhow::Result<bool> {
+    Builder::new(options, &[])?.test()
+}

@@ -1,0 +1,225 @@
+//! Stands between the front ends and the game, so that the console outlives the game. It passes
+//! requests on, and itself answers those that concern the game's process.
+
+mod clients;
+mod process;
+mod requests;
+mod streams;
+
+use std::io;
+use std::process::ExitStatus;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+
+use sideline::attach::{Remote, RunningGame};
+use sideline::{CompilerServer, Endpoint, Status};
+use sideline_api::runtime::output::{self, OutputKind};
+use sideline_common::messages::launch::{FromAgent, SavedPins};
+use sideline_runtime::live::relay::{Message, Standing};
+
+use self::clients::Clients;
+use self::process::{Ending, GameProcess};
+pub use self::process::{Setup, Wiring};
+use self::requests::Requests;
+use super::build::{BuildFailure, Builder, Game, Progress};
+use crate::serve::exit_code;
+
+/// Counts the starts of the game, so that word from an earlier process can be ignored.
+type Generation = u32;
+
+pub enum Event {
+    /// A client or the game has sent something.
+    Woken,
+    Agent(Generation, FromAgent),
+    Exited(Generation, ExitStatus),
+    Built(Box<Result<Game, BuildFailure>>),
+    /// A message on standard input, or `None` at its end.
+    Input(Option<Message>),
+    /// A client wants the request under way to stop.
+    Interrupt,
+    CtrlC,
+    /// The user has left the console, which ends the game.
+    Quit,
+}
+
+pub struct Supervisor {
+    sender: Sender<Event>,
+    events: Receiver<Event>,
+    clients: Clients,
+    relay: Relay,
+}
+
+/// The side of the supervisor that faces the game.
+struct Relay {
+    sender: Sender<Event>,
+    builder: Builder,
+    setup: Setup,
+    /// The connection is `None` until the game reaches a frame point, and the process after it has
+    /// ended. They are dropped before the compiler, which waits for its games.
+    remote: Option<Remote>,
+    process: Option<GameProcess>,
+    compiler: CompilerServer,
+    generation: Generation,
+    is_building: bool,
+    /// Why there is no game.
+    ending: String,
+    crashes_in_a_row: u32,
+    requests: Requests,
+    /// What the game has last said about its pins, binds and history.
+    standing: Standing,
+}
+
+impl Supervisor {
+    pub fn new(builder: Builder, game: &Game, setup: Setup) -> anyhow::Result<Self> {
+        let (sender, events) = mpsc::channel();
+        let relay = Relay {
+            sender: sender.clone(),
+            builder,
+            compiler: CompilerServer::start(drop)?,
+            remote: None,
+            process: None,
+            generation: 0,
+            is_building: false,
+            ending: String::new(),
+            crashes_in_a_row: 0,
+            requests: Requests::default(),
+            standing: Standing::default(),
+            setup,
+        };
+        let clients = Clients::start(game, relay.setup.is_scripted, &sender)?;
+        Ok(Self { sender, events, clients, relay })
+    }
+
+    /// Returns the entry by which a front end finds this console.
+    pub fn listing(&self) -> RunningGame {
+        self.clients.listing()
+    }
+
+    pub fn sender(&self) -> Sender<Event> {
+        self.sender.clone()
+    }
+
+    /// Runs the game, and returns the command's exit code.
+    pub fn run(mut self, game: Game) -> anyhow::Result<i32> {
+        self.relay.start(game, SavedPins::Watches)?;
+        loop {
+            let event = self.events.recv()?;
+            let code = match event {
+                Event::Input(message) => {
+                    self.clients.receive(message);
+                    None
+                }
+                event => self.relay.handle(event),
+            };
+            self.relay.exchange();
+            let is_wanted = self.clients.serve(&mut self.relay)?;
+            if let Some(code) = code.or((!is_wanted).then_some(0)) {
+                return Ok(code);
+            }
+        }
+    }
+}
+
+impl Relay {
+    fn start(&mut self, game: Game, pins: SavedPins) -> io::Result<()> {
+        (self.remote, self.process) = (None, None);
+        self.generation += 1;
+        let compiler = self.compiler.address();
+        let word = (self.generation, self.sender.clone());
+        self.process =
+            Some(GameProcess::start(&game, (&self.builder, &self.setup), compiler, pins, word)?);
+        Ok(())
+    }
+
+    /// Returns the exit code if the command is to end.
+    fn handle(&mut self, event: Event) -> Option<i32> {
+        match event {
+            Event::Agent(from, message) if from == self.generation => self.hear(message),
+            Event::Exited(from, status) if from == self.generation => return self.bury(status),
+            Event::Built(built) => self.finish_relaunch(*built),
+            Event::Interrupt => {
+                self.remote.iter().for_each(|remote| remote.interrupter().interrupt());
+                self.requests.fail_waiting(Status::Interrupted, "it was interrupted before it ran");
+            }
+            // A game that is running gets the signal too, and decides for itself.
+            Event::CtrlC if self.process.is_none() || self.setup.is_scripted => return Some(130),
+            Event::Quit => return Some(0),
+            _ => {}
+        }
+        None
+    }
+
+    fn hear(&mut self, message: FromAgent) {
+        match message {
+            FromAgent::Serving(address) => {
+                let sender = self.sender.clone();
+                // If this fails, the game has ended, and word of that is on its way.
+                self.remote = Remote::at(&address, move || _ = sender.send(Event::Woken)).ok();
+                self.remote.iter_mut().for_each(Remote::poll);
+            }
+            FromAgent::Relaunch => self.begin_relaunch(),
+            FromAgent::Panicked(_) => {}
+        }
+    }
+
+    /// Deals with the end of the game's process.
+    fn bury(&mut self, status: ExitStatus) -> Option<i32> {
+        self.receive_last_replies();
+        let Ending { description, is_crash, was_brief } = self.process.take()?.finish(status);
+        self.remote = None;
+        self.crashes_in_a_row =
+            if is_crash && was_brief { self.crashes_in_a_row + 1 } else { is_crash.into() };
+        self.ending = format!("the game {description}; `:relaunch` starts it again");
+        let was_asked = self.requests.fail_forwarded(Status::Error, &self.ending);
+        if self.is_building {
+            return None;
+        }
+        let was_asked = self.requests.fail_waiting(Status::Error, &self.ending) || was_asked;
+        let stays = self.setup.is_scripted || is_crash && self.setup.outlives_crash;
+        if stays && !(was_asked && self.setup.is_scripted) {
+            let row = format_args!("The game {description}\n`:relaunch` starts it again.");
+            output::write_line(OutputKind::Error, row);
+        }
+        (!stays).then(|| exit_code(status))
+    }
+
+    /// The old game plays on until the new one has been built.
+    fn begin_relaunch(&mut self) {
+        if !std::mem::replace(&mut self.is_building, true) {
+            self.notice("Building the game…");
+            let (builder, sender) = (self.builder.clone(), self.sender.clone());
+            thread::spawn(move || {
+                sender.send(Event::Built(builder.build(Progress::Kept).into())).is_ok()
+            });
+        }
+    }
+
+    fn finish_relaunch(&mut self, built: Result<Game, BuildFailure>) {
+        self.is_building = false;
+        let pins = if self.crashes_in_a_row > 1 { SavedPins::None } else { SavedPins::All };
+        let started = built.and_then(|game| {
+            self.requests.fail_forwarded(Status::Error, "the game was ended by `:relaunch`");
+            Ok(self.start(game, pins)?)
+        });
+        match started {
+            Ok(()) if pins == SavedPins::None && !self.standing.pins.is_empty() => self.notice(
+                "The game has crashed twice, so the pins are paused in case one was the cause. \
+                 `:resume all` runs them again.",
+            ),
+            Ok(()) => {}
+            Err(BuildFailure::Cargo(_, said)) => {
+                self.requests.fail_relaunch(Status::CompileError, said.trim_end())
+            }
+            Err(BuildFailure::Other(error)) => {
+                self.requests.fail_relaunch(Status::Error, &format!("{error:#}"))
+            }
+        }
+    }
+
+    /// The protocol's output has none of the console's own notices.
+    fn notice(&self, text: &str) {
+        if !self.setup.is_scripted {
+            output::write_line(OutputKind::Debug, format_args!("{text}"));
+        }
+    }
+}

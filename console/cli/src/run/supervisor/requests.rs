@@ -1,0 +1,143 @@
+//! Passes requests to the game, and its replies and output back.
+
+use std::collections::VecDeque;
+use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
+
+use sideline::attach::AttachError;
+use sideline::{Endpoint, Output, Pending, Playback, Reply, Request, Status};
+use sideline_api::runtime::output::{self, OutputKind};
+use sideline_runtime::live::relay::{self, Standing};
+
+use super::Relay;
+
+/// How long the last replies of a game that has ended may take to be read.
+const LAST_WORDS: Duration = Duration::from_millis(500);
+
+#[derive(Default)]
+pub struct Requests {
+    /// The requests that no game has been sent yet, and the lines that its history lacks.
+    waiting: VecDeque<(Request, Sender<Reply>)>,
+    unremembered: Vec<String>,
+    forwarded: Vec<(Pending, Sender<Reply>)>,
+    /// These are answered when the new game has reached a frame point.
+    relaunches: Vec<Sender<Reply>>,
+}
+
+impl Requests {
+    /// Returns whether there were any.
+    pub fn fail_forwarded(&mut self, status: Status, reason: &str) -> bool {
+        fail(self.forwarded.drain(..).map(|(_, reply_to)| reply_to), status, reason)
+    }
+
+    pub fn fail_waiting(&mut self, status: Status, reason: &str) -> bool {
+        let waiting = self.waiting.drain(..).map(|(_, reply_to)| reply_to);
+        fail(waiting.chain(self.relaunches.drain(..)), status, reason)
+    }
+
+    pub fn fail_relaunch(&mut self, status: Status, reason: &str) {
+        if !fail(self.relaunches.drain(..), status, reason) {
+            output::write_line(OutputKind::Error, format_args!("{reason}"));
+        }
+    }
+}
+
+fn fail(askers: impl Iterator<Item = Sender<Reply>>, status: Status, reason: &str) -> bool {
+    let mut reply = Reply::default();
+    (reply.status, reply.message) = (status, Some(reason.into()));
+    askers.map(|reply_to| reply_to.send(reply.clone())).count() > 0
+}
+
+impl Relay {
+    pub(super) fn submit(&mut self, request: Request) -> Pending {
+        let (reply_to, pending) = relay::pending();
+        let command = match &request {
+            Request::Eval(source) => relay::split_command(source),
+            _ => None,
+        };
+        if command == Some(("relaunch", "")) {
+            self.requests.relaunches.push(reply_to);
+            self.begin_relaunch();
+        } else {
+            self.requests.waiting.push_back((request, reply_to));
+            self.exchange();
+        }
+        pending
+    }
+
+    pub(super) fn remember(&mut self, line: &str) {
+        self.requests.unremembered.push(line.into());
+        self.standing.history.iter_mut().for_each(|history| history.push(line.into()));
+        self.exchange();
+    }
+
+    /// Returns what the game has last reported, and asks it for more.
+    pub(super) fn poll(&mut self, wants_history: bool) -> Standing {
+        self.remote.iter_mut().for_each(|remote| remote.poll());
+        let playback = match (&self.remote, &self.process) {
+            _ if self.is_building => Playback::Starting,
+            (Some(_), _) => self.standing.playback.unwrap_or(Playback::Starting),
+            (None, Some(_)) => Playback::Starting,
+            (None, None) => Playback::Ended,
+        };
+        let Standing { pins, binds, history, .. } = &self.standing;
+        let history = wants_history.then(|| history.clone().unwrap_or_default());
+        Standing { pins: pins.clone(), binds: binds.clone(), history, playback: Some(playback) }
+    }
+
+    /// Sends what can be sent, and takes what has come.
+    pub(super) fn exchange(&mut self) {
+        if self.process.is_none() && !self.is_building {
+            self.requests.fail_waiting(Status::Error, &self.ending);
+        }
+        if self.receive().is_err() {
+            return;
+        }
+        let (Some(remote), requests) = (&mut self.remote, &mut self.requests) else { return };
+        requests.unremembered.drain(..).for_each(|line| remote.remember(&line));
+        if !self.is_building && remote.has_history() {
+            requests.relaunches.drain(..).for_each(|reply_to| _ = reply_to.send(Reply::default()));
+        }
+        // What is entered after `:relaunch` is meant for the new game.
+        if !self.is_building {
+            let sent = requests.waiting.drain(..).map(|(request, to)| (remote.submit(request), to));
+            requests.forwarded.extend(sent);
+        }
+    }
+
+    pub(super) fn receive_last_replies(&mut self) {
+        let began = Instant::now();
+        while self.remote.is_some() && self.receive().is_ok() && began.elapsed() < LAST_WORDS {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    fn receive(&mut self) -> Result<(), AttachError> {
+        let Some(remote) = &mut self.remote else { return Ok(()) };
+        let received = remote.receive();
+        if received.is_ok() && remote.has_history() {
+            let Standing { pins, binds, playback, .. } = remote.standing();
+            (self.standing.pins, self.standing.binds) = (pins.clone(), binds.clone());
+            self.standing.playback = *playback;
+            self.standing.history.get_or_insert_with(|| remote.history().to_vec());
+        }
+        show(remote.take_output());
+        let lost = received.as_ref().err().map(ToString::to_string);
+        self.requests.forwarded.retain(|(pending, reply_to)| {
+            // A request that the game took with it is answered once the cause is known.
+            let reply = pending.try_take().filter(|reply| lost.is_none() || reply.message != lost);
+            let Some(mut reply) = reply else { return true };
+            // What the game itself has printed meanwhile belongs to this reply.
+            self.process.iter().for_each(|process| process.drain_output());
+            show(std::mem::take(&mut reply.output));
+            let _ = reply_to.send(reply);
+            false
+        });
+        received
+    }
+}
+
+/// Adds the game's output to this process's, of which each client has a copy.
+fn show(pieces: Vec<Output>) {
+    pieces.iter().for_each(|piece| output::write(piece.kind, format_args!("{}", piece.text)));
+}

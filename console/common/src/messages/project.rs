@@ -1,0 +1,65 @@
+//! What the compiler knows about a game that `sideline run` has built from its mirror.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// The crate through which lines reach the game's items, imports and macros.
+pub const SCOPE_CRATE: &str = "__sideline_scope";
+
+/// The module of that crate which re-exports every crate that the game is linked with.
+pub const ALL_CRATES: &str = "__sideline_crates";
+
+/// Starts the note of the `#[deprecated]` with which the mirror has rustc report an item's uses.
+pub const USE_MARKER: &str = "__sideline_use";
+
+pub type PointId = u64;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Project {
+    /// The names in [`ALL_CRATES`] of the crates with each real name. The likeliest comes first.
+    pub crates: BTreeMap<String, Vec<String>>,
+    /// The module of [`SCOPE_CRATE`] that stands for the root of the binary's crate.
+    pub root: String,
+    pub points: Vec<FramePoint>,
+    /// The name and the written type of each field, by the `type_name` of the workspace's struct.
+    pub fields: BTreeMap<String, Vec<(String, String)>>,
+}
+
+/// A place in the game's source at which lines run.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct FramePoint {
+    pub id: PointId,
+    /// Its `FILE:ROW`.
+    pub place: String,
+    /// The modules of [`SCOPE_CRATE`] that hold what is in scope at the root of the point's crate,
+    /// what is in scope at the point, and what would also be there if nothing were private.
+    pub root: String,
+    pub scope: String,
+    pub lifted: String,
+    /// The crates whose macros the point's crate imports with `#[macro_use]`.
+    pub macro_crates: Vec<String>,
+    /// The names in scope that the game declares, and which therefore hide the console's.
+    pub declared: Vec<String>,
+    /// The names in scope that lines cannot use, each with the reason.
+    pub left_out: BTreeMap<String, String>,
+    /// Whether nearly every use of the locals is a generic call, as in an ECS.
+    pub is_generic: bool,
+}
+
+/// The game has reached a frame point, and later lines are for that point.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Arrival {
+    pub point: PointId,
+    pub locals: Vec<Local>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Local {
+    pub name: String,
+    pub type_name: String,
+    pub size: usize,
+    pub is_mutable: bool,
+    /// Whether rustc has shown that the type is `'static`.
+    pub is_static: bool,
+}

@@ -1,0 +1,183 @@
+//! Finds the frame points, and writes the code that lends the locals there.
+
+mod bindings;
+mod engines;
+pub mod lending;
+mod search;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use syn::visit::Visit;
+
+pub use self::engines::OVERLAY;
+use self::lending::{Local, Verdicts};
+use self::search::Search;
+use crate::outline::{Outline, Site};
+use crate::source::FileId;
+use crate::source::cfg::Cfg;
+use crate::source::edits::{Cause, Edit};
+use crate::source::tree::SourceTree;
+
+/// A row that `--at` names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub file: PathBuf,
+    pub row: usize,
+}
+
+/// The text around a point's list of locals. `{id}` stands for the point's number.
+#[derive(Clone)]
+pub struct Code {
+    before: String,
+    after: String,
+    /// What follows the expression that the point wraps.
+    closing: String,
+}
+
+/// Where and how a point is written.
+pub struct Placement {
+    at: usize,
+    /// Where [`Code::closing`] goes.
+    end: usize,
+    plain: Code,
+    /// The code for drawing the console in the game's window, and the module that it calls.
+    overlay: Option<(Code, String)>,
+    /// Other edits that the code needs, as replacements.
+    extra: Vec<(std::ops::Range<usize>, String)>,
+    /// The only local, if the point is in a function that the mirror adds.
+    own_local: Option<&'static str>,
+    /// A module whose items are in scope, besides those of the point's own.
+    prelude: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// The position of a row among those of `--at`.
+    Asked(usize),
+    Engine,
+    /// One of the outermost loops of `main`. The flag is true for a `for`.
+    LoopOfMain(bool),
+}
+
+pub struct Point {
+    /// The key of the change that adds the point.
+    pub key: String,
+    pub origin: Origin,
+    file: FileId,
+    placement: Placement,
+    pub locals: Vec<Local>,
+    site: Site,
+}
+
+impl Code {
+    /// A statement that holds the game's thread while the game is frozen.
+    fn statement() -> Self {
+        let (before, after) = (" __sideline::pass({id}, &[".into(), "]); ".into());
+        Self { before, after, closing: String::new() }
+    }
+
+    fn between(self, before: &str, closing: &str) -> Self {
+        Self { before: format!("{before}{}", self.before), closing: closing.into(), ..self }
+    }
+}
+
+impl Placement {
+    fn new(at: usize, end: usize, plain: Code) -> Self {
+        Self { at, end, plain, overlay: None, extra: Vec::new(), own_local: None, prelude: None }
+    }
+
+    fn before(at: usize) -> Self {
+        Self::new(at, at, Code::statement())
+    }
+
+    fn at_top_of(block: &syn::Block) -> Self {
+        Self::before(crate::source::end(block.brace_token.span.open()))
+    }
+
+    fn at_top_of_body(body: &syn::Expr) -> Self {
+        if let syn::Expr::Block(body) = body {
+            return Self::at_top_of(&body.block);
+        }
+        let range = syn::spanned::Spanned::span(body).byte_range();
+        Self::new(range.start, range.end, Code::statement().between("{", " }"))
+    }
+}
+
+/// Finds the crate's frame points, and lists its loops in the outline. `may_use_main` allows the
+/// loop of `main`, if the crate has no other point.
+pub fn find(
+    tree: &SourceTree,
+    cfg: &Cfg,
+    (asked, may_use_main): (&[Row], bool),
+    (outline, workspace): (&mut Outline, &Path),
+) -> Vec<Point> {
+    let (mut points, mut candidates) = (Vec::new(), Vec::new());
+    for section in &tree.sections {
+        let mut search = Search::new(tree, section, cfg, outline, asked, workspace);
+        section.items.iter().for_each(|(item, _)| search.visit_item(item));
+        points.append(&mut search.points);
+        candidates.append(&mut search.loops);
+    }
+    outline.survey.candidates = candidates;
+    let count = |origin| points.iter().filter(|point| point.origin == origin).count();
+    let wanted = match (count(Origin::LoopOfMain(false)), count(Origin::LoopOfMain(true))) {
+        _ if !asked.is_empty() => None,
+        _ if count(Origin::Engine) > 0 || !may_use_main => Some(Origin::Engine),
+        (1, _) => Some(Origin::LoopOfMain(false)),
+        // A `for` beside another loop is taken to set the game up.
+        (0, 1) => Some(Origin::LoopOfMain(true)),
+        _ => None,
+    };
+    points.retain(|it| matches!(it.origin, Origin::Asked(_)) || Some(it.origin) == wanted);
+    points
+}
+
+/// Returns the edits for the points that have not been left out, and adds them to the outline.
+pub fn write(
+    points: &[Point],
+    tree: &SourceTree,
+    (left_out, verdicts): (&BTreeSet<String>, &Verdicts),
+    outline: &mut Outline,
+) -> Vec<Edit> {
+    let (mut preparations, mut edits, mut engine_module) = (Vec::new(), Vec::new(), None);
+    (outline.sites, outline.survey.rows_found) = Default::default();
+    for point in points.iter().filter(|point| !left_out.contains(&point.key)) {
+        let Point { file, placement, .. } = point;
+        // The module of only one engine can have the name that the code calls.
+        let overlay = placement.overlay.as_ref().filter(|(_, module)| {
+            !left_out.contains(OVERLAY) && *engine_module.get_or_insert(module) == module
+        });
+        let code = overlay.map_or(&placement.plain, |(code, _)| code);
+        let cause = &Cause::Change(overlay.map_or(point.key.clone(), |_| OVERLAY.into()));
+        let mut site = point.site.clone();
+        let before = code.before.replace("{id}", &site.id.to_string());
+        edits.push(Edit::insert(*file, placement.at, before, cause));
+        for local in &point.locals {
+            match local.lend(verdicts) {
+                Ok((text, needs)) => {
+                    let cause = Cause::Local(local.key.clone());
+                    edits.push(Edit::insert(*file, placement.at, text, &cause));
+                    preparations.extend(needs.filter(|it| !preparations.contains(*it)).cloned());
+                }
+                Err(reason) => _ = site.left_out.insert(local.name.clone(), reason),
+            }
+        }
+        edits.push(Edit::insert(*file, placement.at, &code.after, cause));
+        edits.push(Edit::insert(*file, placement.end, &code.closing, cause));
+        let extra = placement.extra.iter().cloned();
+        edits.extend(extra.map(|(range, text)| Edit::replace(*file, range, text, cause)));
+        outline.sites.push(site);
+        if let Origin::Asked(at) = point.origin {
+            outline.survey.rows_found.insert(at);
+        }
+    }
+    outline.survey.has_overlay = engine_module.is_some();
+    if let (Some(module), Some(root)) = (engine_module, tree.sections.first()) {
+        let text = format!("\n#[doc(hidden)] mod __sideline_engine {{\n{module}}}");
+        edits.push(Edit::insert(root.file, root.end, text, &Cause::Change(OVERLAY.into())));
+    }
+    // A preparation comes first, since a point may be at the same offset.
+    preparations.into_iter().chain(edits).collect()
+}

@@ -1,0 +1,5 @@
+//! Runs rustc on the mirror, in the way that cargo has asked for the original.
+
+pub mod folder;
+pub mod invocation;
+pub mod messages;

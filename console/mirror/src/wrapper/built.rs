@@ -1,0 +1,125 @@
+//! What the wrapper leaves for the command about each binary that it has built.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+use std::{env, fs};
+
+use serde::{Deserialize, Serialize};
+use sideline_common::messages::build_record::{BuildRecord, StampedCrate, StampedFile};
+use sideline_common::messages::project::{Project, SCOPE_CRATE};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Settings;
+use super::binary::metadata_of;
+use super::unit::{self, Unit};
+use crate::outline::Survey;
+use crate::outline::resolve::Outlines;
+use crate::rustc::invocation::Invocation;
+
+const FILE: &str = "game.json";
+
+/// The folder that has a file for each binary, with the path of its [`FILE`].
+const INDEX: &str = "games";
+
+/// A file's size and modification time.
+type Stamp = (u64, SystemTime);
+
+#[derive(Serialize, Deserialize)]
+pub struct BuiltGame {
+    executable: Stamp,
+    pub package: String,
+    pub manifest_folder: PathBuf,
+    options: Vec<(String, String)>,
+    dependency_folders: Vec<PathBuf>,
+    /// The crates that lines can name.
+    externs: BTreeMap<String, (PathBuf, Stamp)>,
+    pub project: Project,
+    pub survey: Survey,
+}
+
+impl BuiltGame {
+    pub(super) fn record(
+        unit: &Unit,
+        main: &Invocation,
+        outlines: &Outlines,
+        (scope, project): (PathBuf, Project),
+    ) -> anyhow::Result<()> {
+        // Of two crates with one name, the later stays.
+        let mut externs = vec![(unit.name().to_owned(), unit.library("rmeta"))];
+        let (own, others): (Vec<_>, Vec<_>) =
+            unit.settings.agent_crates.iter().cloned().partition(|it| it.0.starts_with("sideline"));
+        externs.extend(others);
+        externs.extend(outlines.values().flat_map(|outline| outline.externs.clone()));
+        externs.extend(unit.invocation.externs().into_iter().chain(own));
+        externs.push((SCOPE_CRATE.into(), scope));
+        let externs = externs.into_iter().filter(|(name, _)| name != "sideline_agent");
+        let externs = externs.map(|(name, file)| {
+            let file = metadata_of(file);
+            Ok((name, (file.clone(), stamp(&file)?)))
+        });
+
+        let mut survey = Survey::default();
+        for part in outlines.values().map(|outline| outline.survey.clone()) {
+            survey.candidates.extend(part.candidates);
+            survey.rows_found.extend(part.rows_found);
+            survey.reads_input |= part.reads_input;
+            survey.has_overlay |= part.has_overlay;
+        }
+        let mut dependency_folders = unit.invocation.dependency_folders();
+        dependency_folders.push(unit.invocation.out_folder().into());
+        let executable = format!("{}{}", unit.id, env::consts::EXE_SUFFIX);
+        let game = Self {
+            executable: stamp(&unit.invocation.out_folder().join(executable))?,
+            package: env::var("CARGO_PKG_NAME")?,
+            manifest_folder: env::var("CARGO_MANIFEST_DIR")?.into(),
+            options: main.options().map(|(option, value)| (option.into(), value.into())).collect(),
+            dependency_folders,
+            externs: externs.collect::<std::io::Result<_>>()?,
+            project,
+            survey,
+        };
+        unit.write(FILE, &game)?;
+        let (index, file) = (unit.settings.folder.join(INDEX), unit.folder.join(FILE));
+        fs::create_dir_all(&index)?;
+        let name = xxh3_64(file.as_os_str().as_encoded_bytes()).to_string();
+        Ok(fs::write(index.join(name), serde_json::to_vec(&file)?)?)
+    }
+
+    /// Returns the record of the build that made this very executable.
+    pub fn of(executable: &Path, settings: &Settings) -> Option<Self> {
+        let (wanted, index) =
+            (stamp(executable).ok()?, fs::read_dir(settings.folder.join(INDEX)).ok()?);
+        let files = index.flatten().filter_map(|entry| unit::read::<PathBuf>(&entry.path()));
+        files.filter_map(|file| unit::read::<Self>(&file)).find(|game| game.executable == wanted)
+    }
+
+    /// Returns the record in the form that the compiler takes. It is never freed.
+    pub fn build_record(&self, settings: &Settings) -> &'static BuildRecord {
+        let text = |text: &str| &*text.to_owned().leak();
+        let path = |path: &Path| text(&path.to_string_lossy());
+        let externs = self.externs.iter().map(|(name, (file, (size, modified)))| {
+            let modified_nanos = modified.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+            // No checksum is needed, since a file whose time has changed is from another build.
+            let file = StampedFile { path: path(file), size: *size, modified_nanos, checksum: 0 };
+            StampedCrate { name: text(name), files: vec![file].leak() }
+        });
+        let options = self.options.iter().map(|(option, value)| (text(option), text(value)));
+        Box::leak(Box::new(BuildRecord {
+            rustc: path(&settings.sysroot.join("bin/rustc")),
+            rustc_version: text(&settings.rustc_version),
+            package: Some(text(&self.package)),
+            manifest_folder: Some(path(&self.manifest_folder)),
+            options: Vec::from_iter(options).leak(),
+            dependency_folders: Vec::from_iter(self.dependency_folders.iter().map(|it| path(it)))
+                .leak(),
+            externs: Vec::from_iter(externs).leak(),
+            ..BuildRecord::UNRECORDED
+        }))
+    }
+}
+
+fn stamp(file: &Path) -> std::io::Result<Stamp> {
+    let facts = fs::metadata(file)?;
+    Ok((facts.len(), facts.modified()?))
+}

@@ -1,0 +1,93 @@
+//! Stands in for rustc, as cargo's `RUSTC_WORKSPACE_WRAPPER`.
+
+mod binary;
+mod built;
+mod findings;
+mod mirror;
+mod unit;
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Context;
+use serde::{Deserialize, Serialize};
+
+pub use self::built::BuiltGame;
+use self::mirror::Mirror;
+use self::unit::Unit;
+pub use crate::points::Row;
+use crate::rustc::invocation::Invocation;
+
+/// The environment variable that holds the [`Settings`] as JSON. Its presence tells the command that
+/// cargo has started it.
+pub const SETTINGS_VARIABLE: &str = "SIDELINE_MIRROR";
+
+/// A change to any of these makes cargo build the workspace's crates again.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Settings {
+    /// Tells the builds of the command apart.
+    pub version: String,
+    /// The folder in which the wrapper leaves word for the command.
+    pub folder: PathBuf,
+    /// The folder with the agent and its dependencies, and their files by crate name.
+    pub agent_folders: Vec<PathBuf>,
+    pub agent_crates: Vec<(String, PathBuf)>,
+    /// The toolchain's folder, and the output of its `rustc -vV`.
+    pub sysroot: PathBuf,
+    pub rustc_version: String,
+    /// The target that cargo has been asked for, if any.
+    pub target: Option<String>,
+    pub rows: Vec<Row>,
+}
+
+impl Settings {
+    pub fn host(&self) -> &str {
+        self.rustc_version.lines().find_map(|row| row.strip_prefix("host: ")).unwrap_or_default()
+    }
+
+    /// The wrapper creates this file if a crate that is already built must be built again.
+    pub fn rebuild_request(&self) -> PathBuf {
+        self.folder.join("build-again")
+    }
+
+    fn agent_crate(&self, name: &str) -> String {
+        let found = self.agent_crates.iter().find(|(known, _)| known == name);
+        found.map(|(_, file)| file.display().to_string()).unwrap_or_default()
+    }
+}
+
+/// Compiles a crate. `arguments` start with the path of rustc. Returns whether it succeeded.
+pub fn run_as_rustc(settings: &str, arguments: Vec<OsString>) -> anyhow::Result<bool> {
+    let settings: Settings = serde_json::from_str(settings)?;
+    let (rustc, rest) = arguments.split_first().context("cargo has named no rustc")?;
+    let words = rest.iter().map(|word| word.to_string_lossy().into_owned());
+    let mut invocation = Invocation::parse(rustc.into(), words);
+    let search: Vec<_> =
+        settings.agent_folders.iter().map(|it| format!("dependency={}", it.display())).collect();
+    if !is_part_of_game(&invocation, &settings) {
+        // A build script may depend on a library that has been opened, and so needs the agent.
+        let search = search.iter().map(|folder| format!("-L{folder}"));
+        return Ok(Command::new(rustc).args(rest).args(search).status()?.success());
+    }
+    invocation = search.iter().fold(invocation, |all, folder| all.with("-L", folder));
+    let unit = Unit::new(invocation, settings, env::current_dir()?)?;
+    let mut mirror = Mirror::of(&unit)?;
+    if unit.is_binary() {
+        binary::build(&unit, &mut mirror)
+    } else {
+        unit.build_library(&mut mirror)
+    }
+}
+
+/// Returns false for build scripts, procedural macros and the questions that cargo asks rustc.
+fn is_part_of_game(invocation: &Invocation, settings: &Settings) -> bool {
+    invocation.input().is_some_and(|input| input.is_file())
+        && invocation.value("--out-dir").is_some()
+        && invocation.value("--crate-name").is_some_and(|it| !it.starts_with("build_script_"))
+        && invocation.values("--crate-type").all(|kind| kind != "proc-macro")
+        && invocation.value("--target").is_some() == settings.target.is_some()
+        // A build script may try rustc out on a file of its own.
+        && env::var_os("CARGO_CRATE_NAME").is_some()
+}

@@ -1,0 +1,137 @@
+//! One crate that cargo has asked for, and the folder in which its mirror is kept.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::SystemTime;
+
+use anyhow::Context;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::mirror::Mirror;
+use super::{SETTINGS_VARIABLE, Settings};
+use crate::outline::resolve::Outlines;
+use crate::outline::{CrateId, Outline, crate_id};
+use crate::rustc::folder::{MirrorFolder, escaped};
+use crate::rustc::invocation::Invocation;
+use crate::source::cfg::Cfg;
+
+pub const OUTLINE: &str = "outline.json";
+
+/// The file in which later builds list the changes that must be left out of this crate.
+pub const OBJECTIONS: &str = "objections";
+
+pub struct Unit {
+    pub invocation: Invocation,
+    pub settings: Settings,
+    pub id: CrateId,
+    /// The folder in which cargo runs rustc.
+    pub workspace: PathBuf,
+    pub folder: PathBuf,
+}
+
+impl Unit {
+    pub fn new(invocation: Invocation, settings: Settings, workspace: PathBuf) -> io::Result<Self> {
+        let name = invocation.value("--crate-name").unwrap_or_default();
+        let id = format!("{name}{}", invocation.file_suffix());
+        let folder = invocation.out_folder().join(format!("{id}.sideline"));
+        fs::create_dir_all(&folder)?;
+        // cargo builds the crate again if this file is newer than the build, so it starts out old.
+        if let Ok(objections) = File::create_new(folder.join(OBJECTIONS)) {
+            objections.set_modified(SystemTime::UNIX_EPOCH)?;
+        }
+        Ok(Self { invocation, settings, id, workspace, folder })
+    }
+
+    /// Returns the folder of the crate whose library is in this file.
+    pub fn folder_of(library: &Path) -> PathBuf {
+        library.with_file_name(format!("{}.sideline", crate_id(library)))
+    }
+
+    pub fn name(&self) -> &str {
+        self.invocation.value("--crate-name").unwrap_or_default()
+    }
+
+    pub fn is_binary(&self) -> bool {
+        self.invocation.values("--crate-type").any(|kind| kind == "bin")
+            && self.invocation.values("--emit").any(|kinds| kinds.contains("link"))
+    }
+
+    pub fn library(&self, extension: &str) -> PathBuf {
+        self.invocation.out_folder().join(format!("lib{}.{extension}", self.id))
+    }
+
+    pub fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        read(&self.folder.join(name))
+    }
+
+    pub fn write(&self, name: &str, value: &impl Serialize) -> anyhow::Result<()> {
+        let file = self.folder.join(name);
+        fs::write(&file, serde_json::to_vec(value)?)
+            .with_context(|| format!("cannot write {}", file.display()))
+    }
+
+    pub fn command(&self, invocation: &Invocation, purpose: &str) -> io::Result<Command> {
+        invocation.command(&self.folder.join(format!("{purpose}.arguments")))
+    }
+
+    /// Asks rustc which `cfg` options are set, unless it has answered for the same arguments before.
+    pub fn cfg(&self) -> anyhow::Result<Cfg> {
+        let asking = self.invocation.clone().without("", "").without("--emit", "");
+        let asking = asking.with("--print", "cfg");
+        let question = format!("{:?}", Vec::from_iter(asking.options()));
+        let known = self.read::<(String, String)>("cfg.json").filter(|it| it.0 == question);
+        if let Some((_, printed)) = known {
+            return Ok(Cfg::new(&printed));
+        }
+        let printed = String::from_utf8(self.command(&asking, "cfg")?.output()?.stdout)?;
+        self.write("cfg.json", &(question, &printed))?;
+        Ok(Cfg::new(&printed))
+    }
+
+    /// Returns the outlines of the workspace's crates below this one, and the folder of each.
+    pub fn dependencies(&self) -> (Outlines, Vec<(CrateId, PathBuf)>) {
+        let (mut outlines, mut folders) = (Outlines::new(), Vec::new());
+        let mut open: Vec<_> = self.invocation.externs().into_values().collect();
+        while let Some(library) = open.pop() {
+            let folder = Self::folder_of(&library);
+            if !outlines.contains_key(&crate_id(&library))
+                && let Some(outline) = read::<Outline>(&folder.join(OUTLINE))
+            {
+                open.extend(outline.externs.values().cloned());
+                folders.push((outline.id.clone(), folder));
+                outlines.insert(outline.id.clone(), outline);
+            }
+        }
+        (outlines, folders)
+    }
+
+    /// Builds a library or a test. cargo is told of the metadata as soon as it is written.
+    pub fn build_library(&self, mirror: &mut Mirror<'_>) -> anyhow::Result<bool> {
+        mirror.compile(self.invocation.clone(), &mut |announcement, _| eprintln!("{announcement}"))
+    }
+
+    /// Makes the dep-info that rustc has written for the mirror stand for the original.
+    pub fn correct_dep_info(&self, mirror: &MirrorFolder) -> anyhow::Result<()> {
+        let file = self.invocation.out_folder().join(format!("{}.d", self.id));
+        let text = mirror.restore_paths(&fs::read_to_string(&file)?);
+        let objections = format!(": {} ", escaped(&self.folder.join(OBJECTIONS)));
+        let settings = std::env::var(SETTINGS_VARIABLE)?.replace('\\', r"\\");
+        let text = text.replacen(": ", &objections, 1);
+        Ok(fs::write(file, format!("{text}\n# env-dep:{SETTINGS_VARIABLE}={settings}\n"))?)
+    }
+
+    /// Has a change left out of a crate that is already built, which takes another run of cargo.
+    pub fn object(&self, folder: &Path, key: &str) -> anyhow::Result<()> {
+        let outline = read::<Outline>(&folder.join(OUTLINE)).context("an outline is missing")?;
+        let mut objections = File::options().append(true).open(folder.join(OBJECTIONS))?;
+        objections.write_all(format!("{} {key}\n", outline.source_hash).as_bytes())?;
+        Ok(fs::write(self.settings.rebuild_request(), "")?)
+    }
+}
+
+pub fn read<T: DeserializeOwned>(file: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(file).ok()?).ok()
+}

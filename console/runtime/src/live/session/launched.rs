@@ -1,0 +1,79 @@
+//! The session of a game that `sideline run` has started.
+
+use std::io;
+use std::path::PathBuf;
+
+use sideline_common::messages::ToCompiler;
+use sideline_common::messages::game::{ExposedName, Introduction, NameKind};
+use sideline_common::messages::launch::Launch;
+use sideline_common::messages::project::Arrival;
+
+use super::{Session, introduction};
+use crate::live::attach::Server;
+use crate::live::link::{Link, Waker};
+use crate::live::saved::UserData;
+use crate::scripts::ScriptHost;
+use crate::types::pin::PinKind;
+use crate::types::playback::Playback;
+
+impl<State: 'static> Session<State> {
+    pub fn launched(mut game: Introduction, launch: &Launch, scripts: &ScriptHost) -> Self {
+        game.process = std::process::id();
+        game.names = introduction::built_in_names(&[]).collect();
+        let user = UserData::load_supervised(launch.data_folder.as_deref(), launch.pins);
+        let connect =
+            |game, waker: Waker| Link::open(game, Some(launch.compiler.clone()), None, waker);
+        let mut session = Self::with(game, connect, user, scripts);
+        session.commands.has_frame_points = true;
+        session.reloader.begin(!launch.is_scripted, &session.runner.link);
+        session
+    }
+
+    /// Serves the protocol at an address that is not listed, and returns it.
+    pub fn serve_privately(&mut self) -> io::Result<PathBuf> {
+        let server = Server::start(None, self.waker.clone(), self.interrupter())?;
+        Ok(self.server.insert(server).address().into())
+    }
+
+    /// Has later lines built for another frame point, and the pins too.
+    pub fn arrive(&mut self, arrival: Arrival) {
+        let locals = arrival.locals.iter().map(|local| ExposedName {
+            name: interned(&local.name),
+            summary: "",
+            type_name: interned(&local.type_name),
+            size: local.size,
+            kind: NameKind::Field,
+        });
+        self.names = locals.collect();
+        self.names.extend(introduction::built_in_names(&self.names.clone()));
+        self.runner.link.send(ToCompiler::Arrived(arrival));
+        self.runner.discard_builds();
+        self.user.pins.build_anew();
+    }
+
+    /// Lets the front ends know what the game is doing.
+    pub fn report_playback(&mut self, ask: Box<dyn Fn() -> Playback>) {
+        self.playback = Some(ask);
+    }
+
+    /// Runs the pins that only look at the game, while no frame passes.
+    pub fn run_watches(&mut self, state: &mut State, scripts: &mut ScriptHost) {
+        self.run_pins_if(|kind| kind != PinKind::Each, state, scripts);
+    }
+
+    /// Returns whether something is waiting for frames to pass.
+    pub fn has_pins_or_tasks(&self, scripts: &ScriptHost) -> bool {
+        self.pins().iter().any(|pin| !pin.is_paused)
+            || !scripts.services.scheduler().names().is_empty()
+    }
+}
+
+/// Leaks each text only once, since a game may move between its points without end.
+fn interned(text: &str) -> &'static str {
+    static KNOWN: std::sync::Mutex<Vec<&str>> = std::sync::Mutex::new(Vec::new());
+    let mut known = KNOWN.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    known.iter().copied().find(|it| *it == text).unwrap_or_else(|| {
+        known.push(text.to_owned().leak());
+        known[known.len() - 1]
+    })
+}
