@@ -5,10 +5,11 @@ use std::path::Path;
 use std::{env, fs};
 
 /// The agent, and the packages of this workspace that it depends on.
-const PACKAGES: [&str; 7] = [
+const PACKAGES: [&str; 8] = [
     "console/agent",
     "console/build",
     "console/common",
+    "console/hooks",
     "console/macros",
     "console/runtime",
     "plugin-api",

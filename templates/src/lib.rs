@@ -63,3 +63,12 @@ pub const PORTABLE_SHARED_MANIFEST: &str = include_str!("../files/portable_share
 
 /// The source of the portable starter's `dylib`.
 pub const PORTABLE_SHARED_LIBRARY: &str = include_str!("../files/portable_shared.rs");
+
+/// The module that `sideline run` adds to a macroquad game, to show the console in its window.
+pub const OVERLAY_MACROQUAD: &str = include_str!("../files/overlay_macroquad.rs");
+
+/// The same for an eframe game.
+pub const OVERLAY_EFRAME: &str = include_str!("../files/overlay_eframe.rs");
+
+/// The same for a Bevy game.
+pub const OVERLAY_BEVY: &str = include_str!("../files/overlay_bevy.rs");

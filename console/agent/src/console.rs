@@ -6,15 +6,16 @@ use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use sideline_api::runtime::{Access, Locals, output};
+use sideline_api::runtime::{Access, Lent, Locals, output};
 use sideline_api::{Context, Errand};
 use sideline_common::messages::launch::FromAgent;
 use sideline_common::messages::project::{self, Arrival, PointId};
+use sideline_hooks::{self as hooks, Local};
 use sideline_runtime::live::Session;
 use sideline_runtime::scripts::ScriptHost;
 use sideline_runtime::types::playback::Playback as Shown;
 
-use crate::local::Local;
+use crate::overlay::Screen;
 use crate::playback::Playback;
 use crate::supervisor::Supervisor;
 
@@ -23,9 +24,6 @@ const SCRIPTED_FRAME: f32 = 1.0 / 60.0;
 
 /// How often the watches of a frozen game are brought up to date.
 const WATCH_INTERVAL: Duration = Duration::from_millis(30);
-
-/// Asks an engine that sleeps between events for another frame.
-pub type Waker = std::sync::Arc<dyn Fn() + Send + Sync>;
 
 pub struct Console {
     supervisor: &'static Supervisor,
@@ -41,18 +39,17 @@ pub struct Console {
     /// When the frame began that the game is in. It is `None` while the game is held.
     frame_began: Option<Instant>,
     wakes: Receiver<()>,
-    engine_waker: Option<Waker>,
 }
 
 impl Console {
-    pub fn start(supervisor: &'static Supervisor, engine_waker: Option<Waker>) -> Self {
+    pub fn start(supervisor: &'static Supervisor) -> Self {
         supervisor.watch_panics();
         let (launch, scripts) = (&supervisor.launch, ScriptHost::default());
         let mut session = Session::launched(supervisor.game.clone(), launch, &scripts);
-        let ((wake, wakes), wake_engine) = (mpsc::sync_channel(1), engine_waker.clone());
+        let (wake, wakes) = mpsc::sync_channel(1);
         session.set_waker(Box::new(move || {
             let _ = wake.try_send(());
-            wake_engine.iter().for_each(|wake| wake());
+            supervisor.wake_engine();
         }));
         let playback = if launch.is_scripted { Playback::Frozen } else { Playback::Playing };
         let playback = Rc::new(RefCell::new(playback));
@@ -65,32 +62,23 @@ impl Console {
             Err(error) => eprintln!("sideline: the console cannot be reached: {error}"),
         }
         let (locals, point, passed, frame_began) = Default::default();
-        Self {
-            supervisor,
-            session,
-            scripts,
-            locals,
-            playback,
-            point,
-            passed,
-            frame_began,
-            wakes,
-            engine_waker,
-        }
+        Self { supervisor, session, scripts, locals, playback, point, passed, frame_began, wakes }
     }
 
     /// Does the console's work at a frame point, and returns whether the game is frozen.
     #[expect(unsafe_code, reason = "it lends the locals")]
-    pub fn turn(&mut self, point: PointId, locals: &[Local<'_>]) -> bool {
+    pub fn turn(&mut self, point: PointId, locals: &[Local<'_>], screen: Option<&Screen>) -> bool {
         let began = self.frame_began.take();
         began.inspect(|_| self.playback.borrow_mut().end_frame());
         if self.follow(point, locals) {
             // SAFETY: each `Local` describes what it borrows, and they are taken back below. Nothing
             // in between unwinds, since the session guards all code that is not its own.
-            unsafe { self.locals.lend(locals.iter().map(|local| local.lent)) };
+            unsafe { self.locals.lend(locals.iter().map(lent)) };
             self.work(began);
             // SAFETY: an empty list promises nothing.
             unsafe { self.locals.lend(std::iter::empty()) };
+            let drawings = self.scripts.services.draw.drain();
+            screen.into_iter().zip([drawings]).for_each(|(screen, all)| screen.set_drawings(all));
             // The command has its own copy of the output.
             output::take();
             self.frame_began = Some(Instant::now());
@@ -103,7 +91,7 @@ impl Console {
         } else if matches!(*playback, Playback::Stepping(..))
             || self.session.has_pins_or_tasks(&self.scripts)
         {
-            self.engine_waker.iter().for_each(|wake| wake());
+            self.supervisor.wake_engine();
         }
         playback.is_frozen()
     }
@@ -117,7 +105,7 @@ impl Console {
     /// Returns whether lines are to run at this point. While a playing game passes several points in
     /// each frame, the console stays with one. It moves on when another comes twice without it.
     fn follow(&mut self, point: PointId, locals: &[Local<'_>]) -> bool {
-        let types = || locals.iter().map(|local| local.lent.type_id);
+        let types = || locals.iter().map(|local| local.description().type_id);
         let is_same = |(id, known): &(PointId, Vec<TypeId>)| {
             *id == point && types().eq(known.iter().copied())
         };
@@ -154,8 +142,19 @@ impl Console {
     }
 }
 
+fn lent(local: &Local<'_>) -> Lent {
+    let hooks::Description { name, address, type_id, type_name, size, access } =
+        *local.description();
+    let access = match access {
+        hooks::Access::Owned => Access::Owned,
+        hooks::Access::Borrowing => Access::Borrowing,
+        hooks::Access::Shared => Access::Shared,
+    };
+    Lent { name, address, type_id, type_name, size, access }
+}
+
 fn describe(local: &Local<'_>) -> project::Local {
-    let lent = local.lent;
+    let lent = lent(local);
     project::Local {
         name: lent.name.into(),
         type_name: lent.type_name.into(),

@@ -1,79 +1,80 @@
-//! The functions that the mirror's code calls.
+//! Starts the agent, and takes the calls from the game's frame points.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::{process, thread};
 
-use sideline_common::messages::project::PointId;
+use sideline_api::runtime::short_type_name;
+use sideline_hooks::{Local, Overlay};
 
-use crate::console::{Console, Waker};
-use crate::local::Local;
+use crate::console::Console;
+use crate::overlay::Screen;
 use crate::supervisor::Supervisor;
-
-/// How long an event loop that cannot be woken may sleep.
-const LONGEST_SLEEP: Duration = Duration::from_millis(50);
-
-static ENGINE_WAKER: OnceLock<Waker> = OnceLock::new();
 
 thread_local! {
     // It is never dropped, because loaded code must not run while the game's thread ends.
     static CONSOLE: RefCell<Option<ManuallyDrop<Console>>> = const { RefCell::new(None) };
-    static ALARM: Cell<Instant> = Cell::new(Instant::now());
 }
 
-/// Runs the game's `main`.
+struct Agent {
+    supervisor: &'static Supervisor,
+    screen: Option<Screen>,
+    has_console: AtomicBool,
+}
+
+/// Runs the game's `main`. Unless `sideline run` has started the game, it does nothing else.
 pub fn run<T>(main: impl FnOnce() -> T) -> T {
-    if let Err(error) = Supervisor::connect() {
+    if let Err(error) = start() {
         eprintln!("sideline: the game runs without the console, which cannot be reached: {error}");
     }
     main()
 }
 
-/// A frame point. It returns when the game may go on.
-pub fn pass(point: PointId, locals: &[Local<'_>]) {
-    with_console(|console| {
-        while console.turn(point, locals) {
-            console.wait();
-        }
-    });
+fn start() -> std::io::Result<()> {
+    let Some(supervisor) = Supervisor::connect()? else { return Ok(()) };
+    let screen = supervisor.launch.has_overlay.then(|| Screen::new(supervisor));
+    let agent: &Agent =
+        Box::leak(Box::new(Agent { supervisor, screen, has_console: false.into() }));
+    sideline_hooks::install(agent);
+    let listen = move || {
+        supervisor
+            .listen(|update| agent.screen.as_ref().into_iter().for_each(|it| it.update(&update)));
+        // The command has ended, however that happened, and the game ends with it.
+        process::exit(1)
+    };
+    thread::Builder::new().name("sideline-agent".into()).spawn(listen).map(drop)
 }
 
-/// Gives the console a way to ask for a frame. Only the first call has any effect.
-pub fn set_waker<F: Fn() + Send + Sync + 'static>(make: impl FnOnce() -> F) {
-    ENGINE_WAKER.get_or_init(|| Arc::new(make()));
-}
+impl sideline_hooks::Agent for Agent {
+    /// The console belongs to the first thread that reaches a frame point. It does nothing on any
+    /// other, or at a point that a line has led to.
+    fn turn(&self, point: u64, locals: &[Local<'_>], may_block: bool) -> bool {
+        CONSOLE.with(|console| {
+            let Ok(mut console) = console.try_borrow_mut() else { return false };
+            if console.is_none() && !self.has_console.swap(true, Ordering::Relaxed) {
+                *console = Some(ManuallyDrop::new(Console::start(self.supervisor)));
+            }
+            let Some(console) = console.as_deref_mut() else { return false };
+            loop {
+                let is_frozen = console.turn(point, locals, self.screen.as_ref());
+                if !is_frozen || !may_block {
+                    return is_frozen;
+                }
+                console.wait();
+            }
+        })
+    }
 
-/// The console belongs to the first thread that reaches a frame point. It does nothing on any other,
-/// or at a point that a line has led to.
-fn with_console<T>(work: impl FnOnce(&mut Console) -> T) -> Option<T> {
-    static HAS_STARTED: AtomicBool = AtomicBool::new(false);
-    let supervisor = Supervisor::get()?;
-    CONSOLE.with(|console| {
-        let mut console = console.try_borrow_mut().ok()?;
-        if console.is_none() && !HAS_STARTED.swap(true, Ordering::Relaxed) {
-            let started = Console::start(supervisor, ENGINE_WAKER.get().cloned());
-            *console = Some(ManuallyDrop::new(started));
-        }
-        console.as_deref_mut().map(work)
-    })
-}
+    fn set_waker(&self, wake: Box<dyn Fn() + Send + Sync>) {
+        self.supervisor.engine_waker.get_or_init(|| wake);
+    }
 
-/// Returns the time until which an event loop may sleep.
-pub fn next_alarm() -> Instant {
-    ALARM.set(Instant::now() + LONGEST_SLEEP);
-    ALARM.get()
-}
+    fn overlay(&self) -> Option<&dyn Overlay> {
+        self.screen.as_ref().map(|screen| screen as _)
+    }
 
-pub fn last_alarm() -> Instant {
-    ALARM.get()
-}
-
-pub struct OnDrop<F: FnMut()>(pub F);
-
-impl<F: FnMut()> Drop for OnDrop<F> {
-    fn drop(&mut self) {
-        self.0();
+    fn short_type_name(&self, type_name: &str) -> String {
+        short_type_name(type_name)
     }
 }

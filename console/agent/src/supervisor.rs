@@ -1,35 +1,31 @@
 //! The connection to the `sideline run` that has started the game.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader};
 use std::sync::{Mutex, OnceLock, PoisonError};
-use std::{env, panic, process, thread};
+use std::{env, panic, process};
 
 use sideline_api::runtime::watch;
 use sideline_common::channel;
 use sideline_common::messages::game::Introduction;
 use sideline_common::messages::launch::{FromAgent, Launch, SUPERVISOR_VARIABLE};
+use sideline_common::messages::overlay::Update;
 use sideline_common::system::{self, Stream};
-
-static SUPERVISOR: OnceLock<Supervisor> = OnceLock::new();
 
 pub struct Supervisor {
     pub launch: Launch,
     pub game: Introduction,
+    /// Asks an engine that sleeps between events for another frame.
+    pub engine_waker: OnceLock<Box<dyn Fn() + Send + Sync>>,
     stream: Stream,
     /// Held while writing, so that the messages of several threads do not interleave.
     writing: Mutex<()>,
 }
 
 impl Supervisor {
-    /// Returns `None` if the binary was started in some other way.
-    pub fn get() -> Option<&'static Self> {
-        SUPERVISOR.get()
-    }
-
     /// Connects, if the environment has an address. It must be called before the game's `main`.
     #[expect(unsafe_code, reason = "the game must find its environment as cargo made it")]
-    pub fn connect() -> io::Result<()> {
-        let Some(address) = env::var_os(SUPERVISOR_VARIABLE) else { return Ok(()) };
+    pub fn connect() -> io::Result<Option<&'static Self>> {
+        let Some(address) = env::var_os(SUPERVISOR_VARIABLE) else { return Ok(None) };
         // SAFETY: `main` has only just begun, so no other thread reads the environment.
         unsafe { env::remove_var(SUPERVISOR_VARIABLE) };
         if !system::is_own_address(address.as_ref())? {
@@ -38,15 +34,19 @@ impl Supervisor {
         let stream = system::connect(address.as_ref())?;
         let launch = channel::read_message(&mut &stream)?;
         let game = channel::read_introduction(&mut &stream)?;
-        let this =
-            SUPERVISOR.get_or_init(|| Self { launch, game, stream, writing: Mutex::new(()) });
+        let (engine_waker, writing) = Default::default();
+        let this = &*Box::leak(Box::new(Self { launch, game, engine_waker, stream, writing }));
         this.watch_panics();
-        thread::Builder::new().name("sideline-agent".into()).spawn(|| this.listen()).map(drop)
+        Ok(Some(this))
+    }
+
+    pub fn wake_engine(&self) {
+        self.engine_waker.get().inspect(|wake| wake());
     }
 
     pub fn send(&self, message: &FromAgent) {
         let _turn = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
-        // If the command has ended, `listen` ends the game.
+        // If the command has ended, the game is about to end too.
         let _ = channel::write_frame(&mut &self.stream, message);
     }
 
@@ -68,9 +68,9 @@ impl Supervisor {
         }));
     }
 
-    /// Ends the game when the command has ended, however that happened.
-    fn listen(&self) {
-        let _ = BufReader::new(&self.stream).read(&mut [0]);
-        process::exit(1);
+    /// Passes the pictures of the console on. Returns when the command has ended.
+    pub fn listen(&self, show: impl Fn(Update)) {
+        let mut input = BufReader::new(&self.stream);
+        std::iter::from_fn(|| channel::read_update(&mut input).ok()).for_each(show);
     }
 }

@@ -15,7 +15,7 @@ pub const POLL: Duration = Duration::from_millis(100);
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Connects to the game, and waits for its first answer.
-pub fn greet(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Result<Remote> {
+fn greet(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Result<Remote> {
     let (woken, wakes) = mpsc::channel();
     let mut remote = Remote::connect(game, move || {
         wake();
@@ -23,7 +23,7 @@ pub fn greet(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Re
     })?;
     remote.poll();
     let mut patience = PATIENCE;
-    while !remote.has_history() {
+    while !remote.has_history() && remote.playback().is_none() {
         if wakes.recv_timeout(patience).is_err() {
             eprintln!(
                 "Waiting for {}. It may be loading, stopped, or not calling `console.update`.",
@@ -32,6 +32,18 @@ pub fn greet(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Re
             patience = Duration::MAX;
         }
         remote.receive()?;
+    }
+    Ok(remote)
+}
+
+/// Waits for a game that is still starting, which alone has the history.
+#[cfg(target_os = "linux")]
+pub fn await_history(mut remote: Remote) -> anyhow::Result<Remote> {
+    while !remote.has_history() && remote.playback() != Some(sideline::Playback::Ended) {
+        remote.poll();
+        std::thread::sleep(POLL / 5);
+        remote.receive()?;
+        print_output(&remote.take_output())?;
     }
     Ok(remote)
 }

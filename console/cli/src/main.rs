@@ -138,7 +138,10 @@ fn run(command: Command) -> anyhow::Result<bool> {
             return attach::prompt(&games::choose(choice.game.as_deref())?);
         }
         #[cfg(feature = "window")]
-        Command::Attach { choice, .. } => window::show(games::choose(choice.game.as_deref())?)?,
+        Command::Attach { choice, .. } => {
+            window::Attached::new(games::choose(choice.game.as_deref())?, || {})?
+                .show_in_window(|_| false)?;
+        }
         #[cfg(not(feature = "window"))]
         Command::Attach { .. } => {
             anyhow::bail!("this command has no window; install it with the feature `window`");

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::messages::game::Introduction;
 use crate::messages::library::{Exports, Library, LoadError};
+use crate::messages::overlay::Update;
 use crate::messages::{ToCompiler, ToGame};
 
 /// The environment variable that gives a game the address of a compiler in another process.
@@ -82,6 +83,19 @@ pub fn write_introduction(output: &mut dyn Write, game: &Introduction) -> io::Re
 /// from it as `&'static str`.
 pub fn read_introduction(input: &mut dyn Read) -> io::Result<Introduction> {
     postcard::from_bytes(read_frame(input)?.leak()).map_err(io::Error::other)
+}
+
+/// Writes a picture. Its pixels are a frame of their own, which is much quicker than encoding them.
+pub fn write_update(output: &mut dyn Write, update: &Update) -> io::Result<()> {
+    write_frame(output, update)?;
+    output
+        .write_all(&u32::try_from(update.pixels.len()).map_err(io::Error::other)?.to_le_bytes())?;
+    output.write_all(&update.pixels)
+}
+
+pub fn read_update(input: &mut dyn Read) -> io::Result<Update> {
+    let update = read_message(input)?;
+    Ok(Update { pixels: read_frame(input)?, ..update })
 }
 
 impl GameFrame {

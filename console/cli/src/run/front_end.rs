@@ -2,16 +2,19 @@
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
+use std::sync::mpsc::{self, Sender};
 use std::{env, process, thread};
 
 use anyhow::bail;
+use rustix::termios::{OptionalActions, tcgetattr, tcsetattr};
+use sideline::attach::Remote;
 use sideline_common::messages::game::Folders;
 use sideline_runtime::live::relay::{usual_cache_folder, usual_data_folder};
 use sideline_terminal::Terminal;
 
 use super::arguments::{Arguments, Place};
 use super::build::{Builder, Game};
-use super::supervisor::{Event, Setup, Supervisor, Wiring};
+use super::supervisor::{Event, ScreenEvent, Setup, Supervisor, Wiring};
 use crate::attach;
 
 /// A game with one of these crates draws on the terminal.
@@ -56,62 +59,76 @@ impl FrontEnd {
 
     /// Runs the game with the console, and returns the command's exit code.
     pub fn run(self, arguments: &Arguments, builder: Builder, game: Game) -> anyhow::Result<i32> {
-        let supervisor = Supervisor::new(builder, &game, self.setup(arguments, &game)?)?;
+        let screen = mpsc::channel();
+        let setup = self.setup(arguments, &game, screen.0.clone())?;
+        let mut supervisor = Supervisor::new(builder, &game, setup)?;
         let (listing, events) = (supervisor.listing(), supervisor.sender());
         if self.place != Place::Terminal {
             let events = events.clone();
             ctrlc::set_handler(move || _ = events.send(Event::CtrlC))?;
         }
-        if self.place == Place::None {
-            if !arguments.json && !arguments.cargo.quiet {
-                eprintln!(
-                    "     Console `sideline attach` opens it, in another terminal in this folder"
-                );
+        let show: Box<dyn FnOnce() -> anyhow::Result<()>> = match self.place {
+            Place::None => {
+                self.say_how_to_open(arguments, "`sideline attach` opens it, in another terminal");
+                return supervisor.run(game);
             }
-            return supervisor.run(game);
-        }
-        let has_prompt = self.place == Place::Terminal;
-        let settings = rustix::termios::tcgetattr(io::stdin()).ok().filter(|_| has_prompt);
-        // The front end has the main thread, and may be blocked there when the game ends.
-        let supervising = thread::spawn(move || {
-            let code = supervisor.run(game).unwrap_or_else(|error| {
-                eprintln!("error: {error:#}");
-                2
-            });
-            // The line editor has the terminal in its raw mode.
-            if let Some(settings) = settings {
-                thread::sleep(attach::POLL * 2);
-                let _ = rustix::termios::tcsetattr(
-                    io::stdin(),
-                    rustix::termios::OptionalActions::Now,
-                    &settings,
-                );
-            }
-            process::exit(code)
-        });
-        let shown = match self.place {
             Place::Terminal => {
                 let terminal = Terminal::default();
-                attach::greet(&listing, terminal.waker())
-                    .and_then(|it| attach::prompt_on(terminal, it))
-                    .map(drop)
+                let remote = Remote::connect(&listing, terminal.waker())?;
+                Box::new(|| attach::prompt_on(terminal, attach::await_history(remote)?).map(drop))
             }
             #[cfg(feature = "window")]
-            _ => crate::window::show(listing),
+            Place::Game | Place::Window => {
+                let is_in_game = self.place == Place::Game;
+                let graphical = super::graphical::Graphical::connect(listing, screen, is_in_game)?;
+                self.say_how_to_open(
+                    arguments,
+                    if is_in_game {
+                        "F1 or ` opens it, in the game's window"
+                    } else {
+                        "in a window of its own"
+                    },
+                );
+                Box::new(|| graphical.show())
+            }
             #[cfg(not(feature = "window"))]
-            _ => Err(anyhow::anyhow!(
-                "this command has no window; install it with the feature `window`"
-            )),
+            _ => bail!("this command has no window; install it with the feature `window`"),
         };
-        match shown {
+        supervisor.await_client();
+        let settings = tcgetattr(io::stdin()).ok().filter(|_| self.place == Place::Terminal);
+        // The front end has the main thread, and may be blocked there when the game ends.
+        let supervising = thread::spawn(move || {
+            let ended = supervisor.run(game).inspect_err(|error| eprintln!("error: {error:#}"));
+            if let Some(settings) = settings {
+                // The prompt shows the game's last words, and leaves the terminal in its raw mode.
+                thread::sleep(attach::POLL * 2);
+                let _ = tcsetattr(io::stdin(), OptionalActions::Now, &settings);
+            }
+            process::exit(ended.unwrap_or(2))
+        });
+        match show() {
             Ok(()) => _ = events.send(Event::Quit),
-            Err(error) => eprintln!("sideline: {error:#}"),
+            Err(error) => {
+                eprintln!("sideline: {error:#}");
+                let _ = events.send(Event::FrontEndFailed);
+            }
         }
         let _ = supervising.join();
         bail!("the console has met a bug")
     }
 
-    fn setup(&self, arguments: &Arguments, game: &Game) -> io::Result<Setup> {
+    fn say_how_to_open(&self, arguments: &Arguments, how: &str) {
+        if !arguments.json && !arguments.cargo.quiet {
+            eprintln!("     Console {how}");
+        }
+    }
+
+    fn setup(
+        &self,
+        arguments: &Arguments,
+        game: &Game,
+        screen: Sender<ScreenEvent>,
+    ) -> io::Result<Setup> {
         let absolute =
             |folder: &Option<PathBuf>| folder.as_ref().map(std::path::absolute).transpose();
         // File system events name a folder without its symbolic links.
@@ -123,7 +140,7 @@ impl FrontEnd {
             data_folder: absolute(&arguments.data_dir)?
                 .or_else(|| usual_data_folder(&game.built.package)),
             is_scripted: arguments.json,
-            has_overlay: self.place == Place::Game,
+            screen: (self.place == Place::Game).then_some(screen),
             outlives_crash: self.place != Place::None,
         })
     }

@@ -1,10 +1,12 @@
 //! `sideline run`: builds a game that knows nothing of Sideline, and runs it with the console.
 
-// Layers, lowest first: arguments, child, build, supervisor, front_end.
+// Layers, lowest first: arguments, child, build, supervisor, graphical, front_end.
 mod arguments;
 mod build;
 mod child;
 mod front_end;
+#[cfg(feature = "window")]
+mod graphical;
 mod supervisor;
 
 pub use self::arguments::{Arguments, CargoOptions};

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::overlay::Input;
+
 /// The environment variable that gives the agent the command's address. Without it, the agent does
 /// nothing.
 pub const SUPERVISOR_VARIABLE: &str = "SIDELINE_SUPERVISOR";
@@ -40,4 +42,5 @@ pub enum FromAgent {
     Panicked(String),
     /// A line, an alias or a file has asked for `:relaunch`.
     Relaunch,
+    Input(Input),
 }

@@ -7,6 +7,7 @@ pub mod game;
 pub mod launch;
 pub mod library;
 pub mod line;
+pub mod overlay;
 pub mod project;
 pub mod reload;
 pub mod reply;

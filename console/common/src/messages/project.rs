@@ -41,6 +41,8 @@ pub struct FramePoint {
     pub macro_crates: Vec<String>,
     /// The names in scope that the game declares, and which therefore hide the console's.
     pub declared: Vec<String>,
+    /// The types in scope that a function declares, each after the name of that function.
+    pub inner_types: Vec<(String, String)>,
     /// The names in scope that lines cannot use, each with the reason.
     pub left_out: BTreeMap<String, String>,
     /// Whether nearly every use of the locals is a generic call, as in an ECS.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use sideline_common::messages::project::Arrival;
+use sideline_common::messages::project::{Arrival, Local};
 
 use super::builder::Builder;
 use crate::codegen::public_paths::{self, PathSearch};
@@ -35,7 +35,15 @@ impl Builder {
             return Some(());
         }
         let (project, mut is_answered) = (game.project.as_ref()?, true);
-        let mut search = PathSearch::new(&arrival.locals, project);
+        let point = project
+            .points
+            .iter()
+            .find(|point| point.id == arrival.point)
+            .cloned()
+            .unwrap_or_default();
+        let named = |local: &Local| public_paths::with_inner_types(local, &point);
+        let mut search =
+            PathSearch::new(&Vec::from_iter(arrival.locals.iter().map(named)), project);
         for next_probe in [PathSearch::probe_as_defined, PathSearch::probe_shorter_paths] {
             let Some(probe) = next_probe(&mut search) else { break };
             match self.toolset.compile(&probe, Urgency::Awaited, deadline) {
@@ -45,8 +53,9 @@ impl Builder {
                 _ => is_answered = false,
             }
         }
-        self.game =
-            Arc::new(game.at_point(arrival, |local| public_paths::spell(local, &search.found)));
+        self.game = Arc::new(game.at_point(point.clone(), &arrival.locals, |local| {
+            public_paths::spell(&named(local), &search.found)
+        }));
         if is_answered {
             seen.get_or_init(|| self.game.clone());
         }

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sideline_common::messages::project::{ALL_CRATES, Local, Project, SCOPE_CRATE};
+use sideline_common::messages::project::{ALL_CRATES, FramePoint, Local, Project, SCOPE_CRATE};
 
 use super::Generated;
 use super::memory::{map_paths, spell_plainly, with_bounds_enclosed};
@@ -29,6 +29,10 @@ impl PathSearch {
         for local in locals.iter().filter(|local| !local.type_name.contains('{')) {
             map_paths(&local.type_name, |path| {
                 let (name, rest) = path.split_once("::")?;
+                if name == SCOPE_CRATE {
+                    open.insert(path.to_owned(), vec![format!("::{path}")]);
+                    return Some(String::new());
+                }
                 let aliases = project.crates.get(name).into_iter().flatten();
                 let rest = rest.replace("r#", "").replace("::", "::r#");
                 let homes =
@@ -137,6 +141,22 @@ fn shorter_paths(home: &str) -> Vec<String> {
             .join("::")
     };
     ways.into_iter().map(path).collect()
+}
+
+/// Returns the local with a path into the scope crate for each type that a function declares. No
+/// other path leads to such a type.
+pub fn with_inner_types(local: &Local, point: &FramePoint) -> Local {
+    let is_in_path = |c: char| c.is_alphanumeric() || "_:#{}".contains(c);
+    let pieces = local.type_name.split_inclusive(|c| !is_in_path(c)).map(|piece| {
+        let (path, rest) = piece.split_at(piece.find(|c| !is_in_path(c)).unwrap_or(piece.len()));
+        let outside = path.replace("::{{closure}}", "");
+        let mut inner = point.inner_types.iter();
+        match inner.find(|(function, name)| outside.ends_with(&format!("::{function}::{name}"))) {
+            Some((_, name)) => format!("{SCOPE_CRATE}::{}::{name}{rest}", point.scope),
+            None => piece.to_owned(),
+        }
+    });
+    Local { type_name: pieces.collect(), ..local.clone() }
 }
 
 /// Returns the local's type for a parameter, or `None` if it has no name.

@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use sideline_common::messages::project::USE_MARKER;
 use sideline_common::messages::reply::Completion;
 
 /// The traits of std whose methods people call by name.
@@ -127,7 +128,8 @@ fn module_item(html: &str) -> Option<Completion> {
 }
 
 fn is_offered(header: &str) -> bool {
-    !header.contains("stab unstable") && !header.contains("stab deprecated")
+    let is_deprecated = header.contains("stab deprecated") && !header.contains(USE_MARKER);
+    !header.contains("stab unstable") && !is_deprecated
 }
 
 fn docs(html: &str) -> String {

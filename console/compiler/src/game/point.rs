@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use sideline_api::runtime::{may_borrow, short_type_name};
-use sideline_common::messages::project::{Arrival, FramePoint, Local, SCOPE_CRATE};
+use sideline_common::messages::project::{FramePoint, Local, SCOPE_CRATE};
 
 use super::name::{InTask, LentLocal};
 use super::{GameInfo, Home, Name};
@@ -21,13 +21,16 @@ pub struct PointInfo {
 
 impl GameInfo {
     /// `spell` returns a local's type as a line can write it, if it can.
-    pub fn at_point(&self, arrival: &Arrival, spell: impl Fn(&Local) -> Option<String>) -> Self {
+    pub fn at_point(
+        &self,
+        point: FramePoint,
+        locals: &[Local],
+        spell: impl Fn(&Local) -> Option<String>,
+    ) -> Self {
         let project = self.project.clone().unwrap_or_default();
-        let point = project.points.iter().find(|point| point.id == arrival.point);
-        let FramePoint { root, scope, lifted, macro_crates, declared, mut left_out, .. } =
-            point.cloned().unwrap_or_default();
+        let FramePoint { root, scope, lifted, macro_crates, declared, mut left_out, .. } = point;
         let (mut names, mut fields, mut receiver) = (Vec::new(), Vec::new(), None);
-        for (number, local) in arrival.locals.iter().enumerate() {
+        for (number, local) in locals.iter().enumerate() {
             let Some(spelled) = spell(local) else {
                 let kind = short_type_name(&local.type_name);
                 left_out.insert(

@@ -8,6 +8,7 @@ mod keys;
 mod layout;
 mod palette;
 mod pins;
+mod playback;
 mod prompt;
 mod quiet;
 mod scrollback;

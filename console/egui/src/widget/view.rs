@@ -76,6 +76,12 @@ impl ConsoleView {
         self.set_open(true);
     }
 
+    /// Takes [`fill_window`](Self::fill_window) back, and closes the panel.
+    pub fn share_window(&mut self) {
+        self.fills = false;
+        self.set_open(false);
+    }
+
     /// Opens the panel and types `text` at the cursor. A game can use this to insert the expression
     /// for an object that was clicked.
     pub fn insert(&mut self, text: &str) {
@@ -203,6 +209,8 @@ impl ConsoleView {
                     self.draft.follow(self.prompt.text(), ui, console);
                     self.show_status(ui);
                 });
+            let clicked = self.scrollback.show_toolbar(ui, console.playback());
+            clicked.inspect(|command| console.run(command));
             self.scrollback.show(ui, &mut self.quiet);
         });
         // Collapsing a value or choosing a log level should not move keyboard focus to the game.

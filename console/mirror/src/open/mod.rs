@@ -9,6 +9,7 @@
 //!   is left private in the next attempt.
 
 mod debug;
+mod inner;
 mod items;
 mod macros;
 pub mod views;
@@ -19,6 +20,7 @@ use sideline_common::messages::project::USE_MARKER;
 use syn::Item;
 
 pub use self::debug::DEBUG_MARKER;
+pub use self::inner::{INNER_TYPES, InnerItem, open_inner};
 use crate::outline::Outline;
 use crate::source::cfg::Cfg;
 use crate::source::edits::{Cause, Edit};

@@ -103,8 +103,19 @@ pub struct Site {
     pub macros: Vec<Macro>,
     /// The name and the text of each constant.
     pub constants: Vec<(String, String)>,
+    pub types: Vec<InnerType>,
     pub left_out: BTreeMap<String, String>,
     pub is_generic: bool,
+}
+
+/// A type that a function declares.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct InnerType {
+    pub name: String,
+    /// The function's own name.
+    pub function: String,
+    /// The number by which the mirror exports it.
+    pub id: u64,
 }
 
 impl Outline {

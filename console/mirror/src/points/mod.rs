@@ -7,13 +7,16 @@ mod search;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use syn::visit::Visit;
 
-pub use self::engines::OVERLAY;
+use self::engines::OVERLAY;
+pub use self::engines::hide_input;
 use self::lending::{Local, Verdicts};
 use self::search::Search;
+use crate::open::InnerItem;
 use crate::outline::{Outline, Site};
 use crate::source::FileId;
 use crate::source::cfg::Cfg;
@@ -41,6 +44,8 @@ pub struct Placement {
     at: usize,
     /// Where [`Code::closing`] goes.
     end: usize,
+    /// The text before and after all of the code, for a point that wraps an expression.
+    braces: [&'static str; 2],
     plain: Code,
     /// The code for drawing the console in the game's window, and the module that it calls.
     overlay: Option<(Code, String)>,
@@ -69,6 +74,7 @@ pub struct Point {
     placement: Placement,
     pub locals: Vec<Local>,
     site: Site,
+    inner_items: Vec<Rc<InnerItem>>,
 }
 
 impl Code {
@@ -79,13 +85,22 @@ impl Code {
     }
 
     fn between(self, before: &str, closing: &str) -> Self {
-        Self { before: format!("{before}{}", self.before), closing: closing.into(), ..self }
+        Self { before: format!("{before}{}", self.before), closing: self.closing + closing, ..self }
     }
 }
 
 impl Placement {
     fn new(at: usize, end: usize, plain: Code) -> Self {
-        Self { at, end, plain, overlay: None, extra: Vec::new(), own_local: None, prelude: None }
+        Self {
+            at,
+            end,
+            braces: ["", ""],
+            plain,
+            overlay: None,
+            extra: Vec::new(),
+            own_local: None,
+            prelude: None,
+        }
     }
 
     fn before(at: usize) -> Self {
@@ -101,7 +116,7 @@ impl Placement {
             return Self::at_top_of(&body.block);
         }
         let range = syn::spanned::Spanned::span(body).byte_range();
-        Self::new(range.start, range.end, Code::statement().between("{", " }"))
+        Self { braces: ["{", " }"], ..Self::new(range.start, range.end, Code::statement()) }
     }
 }
 
@@ -134,6 +149,15 @@ pub fn find(
     points
 }
 
+/// Returns the types and impls that the blocks around the points declare.
+pub fn inner_items(points: &[Point]) -> Vec<&InnerItem> {
+    let mut all =
+        Vec::from_iter(points.iter().flat_map(|point| &point.inner_items).map(|it| &**it));
+    all.sort_by_key(|item| (item.file, item.end));
+    all.dedup_by_key(|item| (item.file, item.end));
+    all
+}
+
 /// Returns the edits for the points that have not been left out, and adds them to the outline.
 pub fn write(
     points: &[Point],
@@ -150,9 +174,10 @@ pub fn write(
             !left_out.contains(OVERLAY) && *engine_module.get_or_insert(module) == module
         });
         let code = overlay.map_or(&placement.plain, |(code, _)| code);
-        let cause = &Cause::Change(overlay.map_or(point.key.clone(), |_| OVERLAY.into()));
+        let cause = &Cause::Change(point.key.clone());
         let mut site = point.site.clone();
-        let before = code.before.replace("{id}", &site.id.to_string());
+        let before =
+            placement.braces[0].to_owned() + &code.before.replace("{id}", &site.id.to_string());
         edits.push(Edit::insert(*file, placement.at, before, cause));
         for local in &point.locals {
             match local.lend(verdicts) {
@@ -165,7 +190,12 @@ pub fn write(
             }
         }
         edits.push(Edit::insert(*file, placement.at, &code.after, cause));
-        edits.push(Edit::insert(*file, placement.end, &code.closing, cause));
+        edits.push(Edit::insert(
+            *file,
+            placement.end,
+            code.closing.clone() + placement.braces[1],
+            cause,
+        ));
         let extra = placement.extra.iter().cloned();
         edits.extend(extra.map(|(range, text)| Edit::replace(*file, range, text, cause)));
         outline.sites.push(site);

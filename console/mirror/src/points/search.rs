@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::rc::Rc;
 
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
@@ -9,10 +10,10 @@ use syn::{Block, Expr, FnArg, Item, Pat, Signature, Stmt};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::bindings::{self, Binding, Extent};
-use super::engines::{self, Node};
+use super::engines::{self, Finder, Node};
 use super::lending::{Local, Verdict};
 use super::{Origin, Placement, Point, Row};
-use crate::open::key_of;
+use crate::open::{InnerItem, key_of};
 use crate::outline::{Import, Macro, Outline, Site, imports_of};
 use crate::source::cfg::Cfg;
 use crate::source::tree::{Section, SourceTree, attributes};
@@ -30,6 +31,7 @@ struct Within {
     bindings: Vec<Binding>,
     /// What the blocks declare.
     site: Site,
+    inner_items: Vec<Rc<InnerItem>>,
 }
 
 pub struct Search<'a> {
@@ -39,6 +41,7 @@ pub struct Search<'a> {
     outline: &'a Outline,
     /// The rows of `--at` in this file that have no point yet, each with its position.
     asked: Vec<(usize, usize)>,
+    engines: Vec<(Finder, String)>,
     shown_file: String,
     within: Within,
     pub points: Vec<Point>,
@@ -60,7 +63,18 @@ impl<'a> Search<'a> {
         let asked = asked.map(|(position, at)| (at.row, position)).collect();
         let shown_file = path.strip_prefix(workspace).unwrap_or(path).display().to_string();
         let (within, points, loops) = Default::default();
-        Self { tree, section, cfg, outline, asked, shown_file, within, points, loops }
+        Self {
+            tree,
+            section,
+            cfg,
+            outline,
+            asked,
+            engines: engines::of(outline),
+            shown_file,
+            within,
+            points,
+            loops,
+        }
     }
 
     fn text(&self) -> &'a str {
@@ -94,7 +108,7 @@ impl<'a> Search<'a> {
     }
 
     fn offer(&mut self, node: Node<'_>) {
-        if let Some(placement) = engines::find(&node, self.outline) {
+        if let Some(placement) = self.engines.iter().find_map(|(find, name)| find(&node, name)) {
             self.add_point(placement, Origin::Engine);
         }
     }
@@ -122,7 +136,8 @@ impl<'a> Search<'a> {
         site.is_generic = placement.prelude.is_some();
         let prelude = placement.prelude.clone();
         site.imports.extend(prelude.map(|path| Import { name: None, path, reach: None }));
-        self.points.push(Point { key, origin, file: self.section.file, placement, locals, site });
+        let (file, inner_items) = (self.section.file, self.within.inner_items.clone());
+        self.points.push(Point { key, origin, file, placement, locals, site, inner_items });
     }
 
     fn locals_at(&self, at: usize, point: &str) -> Vec<Local> {
@@ -178,6 +193,7 @@ impl<'a> Search<'a> {
             body: start(signature.fn_token.span)..end(body.brace_token.span.close()),
             is_async: signature.asyncness.is_some(),
             site: self.within.site.clone(),
+            inner_items: self.within.inner_items.clone(),
             ..Within::default()
         };
         self.scoped(|this| {
@@ -243,7 +259,7 @@ impl<'a> Search<'a> {
         });
     }
 
-    /// Notes an item of a block. Only imports, macros and constants can be repeated for a line.
+    /// Notes an item of a block. Its functions, statics and generic types are out of a line's reach.
     fn note_item(&mut self, item: &Item) {
         let (site, module) = (&mut self.within.site, self.section.module.clone());
         let name = match item {
@@ -259,6 +275,10 @@ impl<'a> Search<'a> {
                 let range = start(it.const_token.span)..end(it.semi_token.span);
                 let text = self.tree.files[self.section.file].text[range].to_owned();
                 return site.constants.push((it.ident.to_string(), text));
+            }
+            _ if let Some(inner) = InnerItem::new(item, self.section, &self.within.function) => {
+                site.types.extend(inner.declared.clone());
+                return self.within.inner_items.push(inner.into());
             }
             Item::Fn(it) => &it.sig.ident,
             Item::Static(it) => &it.ident,

@@ -12,11 +12,16 @@ use std::path::PathBuf;
 use sideline_common::messages::project::{ALL_CRATES, FramePoint, Project};
 
 use self::names::Names;
+use crate::open::INNER_TYPES;
 use crate::outline::resolve::{Outlines, Resolver, Target};
-use crate::outline::{CrateId, Kind, Macro, Outline, Site, crate_id, real_name};
+use crate::outline::{CrateId, InnerType, Kind, Macro, Outline, Site, crate_id, real_name};
 
 /// A line has these macros from the console, and a second one would make the name ambiguous.
 const PRINTING_MACROS: [&str; 5] = ["print", "println", "eprint", "eprintln", "dbg"];
+
+/// Another module's private `Result` must not take the place of the one that the point has.
+const STD_NAMES: &str = "Box, Clone, Default, Err, From, Into, Iterator, None, Ok, Option, Result, \
+    Some, String, ToString, Vec, drop";
 
 pub struct ScopeCrate {
     /// The pieces of the source. The flag is true for one that can be left out.
@@ -111,7 +116,13 @@ impl Writer<'_> {
             (Names::of(&self.resolver, &module, &site.imports), self.root_of(outline));
         self.frame(format!("pub mod scope_{number} {{"));
         site.constants.iter().for_each(|(_, text)| self.entry(format!("pub {text}")));
-        self.add_names(&names, &site.constants.iter().map(|(name, _)| &**name).collect());
+        let exporter = self.path_of(&module.ancestor(0).join(INNER_TYPES)).unwrap_or_default();
+        for InnerType { name, id, .. } in &site.types {
+            self.entry(format!("pub type {name} = <() as {exporter}<{id}>>::Type;"));
+        }
+        let inner =
+            site.constants.iter().map(|(name, _)| name).chain(site.types.iter().map(|it| &it.name));
+        self.add_names(&names, &inner.map(String::as_str).collect());
 
         // Of several macros with one name, the nearest is inserted last and stays.
         let mut macros: Vec<_> = (self.outlines.values())
@@ -132,6 +143,7 @@ impl Writer<'_> {
         }
         self.frame(format!("}} pub mod lifted_{number} {{"));
         names.modules.iter().for_each(|module| self.add_glob(module));
+        self.entry(format!("pub use std::prelude::v1::{{{STD_NAMES}}};"));
         self.frame("}".into());
 
         let is_value = |target: &Target| {
@@ -148,6 +160,11 @@ impl Writer<'_> {
             lifted: format!("of::the::game::lifted_{number}"),
             macro_crates: outline.macro_crates.clone(),
             declared: declared.map(|(name, _)| name.clone()).collect(),
+            inner_types: site
+                .types
+                .iter()
+                .map(|it| (it.function.clone(), it.name.clone()))
+                .collect(),
             left_out: site.left_out.clone(),
             is_generic: site.is_generic,
         }

@@ -211,7 +211,7 @@ fn chosen_branch(input: syn::parse::ParseStream<'_>, cfg: &Cfg) -> syn::Result<V
 }
 
 /// Blanks out a byte order mark and a shebang. Removing them would shift every offset.
-fn without_preamble(text: &str) -> String {
+pub fn without_preamble(text: &str) -> String {
     let rest = text.strip_prefix('\u{feff}').unwrap_or(text);
     let is_shebang = rest.strip_prefix("#!").is_some_and(|it| !it.trim_start().starts_with('['));
     let rest = if is_shebang { &rest[rest.find('\n').unwrap_or(rest.len())..] } else { rest };

@@ -53,7 +53,9 @@ impl BuiltGame {
         externs.extend(outlines.values().flat_map(|outline| outline.externs.clone()));
         externs.extend(unit.invocation.externs().into_iter().chain(own));
         externs.push((SCOPE_CRATE.into(), scope));
-        let externs = externs.into_iter().filter(|(name, _)| name != "sideline_agent");
+        let externs = externs
+            .into_iter()
+            .filter(|(name, _)| name != "sideline_agent" && name != "sideline_hooks");
         let externs = externs.map(|(name, file)| {
             let file = metadata_of(file);
             Ok((name, (file.clone(), stamp(&file)?)))

@@ -109,7 +109,9 @@ impl Findings<'_> {
 
 pub fn is_about_static(error: &Diagnostic) -> bool {
     let labels = error.spans.iter().filter_map(|span| span.label.as_ref());
-    labels.chain([&error.message]).any(|text| text.contains("'static"))
+    labels
+        .chain([&error.message])
+        .any(|text| text.contains("'static") || text.contains("static lifetime"))
 }
 
 /// Returns the added `Debug` impls that the machine code in a library uses, by crate and key.

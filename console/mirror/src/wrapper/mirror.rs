@@ -71,6 +71,9 @@ impl<'a> Mirror<'a> {
         let wishes = (&*unit.settings.rows, may_use_main);
         let points = points::find(&tree, &cfg, wishes, (&mut outline, &unit.workspace));
 
+        open::open_inner(&tree, &cfg, &points::inner_items(&points), &unit.id, &mut openings);
+        openings.edits.extend(points::hide_input(&tree, &outline));
+
         let listed = fs::read_to_string(unit.folder.join(OBJECTIONS))?;
         let start = format!("{} ", outline.source_hash);
         let objected =
@@ -100,17 +103,14 @@ impl<'a> Mirror<'a> {
             let mut command = unit.command(&invocation, "mirror")?;
             command.current_dir(self.folder.path_of(&unit.workspace));
             let outcome = messages::run(&mut command, |announcement, warnings| {
-                let is_faithful = findings.misused(warnings).is_empty();
+                let is_faithful = findings.misused(warnings).iter().all(|(id, _)| *id != unit.id);
                 is_faithful.then(|| on_artifact(announcement, &self.outlines)).is_some()
             })?;
             let (own, others): (Vec<_>, Vec<_>) =
                 findings.misused(&outcome.warnings).into_iter().partition(|(id, _)| *id == unit.id);
-            if !others.is_empty() {
-                self.object_to(others)?;
-                bail!("a private member hides a public one; the build starts again without it");
-            }
             if outcome.is_success && own.is_empty() {
-                self.object_to(findings::noticed_debug_impls(&unit.library("rlib")))?;
+                self.object_to(&others)?;
+                self.object_to(&findings::noticed_debug_impls(&unit.library("rlib")))?;
                 unit.write(DECISIONS, &self.decisions)?;
                 return unit.correct_dep_info(&self.folder).map(|()| true);
             }
@@ -122,7 +122,11 @@ impl<'a> Mirror<'a> {
                 .extend(own.into_iter().map(|(_, key)| key).chain(blame.changes));
             let has_learned = self.decisions.locals.learn(&blame.objections)
                 || self.decisions.left_out.len() > known;
-            if (blame.has_other_errors || !has_learned)
+            if !others.is_empty() && !has_learned {
+                self.object_to(&others)?;
+                bail!("a private member hides a public one; the build starts again without it");
+            }
+            if (blame.has_other_errors && others.is_empty() || !has_learned)
                 && !std::mem::replace(&mut has_checked_original, true)
                 && let Some(report) = self.errors_of_original()?
             {
@@ -147,7 +151,7 @@ impl<'a> Mirror<'a> {
             .with("--remap-path-prefix", format!("{}=/", self.folder.0.display()))
             .with(
                 "--extern",
-                format!("__sideline={}", self.unit.settings.agent_crate("sideline_agent")),
+                format!("__sideline={}", self.unit.settings.agent_crate("sideline_hooks")),
             )
     }
 
@@ -182,7 +186,7 @@ impl<'a> Mirror<'a> {
         files.collect()
     }
 
-    fn object_to(&self, changes: Vec<(CrateId, String)>) -> anyhow::Result<()> {
+    fn object_to(&self, changes: &[(CrateId, String)]) -> anyhow::Result<()> {
         changes.iter().try_for_each(|(id, key)| match self.folders.iter().find(|it| it.0 == *id) {
             Some((_, folder)) => self.unit.object(folder, key),
             None => Ok(()),

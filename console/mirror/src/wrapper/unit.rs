@@ -128,6 +128,7 @@ impl Unit {
         let outline = read::<Outline>(&folder.join(OUTLINE)).context("an outline is missing")?;
         let mut objections = File::options().append(true).open(folder.join(OBJECTIONS))?;
         objections.write_all(format!("{} {key}\n", outline.source_hash).as_bytes())?;
+        fs::create_dir_all(&self.settings.folder)?;
         Ok(fs::write(self.settings.rebuild_request(), "")?)
     }
 }

@@ -22,7 +22,8 @@ use crate::run::child::end_with_this_thread;
 const SOURCE: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/agent_source.rs"));
 
 /// The crates that the game or loaded code names.
-const NAMED: [&str; 4] = ["serde", "sideline_agent", "sideline_api", "sideline_prelude"];
+const NAMED: [&str; 5] =
+    ["serde", "sideline_agent", "sideline_api", "sideline_hooks", "sideline_prelude"];
 
 /// The file that says which source was built, and where the results are.
 const RECORD: &str = "built.json";

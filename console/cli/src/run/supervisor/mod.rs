@@ -19,7 +19,7 @@ use sideline_runtime::live::relay::{Message, Standing};
 
 use self::clients::Clients;
 use self::process::{Ending, GameProcess};
-pub use self::process::{Setup, Wiring};
+pub use self::process::{ScreenEvent, Setup, Wiring};
 use self::requests::Requests;
 use super::build::{BuildFailure, Builder, Game, Progress};
 use crate::serve::exit_code;
@@ -40,6 +40,8 @@ pub enum Event {
     CtrlC,
     /// The user has left the console, which ends the game.
     Quit,
+    /// The console cannot be shown, so there is no point in outliving the game.
+    FrontEndFailed,
 }
 
 pub struct Supervisor {
@@ -63,6 +65,7 @@ struct Relay {
     is_building: bool,
     /// Why there is no game.
     ending: String,
+    exit_code: i32,
     crashes_in_a_row: u32,
     requests: Requests,
     /// What the game has last said about its pins, binds and history.
@@ -81,6 +84,7 @@ impl Supervisor {
             generation: 0,
             is_building: false,
             ending: String::new(),
+            exit_code: 0,
             crashes_in_a_row: 0,
             requests: Requests::default(),
             standing: Standing::default(),
@@ -93,6 +97,11 @@ impl Supervisor {
     /// Returns the entry by which a front end finds this console.
     pub fn listing(&self) -> RunningGame {
         self.clients.listing()
+    }
+
+    /// Waits until the front end that is connecting has been accepted, so that it misses no output.
+    pub fn await_client(&mut self) {
+        let _ = self.events.recv();
     }
 
     pub fn sender(&self) -> Sender<Event> {
@@ -122,7 +131,7 @@ impl Supervisor {
 
 impl Relay {
     fn start(&mut self, game: Game, pins: SavedPins) -> io::Result<()> {
-        (self.remote, self.process) = (None, None);
+        (self.remote, self.process, self.exit_code) = (None, None, 0);
         self.generation += 1;
         let compiler = self.compiler.address();
         let word = (self.generation, self.sender.clone());
@@ -143,7 +152,8 @@ impl Relay {
             }
             // A game that is running gets the signal too, and decides for itself.
             Event::CtrlC if self.process.is_none() || self.setup.is_scripted => return Some(130),
-            Event::Quit => return Some(0),
+            Event::FrontEndFailed if self.process.is_some() => self.setup.outlives_crash = false,
+            Event::Quit | Event::FrontEndFailed => return Some(self.exit_code),
             _ => {}
         }
         None
@@ -158,7 +168,7 @@ impl Relay {
                 self.remote.iter_mut().for_each(Remote::poll);
             }
             FromAgent::Relaunch => self.begin_relaunch(),
-            FromAgent::Panicked(_) => {}
+            FromAgent::Panicked(_) | FromAgent::Input(_) => {}
         }
     }
 
@@ -166,7 +176,7 @@ impl Relay {
     fn bury(&mut self, status: ExitStatus) -> Option<i32> {
         self.receive_last_replies();
         let Ending { description, is_crash, was_brief } = self.process.take()?.finish(status);
-        self.remote = None;
+        (self.remote, self.exit_code) = (None, exit_code(status));
         self.crashes_in_a_row =
             if is_crash && was_brief { self.crashes_in_a_row + 1 } else { is_crash.into() };
         self.ending = format!("the game {description}; `:relaunch` starts it again");
@@ -180,7 +190,7 @@ impl Relay {
             let row = format_args!("The game {description}\n`:relaunch` starts it again.");
             output::write_line(OutputKind::Error, row);
         }
-        (!stays).then(|| exit_code(status))
+        (!stays).then_some(self.exit_code)
     }
 
     /// The old game plays on until the new one has been built.

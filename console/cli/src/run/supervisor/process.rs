@@ -14,8 +14,9 @@ use rustix::termios::{self, OptionalActions, Termios};
 use sideline_common::channel;
 use sideline_common::messages::game::{Folders, Introduction};
 use sideline_common::messages::launch::{FromAgent, Launch, SUPERVISOR_VARIABLE, SavedPins};
+use sideline_common::messages::overlay::Input;
 use sideline_common::system::scratch::Scratch;
-use sideline_common::system::{self, Listener};
+use sideline_common::system::{self, Listener, Stream};
 
 use super::streams::Streams;
 use super::{Event, Generation};
@@ -46,9 +47,18 @@ pub struct Setup {
     pub folders: Folders,
     pub data_folder: Option<PathBuf>,
     pub is_scripted: bool,
-    pub has_overlay: bool,
+    /// The front end that draws the console over the game, if one does.
+    pub screen: Option<Sender<ScreenEvent>>,
     /// Whether a front end can show the console when the game is gone.
     pub outlives_crash: bool,
+}
+
+#[cfg_attr(not(feature = "window"), expect(dead_code, reason = "nothing draws"))]
+pub enum ScreenEvent {
+    /// A new game has started, and takes pictures on this connection.
+    Connected(Arc<Stream>),
+    Input(Input),
+    Woken,
 }
 
 /// What becomes of the game's standard streams.
@@ -118,14 +128,14 @@ impl GameProcess {
             data_folder: setup.data_folder.clone(),
             is_scripted: setup.is_scripted,
             aborts_on_panic: builder.aborts_on_panic,
-            has_overlay: setup.has_overlay,
+            has_overlay: setup.screen.is_some(),
             pins,
         };
         let (greeting, last_panic) =
             ((launch, introduction(game, builder, setup)), Arc::new(Mutex::new(None)));
-        let for_thread = last_panic.clone();
+        let (for_thread, screen) = (last_panic.clone(), setup.screen.clone());
         let listener = Some(thread::spawn(move || {
-            let _ = converse(&listener, &greeting, |message| match message {
+            let _ = converse(&listener, &greeting, screen.as_ref(), |message| match message {
                 FromAgent::Panicked(text) => {
                     *for_thread.lock().unwrap_or_else(PoisonError::into_inner) = Some(text)
                 }
@@ -198,13 +208,19 @@ fn introduction(game: &Game, builder: &Builder, setup: &Setup) -> Introduction {
 fn converse(
     listener: &Listener,
     (launch, game): &(Launch, Introduction),
+    screen: Option<&Sender<ScreenEvent>>,
     hear: impl Fn(FromAgent),
 ) -> io::Result<()> {
-    let stream = listener.accept()?;
-    channel::write_frame(&mut &stream, launch)?;
-    channel::write_introduction(&mut &stream, game)?;
-    let mut input = BufReader::new(&stream);
+    let stream = Arc::new(listener.accept()?);
+    channel::write_frame(&mut &*stream, launch)?;
+    channel::write_introduction(&mut &*stream, game)?;
+    let tell_screen = |event| _ = screen.map(|screen| screen.send(event));
+    tell_screen(ScreenEvent::Connected(stream.clone()));
+    let mut input = BufReader::new(&*stream);
     loop {
-        hear(channel::read_message(&mut input)?);
+        match channel::read_message(&mut input)? {
+            FromAgent::Input(input) => tell_screen(ScreenEvent::Input(input)),
+            message => hear(message),
+        }
     }
 }

@@ -81,7 +81,7 @@ impl Relay {
             (None, None) => Playback::Ended,
         };
         let Standing { pins, binds, history, .. } = &self.standing;
-        let history = wants_history.then(|| history.clone().unwrap_or_default());
+        let history = history.as_ref().filter(|_| wants_history).cloned();
         Standing { pins: pins.clone(), binds: binds.clone(), history, playback: Some(playback) }
     }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::egui::text::LayoutJob;
 use super::egui::{CursorIcon, Label, Rect, ScrollArea, Sense, TextFormat, TextStyle, Ui, Vec2};
-use sideline::{Build, Level, Output, OutputKind, Reply, Status};
+use sideline::{Build, Level, Output, OutputKind, Playback, Reply, Status};
 
 use self::rows::{Filter, Importance, Role, Row, Rows};
 pub use self::toolbar::Toolbar;
@@ -99,8 +99,16 @@ impl Scrollback {
             .for_each(|message| self.write_rows(message, Ink::Error, Importance::Error));
     }
 
+    /// Returns the command of a button that was clicked.
+    pub fn show_toolbar(
+        &mut self,
+        ui: &mut Ui,
+        playback: Option<Playback>,
+    ) -> Option<&'static str> {
+        self.toolbar.show(ui, &mut self.rows, playback)
+    }
+
     pub fn show(&mut self, ui: &mut Ui, quiet: &mut Quiet) {
-        self.toolbar.show(ui, &mut self.rows);
         let font = TextStyle::Monospace.resolve(ui.style());
         let cell = Vec2::new(
             ui.fonts_mut(|fonts| fonts.glyph_width(&font, '0')),

@@ -1,6 +1,9 @@
 use super::super::egui::{Align, Button, Id, Layout, RichText, TextEdit, Ui, vec2};
 
+use sideline::Playback;
+
 use super::super::palette::Ink;
+use super::super::playback;
 use super::rows::{Importance, Rows};
 
 const LEVELS: [(Importance, &str); 4] = [
@@ -21,7 +24,13 @@ impl Toolbar {
         super::super::unique_id("sideline search")
     }
 
-    pub fn show(&mut self, ui: &mut Ui, rows: &mut Rows) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        rows: &mut Rows,
+        playback: Option<Playback>,
+    ) -> Option<&'static str> {
+        let mut command = None;
         let search_width = (ui.available_width() / 4.0).min(140.0);
         ui.horizontal_wrapped(|ui| {
             ui.add(
@@ -40,8 +49,10 @@ impl Toolbar {
                 }
             }
             let row_height = ui.spacing().interact_size.y;
-            // The two buttons at the right would be painted over the levels.
-            if ui.available_size_before_wrap().x < row_height * 4.0 {
+            // The buttons at the right would be painted over the levels.
+            if ui.available_size_before_wrap().x
+                < row_height * if playback.is_some() { 16.0 } else { 4.0 }
+            {
                 ui.end_row();
             }
             let rest = vec2(ui.available_size_before_wrap().x, row_height);
@@ -52,7 +63,9 @@ impl Toolbar {
                 if button(ui, "copy", Ink::Faint) {
                     ui.ctx().copy_text(rows.text());
                 }
+                command = playback.and_then(|playback| playback::show(ui, playback));
             });
         });
+        command
     }
 }

@@ -2,7 +2,7 @@
 
 use syn::Expr;
 
-use super::{Node, Placement};
+use super::{Node, Placement, overlay_module};
 use crate::points::Code;
 use crate::source::start;
 
@@ -17,6 +17,14 @@ pub fn find(node: &Node<'_>, engine: &str) -> Option<Placement> {
         ".add_systems({engine}::app::First, |mut world: &mut {engine}::ecs::world::World| {{"
     );
     let placement = Placement::new(at, at, Code::statement().between(&system, "})"));
+    let overlay = Code {
+        before:
+            ".add_plugins(crate::__sideline_engine::plugin(|mut world| __sideline::turn({id}, &["
+                .into(),
+        after: "])))".into(),
+        closing: String::new(),
+    };
+    let overlay = Some((overlay, overlay_module(sideline_templates::OVERLAY_BEVY, engine)));
     let prelude = Some(vec![String::new(), engine.into(), "prelude".into()]);
-    Some(Placement { own_local: Some("world"), prelude, ..placement })
+    Some(Placement { own_local: Some("world"), prelude, overlay, ..placement })
 }

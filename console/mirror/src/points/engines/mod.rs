@@ -7,12 +7,15 @@ mod macroquad;
 mod winit;
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use syn::spanned::Spanned;
 use syn::{Block, Expr, ExprClosure, FnArg, ItemImpl, Pat, Signature};
 
 use super::Placement;
 use crate::outline::{Outline, crate_id, real_name};
+use crate::source::edits::Edit;
+use crate::source::tree::{SourceTree, without_preamble};
 
 /// The key of the change that draws the console in the game's window. It is left out if the
 /// engine's version is one that the code does not compile with.
@@ -38,7 +41,7 @@ pub enum Node<'a> {
 }
 
 /// A function that recognises an engine's point. It is given the engine's name in the game.
-type Finder = fn(&Node<'_>, &str) -> Option<Placement>;
+pub type Finder = fn(&Node<'_>, &str) -> Option<Placement>;
 
 const ENGINES: [(&str, Finder); 6] = [
     ("bevy", bevy::find),
@@ -50,13 +53,38 @@ const ENGINES: [(&str, Finder); 6] = [
     ("winit", winit::find),
 ];
 
-pub fn find(node: &Node<'_>, outline: &Outline) -> Option<Placement> {
-    ENGINES.iter().find_map(|(engine, find)| {
-        // Most nodes are no point, and this is quicker than looking for the dependency.
-        find(node, engine)?;
-        let mut externs = outline.externs.iter();
-        find(node, externs.find(|(_, file)| real_name(&crate_id(file)) == *engine)?.0)
-    })
+/// Returns the engines that the crate depends on, each with its name there.
+pub fn of(outline: &Outline) -> Vec<(Finder, String)> {
+    ENGINES.iter().filter_map(|(engine, find)| Some((*find, name_of(engine, outline)?))).collect()
+}
+
+fn name_of(engine: &str, outline: &Outline) -> Option<String> {
+    let is_engine = |file: &PathBuf| real_name(&crate_id(file)) == engine;
+    outline.externs.iter().find(|(_, file)| is_engine(file)).map(|(name, _)| name.clone())
+}
+
+/// Returns the edits that keep the console's input from a game, where its engine needs any.
+pub fn hide_input(tree: &SourceTree, outline: &Outline) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    if name_of("macroquad", outline).is_some() {
+        for (at, file) in tree
+            .files
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.text.contains("key") || it.text.contains("mouse_"))
+        {
+            macroquad::hide_input(
+                at,
+                without_preamble(&file.text).parse().unwrap_or_default(),
+                &mut edits,
+            );
+        }
+    }
+    edits
+}
+
+fn overlay_module(template: &str, engine: &str) -> String {
+    template.replace("{{engine}}", &format!("::{engine}"))
 }
 
 /// Returns the name of a parameter. One that is `_` gets a name, by the edit that is returned too.

@@ -37,7 +37,7 @@ pub fn find(node: &Node<'_>, engine: &str) -> Option<Placement> {
             let mut placement = Placement { extra, ..Placement::at_top_of_body(&closure.body) };
             let Code { before, after, .. } = &mut placement.plain;
             let condition = format!(" if let {engine}::event::Event::{turn} = {event} {{");
-            before.insert_str(before.find(' ').unwrap_or(0), &condition);
+            before.insert_str(0, &condition);
             *after += "} ";
             Some(placement)
         }

@@ -3,7 +3,7 @@
 use std::any::type_name;
 use std::fmt::{self, Debug};
 
-use sideline_api::runtime::short_type_name;
+use crate::agent::agent;
 
 /// Turns a reference to a field into something with `Debug`, whether or not its type has that.
 #[macro_export]
@@ -38,7 +38,7 @@ pub struct TypeOnly(&'static str);
 
 impl Debug for TypeOnly {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "<{}>", short_type_name(self.0))
+        write!(f, "<{}>", agent().map_or(self.0.into(), |agent| agent.short_type_name(self.0)))
     }
 }
 

@@ -1,0 +1,1 @@
+fn main() { println!("a tool without a loop"); }

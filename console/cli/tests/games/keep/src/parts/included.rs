@@ -1,0 +1,1 @@
+const INCLUDED: &str = file!();

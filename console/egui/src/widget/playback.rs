@@ -1,0 +1,24 @@
+//! The buttons that freeze, step and relaunch a game under `sideline run`.
+
+use sideline::Playback;
+
+use super::egui::{Button, RichText, Ui};
+use super::palette::Ink;
+
+/// Shows the buttons from right to left, and returns the command of the one that was clicked.
+pub fn show(ui: &mut Ui, playback: Playback) -> Option<&'static str> {
+    let (commands, state): (&[&str], _) = match playback {
+        Playback::Playing => (&[":relaunch", ":step", ":freeze"], None),
+        Playback::Frozen => (&[":relaunch", ":step", ":play"], Some(("frozen", Ink::Accent))),
+        Playback::Ended => (&[":relaunch"], Some(("ended", Ink::Error))),
+        _ => (&[], Some(("starting", Ink::Faint))),
+    };
+    let mut clicked = None;
+    for &command in commands {
+        if ui.add(Button::new(&command[1..]).small()).clicked() {
+            clicked = Some(command);
+        }
+    }
+    state.inspect(|(text, ink)| _ = ui.label(RichText::new(*text).color(ink.color(ui.visuals()))));
+    clicked
+}

@@ -1,0 +1,58 @@
+//! Passes the game's calls on to the agent. Without one, as in a test, they do nothing.
+
+use std::sync::{Once, OnceLock};
+
+use crate::local::Local;
+use crate::overlay::Overlay;
+
+static AGENT: OnceLock<&dyn Agent> = OnceLock::new();
+
+pub trait Agent: Sync {
+    /// Does the console's work at a frame point, and returns whether the game is frozen. If
+    /// `may_block`, it returns only when the game may go on.
+    fn turn(&self, point: u64, locals: &[Local<'_>], may_block: bool) -> bool;
+    fn set_waker(&self, wake: Box<dyn Fn() + Send + Sync>);
+    fn overlay(&self) -> Option<&dyn Overlay>;
+    fn short_type_name(&self, type_name: &str) -> String;
+}
+
+pub fn install(agent: &'static dyn Agent) {
+    AGENT.get_or_init(|| agent);
+}
+
+pub(crate) fn agent() -> Option<&'static dyn Agent> {
+    AGENT.get().copied()
+}
+
+/// A frame point. It returns when the game may go on.
+pub fn pass(point: u64, locals: &[Local<'_>]) {
+    agent().inspect(|agent| _ = agent.turn(point, locals, true));
+}
+
+/// A frame point of an engine that can show the console. Returns true if the game is frozen, and the
+/// engine is to go through a frame without the game's code.
+pub fn turn(point: u64, locals: &[Local<'_>]) -> bool {
+    agent().is_some_and(|agent| agent.turn(point, locals, agent.overlay().is_none()))
+}
+
+/// Gives the console a way to ask for a frame. Only the first call has any effect.
+pub fn set_waker<F: Fn() + Send + Sync + 'static>(make: impl FnOnce() -> F) {
+    static SET: Once = Once::new();
+    SET.call_once(|| {
+        agent().into_iter().zip([make()]).for_each(|(agent, wake)| agent.set_waker(Box::new(wake)))
+    });
+}
+
+/// Returns `None` unless the console is shown in the game's window.
+pub fn overlay() -> Option<&'static dyn Overlay> {
+    agent()?.overlay()
+}
+
+/// Returns what the game has read from the keyboard, or nothing if that was meant for the console.
+pub fn unless_typing<T: Default>(input: T) -> T {
+    if overlay().is_some_and(Overlay::has_keyboard) { T::default() } else { input }
+}
+
+pub fn unless_pointing<T: Default>(input: T) -> T {
+    if overlay().is_some_and(Overlay::has_pointer) { T::default() } else { input }
+}
