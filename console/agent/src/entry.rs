@@ -50,6 +50,10 @@ impl sideline_hooks::Agent for Agent {
     /// The console belongs to the first thread that reaches a frame point. It does nothing on any
     /// other, or at a point that a line has led to.
     fn turn(&self, point: u64, locals: &[Local<'_>], may_block: bool) -> bool {
+        let mut points = self.supervisor.game.project.iter().flat_map(|project| &project.points);
+        if points.all(|known| known.id != point) {
+            return false;
+        }
         CONSOLE.with(|console| {
             let Ok(mut console) = console.try_borrow_mut() else { return false };
             if console.is_none() && !self.has_console.swap(true, Ordering::Relaxed) {

@@ -52,7 +52,7 @@ fn private_items_of_every_crate_are_visible() {
             ("format!(\"{:?}\", orders[2]).ends_with(\"hidden: <Box<dyn Fn()>> }\")", "true"),
             ("let (banner, rest) = (keep::Banner::red(), Order::<u8>::Rest);", ""),
             ("(banner.colour, &rest)", "(\"red\", Rest)"),
-            ("guards!(pub Pike { reach: u32 }); Pike { reach: 2 }.strength()", "2"),
+            ("{ guards!(Pike { reach: u32 }); Pike { reach: 2 }.strength() }", "2"),
             ("fn width_of(gate: &Gate) -> u8 { gate.width }", ""),
             ("let width = &mut gate.width;", ""),
             ("*width += 1; width_of(&gate)", "4"),

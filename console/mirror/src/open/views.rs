@@ -51,19 +51,20 @@ fn hiding(item: &Declared, module: &Module, depth: usize) -> Option<String> {
     }
 }
 
-/// Makes each glob that imports from an opened module import from its view instead.
-pub fn redirect_globs(tree: &SourceTree, own: &str, outlines: &Outlines) -> Vec<Edit> {
-    let (resolver, mut edits) = (Resolver::new(outlines), Vec::new());
+/// Makes each glob that imports from an opened module import from its view instead. Returns the
+/// edits for this crate's modules, and those for the modules of others.
+pub fn redirect_globs(tree: &SourceTree, own: &str, outlines: &Outlines) -> [Vec<Edit>; 2] {
+    let (resolver, mut edits) = (Resolver::new(outlines), [Vec::new(), Vec::new()]);
     for section in &tree.sections {
         let mut imports = Imports(Vec::new());
         section.items.iter().for_each(|(item, _)| imports.visit_item(item));
         let module = Target { crate_id: own.into(), path: section.module.clone() };
         for (glob, star) in imports.0.iter().filter_map(|(it, star)| Some((it, (*star)?))) {
             let source = resolver.glob_source(&module, glob);
-            if source.and_then(|it| resolver.module(&it)).is_some_and(|it| it.has_view) {
+            if let Some(source) = source.filter(|it| resolver.module(it).is_some_and(|it| it.has_view)) {
                 let key = key_of(&section.module, &format!("{}::*", glob.path.join("::")));
                 let cause = Cause::Change(key);
-                edits.push(Edit::insert(section.file, star, format!("{VIEW}::"), &cause));
+                edits[usize::from(source.crate_id != own)].push(Edit::insert(section.file, star, format!("{VIEW}::"), &cause));
             }
         }
     }

@@ -106,6 +106,9 @@ pub struct Site {
     pub types: Vec<InnerType>,
     pub left_out: BTreeMap<String, String>,
     pub is_generic: bool,
+    /// Whether it is only used if the game has no other point. A workspace may contain an engine,
+    /// whose own use of winit is not where the game's frames turn.
+    pub is_fallback: bool,
 }
 
 /// A type that a function declares.

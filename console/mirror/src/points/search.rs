@@ -10,7 +10,7 @@ use syn::{Block, Expr, FnArg, Item, Pat, Signature, Stmt};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::bindings::{self, Binding, Extent};
-use super::engines::{self, Finder, Node};
+use super::engines::{Engine, Node};
 use super::lending::{Local, Verdict};
 use super::{Origin, Placement, Point, Row};
 use crate::open::{InnerItem, key_of};
@@ -41,7 +41,7 @@ pub struct Search<'a> {
     outline: &'a Outline,
     /// The rows of `--at` in this file that have no point yet, each with its position.
     asked: Vec<(usize, usize)>,
-    engines: Vec<(Finder, String)>,
+    engines: Vec<Engine>,
     shown_file: String,
     within: Within,
     pub points: Vec<Point>,
@@ -69,7 +69,7 @@ impl<'a> Search<'a> {
             cfg,
             outline,
             asked,
-            engines: engines::of(outline),
+            engines: Engine::all_of(outline),
             shown_file,
             within,
             points,
@@ -108,8 +108,11 @@ impl<'a> Search<'a> {
     }
 
     fn offer(&mut self, node: Node<'_>) {
-        if let Some(placement) = self.engines.iter().find_map(|(find, name)| find(&node, name)) {
+        let found = self.engines.iter().find_map(|it| Some((it.find(&node)?, it.is_foundation)));
+        if let Some((placement, is_foundation)) = found {
+            self.within.site.is_fallback = is_foundation;
             self.add_point(placement, Origin::Engine);
+            self.within.site.is_fallback = false;
         }
     }
 

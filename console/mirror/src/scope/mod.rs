@@ -66,6 +66,7 @@ impl ScopeCrate {
         writer.frame("}".into());
         // The nesting makes these paths the longer ones, which rustc then avoids in its messages.
         writer.frame("pub mod of { pub mod the { pub mod game {".into());
+        let needs_fallback = outlines.values().flat_map(|it| &it.sites).all(|site| site.is_fallback);
         for outline in outlines.values() {
             let qualified = |(path, fields): (&String, &Vec<_>)| {
                 (format!("{}::{path}", outline.name).replace("r#", ""), fields.clone())
@@ -75,7 +76,7 @@ impl ScopeCrate {
             if crates.first().is_some_and(|file| crate_id(file) == outline.id) {
                 project.root = format!("of::the::game::{}", writer.root_of(outline));
             }
-            for site in &outline.sites {
+            for site in outline.sites.iter().filter(|site| !site.is_fallback || needs_fallback) {
                 project.points.push(writer.add_point(outline, site, project.points.len()));
             }
         }

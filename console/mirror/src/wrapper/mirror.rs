@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::process::Command;
 use std::{env, fs};
 
 use anyhow::bail;
@@ -39,6 +40,8 @@ pub struct Mirror<'a> {
     unit: &'a Unit,
     tree: SourceTree,
     openings: Openings,
+    /// The edits that even the original needs, because its dependencies have been opened.
+    foreign_globs: Vec<Edit>,
     points: Vec<Point>,
     /// This crate's outline, and those of the workspace's crates below it.
     pub outlines: Outlines,
@@ -80,11 +83,12 @@ impl<'a> Mirror<'a> {
             listed.lines().filter_map(|row| Some(row.strip_prefix(&start)?.into())).collect();
         outlines.insert(unit.id.clone(), outline);
         folders.push((unit.id.clone(), unit.folder.clone()));
-        openings.edits.extend(views::redirect_globs(&tree, &unit.id, &outlines));
+        let [own_globs, foreign_globs] = views::redirect_globs(&tree, &unit.id, &outlines);
+        openings.edits.extend(own_globs.into_iter().chain(foreign_globs.clone()));
         let folder =
             MirrorFolder::create(unit.folder.join("mirror"), &tree.files, &unit.workspace)?;
         let decisions = unit.read(DECISIONS).unwrap_or_default();
-        Ok(Self { unit, tree, openings, points, outlines, folders, folder, decisions, objected })
+        Ok(Self { unit, tree, openings, foreign_globs, points, outlines, folders, folder, decisions, objected })
     }
 
     /// Returns whether the crate was built. If not, rustc's errors have been passed on to cargo.
@@ -95,14 +99,15 @@ impl<'a> Mirror<'a> {
         on_artifact: &mut dyn FnMut(&str, &Outlines),
     ) -> anyhow::Result<bool> {
         let (unit, mut has_checked_original) = (self.unit, false);
-        let invocation = self.for_mirror(invocation);
+        let hooks = format!("__sideline={}", unit.settings.agent_crate("sideline_hooks"));
+        let invocation = (self.in_mirror(invocation).replacing("--cap-lints", "allow"))
+            .with("--force-warn", "deprecated")
+            .with("--extern", hooks);
         loop {
             let edited = self.write()?;
             let findings =
                 Findings { tree: &self.tree, edited: &edited, unit, marked: &self.openings.marked };
-            let mut command = unit.command(&invocation, "mirror")?;
-            command.current_dir(self.folder.path_of(&unit.workspace));
-            let outcome = messages::run(&mut command, |announcement, warnings| {
+            let outcome = messages::run(&mut self.command(&invocation)?, |announcement, warnings| {
                 let is_faithful = findings.misused(warnings).iter().all(|(id, _)| *id != unit.id);
                 is_faithful.then(|| on_artifact(announcement, &self.outlines)).is_some()
             })?;
@@ -140,19 +145,19 @@ impl<'a> Mirror<'a> {
         }
     }
 
-    fn for_mirror(&self, invocation: Invocation) -> Invocation {
+    fn in_mirror(&self, invocation: Invocation) -> Invocation {
         let input = invocation.input().map(|it| match it.is_absolute() {
             true => self.folder.path_of(it),
             false => it.to_owned(),
         });
         (invocation.replacing("", input.unwrap_or_default().display()))
-            .replacing("--cap-lints", "allow")
-            .with("--force-warn", "deprecated")
             .with("--remap-path-prefix", format!("{}=/", self.folder.0.display()))
-            .with(
-                "--extern",
-                format!("__sideline={}", self.unit.settings.agent_crate("sideline_hooks")),
-            )
+    }
+
+    fn command(&self, invocation: &Invocation) -> std::io::Result<Command> {
+        let mut command = self.unit.command(invocation, "mirror")?;
+        command.current_dir(self.folder.path_of(&self.unit.workspace));
+        Ok(command)
     }
 
     /// Writes the files and the outline for the next attempt.
@@ -174,10 +179,12 @@ impl<'a> Mirror<'a> {
         }
         let is_wanted =
             |edit: &&Edit| !matches!(&edit.cause, Cause::Change(key) if left_out.contains(key));
+        self.write_files(self.openings.edits.iter().chain(&added).filter(is_wanted))
+    }
+
+    fn write_files<'e>(&self, edits: impl Iterator<Item = &'e Edit>) -> anyhow::Result<Vec<Edited>> {
         let mut by_file = vec![Vec::new(); self.tree.files.len()];
-        for edit in self.openings.edits.iter().chain(&added).filter(is_wanted) {
-            by_file[edit.file].push(edit);
-        }
+        edits.for_each(|edit| by_file[edit.file].push(edit));
         let files = self.tree.files.iter().zip(by_file).map(|(file, edits)| {
             let edited = Edited::new(&file.text, edits);
             fs::write(self.folder.path_of(&file.path), &edited.text)?;
@@ -196,11 +203,12 @@ impl<'a> Mirror<'a> {
     /// Checks the crate as it was written, so that the user's own errors are shown as cargo would.
     fn errors_of_original(&self) -> anyhow::Result<Option<String>> {
         let (unit, folder) = (self.unit, self.unit.folder.join("check"));
-        let check = (unit.invocation.clone().replacing("--emit", "metadata"))
+        self.write_files(self.foreign_globs.iter())?;
+        let check = (self.in_mirror(unit.invocation.clone()).replacing("--emit", "metadata"))
             .replacing("--out-dir", folder.display())
             .without("-C", "incremental")
             .with("-C", format!("incremental={}", folder.display()));
-        let outcome = messages::run(&mut unit.command(&check, "check")?, |_, _| true)?;
+        let outcome = messages::run(&mut self.command(&check)?, |_, _| true)?;
         Ok((!outcome.is_success).then_some(outcome.report))
     }
 

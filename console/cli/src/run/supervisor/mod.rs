@@ -187,7 +187,7 @@ impl Relay {
         let was_asked = self.requests.fail_waiting(Status::Error, &self.ending) || was_asked;
         let stays = self.setup.is_scripted || is_crash && self.setup.outlives_crash;
         if stays && !(was_asked && self.setup.is_scripted) {
-            let row = format_args!("The game {description}\n`:relaunch` starts it again.");
+            let row = format_args!("The game {description}. `:relaunch` starts it again.");
             output::write_line(OutputKind::Error, row);
         }
         (!stays).then_some(self.exit_code)

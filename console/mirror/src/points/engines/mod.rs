@@ -41,21 +41,36 @@ pub enum Node<'a> {
 }
 
 /// A function that recognises an engine's point. It is given the engine's name in the game.
-pub type Finder = fn(&Node<'_>, &str) -> Option<Placement>;
+type Finder = fn(&Node<'_>, &str) -> Option<Placement>;
 
-const ENGINES: [(&str, Finder); 6] = [
-    ("bevy", bevy::find),
-    ("eframe", eframe::find),
-    ("ggez", ggez::find),
-    ("macroquad", macroquad::find),
+/// Each engine's crate, and whether it is one that others are built on.
+const ENGINES: [(&str, Finder, bool); 6] = [
+    ("bevy", bevy::find, false),
+    ("eframe", eframe::find, false),
+    ("ggez", ggez::find, false),
+    ("macroquad", macroquad::find, false),
     // Its `EventHandler` has an `update` too.
-    ("miniquad", ggez::find),
-    ("winit", winit::find),
+    ("miniquad", ggez::find, true),
+    ("winit", winit::find, true),
 ];
 
-/// Returns the engines that the crate depends on, each with its name there.
-pub fn of(outline: &Outline) -> Vec<(Finder, String)> {
-    ENGINES.iter().filter_map(|(engine, find)| Some((*find, name_of(engine, outline)?))).collect()
+/// An engine that the crate depends on.
+pub struct Engine {
+    find: Finder,
+    /// What the crate calls it.
+    name: String,
+    pub is_foundation: bool,
+}
+
+impl Engine {
+    pub fn all_of(outline: &Outline) -> Vec<Self> {
+        let used = |&(engine, find, is_foundation)| Some(Self { find, name: name_of(engine, outline)?, is_foundation });
+        ENGINES.iter().filter_map(used).collect()
+    }
+
+    pub fn find(&self, node: &Node<'_>) -> Option<Placement> {
+        (self.find)(node, &self.name)
+    }
 }
 
 fn name_of(engine: &str, outline: &Outline) -> Option<String> {
