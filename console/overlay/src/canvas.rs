@@ -61,9 +61,6 @@ impl Canvas {
         let is_changed = |(_, (new, old)): &(usize, (&[Pixel], &[Pixel]))| new != old;
         if let Some((first, _)) = rows.find(is_changed) {
             let last = rows.rfind(is_changed).map_or(first, |(last, _)| last);
-            let straight = |&[r, g, b, a]: &Pixel| {
-                Color32::from_rgba_premultiplied(r, g, b, a).to_srgba_unmultiplied()
-            };
             let changed = self.pixels[first * width..(last + 1) * width].iter().map(straight);
             (update.first_row, update.pixels) =
                 (first as u32, changed.collect::<Vec<_>>().into_flattened());
@@ -90,6 +87,16 @@ impl Canvas {
         }
         changes.free.drain().for_each(|id| _ = self.textures.remove(&id));
         has_changed
+    }
+}
+
+/// Removes the premultiplication. A panel that is nearly opaque becomes so, because an engine that
+/// blends in linear light would let too much of a bright game through it.
+fn straight(&[r, g, b, a]: &Pixel) -> Pixel {
+    const NEARLY_OPAQUE: u8 = 224;
+    match a {
+        NEARLY_OPAQUE.. => [r, g, b, u8::MAX],
+        _ => Color32::from_rgba_premultiplied(r, g, b, a).to_srgba_unmultiplied(),
     }
 }
 
