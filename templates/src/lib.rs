@@ -72,3 +72,6 @@ pub const OVERLAY_EFRAME: &str = include_str!("../files/overlay_eframe.rs");
 
 /// The same for a Bevy game.
 pub const OVERLAY_BEVY: &str = include_str!("../files/overlay_bevy.rs");
+
+/// The `main` that `sideline run` puts in front of the game's.
+pub const GAME_MAIN: &str = include_str!("../files/game_main.rs");

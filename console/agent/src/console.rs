@@ -25,6 +25,11 @@ const SCRIPTED_FRAME: f32 = 1.0 / 60.0;
 /// How often the watches of a frozen game are brought up to date.
 const WATCH_INTERVAL: Duration = Duration::from_millis(30);
 
+/// A game whose frame has taken this long is waiting for its player, and may not come back soon.
+/// A line that is still being built is then worth holding the game for, up to a limit.
+const IDLE_FRAME: Duration = Duration::from_secs(1);
+const LONGEST_LINGERING: Duration = Duration::from_secs(3);
+
 pub struct Console {
     supervisor: &'static Supervisor,
     session: Session<Locals>,
@@ -38,6 +43,8 @@ pub struct Console {
     passed: Vec<PointId>,
     /// When the frame began that the game is in. It is `None` while the game is held.
     frame_began: Option<Instant>,
+    /// When the game came back from its last frame, if that was an idle one.
+    idle_ended: Option<Instant>,
     wakes: Receiver<()>,
 }
 
@@ -61,15 +68,32 @@ impl Console {
             Ok(address) => supervisor.send(&FromAgent::Serving(address)),
             Err(error) => eprintln!("sideline: the console cannot be reached: {error}"),
         }
-        let (locals, point, passed, frame_began) = Default::default();
-        Self { supervisor, session, scripts, locals, playback, point, passed, frame_began, wakes }
+        let (locals, point, passed, frame_began, idle_ended) = Default::default();
+        Self {
+            supervisor,
+            session,
+            scripts,
+            locals,
+            playback,
+            point,
+            passed,
+            frame_began,
+            idle_ended,
+            wakes,
+        }
     }
 
     /// Does the console's work at a frame point, and returns whether the game is frozen.
     #[expect(unsafe_code, reason = "it lends the locals")]
     pub fn turn(&mut self, point: PointId, locals: &[Local<'_>], screen: Option<&Screen>) -> bool {
         let began = self.frame_began.take();
-        began.inspect(|_| self.playback.borrow_mut().end_frame());
+        if let Some(began) = began {
+            self.playback.borrow_mut().end_frame();
+            self.idle_ended = (began.elapsed() > IDLE_FRAME).then(Instant::now);
+            if self.session.was_interrupted_since(began) {
+                self.playback.borrow_mut().cancel_step();
+            }
+        }
         if self.follow(point, locals) {
             // SAFETY: each `Local` describes what it borrows, and they are taken back below. Nothing
             // in between unwinds, since the session guards all code that is not its own.
@@ -96,10 +120,23 @@ impl Console {
         playback.is_frozen()
     }
 
-    /// Blocks until a frozen game's console has something to do.
+    /// Returns whether a game that is not frozen should wait at its point for a line.
+    pub fn should_linger(&mut self) -> bool {
+        let is_idle = self.idle_ended.is_some_and(|it| it.elapsed() < LONGEST_LINGERING);
+        let lingers = is_idle
+            && matches!(*self.playback.borrow(), Playback::Playing)
+            && self.session.is_busy();
+        if lingers {
+            self.frame_began = None;
+        }
+        lingers
+    }
+
+    /// Blocks until the console of a game that is held has something to do.
     pub fn wait(&self) {
         let is_watching = !self.supervisor.launch.is_scripted && !self.session.pins().is_empty();
-        let _ = self.wakes.recv_timeout(if is_watching { WATCH_INTERVAL } else { Duration::MAX });
+        let is_brief = is_watching || !self.playback.borrow().is_frozen();
+        let _ = self.wakes.recv_timeout(if is_brief { WATCH_INTERVAL } else { Duration::MAX });
     }
 
     /// Returns whether lines are to run at this point. While a playing game passes several points in
@@ -116,7 +153,10 @@ impl Console {
                 return false;
             }
             self.point = Some((point, types().collect()));
-            self.session.arrive(Arrival { point, locals: locals.iter().map(describe).collect() });
+            let mut all = self.supervisor.game.project.iter().flat_map(|project| &project.points);
+            let place = all.find(|it| it.id == point).map_or("", |it| &it.place);
+            self.session
+                .arrive(place, Arrival { point, locals: locals.iter().map(describe).collect() });
         }
         self.passed.clear();
         true
@@ -171,7 +211,10 @@ fn add_commands(
 ) {
     let mut add = |name: &'static str, help, act: Box<dyn Fn()>| {
         let run = move |_: &mut Locals, arguments: &str| match arguments {
-            "" => Ok(act()).map(|()| String::new()),
+            "" => {
+                act();
+                Ok(String::new())
+            }
             _ => Err(format!("write `:{name}` alone")),
         };
         session.add_command(name, help, Box::new(run));

@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::{process, thread};
+use std::{fmt, process, thread};
 
+use log::{Log, Record};
 use sideline_api::runtime::short_type_name;
 use sideline_hooks::{Local, Overlay};
+use sideline_runtime::types::logging::ConsoleLogger;
 
 use crate::console::Console;
 use crate::overlay::Screen;
@@ -29,6 +31,18 @@ pub fn run<T>(main: impl FnOnce() -> T) -> T {
         eprintln!("sideline: the game runs without the console, which cannot be reached: {error}");
     }
     main()
+}
+
+/// Returns whether `sideline run` has started the game.
+pub fn is_supervised() -> bool {
+    sideline_hooks::agent().is_some()
+}
+
+/// Shows a record of the game's own `log`, which is not the one that the runtime has.
+pub fn log(level: &str, target: &str, text: &fmt::Arguments<'_>) {
+    if let Ok(level) = level.parse() {
+        ConsoleLogger.log(&Record::builder().level(level).target(target).args(*text).build());
+    }
 }
 
 fn start() -> std::io::Result<()> {
@@ -62,7 +76,7 @@ impl sideline_hooks::Agent for Agent {
             let Some(console) = console.as_deref_mut() else { return false };
             loop {
                 let is_frozen = console.turn(point, locals, self.screen.as_ref());
-                if !is_frozen || !may_block {
+                if !may_block || !is_frozen && !console.should_linger() {
                     return is_frozen;
                 }
                 console.wait();

@@ -8,4 +8,4 @@ mod overlay;
 mod playback;
 mod supervisor;
 
-pub use entry::run;
+pub use entry::{is_supervised, log, run};

@@ -33,6 +33,12 @@ impl Playback {
         }
     }
 
+    pub fn cancel_step(&mut self) {
+        if matches!(self, Self::Stepping(..)) {
+            *self = Self::Frozen;
+        }
+    }
+
     pub fn is_frozen(&self) -> bool {
         matches!(self, Self::Frozen)
     }

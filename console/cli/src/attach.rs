@@ -14,6 +14,10 @@ pub const POLL: Duration = Duration::from_millis(100);
 /// If the game has sent nothing after this long, the user is told the likely reasons.
 const PATIENCE: Duration = Duration::from_secs(5);
 
+/// Explains why a game under `sideline run` does not answer.
+pub const WHY_SILENT: &str = "A line runs when the game reaches its frame point. If the game waits for \
+                              input, give it some; `:freeze` then keeps it there.";
+
 /// Connects to the game, and waits for its first answer.
 fn greet(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Result<Remote> {
     let (woken, wakes) = mpsc::channel();
@@ -58,6 +62,7 @@ pub fn eval(game: &RunningGame, text: &str, prints_output: bool) -> anyhow::Resu
     let ctrl_c = CtrlC::default();
     ctrl_c.set_under_way(true);
     ctrl_c.install(remote.interrupter())?;
+    let mut has_mentioned_wait = false;
     for line in split_requests(text) {
         let pending = remote.submit(Request::Eval(line));
         let mut reply = loop {
@@ -65,7 +70,10 @@ pub fn eval(game: &RunningGame, text: &str, prints_output: bool) -> anyhow::Resu
             match (pending.try_take(), ending) {
                 (Some(reply), Some(reason)) if reply.status == Status::Refused => bail!("{reason}"),
                 (Some(reply), _) => break reply,
-                (None, _) => _ = wakes.recv(),
+                (None, _)
+                    if wakes.recv_timeout(PATIENCE).is_ok() || remote.playback().is_none() => {}
+                (None, _) if std::mem::replace(&mut has_mentioned_wait, true) => {}
+                (None, _) => eprintln!("Still waiting. {WHY_SILENT}"),
             }
         };
         reply.output.retain(|_| prints_output);

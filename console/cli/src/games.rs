@@ -8,8 +8,7 @@ use sideline::attach::{RunningGame, running_games};
 
 use crate::project;
 
-const HOW_TO_ALLOW: &str =
-    "start it with the feature `console` on, and check that it calls `console.allow_attaching()`";
+const HOW_TO_ALLOW: &str = "start it with `sideline run`, or if it embeds the console, check that it calls `console.allow_attaching()`";
 
 pub fn print() -> anyhow::Result<()> {
     let games = running_games()?;
@@ -34,6 +33,11 @@ pub fn choose(wanted: Option<&str>) -> anyhow::Result<RunningGame> {
         }
         (None, None) => (all.clone(), "no game is running".into()),
     };
+    // A game with a console of its own is listed twice under `sideline run`, and the command's
+    // console sees more.
+    let listed: Vec<u32> = games.iter().map(|game| game.process).collect();
+    let is_supervisor = |process: u32| listed.contains(&process) && is_command(process);
+    games.retain(|game| !parent_of(game.process).is_some_and(is_supervisor));
     match games.len() {
         0 if all.is_empty() => bail!("{none}; {HOW_TO_ALLOW}"),
         0 => bail!("{none}; {HOW_TO_ALLOW}, or take one of these with `--game`:\n{}", rows(&all)),
@@ -41,6 +45,15 @@ pub fn choose(wanted: Option<&str>) -> anyhow::Result<RunningGame> {
         _ if io::stdin().is_terminal() => ask(games),
         _ => bail!("several games are running; take one with `--game ID`:\n{}", rows(&games)),
     }
+}
+
+fn parent_of(process: u32) -> Option<u32> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|row| row.strip_prefix("PPid:")?.trim().parse().ok())
+}
+
+fn is_command(process: u32) -> bool {
+    std::fs::read_to_string(format!("/proc/{process}/comm")).is_ok_and(|name| name == "sideline\n")
 }
 
 /// Returns the games with that name or process id. If there are none, returns those whose name and

@@ -35,6 +35,12 @@ enum Command {
     /// Build and start this folder's game with the console, in place of `cargo run`
     #[cfg(target_os = "linux")]
     Run(Box<run::Arguments>),
+    #[cfg(not(target_os = "linux"))]
+    #[command(hide = true)]
+    Run {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        _arguments: Vec<OsString>,
+    },
     /// Run `cargo test` on the source as `sideline run` changes it
     #[cfg(target_os = "linux")]
     #[command(hide = true)]
@@ -125,6 +131,12 @@ fn run(command: Command) -> anyhow::Result<bool> {
     match command {
         #[cfg(target_os = "linux")]
         Command::Run(arguments) => std::process::exit(run::run(*arguments)?),
+        #[cfg(not(target_os = "linux"))]
+        Command::Run { .. } => {
+            anyhow::bail!(
+                "`sideline run` needs Linux; here, embed the console as `sideline new` shows"
+            )
+        }
         #[cfg(target_os = "linux")]
         Command::TestMirror(options) => return run::test(*options),
         Command::New { folder, git, path, portable } => {

@@ -20,7 +20,7 @@ pub fn install(agent: &'static dyn Agent) {
     AGENT.get_or_init(|| agent);
 }
 
-pub(crate) fn agent() -> Option<&'static dyn Agent> {
+pub fn agent() -> Option<&'static dyn Agent> {
     AGENT.get().copied()
 }
 

@@ -16,7 +16,9 @@ mod sleep;
 
 pub use std::fmt;
 
-pub use agent::{Agent, install, overlay, pass, set_waker, turn, unless_pointing, unless_typing};
+pub use agent::{
+    Agent, agent, install, overlay, pass, set_waker, turn, unless_pointing, unless_typing,
+};
 pub use local::{Access, Description, Local};
 pub use overlay::{Figure, Overlay, Picture};
 pub use printing::{Field, WithoutDebug, label};

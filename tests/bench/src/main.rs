@@ -9,6 +9,7 @@ mod frames;
 mod latency;
 mod lines;
 mod plain;
+mod run;
 mod soak;
 mod subject;
 mod typing;
@@ -28,6 +29,8 @@ enum Part {
     Typing,
     Frames,
     Soak,
+    /// Not among the default parts, since it needs a display and real games
+    Run,
 }
 
 /// Sideline's benchmark. Leave the machine idle while it runs.
@@ -38,6 +41,9 @@ struct Arguments {
     /// Also print the times of each line
     #[arg(long)]
     each: bool,
+    /// For `run`: the folder of a game with a window, whose builds are timed
+    #[arg(long, value_name = "DIR")]
+    project: Vec<PathBuf>,
     /// Be the game that is measured, with this cache folder
     #[arg(long, hide = true)]
     serve: Option<PathBuf>,
@@ -78,6 +84,9 @@ fn main() -> anyhow::Result<()> {
     }
     if wants(Part::Soak) {
         soak::report()?;
+    }
+    if arguments.parts.contains(&Part::Run) {
+        run::report(&arguments.project)?;
     }
     Ok(())
 }

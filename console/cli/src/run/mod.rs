@@ -1,6 +1,5 @@
 //! `sideline run`: builds a game that knows nothing of Sideline, and runs it with the console.
 
-// Layers, lowest first: arguments, child, build, supervisor, graphical, front_end.
 mod arguments;
 mod build;
 mod child;

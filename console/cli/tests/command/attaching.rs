@@ -151,3 +151,15 @@ fn serving_reports_a_signal_as_a_shell_does_and_notices_that_no_game_came() {
         all_of(&user.sideline(&["serve", "true"]).output().unwrap()).contains("no game connected")
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_game_with_a_console_of_its_own_works_under_sideline_run() {
+    let user = User::with_starter(&[]);
+    let mut command = user.sideline(&["run", "--quiet", "--offline", "--console", "none"]);
+    let cache = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("run cache");
+    let command = user.start(command.env("XDG_CACHE_HOME", cache));
+    assert_eq!(user.eval("game.score = 41; (game.score, TICK)"), "(41, 16ms)");
+    let own = sideline_harness::processes::children_named(command.0.id(), "my-game")[0].to_string();
+    assert_eq!(succeeds(&mut user.sideline(&["eval", "--game", &own, "score + 1"])), "42\n");
+}

@@ -88,6 +88,7 @@ fn each_local_is_lent_as_freely_as_rustc_allows() {
             ("text.clear()", "error: cannot borrow `text` as mutable"),
             ("let own = String::new(); words.push(&own);", "error: does not live long enough"),
             ("last", "error: `last` cannot be used here: it borrows"),
+            ("(&shared.0, *shared.1.read().unwrap())", "(true, 1)"),
             ("late", "error: it may have no value yet"),
             ("twice(1)", "error: has no name that a line could write"),
             ("inner = Inner { 0: inner.0 + 1 }; inner", "Inner(2)"),
@@ -142,7 +143,20 @@ fn an_old_edition_with_windows_line_ends_works() {
         let mark = if file.extension().is_some_and(|it| it == "rs") { "\u{feff}" } else { "" };
         project.write(file, &format!("{mark}{}", text.trim_end().replace('\n', "\r\n")));
     }
-    let mut game = project.start(&["--at", &project.place_of("src/deep/mod.rs", "sleep")]);
+    let mut game = project.start(&["--at", &project.place_of("src/deep/deeper.rs", "sleep")]);
     let line = "shape.side += 1; (&shape, square(), crate::shapes::Hidden, Duration::ZERO)";
     assert_eq!(game.value(line), "(Square { side: 3 }, Square { side: 2 }, Hidden, 0ns)");
+    assert_eq!(game.value("(super::DEPTH, super::super::shapes::square().side)"), "(1, 2)");
+}
+
+#[test]
+fn the_records_of_a_game_without_a_logger_reach_the_console() {
+    let project = Project::copy_of("old");
+    project.edit("Cargo.toml", "[workspace]", "[dependencies]\nlog = \"0.4\"\n[workspace]");
+    project.edit("src/main.rs", "mod deep;", "#[macro_use] extern crate log; mod deep;");
+    project.edit("src/deep/deeper.rs", "let _ = &shape;", "warn!(\"a frame\"); debug!(\"noise\");");
+    let mut game =
+        project.start(&["--offline", "--at", &project.place_of("src/deep/deeper.rs", "sleep")]);
+    assert_eq!(game.step(1).output, "[WARN 1_old::deep::deeper] a frame\n");
+    assert_eq!(game.eval("info!(\"typed\");").output, "[INFO line] typed\n");
 }

@@ -32,6 +32,8 @@ pub struct FramePoint {
     pub id: PointId,
     /// Its `FILE:ROW`.
     pub place: String,
+    /// The path of its module within its crate.
+    pub module: Vec<String>,
     /// The modules of [`SCOPE_CRATE`] that hold what is in scope at the root of the point's crate,
     /// what is in scope at the point, and what would also be there if nothing were private.
     pub root: String,

@@ -19,6 +19,7 @@
 //! 6. **Generate.** `generate` fills the template. A line yields several *attempts*, from the most
 //!    optimistic to the most cautious, which `crate::build` compiles in turn. Under `sideline run`,
 //!    `at_point` hands it the game's locals, whose types `public_paths` finds a way to write.
+//!    `parent_paths` gives `super` its meaning there.
 //! 7. **Read the result.** `adjustments` turns rustc's errors (`rustc_json`) into changes for
 //!    another round. `source_map` lets the runtime trace a panic back to the typed text.
 //!
@@ -49,6 +50,7 @@ mod macros;
 pub mod memory;
 mod outline;
 mod parameters;
+mod parent_paths;
 mod parse;
 mod places;
 mod prepare;

@@ -150,6 +150,9 @@ fn attempts(
         let reason = "what is pinned runs in every frame, so it cannot await; enter it as a line, with a loop";
         return Prepared::Refused(Refusal { reason: reason.into(), range: None });
     }
+    game.point
+        .iter()
+        .for_each(|point| super::parent_paths::rewrite(tokens, &point.module, &mut edits));
     checks::insert(statements, macros, None, &mut edits, &mut guesses);
     let inherited = endless::Inherited::from(&typed.memory, mentions);
     endless::insert(statements, tokens, inherited, &adjustments.unwrappable, macros, &mut guesses);

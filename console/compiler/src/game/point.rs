@@ -13,6 +13,7 @@ pub struct PointInfo {
     /// What goes at the root of a line's crate, and in the module around the line.
     pub root: String,
     pub lifted: String,
+    pub module: Vec<String>,
     /// `self`, if the point is in a method.
     pub receiver: Option<LentLocal>,
     /// The names that are in scope in the game but not for lines, each with the reason.
@@ -28,7 +29,9 @@ impl GameInfo {
         spell: impl Fn(&Local) -> Option<String>,
     ) -> Self {
         let project = self.project.clone().unwrap_or_default();
-        let FramePoint { root, scope, lifted, macro_crates, declared, mut left_out, .. } = point;
+        let FramePoint {
+            module, root, scope, lifted, macro_crates, declared, mut left_out, ..
+        } = point;
         let (mut names, mut fields, mut receiver) = (Vec::new(), Vec::new(), None);
         for (number, local) in locals.iter().enumerate() {
             let Some(spelled) = spell(local) else {
@@ -72,6 +75,7 @@ impl GameInfo {
         let point = PointInfo {
             root: macros.collect::<String>() + &format!("use ::{SCOPE_CRATE}::{root}::*;"),
             lifted: format!("use ::{SCOPE_CRATE}::{lifted}::*;"),
+            module,
             receiver,
             left_out,
         };

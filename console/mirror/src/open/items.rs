@@ -80,14 +80,18 @@ impl Opener<'_> {
         };
         let is_variable = self.tree.files[self.section.file].text[written.clone()].starts_with('$');
         let visibility = if is_variable { &Visibility::Inherited } else { subject.visibility };
-        if reach(visibility, module.len()).is_none() {
+        // A `$vis` that a call may fill is left to that call, since its uses could not be judged.
+        let is_unknown =
+            is_variable && self.within_macro.as_ref().is_some_and(|it| it.is_given_pub);
+        if is_unknown || reach(visibility, module.len()).is_none() {
             return;
         }
         let mut text = String::from("pub ");
-        if is_marked && !is_variable && !has(subject.attributes, "deprecated") {
+        if is_marked && !has(subject.attributes, "deprecated") {
             let note = format!("{USE_MARKER} {} {key}", self.outline.id);
             text = format!("#[deprecated(note = {note:?})] pub ");
-            let homes = self.within_macro.as_ref().map_or(std::slice::from_ref(module), |it| &it.1);
+            let homes =
+                self.within_macro.as_ref().map_or(std::slice::from_ref(module), |it| &it.callers);
             let within = homes.iter().map(|home| {
                 home.iter().take(reach(visibility, home.len()).unwrap_or(0)).cloned().collect()
             });

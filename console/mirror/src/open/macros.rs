@@ -8,11 +8,11 @@ use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{Item, ItemMacro, Meta, Token, Visibility};
 
-use super::Opener;
 use super::items::{Subject, has};
+use super::{Definition, Opener};
 use crate::outline::{Kind, Macro};
-use crate::source::last_name;
 use crate::source::tree::attributes;
+use crate::source::{last_name, words};
 
 /// The words that start an item, with the kind of what they declare.
 const KEYWORDS: [(&str, Kind); 5] = [
@@ -38,14 +38,22 @@ impl Opener<'_> {
             let (module, rules) = (self.section.module.clone(), call.mac.tokens.to_string());
             self.outline.macros.push(Macro { name: name.clone(), module, rules });
         }
-        let is_call = |(item, _): &(Item, _)| matches!(item, Item::Macro(it) if last_name(&it.mac.path) == name);
-        let callers = self.tree.sections.iter().filter(|it| it.items.iter().any(is_call));
-        let callers: Vec<_> = callers.map(|section| section.module.clone()).collect();
+        let calls = self.tree.sections.iter().flat_map(|section| {
+            section.items.iter().filter_map(|(item, _)| match item {
+                Item::Macro(it) if last_name(&it.mac.path) == name => {
+                    Some((&section.module, &it.mac))
+                }
+                _ => None,
+            })
+        });
+        let is_given_pub =
+            calls.clone().any(|(_, it)| words(it.tokens.clone()).contains(&"pub".into()));
+        let callers: Vec<_> = calls.map(|(module, _)| module.clone()).collect();
         // A macro that is only called in functions or impls declares nothing that a line can name.
         if callers.is_empty() {
             return;
         }
-        self.within_macro = Some((name, callers));
+        self.within_macro = Some(Definition { name, callers, is_given_pub });
         let groups = call.mac.tokens.clone().into_iter().filter_map(|token| match token {
             TokenTree::Group(group) => Some(group.stream()),
             _ => None,

@@ -50,8 +50,15 @@ struct Opener<'a> {
     impls: &'a Impls,
     outline: &'a mut Outline,
     openings: &'a mut Openings,
-    /// In a macro's definition, the macro's name and the modules that call it.
-    within_macro: Option<(String, Vec<ModulePath>)>,
+    within_macro: Option<Definition>,
+}
+
+/// The `macro_rules!` whose rules are being opened.
+struct Definition {
+    name: String,
+    /// The modules that call it, and whether any call has a `pub` in it.
+    callers: Vec<ModulePath>,
+    is_given_pub: bool,
 }
 
 /// Returns the edits that open the crate, and adds its items to the outline.
@@ -106,7 +113,9 @@ impl Impls {
 impl Opener<'_> {
     fn key(&self, name: &str) -> String {
         match &self.within_macro {
-            Some((owner, _)) => key_of(&self.section.module, &format!("{owner}!::{name}")),
+            Some(Definition { name: owner, .. }) => {
+                key_of(&self.section.module, &format!("{owner}!::{name}"))
+            }
             None => key_of(&self.section.module, name),
         }
     }

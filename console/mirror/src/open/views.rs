@@ -61,10 +61,17 @@ pub fn redirect_globs(tree: &SourceTree, own: &str, outlines: &Outlines) -> [Vec
         let module = Target { crate_id: own.into(), path: section.module.clone() };
         for (glob, star) in imports.0.iter().filter_map(|(it, star)| Some((it, (*star)?))) {
             let source = resolver.glob_source(&module, glob);
-            if let Some(source) = source.filter(|it| resolver.module(it).is_some_and(|it| it.has_view)) {
+            if let Some(source) =
+                source.filter(|it| resolver.module(it).is_some_and(|it| it.has_view))
+            {
                 let key = key_of(&section.module, &format!("{}::*", glob.path.join("::")));
                 let cause = Cause::Change(key);
-                edits[usize::from(source.crate_id != own)].push(Edit::insert(section.file, star, format!("{VIEW}::"), &cause));
+                edits[usize::from(source.crate_id != own)].push(Edit::insert(
+                    section.file,
+                    star,
+                    format!("{VIEW}::"),
+                    &cause,
+                ));
             }
         }
     }

@@ -34,6 +34,8 @@ pub struct Outline {
     pub macro_crates: Vec<String>,
     /// The name and the written type of each field, by the path of its struct.
     pub fields: BTreeMap<String, Vec<(String, String)>>,
+    /// Whether the source mentions a function that sets the logger of `log`.
+    pub sets_logger: bool,
     pub sites: Vec<Site>,
     pub survey: Survey,
 }
@@ -138,6 +140,11 @@ pub fn crate_id(file: &std::path::Path) -> CrateId {
 
 pub fn real_name(id: &str) -> &str {
     id.split('-').next().unwrap_or(id)
+}
+
+/// A binary's crate can have a name that no dependency could, such as `05_asteroids`.
+pub fn is_extern_name(name: &str) -> bool {
+    name.is_ascii() && !name.starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// Returns how far something in a module at this depth is visible.

@@ -12,8 +12,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use syn::visit::Visit;
 
-use self::engines::OVERLAY;
-pub use self::engines::hide_input;
+pub use self::engines::{OVERLAY, hide_input};
 use self::lending::{Local, Verdicts};
 use self::search::Search;
 use crate::open::InnerItem;
@@ -39,6 +38,9 @@ pub struct Code {
     closing: String,
 }
 
+/// Ranges of a file, each with the text that takes its place.
+type Replacements = Vec<(std::ops::Range<usize>, String)>;
+
 /// Where and how a point is written.
 pub struct Placement {
     at: usize,
@@ -49,8 +51,8 @@ pub struct Placement {
     plain: Code,
     /// The code for drawing the console in the game's window, and the module that it calls.
     overlay: Option<(Code, String)>,
-    /// Other edits that the code needs, as replacements.
-    extra: Vec<(std::ops::Range<usize>, String)>,
+    /// Other edits that the code needs.
+    extra: Replacements,
     /// The only local, if the point is in a function that the mirror adds.
     own_local: Option<&'static str>,
     /// A module whose items are in scope, besides those of the point's own.

@@ -120,7 +120,9 @@ impl<'a> Search<'a> {
         let Within { function, site, .. } = &self.within;
         let row = self.text()[..placement.at].matches('\n').count() + 1;
         let earlier = self.points.iter().filter(|it| it.key.starts_with(function)).count();
-        let key = format!("{function} point {earlier}");
+        // A decision about one point must not pass to another when the function is edited.
+        let written = self.text().lines().nth(row - 1).unwrap_or_default().trim();
+        let key = format!("{function} point {earlier} {:x}", xxh3_64(written.as_bytes()));
         let place = format!("{}:{row}", self.shown_file);
         let id = xxh3_64(format!("{} {place} {key}", self.outline.id).as_bytes());
         let mut site = Site { id, place, module: self.section.module.clone(), ..site.clone() };
@@ -369,6 +371,16 @@ impl Visit<'_> for Search<'_> {
     }
 
     fn visit_expr(&mut self, expr: &Expr) {
+        let conditions = match expr {
+            Expr::Block(it) => &*it.attrs,
+            Expr::Loop(it) => &it.attrs,
+            Expr::While(it) => &it.attrs,
+            Expr::ForLoop(it) => &it.attrs,
+            _ => &[],
+        };
+        if !self.cfg.keeps(conditions) {
+            return;
+        }
         self.offer(Node::Expr { expr, is_in_async_fn: self.within.is_async });
         match expr {
             Expr::Loop(it) => self.visit_loop(expr, &it.body, |_| {}),

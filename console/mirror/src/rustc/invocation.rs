@@ -98,6 +98,14 @@ impl Invocation {
         self
     }
 
+    /// Adds a dependency. Its metadata is named too, as a library need not contain that.
+    pub fn with_crate(self, name: &str, file: &Path) -> Self {
+        let files = ["rlib", "rmeta"].map(|ending| file.with_extension(ending)).into_iter();
+        files
+            .filter(|file| file.exists())
+            .fold(self, |all, file| all.with("--extern", format!("{name}={}", file.display())))
+    }
+
     /// Removes the options with this name whose value starts with `start`.
     pub fn without(mut self, option: &str, start: &str) -> Self {
         let is_meant = |value: &Option<String>| value.as_deref().unwrap_or("").starts_with(start);

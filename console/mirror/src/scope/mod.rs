@@ -14,7 +14,9 @@ use sideline_common::messages::project::{ALL_CRATES, FramePoint, Project};
 use self::names::Names;
 use crate::open::INNER_TYPES;
 use crate::outline::resolve::{Outlines, Resolver, Target};
-use crate::outline::{CrateId, InnerType, Kind, Macro, Outline, Site, crate_id, real_name};
+use crate::outline::{
+    CrateId, InnerType, Kind, Macro, Outline, Site, crate_id, is_extern_name, real_name,
+};
 
 /// A line has these macros from the console, and a second one would make the name ambiguous.
 const PRINTING_MACROS: [&str; 5] = ["print", "println", "eprint", "eprintln", "dbg"];
@@ -54,10 +56,12 @@ impl ScopeCrate {
         for file in crates {
             let id = crate_id(file);
             let namesakes = project.crates.entry(real_name(&id).into()).or_default();
-            let alias = match namesakes.len() {
-                0 => real_name(&id).to_owned(),
-                earlier => format!("{}__{earlier}", real_name(&id)),
-            };
+            let name = Some(real_name(&id)).filter(|name| is_extern_name(name)).unwrap_or("game");
+            let mut aliases =
+                (0..).map(|at| if at == 0 { name.into() } else { format!("{name}__{at}") });
+            let alias = aliases
+                .find(|it| writer.aliases.values().all(|taken| taken != it))
+                .unwrap_or_default();
             writer.entry(format!("pub extern crate r#{alias};"));
             namesakes.push(alias.clone());
             externs.insert(alias.clone(), file.clone());
@@ -66,7 +70,8 @@ impl ScopeCrate {
         writer.frame("}".into());
         // The nesting makes these paths the longer ones, which rustc then avoids in its messages.
         writer.frame("pub mod of { pub mod the { pub mod game {".into());
-        let needs_fallback = outlines.values().flat_map(|it| &it.sites).all(|site| site.is_fallback);
+        let needs_fallback =
+            outlines.values().flat_map(|it| &it.sites).all(|site| site.is_fallback);
         for outline in outlines.values() {
             let qualified = |(path, fields): (&String, &Vec<_>)| {
                 (format!("{}::{path}", outline.name).replace("r#", ""), fields.clone())
@@ -156,6 +161,7 @@ impl Writer<'_> {
         FramePoint {
             id: site.id,
             place: site.place.clone(),
+            module: site.module.clone(),
             root: format!("of::the::game::{root}"),
             scope: format!("of::the::game::scope_{number}"),
             lifted: format!("of::the::game::lifted_{number}"),

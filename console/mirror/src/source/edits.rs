@@ -81,7 +81,7 @@ mod tests {
             Edit::insert(0, 0, "#[a] ", &other),
             Edit::insert(0, 5, "skipped", &other),
         ];
-        let edited = Edited::new("pub(\r\nself) fn f() {}", { edits.iter().collect() });
+        let edited = Edited::new("pub(\r\nself) fn f() {}", edits.iter().collect());
         assert_eq!(edited.text, "#[a] pub\n fn f() {}");
         assert_eq!([0, 5, 9].map(|at| edited.cause_at(at)), [Some(&other), Some(&one), None]);
     }

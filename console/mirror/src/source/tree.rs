@@ -28,7 +28,7 @@ pub struct Section {
     pub is_whole_module: bool,
 }
 
-/// The argument of an `include!` that names its file by an absolute path.
+/// The argument of a macro that reads a file, and that file's absolute path.
 pub struct Included {
     pub file: FileId,
     pub argument: Range<usize>,
@@ -40,6 +40,7 @@ pub struct SourceTree {
     pub files: Vec<SourceFile>,
     /// The root's section comes first. A file that syn cannot parse has none.
     pub sections: Vec<Section>,
+    /// Each `include!` that names its file by an absolute path, and so would miss the mirror.
     pub included: Vec<Included>,
 }
 
@@ -74,6 +75,24 @@ impl SourceTree {
     pub fn module_at(&self, file: FileId, row: usize) -> Option<&ModulePath> {
         let around = self.sections.iter().filter(|it| it.file == file && it.rows.contains(&row));
         around.map(|section| &section.module).max_by_key(|module| module.len())
+    }
+
+    /// Returns each `include_str!` and `include_bytes!` of one of the crate's own files. They must
+    /// get the original.
+    pub fn quoted_sources(&self) -> Vec<Included> {
+        let mut found = Vec::new();
+        for (file, SourceFile { path, text }) in self.files.iter().enumerate() {
+            let starts = ["include_str!(\"", "include_bytes!(\""].map(|it| text.match_indices(it));
+            for start in starts.into_iter().flatten().map(|(at, it)| at + it.len()) {
+                let name = text[start..].split('"').next().unwrap_or_default();
+                let (path, argument) =
+                    (normalised(&path.with_file_name(name)), start - 1..start + name.len() + 1);
+                if self.files.iter().any(|source| source.path == path) {
+                    found.push(Included { file, argument, path });
+                }
+            }
+        }
+        found
     }
 
     pub fn text(&self, file: FileId, node: &impl Spanned) -> &str {

@@ -9,6 +9,7 @@ use sideline_build::{artifacts, linker};
 use sideline_common::messages::project::{Project, SCOPE_CRATE};
 
 use super::built::BuiltGame;
+use super::logger;
 use super::mirror::{ENTRY, Mirror};
 use super::unit::Unit;
 use crate::outline::crate_id;
@@ -25,17 +26,18 @@ pub fn build(unit: &Unit, mirror: &mut Mirror<'_>) -> anyhow::Result<bool> {
         .with("--json", "artifacts");
     thread::scope(|threads| {
         // The scope crate needs only the metadata, so it is built while the machine code is.
-        let mut scope = None;
+        let (mut scope, mut log) = (None, None);
         let is_built = mirror.compile(as_library, &mut |announcement, outlines| {
             if announcement.contains(r#""emit":"metadata""#) {
                 let (crates, outlines) = (linked_crates(unit, outlines), outlines.clone());
+                log = logger::unheard_log(&outlines, &crates).map(PathBuf::from);
                 scope = Some(threads.spawn(move || build_scope(unit, &outlines, &crates)));
             }
         })?;
         if !is_built {
             return Ok(false);
         }
-        let Some(main) = link_main(unit)? else { return Ok(false) };
+        let Some(main) = link_main(unit, log)? else { return Ok(false) };
         let scope = scope.context("rustc has announced no metadata")?.join();
         let (file, project) = scope.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         BuiltGame::record(unit, &main, &mirror.outlines, (file, project)).map(|()| true)
@@ -117,17 +119,18 @@ fn build_scope(
 }
 
 /// Returns the options that it was linked with, or `None` if that failed and cargo has been told.
-fn link_main(unit: &Unit) -> anyhow::Result<Option<Invocation>> {
+fn link_main(unit: &Unit, log: Option<PathBuf>) -> anyhow::Result<Option<Invocation>> {
     let settings = &unit.settings;
-    let text =
-        format!("fn main() -> impl std::process::Termination {{ agent::run(game::{ENTRY}) }}\n");
+    let text = sideline_templates::GAME_MAIN.replace("{{entry}}", ENTRY);
+    let text = text.replace("{{logs}}", &log.is_some().to_string());
     let exporting = linker::arguments(&settings.sysroot, settings.host(), &unit.folder)
         .context("this Rust toolchain has no rust-lld; install Rust with rustup")?;
     // A game that has a console of its own has a second copy of some of the agent's symbols.
     let exporting = exporting.into_iter().chain(["-Wl,--allow-multiple-definition".into()]);
     let invocation = (for_own_crate(unit, "main.rs", &text)?.replacing("--emit", "link"))
-        .with("--extern", format!("game={}", unit.library("rlib").display()))
-        .with("--extern", format!("agent={}", settings.agent_crate("sideline_agent")));
+        .with_crate("game", &unit.library("rlib"))
+        .with_crate("agent", settings.agent_crate("sideline_agent"));
+    let invocation = log.iter().fold(invocation, |all, file| all.with_crate("log", file));
     let invocation = exporting.fold(invocation, |all, it| all.with("-C", format!("link-arg={it}")));
     Ok(unit.command(&invocation, "main")?.status()?.success().then_some(invocation))
 }

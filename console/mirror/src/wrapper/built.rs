@@ -13,8 +13,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Settings;
 use super::binary::metadata_of;
 use super::unit::{self, Unit};
-use crate::outline::Survey;
 use crate::outline::resolve::Outlines;
+use crate::outline::{Survey, is_extern_name};
 use crate::rustc::invocation::Invocation;
 
 const FILE: &str = "game.json";
@@ -47,6 +47,7 @@ impl BuiltGame {
     ) -> anyhow::Result<()> {
         // Of two crates with one name, the later stays.
         let mut externs = vec![(unit.name().to_owned(), unit.library("rmeta"))];
+        externs.retain(|(name, _)| is_extern_name(name));
         let (own, others): (Vec<_>, Vec<_>) =
             unit.settings.agent_crates.iter().cloned().partition(|it| it.0.starts_with("sideline"));
         externs.extend(others);

@@ -68,6 +68,9 @@ impl<'a> Mirror<'a> {
             ..Outline::default()
         };
         outline.survey.reads_input = tree.files.iter().any(|file| mentions(&file.text, "stdin"));
+        let sets_logger =
+            |text: &str| text.contains("set_logger") || text.contains("set_boxed_logger");
+        outline.sets_logger = tree.files.iter().any(|file| sets_logger(&file.text));
         let mut openings = open::open(&tree, &cfg, &mut outline);
         openings.edits.extend(views::add_views(&tree, &mut outline));
         let may_use_main = unit.is_binary() && outlines.values().all(|it| it.sites.is_empty());
@@ -88,7 +91,18 @@ impl<'a> Mirror<'a> {
         let folder =
             MirrorFolder::create(unit.folder.join("mirror"), &tree.files, &unit.workspace)?;
         let decisions = unit.read(DECISIONS).unwrap_or_default();
-        Ok(Self { unit, tree, openings, foreign_globs, points, outlines, folders, folder, decisions, objected })
+        Ok(Self {
+            unit,
+            tree,
+            openings,
+            foreign_globs,
+            points,
+            outlines,
+            folders,
+            folder,
+            decisions,
+            objected,
+        })
     }
 
     /// Returns whether the crate was built. If not, rustc's errors have been passed on to cargo.
@@ -99,18 +113,19 @@ impl<'a> Mirror<'a> {
         on_artifact: &mut dyn FnMut(&str, &Outlines),
     ) -> anyhow::Result<bool> {
         let (unit, mut has_checked_original) = (self.unit, false);
-        let hooks = format!("__sideline={}", unit.settings.agent_crate("sideline_hooks"));
         let invocation = (self.in_mirror(invocation).replacing("--cap-lints", "allow"))
             .with("--force-warn", "deprecated")
-            .with("--extern", hooks);
+            .with_crate("__sideline", unit.settings.agent_crate("sideline_hooks"));
         loop {
             let edited = self.write()?;
             let findings =
                 Findings { tree: &self.tree, edited: &edited, unit, marked: &self.openings.marked };
-            let outcome = messages::run(&mut self.command(&invocation)?, |announcement, warnings| {
-                let is_faithful = findings.misused(warnings).iter().all(|(id, _)| *id != unit.id);
-                is_faithful.then(|| on_artifact(announcement, &self.outlines)).is_some()
-            })?;
+            let outcome =
+                messages::run(&mut self.command(&invocation)?, |announcement, warnings| {
+                    let is_faithful =
+                        findings.misused(warnings).iter().all(|(id, _)| *id != unit.id);
+                    is_faithful.then(|| on_artifact(announcement, &self.outlines)).is_some()
+                })?;
             let (own, others): (Vec<_>, Vec<_>) =
                 findings.misused(&outcome.warnings).into_iter().partition(|(id, _)| *id == unit.id);
             if outcome.is_success && own.is_empty() {
@@ -120,7 +135,11 @@ impl<'a> Mirror<'a> {
                 return unit.correct_dep_info(&self.folder).map(|()| true);
             }
             let locals = Vec::from_iter(self.points.iter().flat_map(|point| &point.locals));
-            let blame = findings.blame(&outcome.errors, &locals);
+            let mut blame = findings.blame(&outcome.errors, &locals);
+            // The points call the overlay's code, so their errors may only follow from its own.
+            if blame.changes.iter().any(|key| key == points::OVERLAY) {
+                blame.changes.retain(|key| self.points.iter().all(|point| point.key != *key));
+            }
             let known = self.decisions.left_out.len();
             self.decisions
                 .left_out
@@ -171,6 +190,9 @@ impl<'a> Mirror<'a> {
             let path = format!("{:?}", self.folder.path_of(&it.path));
             Edit::replace(it.file, it.argument.clone(), path, &Cause::Required)
         }));
+        added.extend(self.tree.quoted_sources().into_iter().map(|it| {
+            Edit::replace(it.file, it.argument, format!("{:?}", it.path), &Cause::Required)
+        }));
         if let Some(root) = self.tree.files.first().filter(|_| self.unit.is_binary()) {
             let entry = format!(
                 "\n#[doc(hidden)] pub fn {ENTRY}() -> impl ::std::process::Termination {{ main() }}"
@@ -182,7 +204,10 @@ impl<'a> Mirror<'a> {
         self.write_files(self.openings.edits.iter().chain(&added).filter(is_wanted))
     }
 
-    fn write_files<'e>(&self, edits: impl Iterator<Item = &'e Edit>) -> anyhow::Result<Vec<Edited>> {
+    fn write_files<'e>(
+        &self,
+        edits: impl Iterator<Item = &'e Edit>,
+    ) -> anyhow::Result<Vec<Edited>> {
         let mut by_file = vec![Vec::new(); self.tree.files.len()];
         edits.for_each(|edit| by_file[edit.file].push(edit));
         let files = self.tree.files.iter().zip(by_file).map(|(file, edits)| {

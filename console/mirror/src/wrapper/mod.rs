@@ -3,12 +3,13 @@
 mod binary;
 mod built;
 mod findings;
+mod logger;
 mod mirror;
 mod unit;
 
 use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Context;
@@ -52,9 +53,9 @@ impl Settings {
         self.folder.join("build-again")
     }
 
-    fn agent_crate(&self, name: &str) -> String {
+    fn agent_crate(&self, name: &str) -> &Path {
         let found = self.agent_crates.iter().find(|(known, _)| known == name);
-        found.map(|(_, file)| file.display().to_string()).unwrap_or_default()
+        found.map_or(Path::new(""), |(_, file)| file)
     }
 }
 

@@ -28,8 +28,9 @@ use crate::serve::exit_code;
 type Generation = u32;
 
 pub enum Event {
-    /// A client or the game has sent something.
+    /// A client has sent something, or the game has.
     Woken,
+    Answered,
     Agent(Generation, FromAgent),
     Exited(Generation, ExitStatus),
     Built(Box<Result<Game, BuildFailure>>),
@@ -145,6 +146,7 @@ impl Relay {
         match event {
             Event::Agent(from, message) if from == self.generation => self.hear(message),
             Event::Exited(from, status) if from == self.generation => return self.bury(status),
+            Event::Answered => self.requests.note_word_from_game(),
             Event::Built(built) => self.finish_relaunch(*built),
             Event::Interrupt => {
                 self.remote.iter().for_each(|remote| remote.interrupter().interrupt());
@@ -164,7 +166,7 @@ impl Relay {
             FromAgent::Serving(address) => {
                 let sender = self.sender.clone();
                 // If this fails, the game has ended, and word of that is on its way.
-                self.remote = Remote::at(&address, move || _ = sender.send(Event::Woken)).ok();
+                self.remote = Remote::at(&address, move || _ = sender.send(Event::Answered)).ok();
                 self.remote.iter_mut().for_each(Remote::poll);
             }
             FromAgent::Relaunch => self.begin_relaunch(),

@@ -14,6 +14,9 @@ use super::Relay;
 /// How long the last replies of a game that has ended may take to be read.
 const LAST_WORDS: Duration = Duration::from_millis(500);
 
+/// After this long without a word from the game, a user who is waiting is told why.
+const LONG_SILENCE: Duration = Duration::from_secs(3);
+
 #[derive(Default)]
 pub struct Requests {
     /// The requests that no game has been sent yet, and the lines that its history lacks.
@@ -22,9 +25,15 @@ pub struct Requests {
     forwarded: Vec<(Pending, Sender<Reply>)>,
     /// These are answered when the new game has reached a frame point.
     relaunches: Vec<Sender<Reply>>,
+    /// When a line was entered, if the game has sent nothing since.
+    silent_since: Option<Instant>,
 }
 
 impl Requests {
+    pub fn note_word_from_game(&mut self) {
+        self.silent_since = None;
+    }
+
     /// Returns whether there were any.
     pub fn fail_forwarded(&mut self, status: Status, reason: &str) -> bool {
         fail(self.forwarded.drain(..).map(|(_, reply_to)| reply_to), status, reason)
@@ -45,7 +54,9 @@ impl Requests {
 fn fail(askers: impl Iterator<Item = Sender<Reply>>, status: Status, reason: &str) -> bool {
     let mut reply = Reply::default();
     (reply.status, reply.message) = (status, Some(reason.into()));
-    askers.map(|reply_to| reply_to.send(reply.clone())).count() > 0
+    let askers = Vec::from_iter(askers);
+    askers.iter().for_each(|reply_to| _ = reply_to.send(reply.clone()));
+    !askers.is_empty()
 }
 
 impl Relay {
@@ -59,6 +70,9 @@ impl Relay {
             self.requests.relaunches.push(reply_to);
             self.begin_relaunch();
         } else {
+            if matches!(request, Request::Eval(_)) && !self.is_building {
+                self.requests.silent_since.get_or_insert_with(Instant::now);
+            }
             self.requests.waiting.push_back((request, reply_to));
             self.exchange();
         }
@@ -74,6 +88,11 @@ impl Relay {
     /// Returns what the game has last reported, and asks it for more.
     pub(super) fn poll(&mut self, wants_history: bool) -> Standing {
         self.remote.iter_mut().for_each(|remote| remote.poll());
+        if self.requests.silent_since.take_if(|since| since.elapsed() > LONG_SILENCE).is_some()
+            && self.process.is_some()
+        {
+            self.notice(crate::attach::WHY_SILENT);
+        }
         let playback = match (&self.remote, &self.process) {
             _ if self.is_building => Playback::Starting,
             (Some(_), _) => self.standing.playback.unwrap_or(Playback::Starting),

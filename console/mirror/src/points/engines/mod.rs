@@ -6,13 +6,12 @@ mod ggez;
 mod macroquad;
 mod winit;
 
-use std::ops::Range;
 use std::path::PathBuf;
 
 use syn::spanned::Spanned;
 use syn::{Block, Expr, ExprClosure, FnArg, ItemImpl, Pat, Signature};
 
-use super::Placement;
+use super::{Placement, Replacements};
 use crate::outline::{Outline, crate_id, real_name};
 use crate::source::edits::Edit;
 use crate::source::tree::{SourceTree, without_preamble};
@@ -64,7 +63,9 @@ pub struct Engine {
 
 impl Engine {
     pub fn all_of(outline: &Outline) -> Vec<Self> {
-        let used = |&(engine, find, is_foundation)| Some(Self { find, name: name_of(engine, outline)?, is_foundation });
+        let used = |&(engine, find, is_foundation)| {
+            Some(Self { find, name: name_of(engine, outline)?, is_foundation })
+        };
         ENGINES.iter().filter_map(used).collect()
     }
 
@@ -103,7 +104,7 @@ fn overlay_module(template: &str, engine: &str) -> String {
 }
 
 /// Returns the name of a parameter. One that is `_` gets a name, by the edit that is returned too.
-fn named(parameter: &Pat) -> Option<(String, Vec<(Range<usize>, String)>)> {
+fn named(parameter: &Pat) -> Option<(String, Replacements)> {
     const NAME: &str = "__sideline_parameter";
     match parameter {
         Pat::Ident(it) => Some((it.ident.to_string(), Vec::new())),

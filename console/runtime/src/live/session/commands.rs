@@ -56,12 +56,13 @@ pub struct CommandContext<'a> {
 pub struct Commands<State> {
     added: BTreeMap<String, (String, Added<State>)>,
     examples: Vec<String>,
-    pub has_frame_points: bool,
+    /// The `FILE:ROW` of the frame point, under `sideline run`.
+    pub place: Option<String>,
 }
 
 impl<State: 'static> Commands<State> {
     pub fn new() -> Self {
-        Self { added: BTreeMap::new(), examples: Vec::new(), has_frame_points: false }
+        Self { added: BTreeMap::new(), examples: Vec::new(), place: None }
     }
 
     pub fn add(&mut self, name: &str, help: &str, handler: Added<State>) {
@@ -201,13 +202,16 @@ impl<State: 'static> Commands<State> {
         let names = names.iter().map(|name| {
             (format!("{}: {}", name.name, short_type_name(name.type_name)), name.summary)
         });
-        let whole = if self.has_frame_points { "" } else { " `self` is the whole game." };
+        let whole = match &self.place {
+            Some(place) => format!("Lines run at {place}."),
+            None => "`self` is the whole game.".into(),
+        };
         let commands = self
             .all(services)
             .into_iter()
             .map(|(name, arguments, help)| (format!(":{name} {arguments}"), help));
         let mut page = format!(
-            "Type Rust. A last expression without a semicolon is printed.{whole}\n\n\
+            "Type Rust. A last expression without a semicolon is printed. {whole}\n\n\
              Names\n{}\nCommands\n{}\nTry\n",
             table(names.collect()),
             table(commands.collect()),

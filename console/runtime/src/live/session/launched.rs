@@ -24,7 +24,6 @@ impl<State: 'static> Session<State> {
         let connect =
             |game, waker: Waker| Link::open(game, Some(launch.compiler.clone()), None, waker);
         let mut session = Self::with(game, connect, user, scripts);
-        session.commands.has_frame_points = true;
         session.reloader.begin(!launch.is_scripted, &session.runner.link);
         session
     }
@@ -36,7 +35,8 @@ impl<State: 'static> Session<State> {
     }
 
     /// Has later lines built for another frame point, and the pins too.
-    pub fn arrive(&mut self, arrival: Arrival) {
+    pub fn arrive(&mut self, place: &str, arrival: Arrival) {
+        self.commands.place = Some(place.into());
         let locals = arrival.locals.iter().map(|local| ExposedName {
             name: interned(&local.name),
             summary: "",
@@ -59,6 +59,15 @@ impl<State: 'static> Session<State> {
     /// Runs the pins that only look at the game, while no frame passes.
     pub fn run_watches(&mut self, state: &mut State, scripts: &mut ScriptHost) {
         self.run_pins_if(|kind| kind != PinKind::Each, state, scripts);
+    }
+
+    pub fn was_interrupted_since(&self, instant: std::time::Instant) -> bool {
+        self.runner.guard.watchdog.was_interrupted_since(instant)
+    }
+
+    /// Returns whether a request is waiting, as for its build.
+    pub fn is_busy(&self) -> bool {
+        !self.queue.is_empty()
     }
 
     /// Returns whether something is waiting for frames to pass.

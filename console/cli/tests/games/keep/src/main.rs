@@ -65,6 +65,9 @@ impl<T> Fallback for Probe<T> {}
 fn report(gate: &mut Gate) -> Result<String, ()> {
     let (framed, count, none): (_, _, Option<u8>) = (Framed::new(), 7, None);
     let rows = [
+        format!("{}", include_str!("hiding.rs").len()),
+        // This compiles only while no crate in sight adds a `PartialEq` to `u32`.
+        format!("{}", LIMIT == 2.5_f32 as _),
         format!("{LIMIT} {count} {none:?} {} {}", vec![1u8].len(), tower()),
         format!("{} {} {}", framed.area, framed.to_string(), framed.inside()),
         format!("{} / {}", gate.describe(), gate.inside()),
@@ -88,6 +91,8 @@ fn main() -> std::process::ExitCode {
     variables.sort();
     println!("{}\n{input:?} {arguments:?} {:?}", report(&mut gate).unwrap(), std::env::current_dir());
     println!("{:?} {}", variables.iter().map(|it| &it.0).collect::<Vec<_>>(), archer.strength());
+    #[cfg(any())]
+    loop {}
     loop {
         match arguments.get(1).map(String::as_str) {
             Some("exit") => return 3.into(),

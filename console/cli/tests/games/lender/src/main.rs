@@ -47,6 +47,7 @@ fn main() {
     let title = "menu";
     let twice = |n: u32| n * 2;
     let (ages, seen, began) = (HashMap::from([(1u8, 2u8)]), BTreeSet::from([4u8]), Instant::now());
+    let shared = std::sync::Arc::new((std::sync::atomic::AtomicBool::new(true), std::sync::RwLock::new(1u8)));
     let late: u32;
     let mut waited = 0;
     while waited < 3 {

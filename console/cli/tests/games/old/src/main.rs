@@ -6,6 +6,6 @@ mod shapes {
 }
 
 fn main() {
-    deep::run();
+    deep::deeper::run();
 }
 // The file ends in a comment.

@@ -1,10 +1,3 @@
-use shapes::*;
-use std::time::Duration;
+const DEPTH: u32 = 1;
 
-pub fn run() {
-    let shape = square();
-    loop {
-        ::std::thread::sleep(Duration::from_millis(1));
-        let _ = &shape;
-    }
-}
+pub mod deeper;
