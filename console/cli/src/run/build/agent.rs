@@ -1,13 +1,13 @@
 //! Builds the agent, once for each toolchain and target. It is no dependency of the game's, so the
 //! game's manifest and lockfile stay as they are.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, thread};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use cargo_metadata::Message;
 use sideline_common::system::{create_private_folder, is_private};
 use sideline_mirror::{Row, Settings};
@@ -15,6 +15,7 @@ use sideline_runtime::live::relay::usual_cache_folder;
 use toml::{Table, toml};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+use super::toolchain::Toolchain;
 use crate::run::arguments::CargoOptions;
 use crate::run::child::end_with_this_thread;
 
@@ -32,15 +33,13 @@ type Built = (u64, Vec<PathBuf>, Vec<(String, PathBuf)>);
 
 /// Returns the wrapper's settings, with an agent that suits the project's toolchain.
 pub fn prepare(
+    toolchain: Toolchain,
     options: &CargoOptions,
     target: Option<String>,
     folder: PathBuf,
     rows: Vec<Row>,
 ) -> anyhow::Result<Settings> {
-    let sysroot = thread::spawn(|| ask_rustc(&["--print", "sysroot"]));
-    let rustc_version = ask_rustc(&["-vV"])?;
-    let sysroot = PathBuf::from(sysroot.join().expect("it does not panic")?.trim_end_matches('\n'));
-    check_version(&rustc_version)?;
+    let Toolchain { sysroot, rustc_version } = toolchain;
     let own = fs::metadata(env::current_exe()?)?;
     let version = format!("{} {:?}", own.len(), own.modified()?);
     let (agent_folders, agent_crates) = Default::default();
@@ -81,27 +80,6 @@ pub fn prepare(
         None => build(&home, &settings, options, hash.digest())?,
     };
     Ok(settings)
-}
-
-fn ask_rustc(arguments: &[&str]) -> anyhow::Result<String> {
-    let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
-    let asked = Command::new(rustc).args(arguments).stderr(Stdio::inherit()).output();
-    let answer = asked.context("cannot run rustc; install Rust with rustup")?;
-    ensure!(answer.status.success(), "rustc does not run; check the project's toolchain");
-    Ok(String::from_utf8(answer.stdout)?)
-}
-
-fn check_version(rustc_version: &str) -> anyhow::Result<()> {
-    let minor = |version: &str| version.split('.').nth(1)?.parse::<u32>().ok();
-    let (found, needed) =
-        (rustc_version.lines().next().unwrap_or_default(), env!("CARGO_PKG_RUST_VERSION"));
-    if minor(found) < minor(needed) {
-        bail!(
-            "this project is built with {found}, and the console needs Rust {needed} or later; \
-             choose a newer one, as in `RUSTUP_TOOLCHAIN=stable sideline run`"
-        );
-    }
-    Ok(())
 }
 
 fn build(

@@ -3,6 +3,7 @@
 mod agent;
 mod launch;
 mod rows;
+mod toolchain;
 
 use std::env;
 use std::fs;
@@ -73,6 +74,7 @@ pub fn work_for_cargo() -> Option<anyhow::Result<bool>> {
 impl Builder {
     /// Reads the project, and builds the agent if this toolchain has none yet.
     pub fn new(options: CargoOptions, rows: &[String]) -> anyhow::Result<Self> {
+        let toolchain = std::thread::spawn(toolchain::Toolchain::find);
         let metadata = project::read_with(options.manifest_path.as_deref(), options.general())?;
         let config = Config::read(metadata.workspace_root.as_ref())?;
         let target_folder =
@@ -81,7 +83,8 @@ impl Builder {
         let rows =
             rows.iter().map(|row| rows::parse(row, &metadata)).collect::<anyhow::Result<_>>()?;
         let target = options.target.clone().or_else(|| config.target());
-        let settings = agent::prepare(&options, target, folder, rows)?;
+        let toolchain = toolchain.join().expect("it does not panic")?;
+        let settings = agent::prepare(toolchain, &options, target, folder, rows)?;
 
         let profile = options.profile();
         let setting = |name| config.profile_setting(profile, &[name]).map(|(value, _)| value);
