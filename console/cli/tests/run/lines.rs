@@ -87,7 +87,8 @@ fn each_local_is_lent_as_freely_as_rustc_allows() {
             ("words.push(\"three\"); format!(\"{text} {words:?}\").len()", "31"),
             ("text.clear()", "error: cannot borrow `text` as mutable"),
             ("let own = String::new(); words.push(&own);", "error: does not live long enough"),
-            ("last", "error: `last` cannot be used here: it borrows"),
+            ("last", "error: `last` cannot be used here: it borrows from `totals`"),
+            ("(failure.to_string(), *guard, *cell.borrow())", "(\"lost\", 5, 5)"),
             ("(&shared.0, *shared.1.read().unwrap())", "(true, 1)"),
             ("late", "error: it may have no value yet"),
             ("twice(1)", "error: has no name that a line could write"),
@@ -95,6 +96,7 @@ fn each_local_is_lent_as_freely_as_rustc_allows() {
             ("next_frame().await; words.len()", "error: a task cannot use it"),
         ],
     );
+    assert!(game.eval("nowhere").to_string().contains("lines run at src/main.rs:"));
 }
 
 #[test]

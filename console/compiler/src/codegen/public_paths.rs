@@ -1,8 +1,8 @@
 //! Writes the type of one of the game's locals, from its `type_name`.
 //!
 //! That name has the path at which each type is defined, which often leads through private modules.
-//! So likely public paths are tried in a probe. rustc reports one that is private or missing. It
-//! also reports one that names another item, because two globs then make the name ambiguous.
+//! So likely public paths are tried in a probe. rustc reports one that is private or missing, and
+//! one that names another type.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,6 +12,13 @@ use super::Generated;
 use super::memory::{map_paths, spell_plainly, with_bounds_enclosed};
 use super::rustc_json::{Diagnostic, DiagnosticLevel};
 
+/// The errors that a probe gets for a right path too, since it leaves generic arguments out.
+const ABOUT_ARGUMENTS: [&str; 6] = ["E0107", "E0277", "E0282", "E0283", "E0284", "E0790"];
+
+/// Gives every type a function whose result has that type in it.
+const WITNESS: &str = "trait Witness { fn __sideline_witness() -> *const Self { loop {} } } \
+    impl<T: ?Sized> Witness for T {}\n";
+
 /// The public path for each path in a `type_name`.
 pub type PublicPaths = BTreeMap<String, String>;
 
@@ -19,6 +26,8 @@ pub type PublicPaths = BTreeMap<String, String>;
 pub struct PathSearch {
     open: BTreeMap<String, Vec<String>>,
     pub found: PublicPaths,
+    /// All the types' names, which show whether a path is a trait's.
+    type_names: String,
     /// What each row of the last probe asks: the path, and the candidate for it.
     rows: Vec<(String, String)>,
 }
@@ -46,7 +55,8 @@ impl PathSearch {
                 Some(String::new())
             });
         }
-        Self { open, found, rows: Vec::new() }
+        let type_names = locals.iter().map(|local| format!("{} ", local.type_name)).collect();
+        Self { open, found, type_names, rows: Vec::new() }
     }
 
     /// Returns the probe that tries each path as it is. That is quick, and often enough.
@@ -67,18 +77,26 @@ impl PathSearch {
         for (path, home) in
             self.open.iter().filter_map(|(path, homes)| Some((path, homes.first()?)))
         {
-            let (number, name) = (self.rows.len(), home.rsplit("::").next().unwrap_or_default());
-            definitions += &format!("mod defined_{number} {{ pub use {home}; }}\n");
+            let number = self.rows.len();
+            let is_trait =
+                ["dyn ", "+ "].iter().any(|it| self.type_names.contains(&format!("{it}{path}")));
+            definitions += &format!("use {home} as Defined{number};\n");
             for candidate in shorter_paths(home) {
-                rows += &format!(
-                    "mod try_{} {{ mod it {{ pub use {candidate}; }} \
-                     use {{self::it::*, super::defined_{number}::*}}; use {name} as _; }}\n",
-                    self.rows.len()
-                );
+                let row = self.rows.len();
+                rows += &match is_trait {
+                    // The parentheses keep rustc from objecting to the plain form of `Fn`.
+                    true if path.contains("::function::") => {
+                        format!("fn try_{row}<T: {candidate}()>() {{}}\n")
+                    }
+                    true => format!("fn try_{row}<T: {candidate}>() {{}}\n"),
+                    false => format!(
+                        "fn try_{row}() {{ [{candidate}::__sideline_witness(), Defined{number}::__sideline_witness()]; }}\n"
+                    ),
+                };
                 self.rows.push((path.clone(), candidate));
             }
         }
-        probe(rows + &definitions, self.rows.len())
+        probe(rows + &definitions + WITNESS, self.rows.len())
     }
 
     /// Takes the first candidate of each path that has no error.
@@ -93,6 +111,7 @@ impl PathSearch {
                     .filter(|it| it.is_primary)
                     .map(move |it| (it.line_start - 1, code))
             })
+            .filter(|(_, code)| !ABOUT_ARGUMENTS.contains(code))
             .collect();
         for (row, (path, candidate)) in self.rows.iter().enumerate() {
             match failed.get(&row) {
@@ -113,8 +132,8 @@ impl PathSearch {
 }
 
 fn probe(file: String, rows: usize) -> Option<Generated> {
-    // With an error in it, rustc never goes on to make a library.
-    let file = file + "compile_error!(\"the end\");";
+    // This error comes late enough for all the others, and keeps rustc from making a library.
+    let file = file + "fn end() -> u8 {}";
     (rows > 0).then(|| Generated { needs_all_errors: true, ..Generated::of_probe(file) })
 }
 

@@ -13,6 +13,8 @@ pub struct PointInfo {
     /// What goes at the root of a line's crate, and in the module around the line.
     pub root: String,
     pub lifted: String,
+    /// Its `FILE:ROW`, and the path of its module.
+    pub place: String,
     pub module: Vec<String>,
     /// `self`, if the point is in a method.
     pub receiver: Option<LentLocal>,
@@ -30,7 +32,15 @@ impl GameInfo {
     ) -> Self {
         let project = self.project.clone().unwrap_or_default();
         let FramePoint {
-            module, root, scope, lifted, macro_crates, declared, mut left_out, ..
+            place,
+            module,
+            root,
+            scope,
+            lifted,
+            macro_crates,
+            declared,
+            mut left_out,
+            ..
         } = point;
         let (mut names, mut fields, mut receiver) = (Vec::new(), Vec::new(), None);
         for (number, local) in locals.iter().enumerate() {
@@ -75,14 +85,18 @@ impl GameInfo {
         let point = PointInfo {
             root: macros.collect::<String>() + &format!("use ::{SCOPE_CRATE}::{root}::*;"),
             lifted: format!("use ::{SCOPE_CRATE}::{lifted}::*;"),
+            place,
             module,
             receiver,
             left_out,
         };
         let glob = format!("::{SCOPE_CRATE}::{scope}::*");
+        // macroquad's function of this name would never wake a task.
+        let has_macroquad = project.crates.contains_key("macroquad");
+        let own_wait = if has_macroquad { "use ::sideline_prelude::next_frame;\n" } else { "" };
         Self {
             identity: self.identity.with(format!("{glob} {point:?} {names:?}")),
-            prelude: format!("use {glob};\n"),
+            prelude: format!("use {glob};\n{own_wait}"),
             prelude_globs: vec![glob],
             point: Some(point),
             names,

@@ -23,13 +23,23 @@ const KEYWORDS: [(&str, Kind); 5] = [
     ("enum", Kind::Container),
 ];
 
+/// The macros of other crates that are known to take a visibility as nothing but a visibility.
+const KNOWN_MACROS: [&str; 5] =
+    ["thread_local", "lazy_static", "bitflags", "new_key_type", "cfg_if"];
+
+/// The kinds of fragment that can hold a visibility or an attribute.
+const EDITED_FRAGMENTS: [&str; 5] = ["item", "meta", "stmt", "tt", "vis"];
+
 /// The fragment specifier of each of a rule's variables.
 type Fragments = BTreeMap<String, String>;
 
 impl Opener<'_> {
     pub(super) fn open_macro(&mut self, call: &ItemMacro, attributes: &[Meta]) {
         let Some(name) = call.ident.as_ref().map(Ident::to_string) else {
-            return self.open_tokens(call.mac.tokens.clone());
+            if self.passes_items_on(&last_name(&call.mac.path), &mut Vec::new()) {
+                self.open_tokens(call.mac.tokens.clone());
+            }
+            return;
         };
         if self.within_macro.is_some() {
             return;
@@ -64,6 +74,32 @@ impl Opener<'_> {
             self.open_tokens(with_placeholders(body.clone(), &fragments));
         }
         self.within_macro = None;
+    }
+
+    /// Returns whether the macro cannot tell that its input was edited, as it could by turning the
+    /// input into text.
+    fn passes_items_on(&self, name: &str, seen: &mut Vec<String>) -> bool {
+        if KNOWN_MACROS.contains(&name) || seen.iter().any(|it| it == name) {
+            return true;
+        }
+        seen.push(name.into());
+        let items = self.tree.sections.iter().flat_map(|section| &section.items);
+        let definitions = Vec::from_iter(items.filter_map(|(item, _)| match item {
+            Item::Macro(it) if it.ident.as_ref().is_some_and(|it| it == name) => Some(&it.mac),
+            _ => None,
+        }));
+        !definitions.is_empty()
+            && definitions.iter().all(|rules| {
+                let (mut fragments, mut calls) = (Fragments::new(), Vec::new());
+                add_fragments(rules.tokens.clone(), &mut fragments);
+                add_calls(rules.tokens.clone(), &mut calls);
+                let is_edited = |word: &String| {
+                    fragments.get(word).is_some_and(|it| EDITED_FRAGMENTS.contains(&&**it))
+                };
+                calls.iter().all(|(callee, input)| {
+                    !input.iter().any(is_edited) || self.passes_items_on(callee, seen)
+                })
+            })
     }
 
     /// Opens whatever looks like an item in the tokens.
@@ -124,11 +160,28 @@ fn add_fragments(pattern: TokenStream, fragments: &mut Fragments) {
     for (at, token) in tokens.iter().enumerate() {
         match (token, &tokens[at + 1..]) {
             (TokenTree::Group(group), _) => add_fragments(group.stream(), fragments),
-            (TokenTree::Punct(dollar), [name, _, kind, ..]) if dollar.as_char() == '$' => {
-                fragments.insert(name.to_string(), kind.to_string());
+            (
+                TokenTree::Punct(dollar),
+                [name, TokenTree::Punct(colon), TokenTree::Ident(kind), ..],
+            ) if dollar.as_char() == '$' && colon.as_char() == ':' => {
+                fragments.entry(name.to_string()).or_insert(kind.to_string());
             }
             _ => {}
         }
+    }
+}
+
+/// Adds the name of each macro that the tokens call, with the words of its input.
+fn add_calls(tokens: TokenStream, calls: &mut Vec<(String, Vec<String>)>) {
+    let tokens = Vec::from_iter(tokens);
+    for (at, token) in tokens.iter().enumerate() {
+        let TokenTree::Group(input) = token else { continue };
+        if let [.., TokenTree::Ident(name), TokenTree::Punct(mark)] = &tokens[..at]
+            && mark.as_char() == '!'
+        {
+            calls.push((name.to_string(), words(input.stream())));
+        }
+        add_calls(input.stream(), calls);
     }
 }
 

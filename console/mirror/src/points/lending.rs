@@ -24,6 +24,8 @@ pub enum Verdict {
     Owned,
     Borrowing,
     Shared,
+    /// Left out so that the local with this key, which it borrows from, can be lent more freely.
+    Yields(String),
     LeftOut(String),
 }
 
@@ -51,6 +53,10 @@ impl Local {
             Verdict::Owned => ("owned", "&mut ", self.made_mutable.as_ref()),
             Verdict::Borrowing => ("borrowing", "&mut ", self.made_mutable.as_ref()),
             Verdict::Shared => ("shared", "&", None),
+            Verdict::Yields(owner) => {
+                let owner = owner.rsplit(' ').next().unwrap_or_default();
+                return Err(format!("it borrows from `{owner}`; use that"));
+            }
             Verdict::LeftOut(reason) => return Err(reason.clone()),
         };
         let (name, star) = (&self.name, if self.is_receiver { "*" } else { "" });
@@ -75,7 +81,7 @@ impl Verdicts {
     }
 
     /// Lends less wherever rustc has objected, and returns whether that changes anything.
-    pub fn learn(&mut self, objections: &[Objection<'_>]) -> bool {
+    pub fn learn(&mut self, objections: &[Objection<'_>], locals: &[&Local]) -> bool {
         let is_owned = |local: &&Local| *self.of(local) == Verdict::Owned;
         let not_static: Vec<&Local> = (objections.iter().filter(|it| it.is_about_static))
             .flat_map(|it| it.primary.iter().chain(&it.others).copied().filter(is_owned))
@@ -84,6 +90,17 @@ impl Verdicts {
         let sure = objections.iter().filter(|it| not_static.is_empty() || it.is_about_a_value());
         let mut changes: Vec<_> = sure.filter_map(|objection| self.judge(objection)).collect();
         changes.extend(not_static.into_iter().map(|local| (local, Verdict::Borrowing)));
+        // If an owner is restricted even so, as by a guard's `drop`, its borrowers gave way in vain.
+        let restricted: Vec<Verdict> = (changes.iter())
+            .filter(|(owner, verdict)| {
+                matches!(verdict, Verdict::Shared | Verdict::LeftOut(_))
+                    && !matches!(self.of(owner), Verdict::LeftOut(_))
+                    && self.of(owner) != verdict
+            })
+            .map(|(owner, _)| Verdict::Yields(owner.key.clone()))
+            .collect();
+        let revived = locals.iter().filter(|local| restricted.contains(self.of(local)));
+        changes.extend(revived.map(|&local| (local, Verdict::Borrowing)));
         changes.into_iter().fold(false, |any, (local, verdict)| self.set(local, verdict) | any)
     }
 
@@ -104,6 +121,9 @@ impl Verdicts {
                 if is_mutable(owner) && borrower.is_none_or(|it| it.is_live) =>
             {
                 return Some((owner, Verdict::Shared));
+            }
+            ("E0499" | "E0502", Some(owner), Some(local)) if owner.key != local.key => {
+                return Some((local, Verdict::Yields(owner.key.clone())));
             }
             ("E0499" | "E0502" | "E0503" | "E0505" | "E0506", _, Some(local)) => {
                 (local, "it borrows from something else that is used there".into())

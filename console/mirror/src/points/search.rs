@@ -243,8 +243,9 @@ impl<'a> Search<'a> {
 
     fn visit_capturing(&mut self, whole: &Expr, callee: &str) {
         self.scoped(|this| {
-            (this.within.capturing, this.within.is_async) =
-                (Some(whole.span().byte_range()), false);
+            this.within.capturing = Some(whole.span().byte_range());
+            // A macroquad coroutine awaits frames too, but the game's frames do not turn in it.
+            this.within.is_async = matches!(whole, Expr::Async(_)) && callee != "start_coroutine";
             match whole {
                 Expr::Closure(closure) => {
                     let extent = Extent::of_body(this.section.file, &closure.body);
@@ -259,7 +260,7 @@ impl<'a> Search<'a> {
 
     fn visit_arguments<'e>(&mut self, callee: &str, arguments: impl Iterator<Item = &'e Expr>) {
         arguments.for_each(|argument| match argument {
-            Expr::Closure(_) => self.visit_capturing(argument, callee),
+            Expr::Closure(_) | Expr::Async(_) => self.visit_capturing(argument, callee),
             _ => self.visit_expr(argument),
         });
     }
@@ -381,7 +382,7 @@ impl Visit<'_> for Search<'_> {
         if !self.cfg.keeps(conditions) {
             return;
         }
-        self.offer(Node::Expr { expr, is_in_async_fn: self.within.is_async });
+        self.offer(Node::Expr { expr, can_await: self.within.is_async });
         match expr {
             Expr::Loop(it) => self.visit_loop(expr, &it.body, |_| {}),
             Expr::While(it) => {

@@ -109,8 +109,11 @@ impl Findings<'_> {
 
 pub fn is_about_static(error: &Diagnostic) -> bool {
     let labels = error.spans.iter().filter_map(|span| span.label.as_ref());
+    // A closure that may outlive what it borrows has the reason in a note.
+    let notes = error.children.iter().map(|note| &note.message);
     labels
         .chain([&error.message])
+        .chain(notes.filter(|_| error.code.as_ref().is_some_and(|it| it.code == "E0373")))
         .any(|text| text.contains("'static") || text.contains("static lifetime"))
 }
 

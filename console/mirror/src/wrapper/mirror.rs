@@ -144,7 +144,7 @@ impl<'a> Mirror<'a> {
             self.decisions
                 .left_out
                 .extend(own.into_iter().map(|(_, key)| key).chain(blame.changes));
-            let has_learned = self.decisions.locals.learn(&blame.objections)
+            let has_learned = self.decisions.locals.learn(&blame.objections, &locals)
                 || self.decisions.left_out.len() > known;
             if !others.is_empty() && !has_learned {
                 self.object_to(&others)?;

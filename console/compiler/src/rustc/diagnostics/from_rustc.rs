@@ -321,7 +321,13 @@ impl<'a> Translator<'a> {
             "E0425" | "E0434" if names().any(|name| name == word) => Some(format!(
                 "help: a function cannot see the game's names; pass `{word}` to it, or write a closure"
             )),
-            "E0425" => Some(format!("help: the game has a similar name: `{}`", nearest(word, names())?)),
+            "E0425" => match (nearest(word, names()), &self.game.point) {
+                (Some(name), _) => Some(format!("help: the game has a similar name: `{name}`")),
+                (None, point) => Some(format!(
+                    "help: lines run at {}; `sideline run --at FILE:ROW` chooses another place",
+                    point.as_ref()?.place
+                )),
+            },
             "E0499" | "E0500" | "E0501" | "E0502" | "E0503" if self.generated.lends && typed.contains("self") => Some(
                 "help: a line that uses `self` cannot also use a game's name in a format string, a \
                  `move` closure or a macro from outside std; write `self.name` there"

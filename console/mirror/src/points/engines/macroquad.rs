@@ -16,7 +16,7 @@ const MOUSE_FUNCTIONS: [&str; 4] =
     ["is_mouse_button_down", "is_mouse_button_pressed", "is_mouse_button_released", "mouse_wheel"];
 
 pub fn find(node: &Node<'_>, engine: &str) -> Option<Placement> {
-    let Node::Expr { expr: whole @ Expr::Await(awaited), is_in_async_fn: true } = node else {
+    let Node::Expr { expr: whole @ Expr::Await(awaited), can_await: true } = node else {
         return None;
     };
     let Expr::Call(call) = &*awaited.base else { return None };

@@ -35,7 +35,7 @@ pub enum Node<'a> {
     },
     Expr {
         expr: &'a Expr,
-        is_in_async_fn: bool,
+        can_await: bool,
     },
 }
 

@@ -36,6 +36,15 @@ macro_rules! guards {
 
 guards!(#[derive(Debug)] Archer { arrows: u32, aim: u32 });
 
+macro_rules! quoted {
+    ($declared:item) => {
+        $declared
+        const QUOTED: &str = stringify!($declared);
+    };
+}
+
+quoted!(const HIDDEN: u8 = 1;);
+
 struct Quiet;
 
 enum Order<'a, T: Copy = u8> {
@@ -74,6 +83,7 @@ fn report(gate: &mut Gate) -> Result<String, ()> {
         format!("{} {INCLUDED} {MADE} {}", odd::report(), env!("MOTTO")),
         format!("{}:{} {} {} {}", file!(), line!(), module_path!(), caller(), own_place::<u8>()),
         format!("{} {}", std::any::type_name::<Framed>(), std::any::type_name::<Order>()),
+        format!("{QUOTED} {HIDDEN}"),
         format!("{} {}", Probe(Quiet).show(), cfg!(feature = "loud")),
     ];
     Ok(rows.join("\n"))

@@ -48,6 +48,9 @@ fn main() {
     let twice = |n: u32| n * 2;
     let (ages, seen, began) = (HashMap::from([(1u8, 2u8)]), BTreeSet::from([4u8]), Instant::now());
     let shared = std::sync::Arc::new((std::sync::atomic::AtomicBool::new(true), std::sync::RwLock::new(1u8)));
+    let failure = std::io::Error::other("lost");
+    let cell = std::cell::RefCell::new(5);
+    let guard = cell.borrow();
     let late: u32;
     let mut waited = 0;
     while waited < 3 {
