@@ -17,12 +17,24 @@ use crate::supervisor::Supervisor;
 thread_local! {
     // It is never dropped, because loaded code must not run while the game's thread ends.
     static CONSOLE: RefCell<Option<ManuallyDrop<Console>>> = const { RefCell::new(None) };
+    static OWNERSHIP: Ownership = const { Ownership };
+}
+
+/// Whether a thread that is still running has the console.
+static IS_OWNED: AtomicBool = AtomicBool::new(false);
+
+/// Lets another thread have a console when the one that has it ends.
+struct Ownership;
+
+impl Drop for Ownership {
+    fn drop(&mut self) {
+        IS_OWNED.store(false, Ordering::Release);
+    }
 }
 
 struct Agent {
     supervisor: &'static Supervisor,
     screen: Option<Screen>,
-    has_console: AtomicBool,
 }
 
 /// Runs the game's `main`. Unless `sideline run` has started the game, it does nothing else.
@@ -48,8 +60,7 @@ pub fn log(level: &str, target: &str, text: &fmt::Arguments<'_>) {
 fn start() -> std::io::Result<()> {
     let Some(supervisor) = Supervisor::connect()? else { return Ok(()) };
     let screen = supervisor.launch.has_overlay.then(|| Screen::new(supervisor));
-    let agent: &Agent =
-        Box::leak(Box::new(Agent { supervisor, screen, has_console: false.into() }));
+    let agent: &Agent = Box::leak(Box::new(Agent { supervisor, screen }));
     sideline_hooks::install(agent);
     let listen = move || {
         supervisor
@@ -61,8 +72,8 @@ fn start() -> std::io::Result<()> {
 }
 
 impl sideline_hooks::Agent for Agent {
-    /// The console belongs to the first thread that reaches a frame point. It does nothing on any
-    /// other, or at a point that a line has led to.
+    /// The console belongs to the first thread that reaches a frame point, until that thread ends.
+    /// It does nothing on any other, or at a point that a line has led to.
     fn turn(&self, point: u64, locals: &[Local<'_>], may_block: bool) -> bool {
         let mut points = self.supervisor.game.project.iter().flat_map(|project| &project.points);
         if points.all(|known| known.id != point) {
@@ -70,7 +81,8 @@ impl sideline_hooks::Agent for Agent {
         }
         CONSOLE.with(|console| {
             let Ok(mut console) = console.try_borrow_mut() else { return false };
-            if console.is_none() && !self.has_console.swap(true, Ordering::Relaxed) {
+            if console.is_none() && !IS_OWNED.swap(true, Ordering::Acquire) {
+                let _ = OWNERSHIP.try_with(|_| ());
                 *console = Some(ManuallyDrop::new(Console::start(self.supervisor)));
             }
             let Some(console) = console.as_deref_mut() else { return false };

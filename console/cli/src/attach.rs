@@ -16,7 +16,8 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Explains why a game under `sideline run` does not answer.
 pub const WHY_SILENT: &str = "A line runs when the game reaches its frame point. If the game waits for \
-                              input, give it some; `:freeze` then keeps it there.";
+                              input, give it some; `:freeze` then keeps it there. If it \
+                              hangs, press Ctrl+C.";
 
 /// Connects to the game, and waits for its first answer.
 fn greet(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Result<Remote> {

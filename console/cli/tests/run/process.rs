@@ -29,6 +29,8 @@ fn the_console_outlives_a_crash_with_its_pins_and_items() {
 
     project.edit("src/main.rs", "score: 0,", "score: true,");
     game.eval(":relaunch").assert_fails("compile_error", &["mismatched types", "src/main.rs"]);
+    // The frame point moves down with its row.
+    project.edit("src/main.rs", "struct Game<", "\n\n\n\nstruct Game<");
     project.edit("src/main.rs", "score: true,", "score: 50,");
     assert_eq!(game.eval(":relaunch").status, "ok");
     assert_eq!(game.value("(half(score), *rounds)"), "(25, 0)");
@@ -60,4 +62,34 @@ fn a_playing_game_is_reached_by_eval_and_dies_with_the_command() {
     signal(command.0.id(), "KILL");
     command.0.wait().unwrap();
     wait_for(|| (!is_running(game)).then_some(()));
+}
+
+#[test]
+fn a_game_that_hangs_can_be_given_up_on_and_relaunched() {
+    let project = Project::copy_of("lender");
+    project.edit("src/main.rs", "*rounds += 1;", "while self.score > 500 { std::thread::park() }");
+    let mut game = project.start(&["--at", &project.place_of("src/main.rs", "in play")]);
+    assert_eq!(game.eval("score = 600;").status, "ok");
+    let waiting = game.send("step", json!({ "frames": 1 }));
+    game.call("poll", json!({}));
+    game.send("interrupt", json!({}));
+    game.answer_to(waiting).assert_fails("interrupted", &["does not answer", ":relaunch"]);
+    assert_eq!(game.eval(":relaunch").status, "ok");
+    assert_eq!(game.value("score"), "0");
+}
+
+#[test]
+fn another_thread_takes_the_console_over_when_the_first_has_ended() {
+    let project = Project::copy_of("lender");
+    let source = "fn play(level: u32, frames: u32) {
+        for _ in 0..frames {
+            std::hint::black_box(level); // in play
+        }
+    }
+    fn main() { std::thread::spawn(|| play(1, 1)).join().unwrap(); play(2, 9); }";
+    project.write("src/main.rs", source);
+    let mut game = project.start(&["--at", &project.place_of("src/main.rs", "in play")]);
+    assert_eq!(game.value("level"), "1");
+    game.step(1);
+    wait_for(|| (game.eval("level").value.as_deref() == Some("2")).then_some(()));
 }

@@ -210,6 +210,10 @@ impl ConsoleView {
                     self.show_status(ui);
                 });
             let clicked = self.scrollback.show_toolbar(ui, console.playback());
+            // A line that waits for a game that hangs would hold up the relaunch too.
+            if clicked == Some(":relaunch") && !self.unanswered.is_empty() {
+                console.interrupter().interrupt();
+            }
             clicked.inspect(|command| console.run(command));
             self.scrollback.show(ui, &mut self.quiet);
         });

@@ -57,7 +57,8 @@ pub fn prepare(
         settings.target = Some(settings.host().into());
     }
 
-    let key = xxh3_64(format!("{} {:?}", settings.rustc_version, settings.target).as_bytes());
+    let key =
+        xxh3_64(format!("{} {:?}", settings.rustc_version, other_target(&settings)).as_bytes());
     // It is shared by all projects. Without a cache folder of the user's, it stays in this one.
     let homes = [usual_cache_folder(), Some(settings.folder.clone())].into_iter().flatten();
     let mut homes = homes.map(|parent| parent.join(format!("agents/{key:016x}")));
@@ -100,7 +101,7 @@ fn build(
         .arg("--message-format=json-render-diagnostics")
         .stdin(Stdio::null())
         .stdout(Stdio::piped());
-    cargo.args(settings.target.iter().map(|target| format!("--target={target}")));
+    cargo.args(other_target(settings).map(|target| format!("--target={target}")));
     cargo
         .args(options.is_offline().then_some("--offline"))
         .args(options.quiet.then_some("--quiet"));
@@ -168,4 +169,9 @@ fn write_workspace(home: &Path) -> anyhow::Result<()> {
         }
     }
     Ok(())
+}
+
+/// Returns the target unless it is the host, whose agent is the same whether it is named or not.
+fn other_target(settings: &Settings) -> Option<&str> {
+    settings.target.as_deref().filter(|target| *target != settings.host())
 }

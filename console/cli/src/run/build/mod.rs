@@ -33,6 +33,8 @@ pub struct Builder {
     /// What is given to cargo with `--config`, after the user's own.
     overrides: Vec<String>,
     pub settings: Settings,
+    /// What stood in each row of `--at` when the command began.
+    row_texts: Vec<String>,
     pub aborts_on_panic: bool,
 }
 
@@ -97,7 +99,15 @@ impl Builder {
         if has_unhashed_files(&metadata) {
             overrides.push(format!("build.build-dir={}", quoted(settings.folder.join("build"))));
         }
-        Ok(Self { options, overrides, settings, aborts_on_panic })
+        let row_texts = settings.rows.iter().map(rows::text_of).collect();
+        Ok(Self { options, overrides, settings, row_texts, aborts_on_panic })
+    }
+
+    /// Moves each row of `--at` to where edits have taken its text.
+    pub fn follow_edits(&mut self) {
+        for (row, text) in self.settings.rows.iter_mut().zip(&self.row_texts) {
+            rows::follow(row, text);
+        }
     }
 
     pub fn build(&self, progress: Progress) -> Result<Game, BuildFailure> {

@@ -22,6 +22,19 @@ pub fn parse(text: &str, metadata: &Metadata) -> anyhow::Result<Row> {
     Ok(Row { file, row })
 }
 
+pub fn text_of(row: &Row) -> String {
+    let source = std::fs::read_to_string(&row.file).unwrap_or_default();
+    source.lines().nth(row.row.saturating_sub(1)).unwrap_or_default().trim().into()
+}
+
+/// Moves the row to the nearest one that has this text. If none has, it keeps its number.
+pub fn follow(row: &mut Row, text: &str) {
+    let source = std::fs::read_to_string(&row.file).unwrap_or_default();
+    let same = (1_usize..).zip(source.lines()).filter(|(_, it)| it.trim() == text);
+    let nearest = same.map(|(number, _)| number).min_by_key(|number| number.abs_diff(row.row));
+    row.row = nearest.unwrap_or(row.row);
+}
+
 pub fn check(game: &BuiltGame, rows: &[Row]) -> anyhow::Result<()> {
     let missed = rows.iter().enumerate().find(|(at, _)| !game.survey.rows_found.contains(at));
     let mut problem = match missed {

@@ -113,7 +113,10 @@ impl Supervisor {
     pub fn run(mut self, game: Game) -> anyhow::Result<i32> {
         self.relay.start(game, SavedPins::Watches)?;
         loop {
-            let event = self.events.recv()?;
+            let event = match self.relay.requests.patience() {
+                Some(left) => self.events.recv_timeout(left).unwrap_or(Event::Woken),
+                None => self.events.recv()?,
+            };
             let code = match event {
                 Event::Input(message) => {
                     self.clients.receive(message);
@@ -150,7 +153,7 @@ impl Relay {
             Event::Built(built) => self.finish_relaunch(*built),
             Event::Interrupt => {
                 self.remote.iter().for_each(|remote| remote.interrupter().interrupt());
-                self.requests.fail_waiting(Status::Interrupted, "it was interrupted before it ran");
+                self.requests.interrupt(self.is_building);
             }
             // A game that is running gets the signal too, and decides for itself.
             Event::CtrlC if self.process.is_none() || self.setup.is_scripted => return Some(130),
@@ -164,6 +167,8 @@ impl Relay {
     fn hear(&mut self, message: FromAgent) {
         match message {
             FromAgent::Serving(address) => {
+                let reason = "the console's thread has ended and another has taken over; try again";
+                self.requests.fail_forwarded(Status::Error, reason);
                 let sender = self.sender.clone();
                 // If this fails, the game has ended, and word of that is on its way.
                 self.remote = Remote::at(&address, move || _ = sender.send(Event::Answered)).ok();
@@ -199,6 +204,7 @@ impl Relay {
     fn begin_relaunch(&mut self) {
         if !std::mem::replace(&mut self.is_building, true) {
             self.notice("Building the game…");
+            self.builder.follow_edits();
             let (builder, sender) = (self.builder.clone(), self.sender.clone());
             thread::spawn(move || {
                 sender.send(Event::Built(builder.build(Progress::Kept).into())).is_ok()

@@ -17,6 +17,9 @@ const LAST_WORDS: Duration = Duration::from_millis(500);
 /// After this long without a word from the game, a user who is waiting is told why.
 const LONG_SILENCE: Duration = Duration::from_secs(3);
 
+/// How long an interrupted line may go unanswered before the console gives up on it.
+const INTERRUPT_PATIENCE: Duration = Duration::from_secs(1);
+
 #[derive(Default)]
 pub struct Requests {
     /// The requests that no game has been sent yet, and the lines that its history lacks.
@@ -27,11 +30,27 @@ pub struct Requests {
     relaunches: Vec<Sender<Reply>>,
     /// When a line was entered, if the game has sent nothing since.
     silent_since: Option<Instant>,
+    /// When the user interrupted, if the game has sent nothing since.
+    interrupted_at: Option<Instant>,
 }
 
 impl Requests {
     pub fn note_word_from_game(&mut self) {
-        self.silent_since = None;
+        (self.silent_since, self.interrupted_at) = (None, None);
+    }
+
+    /// A relaunch that is still building goes on, since the build cannot be taken back.
+    pub fn interrupt(&mut self, is_building: bool) {
+        let relaunches =
+            if is_building { std::mem::take(&mut self.relaunches) } else { Vec::new() };
+        self.fail_waiting(Status::Interrupted, "it was interrupted before it ran");
+        self.relaunches = relaunches;
+        self.interrupted_at = (!self.forwarded.is_empty()).then(Instant::now);
+    }
+
+    /// Returns how much longer an interrupted line is waited for.
+    pub fn patience(&self) -> Option<Duration> {
+        Some(INTERRUPT_PATIENCE.saturating_sub(self.interrupted_at?.elapsed()))
     }
 
     /// Returns whether there were any.
@@ -106,6 +125,11 @@ impl Relay {
 
     /// Sends what can be sent, and takes what has come.
     pub(super) fn exchange(&mut self) {
+        if self.requests.interrupted_at.take_if(|at| at.elapsed() >= INTERRUPT_PATIENCE).is_some() {
+            let reason =
+                "the game does not answer, and may yet run this; `:relaunch` starts it anew";
+            self.requests.fail_forwarded(Status::Interrupted, reason);
+        }
         if self.process.is_none() && !self.is_building {
             self.requests.fail_waiting(Status::Error, &self.ending);
         }
