@@ -49,7 +49,7 @@ impl Endpoint for Supervised {
 fn each_state_has_the_buttons_that_apply_to_it() {
     let folder = tempfile::tempdir().unwrap();
     let options = Options::default().cache_dir(folder.path()).data_dir(folder.path());
-    let console = sideline::console!(sideline_demo_game::Game, options = options);
+    let console = sideline::console!(Game, options = options);
     let mut view = ConsoleView::default();
     view.set_open(true);
     let mut window = Harness::builder().allow_missing_glyphs().build_ui_state(
