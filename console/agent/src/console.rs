@@ -102,7 +102,9 @@ impl Console {
             // SAFETY: an empty list promises nothing.
             unsafe { self.locals.lend(std::iter::empty()) };
             let drawings = self.scripts.services.draw.drain();
-            screen.into_iter().zip([drawings]).for_each(|(screen, all)| screen.set_drawings(all));
+            if let Some(screen) = screen {
+                screen.set_drawings(drawings);
+            }
             // The command has its own copy of the output.
             output::take();
             self.frame_began = Some(Instant::now());

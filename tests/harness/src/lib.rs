@@ -2,6 +2,7 @@
 
 mod answer;
 mod compiler;
+pub mod files;
 mod game;
 pub mod processes;
 pub mod times;

@@ -6,6 +6,7 @@ use std::process::{Child, Command, Output, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{env, fs};
 
+use sideline_harness::files;
 use tempfile::TempDir;
 
 pub fn checkout() -> &'static Path {
@@ -72,16 +73,12 @@ impl User {
     }
 
     pub fn write(&self, file: &str, text: &str) {
-        let path = self.project.join(file);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        files::write(&self.project.join(file), text);
     }
 
     #[track_caller]
     pub fn edit(&self, file: &str, old: &str, new: &str) {
-        let text = fs::read_to_string(self.project.join(file)).unwrap();
-        assert!(text.contains(old), "{text}");
-        self.write(file, &text.replacen(old, new, 1));
+        files::edit(&self.project.join(file), old, new);
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &[&str]) -> Command {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
-use sideline_harness::Game;
+use sideline_harness::{Game, files};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
@@ -57,16 +57,12 @@ impl Project {
     }
 
     pub fn write(&self, file: impl AsRef<Path>, text: &str) {
-        let path = self.folder.join(file);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        files::write(&self.folder.join(file), text);
     }
 
     #[track_caller]
     pub fn edit(&self, file: &str, old: &str, new: &str) {
-        let text = fs::read_to_string(self.folder.join(file)).unwrap();
-        assert!(text.contains(old), "{text}");
-        self.write(file, &text.replacen(old, new, 1));
+        files::edit(&self.folder.join(file), old, new);
     }
 
     /// Returns the `FILE:ROW` of the row that has this text.

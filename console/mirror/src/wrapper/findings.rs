@@ -113,7 +113,7 @@ pub fn is_about_static(error: &Diagnostic) -> bool {
     let notes = error.children.iter().map(|note| &note.message);
     labels
         .chain([&error.message])
-        .chain(notes.filter(|_| error.code.as_ref().is_some_and(|it| it.code == "E0373")))
+        .chain(notes.filter(|_| code_of(error) == "E0373"))
         .any(|text| text.contains("'static") || text.contains("static lifetime"))
 }
 

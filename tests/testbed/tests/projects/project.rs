@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{env, fs};
 
-use sideline_harness::Game;
+use sideline_harness::{Game, files};
 use tempfile::TempDir;
 
 pub const LIBRARY: &str =
@@ -69,16 +69,12 @@ impl Project {
     }
 
     pub fn write(&self, file: &str, text: &str) {
-        let path = self.folder.join(file);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        files::write(&self.folder.join(file), text);
     }
 
     #[track_caller]
     pub fn edit(&self, file: &str, old: &str, new: &str) {
-        let text = fs::read_to_string(self.folder.join(file)).unwrap();
-        assert!(text.contains(old), "{text}");
-        self.write(file, &text.replacen(old, new, 1));
+        files::edit(&self.folder.join(file), old, new);
     }
 
     /// The rustc of a toolchain that is the project's own, for tests to take away.

@@ -41,10 +41,11 @@ impl Requests {
 
     /// A relaunch that is still building goes on, since the build cannot be taken back.
     pub fn interrupt(&mut self, is_building: bool) {
-        let relaunches =
-            if is_building { std::mem::take(&mut self.relaunches) } else { Vec::new() };
-        self.fail_waiting(Status::Interrupted, "it was interrupted before it ran");
-        self.relaunches = relaunches;
+        let reason = "it was interrupted before it ran";
+        fail(self.waiting.drain(..).map(|(_, reply_to)| reply_to), Status::Interrupted, reason);
+        if !is_building {
+            fail(self.relaunches.drain(..), Status::Interrupted, reason);
+        }
         self.interrupted_at = (!self.forwarded.is_empty()).then(Instant::now);
     }
 
