@@ -25,18 +25,27 @@ pub struct Requests {
     /// The requests that no game has been sent yet, and the lines that its history lacks.
     waiting: VecDeque<(Request, Sender<Reply>)>,
     unremembered: Vec<String>,
-    forwarded: Vec<(Pending, Sender<Reply>)>,
+    forwarded: Vec<Forwarded>,
     /// These are answered when the new game has reached a frame point.
     relaunches: Vec<Sender<Reply>>,
     /// When a line was entered, if the game has sent nothing since.
     silent_since: Option<Instant>,
-    /// When the user interrupted, if the game has sent nothing since.
-    interrupted_at: Option<Instant>,
+}
+
+struct Forwarded {
+    pending: Pending,
+    reply_to: Sender<Reply>,
+    /// When the console gives up on it. It is `None` until the user interrupts.
+    deadline: Option<Instant>,
 }
 
 impl Requests {
     pub fn note_word_from_game(&mut self) {
-        (self.silent_since, self.interrupted_at) = (None, None);
+        self.silent_since = None;
+        // It may have been the game's last word before it hung, so the wait starts again.
+        for deadline in self.forwarded.iter_mut().filter_map(|it| it.deadline.as_mut()) {
+            *deadline = Instant::now() + INTERRUPT_PATIENCE;
+        }
     }
 
     /// A relaunch that is still building goes on, since the build cannot be taken back.
@@ -46,17 +55,26 @@ impl Requests {
         if !is_building {
             fail(self.relaunches.drain(..), Status::Interrupted, reason);
         }
-        self.interrupted_at = (!self.forwarded.is_empty()).then(Instant::now);
+        for request in &mut self.forwarded {
+            request.deadline.get_or_insert(Instant::now() + INTERRUPT_PATIENCE);
+        }
     }
 
     /// Returns how much longer an interrupted line is waited for.
     pub fn patience(&self) -> Option<Duration> {
-        Some(INTERRUPT_PATIENCE.saturating_sub(self.interrupted_at?.elapsed()))
+        let first = self.forwarded.iter().filter_map(|it| it.deadline).min()?;
+        Some(first.saturating_duration_since(Instant::now()))
+    }
+
+    fn fail_overdue(&mut self, now: Instant) {
+        let overdue = self.forwarded.extract_if(.., |it| it.deadline.is_some_and(|at| at <= now));
+        let reason = "the game does not answer, and may yet run this; `:relaunch` starts it anew";
+        fail(overdue.map(|it| it.reply_to), Status::Interrupted, reason);
     }
 
     /// Returns whether there were any.
     pub fn fail_forwarded(&mut self, status: Status, reason: &str) -> bool {
-        fail(self.forwarded.drain(..).map(|(_, reply_to)| reply_to), status, reason)
+        fail(self.forwarded.drain(..).map(|it| it.reply_to), status, reason)
     }
 
     pub fn fail_waiting(&mut self, status: Status, reason: &str) -> bool {
@@ -126,11 +144,7 @@ impl Relay {
 
     /// Sends what can be sent, and takes what has come.
     pub(super) fn exchange(&mut self) {
-        if self.requests.interrupted_at.take_if(|at| at.elapsed() >= INTERRUPT_PATIENCE).is_some() {
-            let reason =
-                "the game does not answer, and may yet run this; `:relaunch` starts it anew";
-            self.requests.fail_forwarded(Status::Interrupted, reason);
-        }
+        self.requests.fail_overdue(Instant::now());
         if self.process.is_none() && !self.is_building {
             self.requests.fail_waiting(Status::Error, &self.ending);
         }
@@ -144,7 +158,11 @@ impl Relay {
         }
         // What is entered after `:relaunch` is meant for the new game.
         if !self.is_building {
-            let sent = requests.waiting.drain(..).map(|(request, to)| (remote.submit(request), to));
+            let sent = requests.waiting.drain(..).map(|(request, reply_to)| Forwarded {
+                pending: remote.submit(request),
+                reply_to,
+                deadline: None,
+            });
             requests.forwarded.extend(sent);
         }
     }
@@ -167,7 +185,7 @@ impl Relay {
         }
         show(remote.take_output());
         let lost = received.as_ref().err().map(ToString::to_string);
-        self.requests.forwarded.retain(|(pending, reply_to)| {
+        self.requests.forwarded.retain(|Forwarded { pending, reply_to, .. }| {
             // A request that the game took with it is answered once the cause is known.
             let reply = pending.try_take().filter(|reply| lost.is_none() || reply.message != lost);
             let Some(mut reply) = reply else { return true };
@@ -184,4 +202,26 @@ impl Relay {
 /// Adds the game's output to this process's, of which each client has a copy.
 fn show(pieces: Vec<Output>) {
     pieces.iter().for_each(|piece| output::write(piece.kind, format_args!("{}", piece.text)));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_late_word_from_the_game_does_not_cancel_an_interrupt() {
+        let mut requests = Requests::default();
+        let forward = |requests: &mut Requests| {
+            let ((_, pending), (reply_to, asker)) = (relay::pending(), relay::pending());
+            requests.forwarded.push(Forwarded { pending, reply_to, deadline: None });
+            asker
+        };
+        let interrupted = forward(&mut requests);
+        requests.interrupt(false);
+        let later = forward(&mut requests);
+        requests.note_word_from_game();
+        requests.fail_overdue(Instant::now() + INTERRUPT_PATIENCE);
+        assert_eq!(interrupted.try_take().unwrap().status, Status::Interrupted);
+        assert!(later.try_take().is_none() && requests.patience().is_none());
+    }
 }
