@@ -67,11 +67,13 @@ fn a_playing_game_is_reached_by_eval_and_dies_with_the_command() {
 #[test]
 fn a_game_that_hangs_can_be_given_up_on_and_relaunched() {
     let project = Project::copy_of("lender");
-    project.edit("src/main.rs", "*rounds += 1;", "while self.score > 500 { std::thread::park() }");
+    let hang =
+        r#"while self.score > 500 { std::fs::write("hung", "").unwrap(); std::thread::park() }"#;
+    project.edit("src/main.rs", "*rounds += 1;", hang);
     let mut game = project.start(&["--at", &project.place_of("src/main.rs", "in play")]);
     assert_eq!(game.eval("score = 600;").status, "ok");
     let waiting = game.send("step", json!({ "frames": 1 }));
-    game.call("poll", json!({}));
+    wait_for(|| project.folder.join("hung").exists().then_some(()));
     game.send("interrupt", json!({}));
     game.answer_to(waiting).assert_fails("interrupted", &["does not answer", ":relaunch"]);
     assert_eq!(game.eval(":relaunch").status, "ok");
