@@ -18,6 +18,9 @@ pub const SYNTAX_CHECK: &str = include_str!("../files/syntax_check.rs");
 /// Compiled once, and linked into each line so that it allocates as the game does.
 pub const ALLOCATOR: &str = include_str!("../files/allocator.rs");
 
+/// Follows [`ALLOCATOR`] in the object that is linked into each patch.
+pub const PATCH_SUPPORT: &str = include_str!("../files/patch_support.rs");
+
 /// The printing macros, which fill the `{{printing}}` slot of both crate roots.
 pub const PRINTING: &str = include_str!("../files/printing.rs");
 

@@ -6,15 +6,18 @@ use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use sideline_api::runtime::{Access, Lent, Locals, output};
+use sideline_api::runtime::output::{self, OutputKind};
+use sideline_api::runtime::{Access, Lent, Locals};
 use sideline_api::{Context, Errand};
 use sideline_common::messages::launch::FromAgent;
 use sideline_common::messages::project::{self, Arrival, PointId};
 use sideline_hooks::{self as hooks, Local};
 use sideline_runtime::live::Session;
 use sideline_runtime::scripts::ScriptHost;
+use sideline_runtime::types::pin::PinKind;
 use sideline_runtime::types::playback::Playback as Shown;
 
+use crate::editor::Editor;
 use crate::overlay::Screen;
 use crate::playback::Playback;
 use crate::supervisor::Supervisor;
@@ -32,6 +35,9 @@ const LONGEST_LINGERING: Duration = Duration::from_secs(3);
 
 pub struct Console {
     supervisor: &'static Supervisor,
+    editor: &'static Editor,
+    /// The texts of the probes that the command knows of.
+    probes: Vec<String>,
     session: Session<Locals>,
     scripts: ScriptHost,
     locals: Locals,
@@ -49,15 +55,17 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn start(supervisor: &'static Supervisor) -> Self {
+    pub fn start(supervisor: &'static Supervisor, editor: &'static Editor) -> Self {
         supervisor.watch_panics();
         let (launch, scripts) = (&supervisor.launch, ScriptHost::default());
-        let mut session = Session::launched(supervisor.game.clone(), launch, &scripts);
+        let mut session = Session::launched(editor.game(), launch, &scripts);
         let (wake, wakes) = mpsc::sync_channel(1);
-        session.set_waker(Box::new(move || {
+        let wake = move || {
             let _ = wake.try_send(());
             supervisor.wake_engine();
-        }));
+        };
+        supervisor.set_console_waker(Box::new(wake.clone()));
+        session.set_waker(Box::new(wake));
         let playback = if launch.is_scripted { Playback::Frozen } else { Playback::Playing };
         let playback = Rc::new(RefCell::new(playback));
         add_commands(&mut session, &playback, supervisor);
@@ -71,6 +79,8 @@ impl Console {
         let (locals, point, passed, frame_began, idle_ended) = Default::default();
         Self {
             supervisor,
+            editor,
+            probes: Vec::new(),
             session,
             scripts,
             locals,
@@ -94,6 +104,7 @@ impl Console {
                 self.playback.borrow_mut().cancel_step();
             }
         }
+        self.heed_edits();
         if self.follow(point, locals) {
             // SAFETY: each `Local` describes what it borrows, and they are taken back below. Nothing
             // in between unwinds, since the session guards all code that is not its own.
@@ -141,6 +152,32 @@ impl Console {
         let _ = self.wakes.recv_timeout(if is_brief { WATCH_INTERVAL } else { Duration::MAX });
     }
 
+    /// Freezes the game if the last frame calls for that, and applies an edit that is waiting.
+    fn heed_edits(&mut self) {
+        let fault = self.editor.faults.next_frame();
+        if let Some(fault) = &fault {
+            let cure = "The game is frozen. Fix the code and save it, and `:play` goes on.";
+            output::write_line(OutputKind::Error, format_args!("The frame {fault}\n  {cure}"));
+        }
+        if self.editor.take_freeze_request() || fault.is_some() {
+            self.playback.replace(Playback::Frozen);
+        }
+        self.editor.apply(|introduction| {
+            self.session.follow_edit(introduction);
+            self.point = None;
+        });
+    }
+
+    /// Lets the game's code and the command know which probes there are.
+    fn publish_probes(&mut self) {
+        let pins = self.session.pins().iter().filter(|pin| pin.kind == PinKind::At);
+        self.editor.probes.enable(pins.clone().filter(|it| !it.is_paused).map(|it| &*it.source));
+        if !pins.clone().map(|pin| &pin.source).eq(&self.probes) {
+            self.probes = pins.map(|pin| pin.source.clone()).collect();
+            self.supervisor.send(&FromAgent::Probes(self.probes.clone()));
+        }
+    }
+
     /// Returns whether lines are to run at this point. While a playing game passes several points in
     /// each frame, the console stays with one. It moves on when another comes twice without it.
     fn follow(&mut self, point: PointId, locals: &[Local<'_>]) -> bool {
@@ -155,17 +192,16 @@ impl Console {
                 return false;
             }
             self.point = Some((point, types().collect()));
-            let mut all = self.supervisor.game.project.iter().flat_map(|project| &project.points);
-            let place = all.find(|it| it.id == point).map_or("", |it| &it.place);
-            self.session
-                .arrive(place, Arrival { point, locals: locals.iter().map(describe).collect() });
+            let arrival = Arrival { point, locals: locals.iter().map(describe).collect() };
+            self.session.arrive(&self.editor.place_of(point), arrival);
         }
         self.passed.clear();
         true
     }
 
     fn work(&mut self, frame_began: Option<Instant>) {
-        let Self { session, scripts, locals, supervisor, .. } = self;
+        let Self { session, scripts, locals, supervisor, editor, .. } = self;
+        session.update_probes(&|source| editor.probes.take(source));
         let is_scripted = supervisor.launch.is_scripted;
         let dt = frame_began
             .map(|it| if is_scripted { SCRIPTED_FRAME } else { it.elapsed().as_secs_f32() });
@@ -181,6 +217,7 @@ impl Console {
         }
         scripts.settle(locals);
         session.poll(locals, scripts);
+        self.publish_probes();
     }
 }
 

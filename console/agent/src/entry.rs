@@ -7,10 +7,11 @@ use std::{fmt, process, thread};
 
 use log::{Log, Record};
 use sideline_api::runtime::short_type_name;
-use sideline_hooks::{Local, Overlay};
+use sideline_hooks::{Edits, Local, Overlay};
 use sideline_runtime::types::logging::ConsoleLogger;
 
 use crate::console::Console;
+use crate::editor::Editor;
 use crate::overlay::Screen;
 use crate::supervisor::Supervisor;
 
@@ -34,6 +35,7 @@ impl Drop for Ownership {
 
 struct Agent {
     supervisor: &'static Supervisor,
+    editor: &'static Editor,
     screen: Option<Screen>,
 }
 
@@ -58,9 +60,10 @@ pub fn log(level: &str, target: &str, text: &fmt::Arguments<'_>) {
 }
 
 fn start() -> std::io::Result<()> {
-    let Some(supervisor) = Supervisor::connect()? else { return Ok(()) };
+    let Some((supervisor, game)) = Supervisor::connect()? else { return Ok(()) };
+    let editor: &Editor = Box::leak(Box::new(Editor::new(supervisor, game)));
     let screen = supervisor.launch.has_overlay.then(|| Screen::new(supervisor));
-    let agent: &Agent = Box::leak(Box::new(Agent { supervisor, screen }));
+    let agent: &Agent = Box::leak(Box::new(Agent { supervisor, editor, screen }));
     sideline_hooks::install(agent);
     let listen = move || {
         supervisor
@@ -68,6 +71,8 @@ fn start() -> std::io::Result<()> {
         // The command has ended, however that happened, and the game ends with it.
         process::exit(1)
     };
+    let take_edits = move || supervisor.listen_for_edits(|message| editor.hear(message));
+    thread::Builder::new().name("sideline-edits".into()).spawn(take_edits)?;
     thread::Builder::new().name("sideline-agent".into()).spawn(listen).map(drop)
 }
 
@@ -75,15 +80,14 @@ impl sideline_hooks::Agent for Agent {
     /// The console belongs to the first thread that reaches a frame point, until that thread ends.
     /// It does nothing on any other, or at a point that a line has led to.
     fn turn(&self, point: u64, locals: &[Local<'_>], may_block: bool) -> bool {
-        let mut points = self.supervisor.game.project.iter().flat_map(|project| &project.points);
-        if points.all(|known| known.id != point) {
+        if !self.editor.knows(point) {
             return false;
         }
         CONSOLE.with(|console| {
             let Ok(mut console) = console.try_borrow_mut() else { return false };
             if console.is_none() && !IS_OWNED.swap(true, Ordering::Acquire) {
                 let _ = OWNERSHIP.try_with(|_| ());
-                *console = Some(ManuallyDrop::new(Console::start(self.supervisor)));
+                *console = Some(ManuallyDrop::new(Console::start(self.supervisor, self.editor)));
             }
             let Some(console) = console.as_deref_mut() else { return false };
             loop {
@@ -106,5 +110,9 @@ impl sideline_hooks::Agent for Agent {
 
     fn short_type_name(&self, type_name: &str) -> String {
         short_type_name(type_name)
+    }
+
+    fn edits(&self) -> &dyn Edits {
+        self.editor
     }
 }

@@ -143,7 +143,7 @@ fn read_frame(input: &mut dyn Read) -> io::Result<Vec<u8>> {
 }
 
 /// FNV-1a. Carriage returns are skipped, because git may add them on Windows.
-const fn fingerprint(mut files: &[&[u8]]) -> u64 {
+pub(crate) const fn fingerprint(mut files: &[&[u8]]) -> u64 {
     let mut hash = 0xcbf2_9ce4_8422_2325;
     while let [first, later @ ..] = files {
         let mut bytes = *first;

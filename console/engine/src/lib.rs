@@ -178,6 +178,7 @@ pub use sideline_runtime::types::endpoint::Endpoint;
 /// ```
 ///
 #[doc(inline)]
+pub use sideline_runtime::types::freshness::Freshness;
 pub use sideline_runtime::types::interrupter::Interrupter;
 
 /// Splits typed text into tokens, for syntax highlighting.

@@ -7,19 +7,34 @@
 
 #![expect(missing_docs, reason = "only generated code uses it")]
 
-// Layers, lowest first: local, overlay, agent, printing, sleep.
+// Layers, lowest first: local, overlay and switch; agent; frame; the rest.
 mod agent;
+mod frame;
 mod local;
+mod main_loop;
 mod overlay;
 mod printing;
+mod probe;
 mod sleep;
+mod statics;
+mod switch;
 
+// Generated code takes these from here, since the game may lack `std` or give the names a meaning.
+pub extern crate std;
 pub use std::fmt;
+pub use std::mem::{take, transmute};
+pub use std::prelude::v1::{Err, None, Ok, Some};
 
 pub use agent::{
-    Agent, agent, install, overlay, pass, set_waker, turn, unless_pointing, unless_typing,
+    Agent, Edits, agent, install, overlay, pass, set_waker, skip_turn, successor, turn,
+    unless_pointing, unless_typing,
 };
+pub use frame::{IS_CHECK_DUE, check_loop, has_panicked, run_frame};
 pub use local::{Access, Description, Local};
+pub use main_loop::{Flow, MainLoop, once};
 pub use overlay::{Figure, Overlay, Picture};
 pub use printing::{Field, WithoutDebug, label};
+pub use probe::{freeze, run_probe};
 pub use sleep::{OnDrop, last_alarm, next_alarm};
+pub use statics::Opaque;
+pub use switch::{IS_STALE, Instance, SWITCH_MARK, Switch, is_stale};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 const LONGEST_SLEEP: Duration = Duration::from_millis(50);
 
-thread_local!(static ALARM: Cell<Instant> = Cell::new(Instant::now()));
+std::thread_local!(static ALARM: Cell<Instant> = Cell::new(Instant::now()));
 
 /// Returns the time until which the loop may sleep.
 pub fn next_alarm() -> Instant {

@@ -7,14 +7,21 @@
 
 #![expect(missing_docs, reason = "only the `sideline` command uses it")]
 
-// Layers, lowest first: source, outline, open, points, scope, rustc, wrapper.
+// Layers, lowest first: source, outline, open, points, scope, live, rustc, wrapper, patch.
+mod live;
 mod open;
 mod outline;
+mod patch;
 mod points;
 mod rustc;
 mod scope;
 mod source;
 mod wrapper;
 
+pub use live::probe::Probe;
 pub use outline::Survey;
-pub use wrapper::{BuiltGame, Row, SETTINGS_VARIABLE, Settings, run_as_rustc};
+pub use patch::{Candidate, PatchFailure, RunningCode};
+pub use wrapper::{
+    BuiltGame, EDIT_VARIABLE, PROBES_VARIABLE, Row, SETTINGS_VARIABLE, Settings, run_as_rustc,
+    touch_crates_of,
+};

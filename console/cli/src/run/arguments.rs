@@ -81,7 +81,7 @@ pub struct CargoOptions {
     #[arg(long)]
     frozen: bool,
     #[arg(long, value_name = "FMT")]
-    message_format: Option<String>,
+    pub message_format: Option<String>,
     #[arg(long, value_name = "WHEN")]
     color: Option<String>,
     #[arg(short, long)]

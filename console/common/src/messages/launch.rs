@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::edit::Rejection;
 use super::overlay::Input;
 
 /// The environment variable that gives the agent the command's address. Without it, the agent does
 /// nothing.
 pub const SUPERVISOR_VARIABLE: &str = "SIDELINE_SUPERVISOR";
 
-/// How the agent is to run. The command sends this, and then the game's introduction.
+/// How the agent is to run. The command sends this, and then the game's introduction. The agent
+/// then opens a second connection, on which it takes edits.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Launch {
     pub compiler: PathBuf,
@@ -43,4 +45,8 @@ pub enum FromAgent {
     /// A line, an alias or a file has asked for `:relaunch`.
     Relaunch,
     Input(Input),
+    /// Answers a patch.
+    Edited(Result<(), Rejection>),
+    /// The pins of `:at` have changed. Each text is what has followed that command.
+    Probes(Vec<String>),
 }

@@ -3,6 +3,7 @@
 #![expect(unsafe_code, reason = "loading a library has a precondition")]
 
 pub mod build_record;
+pub mod edit;
 pub mod game;
 pub mod launch;
 pub mod library;
@@ -12,6 +13,8 @@ pub mod project;
 pub mod reload;
 pub mod reply;
 pub mod scope;
+
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +42,8 @@ pub enum ToCompiler {
         scope: Scope,
     },
     Arrived(Arrival),
+    /// The game's own code has been edited. This file has its new introduction.
+    Edited(PathBuf),
     /// Forgets all declared items.
     ResetItems,
     /// The first run of a library has revealed the types of its literals.

@@ -1,6 +1,7 @@
 //! What the compiler knows about a game that `sideline run` has built from its mirror.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +25,9 @@ pub struct Project {
     pub points: Vec<FramePoint>,
     /// The name and the written type of each field, by the `type_name` of the workspace's struct.
     pub fields: BTreeMap<String, Vec<(String, String)>>,
+    /// After an edit, a file with a row for each symbol of the newest patch: its name, a space, and an
+    /// alias of the same length. Loaded code imports the alias, or it would get the oldest version.
+    pub aliases: Option<PathBuf>,
 }
 
 /// A place in the game's source at which lines run.

@@ -17,7 +17,7 @@ pub fn split(source: &str) -> Option<(&str, &str)> {
 
 /// Returns whether the command's arguments end in a line, so that any comments belong to that line.
 pub fn takes_line(name: &str) -> bool {
-    TAKE_RUST.contains(&name) || matches!(name, "alias" | "bind")
+    TAKE_RUST.contains(&name) || matches!(name, "alias" | "at" | "bind")
 }
 
 /// Formats rows as two aligned columns.

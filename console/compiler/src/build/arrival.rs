@@ -30,6 +30,9 @@ impl Builder {
         deadline: &mut Deadline<'_>,
     ) -> Option<()> {
         let Some(ReachedPoint { arrival, game, seen }) = point else { return Some(()) };
+        if !std::ptr::eq(game.record, self.game.record) {
+            self.follow_edit(game);
+        }
         if let Some(seen) = seen.get() {
             self.game = seen.clone();
             return Some(());

@@ -79,6 +79,13 @@ impl Builder {
         }
     }
 
+    /// Forgets all that was built for the game before its edit. The layouts of the declared types
+    /// stay known, since the game may still hold values of them.
+    pub fn follow_edit(&mut self, game: &Arc<GameInfo>) {
+        let fresh = Self::new(game.clone(), self.runtime.clone(), self.toolset.waiting_compilers);
+        self.claims = std::mem::replace(self, fresh).claims;
+    }
+
     /// Starts the tools for the next line. Returns `false` if it should be called again soon.
     pub fn get_ready(&mut self, deadline: &mut Deadline<'_>) -> bool {
         self.toolset.get_ready(deadline)

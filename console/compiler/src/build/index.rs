@@ -171,7 +171,9 @@ impl BuildIndex {
         };
         // SAFETY: rustc has just built it for this game, or it was in the cache, with a valid
         // checksum, under a key that includes the game's identity.
-        let stated = unsafe { loading::load(runtime, library, &build.artifact.library) }?.layouts;
+        let stated =
+            unsafe { loading::load((&self.game, runtime), library, &build.artifact.library) }?
+                .layouts;
         let shape = shape_key(&generated).filter(|_| build.compiled.warnings.is_empty());
         let saved = match &mut self.cache {
             Some(cache) if generated.is_reusable && !build.is_on_disk => {

@@ -22,7 +22,7 @@ pub struct Toolset {
     /// Whether the game passed its check. That never changes, and the check is too slow to repeat
     /// for every line.
     can_load_lines: bool,
-    waiting_compilers: usize,
+    pub waiting_compilers: usize,
     // Fields are dropped in this order, so the tools have ended before their folders are removed.
     driver: Option<Driver>,
     scratch: Option<Scratch>,

@@ -92,6 +92,12 @@ impl GameInfo {
         }
     }
 
+    /// Returns the same game after an edit of its own code.
+    pub fn edited(&self, introduction: Introduction) -> Self {
+        let (process, names, identity) = (self.process, self.names.clone(), self.identity);
+        Self { process, names, ..Self::new(introduction, identity) }
+    }
+
     /// The `dylib` that holds the game's crates, unless lines are linked thin.
     pub fn shared_library(&self) -> Option<&'static StampedCrate> {
         match self.linking? {

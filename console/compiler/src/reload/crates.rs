@@ -219,8 +219,9 @@ impl Crates {
             };
             // SAFETY: rustc has just built it for this game, or it was in the cache, with a valid
             // checksum, under a key that includes the game's identity.
-            let exports = match unsafe { loading::load(&*self.runtime, library, &artifact.library) }
-            {
+            let exports = match unsafe {
+                loading::load((&self.game, &*self.runtime), library, &artifact.library)
+            } {
                 Err(full @ Obstacle::TooManyLibraries { .. }) => return Err(full.into()),
                 loaded => loaded.map_err(|obstacle| problem_in(&plan.sources[0].0, obstacle))?,
             };

@@ -30,6 +30,9 @@ struct Inbox {
     change: Option<Change>,
     /// The watcher's errors that have been reported. Each is reported once.
     reported: BTreeSet<String>,
+    /// The game after an edit of its own code, which the next scan builds for.
+    edited: Option<Arc<GameInfo>>,
+    is_watching: bool,
     is_closing: bool,
 }
 
@@ -94,6 +97,13 @@ impl Thread {
         self.shared.post(|inbox| inbox.causes.push_back(cause));
     }
 
+    pub fn follow_edit(&self, game: Arc<GameInfo>) {
+        self.shared.post(|inbox| {
+            inbox.edited = Some(game);
+            inbox.change = inbox.change.max(inbox.is_watching.then_some(Change::Source));
+        });
+    }
+
     pub fn avoid(&self, core: usize) {
         self.handle.iter().for_each(|handle| self.cores.avoid(core, handle));
     }
@@ -142,7 +152,9 @@ impl Work {
     fn answer(&mut self, cause: &Cause) -> Option<Result<Batch, String>> {
         let mut remarks = Vec::new();
         match cause {
-            Cause::Start { watches: true } => self.watched = Some(Places::default()),
+            Cause::Start { watches: true } => {
+                (self.watched, self.shared.inbox().is_watching) = (Some(Places::default()), true);
+            }
             Cause::Asked(Order::New { is_plugin, name }) => {
                 match self.scanner.create(*is_plugin, name) {
                     Ok(remark) => remarks.push(remark),
@@ -156,12 +168,15 @@ impl Work {
             if self.watcher.is_some() {
                 thread::sleep(QUIET);
             }
-            let (change, is_closing) = {
+            let (change, edited, is_closing) = {
                 let mut inbox = self.shared.inbox();
-                (inbox.change.take(), inbox.is_closing)
+                (inbox.change.take(), inbox.edited.take(), inbox.is_closing)
             };
             if is_closing {
                 return None;
+            }
+            if let Some(game) = edited {
+                self.scanner = Scanner::new(game, self.shared.runtime.clone());
             }
             self.watch(change == Some(Change::Folder));
             let Some(mut batch) = self.scanner.scan(cause, &mut || self.shared.is_stale()) else {

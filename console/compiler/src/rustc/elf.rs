@@ -1,9 +1,9 @@
-//! Reads symbol names and vtables from 64-bit little-endian ELF files. Any other file gives `None`.
+//! Handles the symbols and vtables of 64-bit little-endian ELF files. Any other file gives `None`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::CStr;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 const SHT_PROGBITS: u32 = 1;
@@ -26,6 +26,25 @@ pub fn undefined_symbols(object: &Path) -> Option<Vec<String>> {
     let (symbols, names) = Elf::open(object)?.symbol_table(SHT_SYMTAB)?;
     let undefined = symbols.as_chunks().0.iter().filter(|it: &&Symbol| it[6] == 0 && it[7] == 0);
     Some(undefined.filter_map(|symbol| name_of(symbol, &names)).collect())
+}
+
+/// Changes the names under which a shared library imports symbols. A new name must be as long as
+/// the old one. The library's hash table stays valid, since it only finds what the library defines.
+pub fn rename_imports(library: &Path, new_names: &HashMap<&str, &str>) -> io::Result<()> {
+    let read = || {
+        let elf = Elf::open(library)?;
+        let names = elf.sections.get(number(&elf.section(SHT_DYNSYM)?[40..44]) as usize)?;
+        Some((number(&names[24..32]), elf.symbol_table(SHT_DYNSYM)?))
+    };
+    let (start, (symbols, names)) = read().ok_or(io::ErrorKind::InvalidData)?;
+    let mut file = File::options().write(true).open(library)?;
+    for symbol in symbols.as_chunks().0.iter().filter(|it: &&Symbol| it[6] == 0 && it[7] == 0) {
+        if let Some(new) = name_of(symbol, &names).and_then(|old| new_names.get(&*old).copied()) {
+            file.seek(SeekFrom::Start(start + number(&symbol[..4])))?;
+            file.write_all(new.as_bytes())?;
+        }
+    }
+    Ok(())
 }
 
 /// The symbols of which a shared library keeps an old version.

@@ -23,6 +23,7 @@ use sideline_common::messages::build_record::StampedCrate;
 use self::command::Rustc;
 pub use self::command::is_template;
 pub use self::crates::{CompiledCrate, CrateJob, Dependency, SHARED_CRATE};
+pub use self::elf::rename_imports;
 use self::linker::Linker;
 use self::pool::{Pool, Tools};
 use self::process::Spawner;

@@ -5,8 +5,12 @@ mod worker;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::fs::File;
+use std::io;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use sideline_common::channel;
 use sideline_common::messages::game::Introduction;
 use sideline_common::messages::library::LibraryId;
 use sideline_common::messages::line::{LineId, Purpose, RunFailure, Text};
@@ -39,7 +43,8 @@ pub fn start(game: Introduction, runtime: Arc<dyn GameEnd>) -> Box<dyn CompilerE
 
 pub struct Service {
     outbox: Outbox,
-    game: Arc<GameInfo>,
+    /// The game as it is after its last edit.
+    game: RefCell<Arc<GameInfo>>,
     memory: RefCell<Arc<Memory>>,
     /// The frame points that the game has reached. It is at the last of them.
     points: RefCell<Vec<Arc<ReachedPoint>>>,
@@ -94,7 +99,7 @@ impl Service {
             memory: RefCell::default(),
             points: RefCell::default(),
             games_core: Cell::new(None),
-            game: game.clone(),
+            game: game.clone().into(),
         }
     }
 
@@ -112,14 +117,23 @@ impl Service {
         let mut points = self.points.borrow_mut();
         let known = points.iter().position(|point| point.arrival == arrival);
         let point = known.map(|at| points.remove(at));
-        points
-            .push(point.unwrap_or_else(|| Arc::new(ReachedPoint::new(self.game.clone(), arrival))));
+        let game = self.game.borrow().clone();
+        points.push(point.unwrap_or_else(|| Arc::new(ReachedPoint::new(game, arrival))));
         drop(points);
         // A draft is only reused for the same memory, and it must not be for another point.
         self.memory.replace_with(|memory| Arc::new(Memory::clone(memory)));
         // An empty line has the point's types looked up before the user needs them.
         let nothing = Text { source: String::new(), allows_unsafe: false, purpose: Purpose::Line };
         self.builder().build(self.job(0, nothing, drop));
+    }
+
+    fn follow_edit(&self, introduction: &Path) -> io::Result<()> {
+        let introduction = channel::read_introduction(&mut File::open(introduction)?)?;
+        let game = Arc::new(self.game.borrow().edited(introduction));
+        self.reloader.iter().for_each(|reloader| reloader.follow_edit(game.clone()));
+        self.points.borrow_mut().clear();
+        self.game.replace(game);
+        Ok(())
     }
 
     fn answer(&self, id: QuestionId, question: Question) {
@@ -196,6 +210,12 @@ impl CompilerEnd for Service {
                 self.change_memory(|memory| memory.follow(scope, cause.as_ref()));
             }
             ToCompiler::Arrived(arrival) => self.arrive(arrival),
+            ToCompiler::Edited(introduction) => {
+                if let Err(error) = self.follow_edit(&introduction) {
+                    let warning = format!("Lines cannot see the edit ({error}) until `:relaunch`.");
+                    self.outbox.runtime.send(ToGame::Warn(warning));
+                }
+            }
             ToCompiler::ResetItems => self.change_memory(Memory::reset_items),
             ToCompiler::LiteralWidths(library, widths) => {
                 if let Some(loaded) = self.outbox.sent().libraries.get(&library) {

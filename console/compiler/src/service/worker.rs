@@ -121,7 +121,7 @@ impl Drop for Worker {
 }
 
 fn work(mut builder: Builder, shared: &Shared, mut keeps_ready: bool) {
-    let mut docs = DocIndex::default();
+    let (mut docs, mut documented) = (DocIndex::default(), builder.game.record);
     let mut is_closing = || shared.inbox().is_closing;
     loop {
         let is_ready = !std::mem::replace(&mut keeps_ready, true)
@@ -156,6 +156,9 @@ fn work(mut builder: Builder, shared: &Shared, mut keeps_ready: bool) {
             let deadline = &mut Deadline::new(&mut is_closing);
             match survive(|| {
                 builder.enter(job.point.as_deref(), deadline)?;
+                if !std::ptr::eq(documented, builder.game.record) {
+                    (docs, documented) = (DocIndex::default(), builder.game.record);
+                }
                 let mut completer = Completer {
                     builder: &mut builder,
                     docs: &mut docs,

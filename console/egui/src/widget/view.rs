@@ -209,7 +209,8 @@ impl ConsoleView {
                     self.draft.follow(self.prompt.text(), ui, console);
                     self.show_status(ui);
                 });
-            let clicked = self.scrollback.show_toolbar(ui, console.playback());
+            let state = console.playback().map(|playback| (playback, console.freshness()));
+            let clicked = self.scrollback.show_toolbar(ui, state);
             // A line that waits for a game that hangs would hold up the relaunch too.
             if clicked == Some(":relaunch") && !self.unanswered.is_empty() {
                 console.interrupter().interrupt();

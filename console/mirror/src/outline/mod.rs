@@ -30,6 +30,8 @@ pub struct Outline {
     /// The keys are paths with `::` between the names.
     pub modules: BTreeMap<String, Module>,
     pub macros: Vec<Macro>,
+    /// The name of every `macro_rules!`, with whether it may declare a type or a static.
+    pub all_macros: Vec<(String, bool)>,
     /// The dependencies that have `#[macro_use]`.
     pub macro_crates: Vec<String>,
     /// The name and the written type of each field, by the path of its struct.
@@ -111,6 +113,8 @@ pub struct Site {
     /// Whether it is only used if the game has no other point. A workspace may contain an engine,
     /// whose own use of winit is not where the game's frames turn.
     pub is_fallback: bool,
+    /// Whether the game is only held there after a panic.
+    pub is_after_panic: bool,
 }
 
 /// A type that a function declares.

@@ -63,6 +63,17 @@ impl Local {
         let bare = name.trim_start_matches("r#");
         Ok((format!("__sideline::Local::{way}({bare:?}, {borrow}{star}{name}), "), needs))
     }
+
+    /// Returns statements with which a closure borrows the whole local as freely as it is lent.
+    pub fn capture(&self, verdicts: &Verdicts) -> Option<String> {
+        let name = &self.name;
+        match verdicts.of(self) {
+            Verdict::Yields(_) | Verdict::LeftOut(_) => None,
+            Verdict::Shared => Some(format!("let _ = &{name}; ")),
+            _ if self.is_receiver => Some(format!("let _ = &{name}; let _ = &mut *{name}; ")),
+            _ => Some(format!("let _ = &mut {name}; ")),
+        }
+    }
 }
 
 impl Verdicts {

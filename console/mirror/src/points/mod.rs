@@ -3,7 +3,9 @@
 mod bindings;
 mod engines;
 pub mod lending;
+mod main_loop;
 mod search;
+mod within;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -12,8 +14,9 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use syn::visit::Visit;
 
-pub use self::engines::{OVERLAY, hide_input};
+pub use self::engines::{OVERLAY, PARAMETER, hide_input};
 use self::lending::{Local, Verdicts};
+use self::main_loop::{LoopEdits, MainLoop};
 use self::search::Search;
 use crate::open::InnerItem;
 use crate::outline::{Outline, Site};
@@ -66,6 +69,8 @@ pub enum Origin {
     Engine,
     /// One of the outermost loops of `main`. The flag is true for a `for`.
     LoopOfMain(bool),
+    /// The top of a loop that has no point there. The game is held there only after a panic.
+    AfterPanic,
 }
 
 pub struct Point {
@@ -77,6 +82,32 @@ pub struct Point {
     pub locals: Vec<Local>,
     site: Site,
     inner_items: Vec<Rc<InnerItem>>,
+    /// The loop whose body follows the point, and takes its locals.
+    pub main_loop: Option<MainLoop>,
+}
+
+pub struct Found {
+    pub points: Vec<Point>,
+    /// The position of each probe that is in this crate, with its file and offset.
+    pub probes: Vec<(usize, FileId, usize)>,
+}
+
+impl Point {
+    pub fn position(&self) -> (FileId, usize) {
+        (self.file, self.placement.at)
+    }
+
+    /// Returns its loop, unless that has been left as it was written.
+    pub fn switched_loop(&self, left_out: &BTreeSet<String>) -> Option<&MainLoop> {
+        let is_kept =
+            |it: &&MainLoop| !left_out.contains(&it.change) && !left_out.contains(&self.key);
+        self.main_loop.as_ref().filter(is_kept)
+    }
+
+    fn is_in(&self, file: FileId, main_loop: &MainLoop) -> bool {
+        self.file == file
+            && (main_loop.inside.start..=main_loop.inside.end).contains(&self.placement.at)
+    }
 }
 
 impl Code {
@@ -109,6 +140,20 @@ impl Placement {
         Self::new(at, at, Code::statement())
     }
 
+    fn is_statement(&self) -> bool {
+        self.at == self.end
+    }
+
+    /// Makes the point hold the game only after a panic, and then as a point in the loop does.
+    fn hold_like(&mut self, inner: Option<&Self>) {
+        const CONDITION: &str = " if __sideline::has_panicked() {";
+        self.plain = Code::statement().between(CONDITION, "}");
+        let overlay = inner.filter(|it| !it.is_statement()).and_then(|it| it.overlay.clone());
+        self.overlay = overlay.map(|(code, module)| {
+            (Code { closing: "}".into(), ..code }.between(CONDITION, "}"), module)
+        });
+    }
+
     fn at_top_of(block: &syn::Block) -> Self {
         Self::before(crate::source::end(block.brace_token.span.open()))
     }
@@ -127,15 +172,16 @@ impl Placement {
 pub fn find(
     tree: &SourceTree,
     cfg: &Cfg,
-    (asked, may_use_main): (&[Row], bool),
+    (asked, probes, may_use_main): (&[Row], &[Row], bool),
     (outline, workspace): (&mut Outline, &Path),
-) -> Vec<Point> {
-    let (mut points, mut candidates) = (Vec::new(), Vec::new());
+) -> Found {
+    let (mut points, mut candidates, mut reached) = (Vec::new(), Vec::new(), Vec::new());
     for section in &tree.sections {
-        let mut search = Search::new(tree, section, cfg, outline, asked, workspace);
+        let mut search = Search::new(tree, section, cfg, outline, (asked, probes), workspace);
         section.items.iter().for_each(|(item, _)| search.visit_item(item));
         points.append(&mut search.points);
         candidates.append(&mut search.loops);
+        reached.extend(search.probes.iter().map(|&(probe, at)| (probe, section.file, at)));
     }
     outline.survey.candidates = candidates;
     let count = |origin| points.iter().filter(|point| point.origin == origin).count();
@@ -147,7 +193,51 @@ pub fn find(
         (0, 1) => Some(Origin::LoopOfMain(true)),
         _ => None,
     };
-    points.retain(|it| matches!(it.origin, Origin::Asked(_)) || Some(it.origin) == wanted);
+    let is_wanted = |it: &Point| matches!(it.origin, Origin::Asked(_)) || Some(it.origin) == wanted;
+    let loops = Vec::from_iter(points.extract_if(.., |point| point.origin == Origin::AfterPanic));
+    points.retain(is_wanted);
+    let has_frames = !points.is_empty() || !may_use_main;
+    Found { points: with_loops(points, loops, has_frames, &outline.id), probes: reached }
+}
+
+/// Adds the loops that never return while frames turn. `loops` has an outer one before its inner
+/// ones, and so has the result.
+fn with_loops(
+    mut points: Vec<Point>,
+    mut loops: Vec<Point>,
+    has_frames: bool,
+    id: &str,
+) -> Vec<Point> {
+    loops.retain(|top| {
+        top.main_loop.as_ref().is_some_and(|main_loop| {
+            has_frames && main_loop.is_of_main
+                || points.iter().any(|it| it.is_in(top.file, main_loop))
+        })
+    });
+    let functions =
+        Vec::from_iter(loops.iter().flat_map(|it| &it.main_loop).map(|it| it.name.clone()));
+    for (at, mut top) in loops.into_iter().enumerate() {
+        let mut main_loop = top.main_loop.take().expect("it was checked");
+        let count = |all: &[String]| all.iter().filter(|name| **name == main_loop.name).count();
+        main_loop.name =
+            format!("{id} {} {}/{}", main_loop.name, count(&functions[..at]), count(&functions));
+        let mut inner = points.iter_mut().filter(|point| point.is_in(top.file, &main_loop));
+        match inner.next() {
+            Some(first)
+                if first.placement.is_statement()
+                    && first.placement.at <= main_loop.first_statement =>
+            {
+                first.main_loop = Some(main_loop);
+            }
+            first => {
+                top.placement.hold_like(first.map(|point| &point.placement));
+                top.main_loop = Some(main_loop);
+                points.push(top);
+            }
+        }
+    }
+    // A point at the top of a loop comes before one that wraps the loop's first expression.
+    points.sort_by_key(|point| (point.position(), point.origin != Origin::AfterPanic));
     points
 }
 
@@ -168,6 +258,7 @@ pub fn write(
     outline: &mut Outline,
 ) -> Vec<Edit> {
     let (mut preparations, mut edits, mut engine_module) = (Vec::new(), Vec::new(), None);
+    let mut loops: Vec<(&Point, LoopEdits)> = Vec::new();
     (outline.sites, outline.survey.rows_found) = Default::default();
     for point in points.iter().filter(|point| !left_out.contains(&point.key)) {
         let Point { file, placement, .. } = point;
@@ -200,11 +291,21 @@ pub fn write(
         ));
         let extra = placement.extra.iter().cloned();
         edits.extend(extra.map(|(range, text)| Edit::replace(*file, range, text, cause)));
+        if let Some(main_loop) = point.switched_loop(left_out) {
+            let mut outer =
+                loops.iter().flat_map(|(it, _)| Some((it.file, it.main_loop.as_ref()?)));
+            let place = (*file, placement.at, outer.any(|(file, outer)| point.is_in(file, outer)));
+            let mut written = main_loop.write(place, (&point.locals, verdicts));
+            edits.append(&mut written.openings);
+            loops.push((point, written));
+        }
         outline.sites.push(site);
         if let Origin::Asked(at) = point.origin {
             outline.survey.rows_found.insert(at);
         }
     }
+    edits.extend(loops.iter().rev().flat_map(|(_, written)| written.returns.clone()));
+    edits.extend(loops.into_iter().rev().flat_map(|(_, written)| written.closings));
     outline.survey.has_overlay = engine_module.is_some();
     if let (Some(module), Some(root)) = (engine_module, tree.sections.first()) {
         let text = format!("\n#[doc(hidden)] mod __sideline_engine {{\n{module}}}");

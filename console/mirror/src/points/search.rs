@@ -2,50 +2,41 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::rc::Rc;
 
+use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Block, Expr, FnArg, Item, Pat, Signature, Stmt};
+use syn::{Block, Expr, FnArg, Item, Pat, ReturnType, Signature, Stmt};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::bindings::{self, Binding, Extent};
+use super::bindings::{self, Extent};
 use super::engines::{Engine, Node};
 use super::lending::{Local, Verdict};
+use super::main_loop::MainLoop;
+use super::within::Within;
 use super::{Origin, Placement, Point, Row};
-use crate::open::{InnerItem, key_of};
-use crate::outline::{Import, Macro, Outline, Site, imports_of};
+use crate::open::key_of;
+use crate::outline::{Import, Outline, Site};
 use crate::source::cfg::Cfg;
 use crate::source::tree::{Section, SourceTree, attributes};
-use crate::source::{end, last_name, mentions, row, start};
-
-/// What surrounds the code that is being visited.
-#[derive(Clone, Default)]
-struct Within {
-    function: String,
-    body: Range<usize>,
-    is_async: bool,
-    /// The outermost loop, and the innermost closure or `async` block.
-    repeated: Option<Range<usize>>,
-    capturing: Option<Range<usize>>,
-    bindings: Vec<Binding>,
-    /// What the blocks declare.
-    site: Site,
-    inner_items: Vec<Rc<InnerItem>>,
-}
+use crate::source::{end, last_name, row, start};
 
 pub struct Search<'a> {
     tree: &'a SourceTree,
     section: &'a Section,
     cfg: &'a Cfg,
     outline: &'a Outline,
-    /// The rows of `--at` in this file that have no point yet, each with its position.
+    /// The rows of `--at` and of probes in this file that have not been reached, each with its
+    /// position. The probes start at `first_probe`.
     asked: Vec<(usize, usize)>,
+    first_probe: usize,
     engines: Vec<Engine>,
     shown_file: String,
     within: Within,
     pub points: Vec<Point>,
     pub loops: Vec<String>,
+    /// The position of each probe that has been reached, with its offset.
+    pub probes: Vec<(usize, usize)>,
 }
 
 impl<'a> Search<'a> {
@@ -54,21 +45,24 @@ impl<'a> Search<'a> {
         section: &'a Section,
         cfg: &'a Cfg,
         outline: &'a Outline,
-        asked: &[Row],
+        (asked, probes): (&[Row], &[Row]),
         workspace: &Path,
     ) -> Self {
         let path = &tree.files[section.file].path;
         let is_here = |at: &Row| path.canonicalize().is_ok_and(|real| real == at.file);
-        let asked = asked.iter().enumerate().filter(|(_, at)| is_here(at));
+        let first_probe = asked.len();
+        let asked = asked.iter().chain(probes).enumerate().filter(|(_, at)| is_here(at));
         let asked = asked.map(|(position, at)| (at.row, position)).collect();
         let shown_file = path.strip_prefix(workspace).unwrap_or(path).display().to_string();
-        let (within, points, loops) = Default::default();
+        let (within, points, loops, probes) = Default::default();
         Self {
             tree,
             section,
             cfg,
             outline,
             asked,
+            first_probe,
+            probes,
             engines: Engine::all_of(outline),
             shown_file,
             within,
@@ -119,12 +113,18 @@ impl<'a> Search<'a> {
     fn add_point(&mut self, placement: Placement, origin: Origin) {
         let Within { function, site, .. } = &self.within;
         let row = self.text()[..placement.at].matches('\n').count() + 1;
-        let earlier = self.points.iter().filter(|it| it.key.starts_with(function)).count();
+        let start = format!(
+            "{function} {} ",
+            if origin == Origin::AfterPanic { "rescue" } else { "point" }
+        );
+        let earlier = self.points.iter().filter(|it| it.key.starts_with(&start)).count();
         // A decision about one point must not pass to another when the function is edited.
         let written = self.text().lines().nth(row - 1).unwrap_or_default().trim();
-        let key = format!("{function} point {earlier} {:x}", xxh3_64(written.as_bytes()));
+        let key = format!("{start}{earlier} {:x}", xxh3_64(written.as_bytes()));
         let place = format!("{}:{row}", self.shown_file);
-        let id = xxh3_64(format!("{} {place} {key}", self.outline.id).as_bytes());
+        // The id lasts through edits, since old code goes on calling the point by it.
+        let id =
+            xxh3_64(format!("{} {} {start}{earlier}", self.outline.id, self.shown_file).as_bytes());
         let mut site = Site { id, place, module: self.section.module.clone(), ..site.clone() };
         let locals = match placement.own_local {
             Some(name) => vec![Local {
@@ -136,51 +136,33 @@ impl<'a> Search<'a> {
                 is_live: false,
                 made_mutable: None,
             }],
-            None => self.locals_at(placement.at, &key),
+            None => self.within.locals_at(self.text(), placement.at, &key),
         };
+        site.is_after_panic = origin == Origin::AfterPanic;
         site.is_generic = placement.prelude.is_some();
         let prelude = placement.prelude.clone();
         site.imports.extend(prelude.map(|path| Import { name: None, path, reach: None }));
         let (file, inner_items) = (self.section.file, self.within.inner_items.clone());
-        self.points.push(Point { key, origin, file, placement, locals, site, inner_items });
-    }
-
-    fn locals_at(&self, at: usize, point: &str) -> Vec<Local> {
-        let (Within { bindings, body, repeated, capturing, .. }, text) =
-            (&self.within, self.text());
-        let is_visible = |(position, binding): &(usize, &Binding)| {
-            bindings[position + 1..].iter().all(|later| later.name != binding.name)
-        };
-        let local = |(_, binding): (usize, &Binding)| {
-            let Binding { name, declared_at, scope_end, .. } = binding;
-            let is_outside = |range: &&Range<usize>| !range.contains(declared_at);
-            let used_from = repeated.as_ref().filter(is_outside).map_or(at, |range| range.start);
-            let rows = text[body.clone()].lines().filter(|row| mentions(row, name));
-            // Lending it would make the closure capture it, and so change when it is dropped.
-            let is_uncaptured = (capturing.as_ref().filter(is_outside))
-                .is_some_and(|closure| !mentions(&text[closure.clone()], name));
-            Local {
-                name: name.clone(),
-                key: format!("{point} {name}"),
-                evidence: xxh3_64(rows.collect::<String>().as_bytes()),
-                first_choice: match (is_uncaptured, binding.is_reference) {
-                    (true, _) => Verdict::LeftOut("the closure does not capture it".into()),
-                    (_, true) => Verdict::Borrowing,
-                    _ => Verdict::Owned,
-                },
-                is_receiver: binding.is_receiver,
-                is_live: text.get(used_from..*scope_end).is_some_and(|rest| mentions(rest, name)),
-                made_mutable: binding.made_mutable.clone(),
-            }
-        };
-        bindings.iter().enumerate().filter(is_visible).map(local).collect()
+        self.points.push(Point {
+            key,
+            origin,
+            file,
+            placement,
+            locals,
+            site,
+            inner_items,
+            main_loop: None,
+        });
     }
 
     /// Adds a point before `at` for each row of `--at` in the range.
     fn add_asked(&mut self, rows: Range<usize>, at: usize) {
         let asked: Vec<_> = self.asked.extract_if(.., |(row, _)| rows.contains(row)).collect();
         for (_, position) in asked {
-            self.add_point(Placement::before(at), Origin::Asked(position));
+            match position.checked_sub(self.first_probe) {
+                Some(probe) => self.probes.push((probe, at)),
+                None => self.add_point(Placement::before(at), Origin::Asked(position)),
+            }
         }
     }
 
@@ -197,6 +179,10 @@ impl<'a> Search<'a> {
             function: key_of(&self.section.module, &name),
             body: start(signature.fn_token.span)..end(body.brace_token.span.close()),
             is_async: signature.asyncness.is_some(),
+            output: Some(match &signature.output {
+                ReturnType::Default => "()".into(),
+                ReturnType::Type(_, kind) => kind.to_token_stream().to_string(),
+            }),
             site: self.within.site.clone(),
             inner_items: self.within.inner_items.clone(),
             ..Within::default()
@@ -227,6 +213,7 @@ impl<'a> Search<'a> {
             let opening = body.brace_token.span.open();
             this.within.repeated.get_or_insert(start(opening)..end(body.brace_token.span.close()));
             let is_of_main = this.within.function == "main" && this.within.capturing.is_none();
+            let earlier_points = this.points.len();
             if is_outermost && is_of_main {
                 this.add_point(Placement::at_top_of(body), Origin::LoopOfMain(is_for));
             }
@@ -238,12 +225,19 @@ impl<'a> Search<'a> {
                 this.loops.push(format!("{file}:{}\t`{head}` in `{function}`", row(first.span())));
             }
             this.visit_block(body);
+            if this.points.len() > earlier_points {
+                let mut main_loop = MainLoop::new((whole, body), &this.within, this.text());
+                main_loop.is_of_main = is_outermost && is_of_main && !is_for;
+                this.add_point(Placement::at_top_of(body), Origin::AfterPanic);
+                this.points.last_mut().expect("it was added").main_loop = Some(main_loop);
+                this.points[earlier_points..].rotate_right(1);
+            }
         });
     }
 
     fn visit_capturing(&mut self, whole: &Expr, callee: &str) {
         self.scoped(|this| {
-            this.within.capturing = Some(whole.span().byte_range());
+            (this.within.capturing, this.within.output) = (Some(whole.span().byte_range()), None);
             // A macroquad coroutine awaits frames too, but the game's frames do not turn in it.
             this.within.is_async = matches!(whole, Expr::Async(_)) && callee != "start_coroutine";
             match whole {
@@ -263,37 +257,6 @@ impl<'a> Search<'a> {
             Expr::Closure(_) | Expr::Async(_) => self.visit_capturing(argument, callee),
             _ => self.visit_expr(argument),
         });
-    }
-
-    /// Notes an item of a block. Its functions, statics and generic types are out of a line's reach.
-    fn note_item(&mut self, item: &Item) {
-        let (site, module) = (&mut self.within.site, self.section.module.clone());
-        let name = match item {
-            Item::Use(it) => {
-                return site.imports.extend(imports_of(it, 0).into_iter().map(|it| it.0));
-            }
-            Item::Macro(it) => {
-                let (name, rules) = (it.ident.as_ref(), it.mac.tokens.to_string());
-                let declared = name.map(|name| Macro { name: name.to_string(), module, rules });
-                return site.macros.extend(declared);
-            }
-            Item::Const(it) => {
-                let range = start(it.const_token.span)..end(it.semi_token.span);
-                let text = self.tree.files[self.section.file].text[range].to_owned();
-                return site.constants.push((it.ident.to_string(), text));
-            }
-            _ if let Some(inner) = InnerItem::new(item, self.section, &self.within.function) => {
-                site.types.extend(inner.declared.clone());
-                return self.within.inner_items.push(inner.into());
-            }
-            Item::Fn(it) => &it.sig.ident,
-            Item::Static(it) => &it.ident,
-            Item::Struct(it) => &it.ident,
-            Item::Enum(it) => &it.ident,
-            _ => return,
-        };
-        let reason = format!("it is declared inside `{}`; move it out", self.within.function);
-        site.left_out.insert(name.to_string(), reason);
     }
 }
 
@@ -337,7 +300,9 @@ impl Visit<'_> for Search<'_> {
         self.scoped(|this| {
             for statement in &block.stmts {
                 match statement {
-                    Stmt::Item(item) if this.cfg.keeps(attributes(item)) => this.note_item(item),
+                    Stmt::Item(item) if this.cfg.keeps(attributes(item)) => {
+ this.within.note_item(item, this.section, this.text());
+}
                     _ => {}
                 }
             }

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use sideline_common::messages::project::{ALL_CRATES, FramePoint, Project};
 
-use self::names::Names;
+pub use self::names::Names;
 use crate::open::INNER_TYPES;
 use crate::outline::resolve::{Outlines, Resolver, Target};
 use crate::outline::{
@@ -70,8 +70,10 @@ impl ScopeCrate {
         writer.frame("}".into());
         // The nesting makes these paths the longer ones, which rustc then avoids in its messages.
         writer.frame("pub mod of { pub mod the { pub mod game {".into());
-        let needs_fallback =
-            outlines.values().flat_map(|it| &it.sites).all(|site| site.is_fallback);
+        let needs_fallback = outlines
+            .values()
+            .flat_map(|it| &it.sites)
+            .all(|site| site.is_fallback || site.is_after_panic);
         for outline in outlines.values() {
             let qualified = |(path, fields): (&String, &Vec<_>)| {
                 (format!("{}::{path}", outline.name).replace("r#", ""), fields.clone())

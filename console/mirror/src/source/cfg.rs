@@ -7,7 +7,7 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident, LitBool, LitStr, Meta, Token};
 
 /// The options that are set, each as `rustc --print cfg` writes it.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Cfg(BTreeSet<String>);
 
 impl Cfg {

@@ -12,8 +12,8 @@ use super::built::BuiltGame;
 use super::logger;
 use super::mirror::{ENTRY, Mirror};
 use super::unit::Unit;
-use crate::outline::crate_id;
 use crate::outline::resolve::Outlines;
+use crate::outline::{crate_id, real_name};
 use crate::rustc::invocation::Invocation;
 use crate::rustc::messages::{self, with_callers};
 use crate::scope::ScopeCrate;
@@ -26,11 +26,12 @@ pub fn build(unit: &Unit, mirror: &mut Mirror<'_>) -> anyhow::Result<bool> {
         .with("--json", "artifacts");
     thread::scope(|threads| {
         // The scope crate needs only the metadata, so it is built while the machine code is.
-        let (mut scope, mut log) = (None, None);
+        let (mut scope, mut log, mut linked) = (None, None, Vec::new());
         let is_built = mirror.compile(as_library, &mut |announcement, outlines| {
             if announcement.contains(r#""emit":"metadata""#) {
                 let (crates, outlines) = (linked_crates(unit, outlines), outlines.clone());
                 log = logger::unheard_log(&outlines, &crates).map(PathBuf::from);
+                linked.clone_from(&crates);
                 scope = Some(threads.spawn(move || build_scope(unit, &outlines, &crates)));
             }
         })?;
@@ -40,7 +41,7 @@ pub fn build(unit: &Unit, mirror: &mut Mirror<'_>) -> anyhow::Result<bool> {
         let Some(main) = link_main(unit, log)? else { return Ok(false) };
         let scope = scope.context("rustc has announced no metadata")?.join();
         let (file, project) = scope.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        BuiltGame::record(unit, &main, &mirror.outlines, (file, project)).map(|()| true)
+        BuiltGame::record(unit, &main, (&mirror.outlines, &linked), (file, project)).map(|()| true)
     })
 }
 
@@ -50,8 +51,11 @@ fn linked_crates(unit: &Unit, outlines: &Outlines) -> Vec<PathBuf> {
     let mut folders = unit.invocation.dependency_folders();
     folders.retain(|folder| !unit.settings.agent_folders.contains(folder));
     let linked = artifacts::needed_by(std::slice::from_ref(&own), &folders);
-    let is_library =
-        |file: &&PathBuf| file.extension().is_some_and(|it| it == "rmeta" || it == "rlib");
+    // The scope crate of an earlier build has the binary's hash in its name too.
+    let is_library = |file: &&PathBuf| {
+        file.extension().is_some_and(|it| it == "rmeta" || it == "rlib")
+            && real_name(&crate_id(file)) != SCOPE_CRATE
+    };
     let direct = outlines.values().flat_map(|outline| outline.externs.values());
     let direct = direct.filter(|file| linked.iter().any(|it| crate_id(it) == crate_id(file)));
     let mut seen = BTreeSet::new();
@@ -118,7 +122,8 @@ fn build_scope(
     }
 }
 
-/// Returns the options that it was linked with, or `None` if that failed and cargo has been told.
+/// Returns the options that it was linked with, or `None` if that failed and cargo has been told. An
+/// edit leaves the executable as it is.
 fn link_main(unit: &Unit, log: Option<PathBuf>) -> anyhow::Result<Option<Invocation>> {
     let settings = &unit.settings;
     let text = sideline_templates::GAME_MAIN.replace("{{entry}}", ENTRY);
@@ -132,5 +137,15 @@ fn link_main(unit: &Unit, log: Option<PathBuf>) -> anyhow::Result<Option<Invocat
         .with_crate("agent", settings.agent_crate("sideline_agent"));
     let invocation = log.iter().fold(invocation, |all, file| all.with_crate("log", file));
     let invocation = exporting.fold(invocation, |all, it| all.with("-C", format!("link-arg={it}")));
-    Ok(unit.command(&invocation, "main")?.status()?.success().then_some(invocation))
+    let (executable, spare) = (unit.executable(), unit.folder.join("executable"));
+    if !unit.is_edit && !unit.command(&invocation, "main")?.status()?.success() {
+        return Ok(None);
+    }
+    // cargo removes the executable before each build, so an edit puts it back from a second link.
+    let [from, to] = if unit.is_edit { [spare, executable] } else { [executable, spare] };
+    let _ = fs::remove_file(&to);
+    fs::hard_link(&from, &to)
+        .or_else(|_| fs::copy(&from, &to).map(drop))
+        .with_context(|| format!("cannot keep {}", from.display()))?;
+    Ok(Some(invocation))
 }

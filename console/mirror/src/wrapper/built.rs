@@ -1,10 +1,11 @@
 //! What the wrapper leaves for the command about each binary that it has built.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{env, fs};
 
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use sideline_common::messages::build_record::{BuildRecord, StampedCrate, StampedFile};
 use sideline_common::messages::project::{Project, SCOPE_CRATE};
@@ -12,9 +13,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Settings;
 use super::binary::metadata_of;
-use super::unit::{self, Unit};
+use super::unit::{self, DIGEST, Unit};
+use crate::live::digest::{Digest, hash_of};
 use crate::outline::resolve::Outlines;
-use crate::outline::{Survey, is_extern_name};
+use crate::outline::{CrateId, Survey, crate_id, is_extern_name};
 use crate::rustc::invocation::Invocation;
 
 const FILE: &str = "game.json";
@@ -34,6 +36,11 @@ pub struct BuiltGame {
     dependency_folders: Vec<PathBuf>,
     /// The crates that lines can name.
     externs: BTreeMap<String, (PathBuf, Stamp)>,
+    /// The metadata of each of the workspace's crates.
+    crates: Vec<PathBuf>,
+    /// A hash of the other crates' files, and of the options.
+    pub(crate) surroundings: u64,
+    pub(crate) linker: String,
     pub project: Project,
     pub survey: Survey,
 }
@@ -42,7 +49,7 @@ impl BuiltGame {
     pub(super) fn record(
         unit: &Unit,
         main: &Invocation,
-        outlines: &Outlines,
+        (outlines, linked): (&Outlines, &[PathBuf]),
         (scope, project): (PathBuf, Project),
     ) -> anyhow::Result<()> {
         // Of two crates with one name, the later stays.
@@ -71,9 +78,19 @@ impl BuiltGame {
         }
         let mut dependency_folders = unit.invocation.dependency_folders();
         dependency_folders.push(unit.invocation.out_folder().into());
-        let executable = format!("{}{}", unit.id, env::consts::EXE_SUFFIX);
+        let direct = outlines.values().flat_map(|outline| outline.externs.values().cloned());
+        let all = BTreeSet::from_iter(linked.iter().cloned().chain(direct.map(metadata_of)));
+        let (crates, others): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|file| outlines.contains_key(&crate_id(file)));
+        // A procedural macro is among the direct dependencies only.
+        let stamps = Vec::from_iter(others.iter().map(|file| stamp(file).ok()));
+        let linker =
+            unit.invocation.values("-C").filter_map(|it| it.strip_prefix("linker=")).last();
         let game = Self {
-            executable: stamp(&unit.invocation.out_folder().join(executable))?,
+            surroundings: hash_of((&others, stamps, Vec::from_iter(outlines.keys()))),
+            crates,
+            linker: linker.unwrap_or("cc").into(),
+            executable: stamp(&unit.executable())?,
             package: env::var("CARGO_PKG_NAME")?,
             manifest_folder: env::var("CARGO_MANIFEST_DIR")?.into(),
             options: main.options().map(|(option, value)| (option.into(), value.into())).collect(),
@@ -95,6 +112,37 @@ impl BuiltGame {
             (stamp(executable).ok()?, fs::read_dir(settings.folder.join(INDEX)).ok()?);
         let files = index.flatten().filter_map(|entry| unit::read::<PathBuf>(&entry.path()));
         files.filter_map(|file| unit::read::<Self>(&file)).find(|game| game.executable == wanted)
+    }
+
+    pub(crate) fn crate_folders(&self) -> impl Iterator<Item = PathBuf> {
+        self.crates.iter().map(|file| Unit::folder_of(file))
+    }
+
+    pub(crate) fn libraries(&self) -> impl Iterator<Item = PathBuf> {
+        self.crates.iter().map(|file| file.with_extension("rlib"))
+    }
+
+    pub(crate) fn digests(&self) -> anyhow::Result<Vec<(CrateId, Digest)>> {
+        let read = |file: &PathBuf| {
+            let digest = unit::read(&Unit::folder_of(file).join(DIGEST));
+            Ok((crate_id(file), digest.context("the target folder has been changed")?))
+        };
+        self.crates.iter().map(read).collect()
+    }
+
+    /// Makes the record name links to the workspace's metadata, which the next edit will replace.
+    pub(crate) fn keep_crates_in(&mut self, folder: &Path) -> std::io::Result<()> {
+        let scope = self.externs.get(SCOPE_CRATE).map(|(file, _)| file.clone());
+        for file in self.crates.iter().chain(&scope) {
+            let kept = folder.join(file.file_name().unwrap_or_default());
+            // cargo's build folder may be on another disk. A copy has another time, and so another stamp.
+            fs::hard_link(file, &kept).or_else(|_| fs::copy(file, &kept).map(drop))?;
+            for entry in self.externs.values_mut().filter(|(named, _)| named == file) {
+                *entry = (kept.clone(), stamp(&kept)?);
+            }
+        }
+        self.dependency_folders.insert(0, folder.into());
+        Ok(())
     }
 
     /// Returns the record in the form that the compiler takes. It is never freed.

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+use object::read::archive::ArchiveFile;
+
 use super::unit::Unit;
 use crate::open::{DEBUG_MARKER, marked_in};
 use crate::outline::CrateId;
@@ -57,6 +59,16 @@ impl Findings<'_> {
             (!is_fine).then(|| (id.to_owned(), key.to_owned()))
         });
         misused.collect()
+    }
+
+    /// Returns the keys of the changes that an error points to.
+    pub fn changes_in(&self, error: &Diagnostic) -> Vec<&str> {
+        let spans = error.spans.iter().chain(error.children.iter().flat_map(|child| &child.spans));
+        let keys = spans.filter_map(|span| match self.cause_of(span)? {
+            Cause::Change(key) => Some(&**key),
+            _ => None,
+        });
+        keys.collect()
     }
 
     pub fn blame<'a>(&self, errors: &'a [Diagnostic], locals: &[&'a Local]) -> Blame<'a> {
@@ -131,15 +143,8 @@ pub fn noticed_debug_impls(library: &Path) -> Vec<(CrateId, String)> {
     found.collect()
 }
 
-/// Returns the members of an `ar` archive, apart from the crate's metadata.
+/// Returns the members of an archive, apart from the crate's metadata.
 fn objects_in(archive: &[u8]) -> impl Iterator<Item = &[u8]> {
-    const HEADER: usize = 60;
-    let mut rest = archive.strip_prefix(b"!<arch>\n").unwrap_or_default();
-    let members = std::iter::from_fn(move || {
-        let (header, after) = rest.split_at_checked(HEADER)?;
-        let size: usize = str::from_utf8(&header[48..58]).ok()?.trim().parse().ok()?;
-        rest = after.get(size.next_multiple_of(2)..).unwrap_or_default();
-        Some((header, after.get(..size)?))
-    });
-    members.filter(|(header, _)| !header.starts_with(b"lib.rmeta")).map(|(_, content)| content)
+    let members = ArchiveFile::parse(archive).into_iter().flat_map(|it| it.members()).flatten();
+    members.filter(|it| !it.name().starts_with(b"lib.rmeta")).flat_map(move |it| it.data(archive))
 }

@@ -10,13 +10,16 @@ use anyhow::bail;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
+use super::attempts::Stage;
 use super::findings::{self, Findings};
+use super::live_parts::LiveParts;
 use super::unit::{OBJECTIONS, OUTLINE, Unit};
+use crate::live;
 use crate::open::{self, Openings, views};
 use crate::outline::resolve::Outlines;
 use crate::outline::{CrateId, Outline};
 use crate::points::lending::{Verdict, Verdicts};
-use crate::points::{self, Point};
+use crate::points::{self, Found, Point};
 use crate::rustc::folder::MirrorFolder;
 use crate::rustc::invocation::Invocation;
 use crate::rustc::messages::{self, Diagnostic};
@@ -43,6 +46,8 @@ pub struct Mirror<'a> {
     /// The edits that even the original needs, because its dependencies have been opened.
     foreign_globs: Vec<Edit>,
     points: Vec<Point>,
+    live: LiveParts,
+    stage: Stage,
     /// This crate's outline, and those of the workspace's crates below it.
     pub outlines: Outlines,
     folders: Vec<(CrateId, PathBuf)>,
@@ -74,8 +79,11 @@ impl<'a> Mirror<'a> {
         let mut openings = open::open(&tree, &cfg, &mut outline);
         openings.edits.extend(views::add_views(&tree, &mut outline));
         let may_use_main = unit.is_binary() && outlines.values().all(|it| it.sites.is_empty());
-        let wishes = (&*unit.settings.rows, may_use_main);
-        let points = points::find(&tree, &cfg, wishes, (&mut outline, &unit.workspace));
+        outline.all_macros = live::declaring_macros(&tree, &outlines);
+        let probed = Vec::from_iter(unit.probes.iter().map(|probe| probe.row.clone()));
+        let wishes = (&*unit.settings.rows, &*probed, may_use_main);
+        let Found { points, probes } =
+            points::find(&tree, &cfg, wishes, (&mut outline, &unit.workspace));
 
         open::open_inner(&tree, &cfg, &points::inner_items(&points), &unit.id, &mut openings);
         openings.edits.extend(points::hide_input(&tree, &outline));
@@ -88,6 +96,7 @@ impl<'a> Mirror<'a> {
         folders.push((unit.id.clone(), unit.folder.clone()));
         let [own_globs, foreign_globs] = views::redirect_globs(&tree, &unit.id, &outlines);
         openings.edits.extend(own_globs.into_iter().chain(foreign_globs.clone()));
+        let live = LiveParts::of(unit, (&tree, &cfg), &outlines, (&points, &probes));
         let folder =
             MirrorFolder::create(unit.folder.join("mirror"), &tree.files, &unit.workspace)?;
         let decisions = unit.read(DECISIONS).unwrap_or_default();
@@ -97,6 +106,8 @@ impl<'a> Mirror<'a> {
             openings,
             foreign_globs,
             points,
+            live,
+            stage: Stage::Hopeful,
             outlines,
             folders,
             folder,
@@ -117,35 +128,58 @@ impl<'a> Mirror<'a> {
             .with("--force-warn", "deprecated")
             .with_crate("__sideline", unit.settings.agent_crate("sideline_hooks"));
         loop {
-            let edited = self.write()?;
+            let (edited, is_settling) = (self.write()?, self.stage == Stage::Settling);
             let findings =
                 Findings { tree: &self.tree, edited: &edited, unit, marked: &self.openings.marked };
+            let mut is_accepted = false;
             let outcome =
                 messages::run(&mut self.command(&invocation)?, |announcement, warnings| {
                     let is_faithful =
                         findings.misused(warnings).iter().all(|(id, _)| *id != unit.id);
-                    is_faithful.then(|| on_artifact(announcement, &self.outlines)).is_some()
+                    is_accepted = is_settling && announcement.contains(r#""emit":"metadata""#);
+                    if is_faithful && !is_settling {
+                        on_artifact(announcement, &self.outlines);
+                    }
+                    is_faithful && !is_accepted
                 })?;
             let (own, others): (Vec<_>, Vec<_>) =
                 findings.misused(&outcome.warnings).into_iter().partition(|(id, _)| *id == unit.id);
-            if outcome.is_success && own.is_empty() {
-                self.object_to(&others)?;
-                self.object_to(&findings::noticed_debug_impls(&unit.library("rlib")))?;
-                unit.write(DECISIONS, &self.decisions)?;
-                return unit.correct_dep_info(&self.folder).map(|()| true);
+            if (outcome.is_success || is_accepted) && outcome.errors.is_empty() && own.is_empty() {
+                if !is_settling {
+                    return self.finish(&others).map(|()| true);
+                }
+                self.stage = Stage::Settled;
+                continue;
             }
+
+            let loops = self.loop_changes();
+            let is_in_loop = |error: &Diagnostic| {
+                findings.changes_in(error).iter().any(|key| loops.iter().any(|it| it == key))
+            };
+            let has_failed_probe = self.live.note_errors(&outcome.errors, &findings);
+            let is_plain = |error: &&Diagnostic| {
+                self.stage != Stage::Settled && !is_in_loop(error) && !has_failed_probe
+            };
+            let errors = Vec::from_iter(outcome.errors.iter().filter(is_plain).cloned());
             let locals = Vec::from_iter(self.points.iter().flat_map(|point| &point.locals));
-            let mut blame = findings.blame(&outcome.errors, &locals);
+            let mut blame = findings.blame(&errors, &locals);
             // The points call the overlay's code, so their errors may only follow from its own.
             if blame.changes.iter().any(|key| key == points::OVERLAY) {
                 blame.changes.retain(|key| self.points.iter().all(|point| point.key != *key));
+            }
+            if self.stage == Stage::Settled && !has_failed_probe {
+                let named = outcome.errors.iter().flat_map(|error| findings.changes_in(error));
+                blame
+                    .changes
+                    .extend(named.filter(|key| loops.iter().any(|it| it == key)).map(String::from));
             }
             let known = self.decisions.left_out.len();
             self.decisions
                 .left_out
                 .extend(own.into_iter().map(|(_, key)| key).chain(blame.changes));
             let has_learned = self.decisions.locals.learn(&blame.objections, &locals)
-                || self.decisions.left_out.len() > known;
+                || self.decisions.left_out.len() > known
+                || has_failed_probe;
             if !others.is_empty() && !has_learned {
                 self.object_to(&others)?;
                 bail!("a private member hides a public one; the build starts again without it");
@@ -157,11 +191,47 @@ impl<'a> Mirror<'a> {
                 eprint!("{report}");
                 return Ok(false);
             }
-            if !has_learned && !self.retreat(&outcome.errors) {
-                eprint!("{}", outcome.report);
-                return Ok(false);
+            match self.stage {
+                _ if has_learned => {}
+                Stage::Hopeful if !loops.is_empty() => self.stage = Stage::Settling,
+                Stage::Settled if !loops.is_empty() => self.decisions.left_out.extend(loops),
+                Stage::Settled => self.stage = Stage::Hopeful,
+                _ => {
+                    if !self.retreat(&outcome.errors) {
+                        eprint!("{}", outcome.report);
+                        return Ok(false);
+                    }
+                }
             }
         }
+    }
+
+    /// Records a build that rustc has accepted. `misused` are the changes of other crates that it
+    /// has shown to be unfaithful.
+    fn finish(&mut self, misused: &[(CrateId, String)]) -> anyhow::Result<()> {
+        let unit = self.unit;
+        self.object_to(misused)?;
+        // A probe may print a type by the `Debug` that the mirror has added.
+        if unit.probes.is_empty() {
+            self.object_to(&findings::noticed_debug_impls(&unit.library("rlib")))?;
+        }
+        unit.write(DECISIONS, &self.decisions)?;
+        let inputs = unit.correct_dep_info(&self.folder, self.live.has_probes())?;
+        let decided = (&self.left_out(), &self.decisions.locals);
+        self.live.record(unit, (&self.tree, inputs), &self.points, decided)
+    }
+
+    /// Returns the keys of the changes that make main loops into closures in the next attempt.
+    fn loop_changes(&self) -> Vec<String> {
+        let left_out = self.left_out();
+        let loops = self.points.iter().filter_map(|point| point.switched_loop(&left_out));
+        loops.map(|main_loop| main_loop.change.clone()).collect()
+    }
+
+    fn left_out(&self) -> BTreeSet<String> {
+        let loops = self.points.iter().flat_map(|point| &point.main_loop);
+        let waiting = loops.filter(|_| self.stage == Stage::Settling).map(|it| it.change.clone());
+        (&self.decisions.left_out | &self.objected).into_iter().chain(waiting).collect()
     }
 
     fn in_mirror(&self, invocation: Invocation) -> Invocation {
@@ -181,7 +251,7 @@ impl<'a> Mirror<'a> {
 
     /// Writes the files and the outline for the next attempt.
     fn write(&mut self) -> anyhow::Result<Vec<Edited>> {
-        let left_out = &self.decisions.left_out | &self.objected;
+        let left_out = self.left_out();
         let outline = self.outlines.get_mut(&self.unit.id).expect("it was added");
         let decided = (&left_out, &self.decisions.locals);
         let mut added = points::write(&self.points, &self.tree, decided, outline);
@@ -201,7 +271,11 @@ impl<'a> Mirror<'a> {
         }
         let is_wanted =
             |edit: &&Edit| !matches!(&edit.cause, Cause::Change(key) if left_out.contains(key));
-        self.write_files(self.openings.edits.iter().chain(&added).filter(is_wanted))
+        let [before, after] = self.live.edits();
+        // An attribute must come before the visibility that is put at the same offset.
+        self.write_files(
+            before.iter().chain(&self.openings.edits).chain(&added).chain(&after).filter(is_wanted),
+        )
     }
 
     fn write_files<'e>(
@@ -240,10 +314,14 @@ impl<'a> Mirror<'a> {
     /// Takes back more and more, after errors that point to no edit. Returns false if nothing is
     /// left. Apart from the first step, this holds for one build only.
     fn retreat(&mut self, errors: &[Diagnostic]) -> bool {
-        let all = self.openings.edits.iter().filter_map(|edit| match &edit.cause {
-            Cause::Change(key) => Some(key),
-            _ => None,
-        });
+        let live = self.live.edits();
+        let all =
+            self.openings.edits.iter().chain(live.iter().flatten()).filter_map(|edit| match &edit
+                .cause
+            {
+                Cause::Change(key) => Some(key),
+                _ => None,
+            });
         let open: BTreeSet<_> = all
             .filter(|key| !self.decisions.left_out.contains(*key) && !self.objected.contains(*key))
             .cloned()

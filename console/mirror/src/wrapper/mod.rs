@@ -1,8 +1,10 @@
 //! Stands in for rustc, as cargo's `RUSTC_WORKSPACE_WRAPPER`.
 
+mod attempts;
 mod binary;
 mod built;
 mod findings;
+mod live_parts;
 mod logger;
 mod mirror;
 mod unit;
@@ -18,12 +20,20 @@ use serde::{Deserialize, Serialize};
 pub use self::built::BuiltGame;
 use self::mirror::Mirror;
 use self::unit::Unit;
+pub use self::unit::touch_crates_of;
 pub use crate::points::Row;
 use crate::rustc::invocation::Invocation;
 
 /// The environment variable that holds the [`Settings`] as JSON. Its presence tells the command that
 /// cargo has started it.
 pub const SETTINGS_VARIABLE: &str = "SIDELINE_MIRROR";
+
+/// The environment variable that is set while the running game is being edited. The binary is then
+/// compiled and not linked.
+pub const EDIT_VARIABLE: &str = "SIDELINE_EDIT";
+
+/// The environment variable that holds the probes of such a build, as JSON.
+pub const PROBES_VARIABLE: &str = "SIDELINE_PROBES";
 
 /// A change to any of these makes cargo build the workspace's crates again.
 #[derive(Clone, Serialize, Deserialize)]
@@ -53,7 +63,7 @@ impl Settings {
         self.folder.join("build-again")
     }
 
-    fn agent_crate(&self, name: &str) -> &Path {
+    pub(crate) fn agent_crate(&self, name: &str) -> &Path {
         let found = self.agent_crates.iter().find(|(known, _)| known == name);
         found.map_or(Path::new(""), |(_, file)| file)
     }

@@ -1,5 +1,7 @@
 //! One crate that cargo has asked for, and the folder in which its mirror is kept.
 
+use std::collections::BTreeMap;
+use std::env;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -11,14 +13,18 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::mirror::Mirror;
-use super::{SETTINGS_VARIABLE, Settings};
+use super::{EDIT_VARIABLE, PROBES_VARIABLE, SETTINGS_VARIABLE, Settings};
+use crate::live::digest::{Digest, hash_of_file};
+use crate::live::probe::Probe;
 use crate::outline::resolve::Outlines;
 use crate::outline::{CrateId, Outline, crate_id};
 use crate::rustc::folder::{MirrorFolder, escaped};
 use crate::rustc::invocation::Invocation;
 use crate::source::cfg::Cfg;
+use crate::source::normalised;
 
 pub const OUTLINE: &str = "outline.json";
+pub const DIGEST: &str = "digest.json";
 
 /// The file in which later builds list the changes that must be left out of this crate.
 pub const OBJECTIONS: &str = "objections";
@@ -30,6 +36,8 @@ pub struct Unit {
     /// The folder in which cargo runs rustc.
     pub workspace: PathBuf,
     pub folder: PathBuf,
+    pub is_edit: bool,
+    pub probes: Vec<Probe>,
 }
 
 impl Unit {
@@ -42,7 +50,10 @@ impl Unit {
         if let Ok(objections) = File::create_new(folder.join(OBJECTIONS)) {
             objections.set_modified(SystemTime::UNIX_EPOCH)?;
         }
-        Ok(Self { invocation, settings, id, workspace, folder })
+        let probes =
+            env::var(PROBES_VARIABLE).map_or(Ok(Vec::new()), |it| serde_json::from_str(&it))?;
+        let is_edit = env::var_os(EDIT_VARIABLE).is_some();
+        Ok(Self { invocation, settings, id, workspace, folder, is_edit, probes })
     }
 
     /// Returns the folder of the crate whose library is in this file.
@@ -61,6 +72,10 @@ impl Unit {
 
     pub fn library(&self, extension: &str) -> PathBuf {
         self.invocation.out_folder().join(format!("lib{}.{extension}", self.id))
+    }
+
+    pub fn executable(&self) -> PathBuf {
+        self.invocation.out_folder().join(format!("{}{}", self.id, env::consts::EXE_SUFFIX))
     }
 
     pub fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
@@ -113,14 +128,36 @@ impl Unit {
         mirror.compile(self.invocation.clone(), &mut |announcement, _| eprintln!("{announcement}"))
     }
 
-    /// Makes the dep-info that rustc has written for the mirror stand for the original.
-    pub fn correct_dep_info(&self, mirror: &MirrorFolder) -> anyhow::Result<()> {
+    /// Makes the dep-info that rustc has written for the mirror stand for the original. Returns the
+    /// files that it lists, each with its hash.
+    pub fn correct_dep_info(
+        &self,
+        mirror: &MirrorFolder,
+        has_probes: bool,
+    ) -> anyhow::Result<BTreeMap<PathBuf, u64>> {
         let file = self.invocation.out_folder().join(format!("{}.d", self.id));
         let text = mirror.restore_paths(&fs::read_to_string(&file)?);
+        let read = text
+            .lines()
+            .filter(|row| !row.starts_with('#'))
+            .filter_map(|row| row.strip_suffix(':'));
+        let read = read.map(|path| normalised(&self.workspace.join(path.replace("\\ ", " "))));
+        let inputs =
+            read.filter_map(|path| Some((path.clone(), hash_of_file(&path).ok()?))).collect();
+
         let objections = format!(": {} ", escaped(&self.folder.join(OBJECTIONS)));
-        let settings = std::env::var(SETTINGS_VARIABLE)?.replace('\\', r"\\");
-        let text = text.replacen(": ", &objections, 1);
-        Ok(fs::write(file, format!("{text}\n# env-dep:{SETTINGS_VARIABLE}={settings}\n"))?)
+        let mut text = text.replacen(": ", &objections, 1) + "\n";
+        let variables = [
+            (SETTINGS_VARIABLE, true),
+            (EDIT_VARIABLE, self.is_binary()),
+            (PROBES_VARIABLE, has_probes),
+        ];
+        for (name, _) in variables.into_iter().filter(|(_, matters)| *matters) {
+            let value = env::var(name).map(|value| format!("={}", value.replace('\\', r"\\")));
+            text += &format!("# env-dep:{name}{}\n", value.unwrap_or_default());
+        }
+        fs::write(file, text)?;
+        Ok(inputs)
     }
 
     /// Has a change left out of a crate that is already built, which takes another run of cargo.
@@ -135,4 +172,16 @@ impl Unit {
 
 pub fn read<T: DeserializeOwned>(file: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(file).ok()?).ok()
+}
+
+/// Has cargo build each crate again that has the file of a probe, and not yet the probe.
+pub fn touch_crates_of(probes: &[Probe], folders: &[PathBuf]) -> io::Result<()> {
+    for folder in folders.iter().filter(|_| !probes.is_empty()) {
+        let Digest { inputs, probes: known, .. } = read(&folder.join(DIGEST)).unwrap_or_default();
+        let files = Vec::from_iter(inputs.keys().flat_map(fs::canonicalize));
+        if probes.iter().any(|it| !known.contains_key(&it.id) && files.contains(&it.row.file)) {
+            File::options().append(true).open(folder.join(OBJECTIONS))?.write_all(b"\n")?;
+        }
+    }
+    Ok(())
 }

@@ -20,6 +20,7 @@ use sideline_prelude as _;
 pub use self::link::StartCompiler;
 pub use self::saved::split_requests;
 pub use self::session::{Controls, Session, serve_stdio};
+pub use self::system::open_library;
 
 /// The types that `console!` fills in.
 pub mod recording {
@@ -52,6 +53,15 @@ pub mod relay {
     pub fn pending() -> (Sender<Reply>, Pending) {
         let (reply_to, reply) = mpsc::channel();
         (reply_to, Pending(reply))
+    }
+
+    pub fn public_reply(reply: sideline_common::messages::reply::Reply) -> Reply {
+        Reply::of(reply)
+    }
+
+    /// Formats a reply that nobody is waiting for.
+    pub fn as_output(reply: &Reply) -> Vec<sideline_api::runtime::output::Output> {
+        reply.as_output()
     }
 
     pub fn interrupter(interrupt: impl Fn() + Send + Sync + 'static) -> Interrupter {

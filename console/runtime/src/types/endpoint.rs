@@ -2,6 +2,7 @@
 
 use sideline_api::runtime::output::Output;
 
+use super::freshness::Freshness;
 use super::interrupter::Interrupter;
 use super::pin::Pin;
 use super::playback::Playback;
@@ -24,6 +25,11 @@ pub trait Endpoint {
 
     /// Returns `None` unless the game runs under `sideline run`.
     fn playback(&self) -> Option<Playback> {
+        None
+    }
+
+    /// Returns `None` unless the game runs under `sideline run`.
+    fn freshness(&self) -> Option<Freshness> {
         None
     }
 }

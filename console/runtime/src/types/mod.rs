@@ -4,6 +4,7 @@ pub mod completion;
 pub mod description;
 pub mod diagnostic;
 pub mod endpoint;
+pub mod freshness;
 pub mod interrupter;
 pub mod logging;
 pub mod options;

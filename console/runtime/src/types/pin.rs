@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A line that runs in every frame, added by `:watch`, `:plot`, `:each` or `:tweak`.
+/// A line that runs in every frame, added by `:watch`, `:plot`, `:each`, `:tweak` or `:at`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Pin {
@@ -33,4 +33,7 @@ pub enum PinKind {
     Each,
     /// Lets the user edit the value, by sending lines that assign to the pinned expression.
     Tweak,
+    /// Shows the value. The line runs inside the game's own code, and the source starts with its
+    /// `FILE:ROW`.
+    At,
 }

@@ -1,21 +1,26 @@
 //! Has cargo build the game through the mirror, and say how it would start it.
 
 mod agent;
+mod edit;
 mod launch;
 mod rows;
 mod toolchain;
 
 use std::env;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, anyhow};
 use cargo_metadata::{CrateType, Metadata};
 use sideline_common::system::scratch::Scratch;
 use sideline_common::system::sockets_folder;
-use sideline_mirror::{BuiltGame, SETTINGS_VARIABLE, Settings};
+use sideline_mirror::{
+    BuiltGame, EDIT_VARIABLE, PROBES_VARIABLE, Probe, SETTINGS_VARIABLE, Settings,
+};
 
+pub use self::edit::{PlacedProbe, refusal};
 pub use self::launch::LaunchPlan;
 use super::arguments::CargoOptions;
 use super::child::end_with_this_thread;
@@ -36,6 +41,9 @@ pub struct Builder {
     /// What stood in each row of `--at` when the command began.
     row_texts: Vec<String>,
     pub aborts_on_panic: bool,
+    pub workspace: PathBuf,
+    /// The files that decide how the game is built.
+    pub manifests: Vec<PathBuf>,
 }
 
 /// A game that is ready to start.
@@ -82,8 +90,9 @@ impl Builder {
         let target_folder =
             options.target_dir.clone().unwrap_or(metadata.target_directory.clone().into());
         let folder = std::path::absolute(target_folder)?.join("sideline");
-        let rows =
-            rows.iter().map(|row| rows::parse(row, &metadata)).collect::<anyhow::Result<_>>()?;
+        let workspace = PathBuf::from(metadata.workspace_root.clone());
+        let rows = rows.iter().map(|row| rows::parse(row, &workspace, "--at"));
+        let rows = rows.collect::<anyhow::Result<_>>()?;
         let target = options.target.clone().or_else(|| config.target());
         let toolchain = toolchain.join().expect("it does not panic")?;
         let settings = agent::prepare(toolchain, &options, target, folder, rows)?;
@@ -100,7 +109,13 @@ impl Builder {
             overrides.push(format!("build.build-dir={}", quoted(settings.folder.join("build"))));
         }
         let row_texts = settings.rows.iter().map(rows::text_of).collect();
-        Ok(Self { options, overrides, settings, row_texts, aborts_on_panic })
+        let of_packages = metadata.packages.iter().map(|it| it.manifest_path.clone().into());
+        let manifests = of_packages.chain([workspace.join("Cargo.toml")]).collect();
+        Ok(Self { options, overrides, settings, row_texts, aborts_on_panic, workspace, manifests })
+    }
+
+    pub fn target_folder(&self) -> &Path {
+        self.settings.folder.parent().unwrap_or(&self.settings.folder)
     }
 
     /// Moves each row of `--at` to where edits have taken its text.
@@ -111,15 +126,34 @@ impl Builder {
     }
 
     pub fn build(&self, progress: Progress) -> Result<Game, BuildFailure> {
+        self.run_cargo(progress, None)
+    }
+
+    /// With `probes`, it builds an edit of the running game.
+    fn run_cargo(
+        &self,
+        progress: Progress,
+        probes: Option<&[Probe]>,
+    ) -> Result<Game, BuildFailure> {
+        // Builds take turns, since each reads what the wrapper has left in the target folder.
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let scratch = Scratch::create(&sockets_folder()?)?;
         let report = scratch.path().join("launch");
         let target = self.settings.target.as_deref().unwrap_or(self.settings.host());
         let runner = format!("[{}, '{}']", quoted(env::current_exe()?), launch::RUNNER_WORD);
-        let mut cargo = self.cargo("run")?;
+        let mut options = self.options.clone();
+        options.message_format = probes.map(|_| "json".into()).or(options.message_format);
+        let mut cargo = self.cargo("run", &options)?;
+        // What cargo itself prints must not get into the protocol.
+        cargo.stdin(Stdio::null()).stdout(std::io::stderr());
+        if let Some(probes) = probes {
+            cargo.env(EDIT_VARIABLE, "1").env(PROBES_VARIABLE, serde_json::to_string(probes)?);
+            cargo.stdout(Stdio::piped());
+        }
         cargo.arg(format!("--config=target.'{target}'.runner={runner}"));
         cargo.arg("--").args(&self.options.for_game).env(launch::REPORT_VARIABLE, &report);
-        // What cargo itself prints must not get into the protocol.
-        self.run_until_settled(cargo.stdin(Stdio::null()).stdout(std::io::stderr()), progress)?;
+        self.run_until_settled(&mut cargo, progress)?;
         let plan = LaunchPlan::read(&report, &[WRAPPER_VARIABLE, SETTINGS_VARIABLE])?;
         let built = BuiltGame::of(&plan.executable(), &self.settings).with_context(|| {
             let cure = "run `sideline run` in the folder of its own workspace";
@@ -134,7 +168,7 @@ impl Builder {
 
     pub fn test(&self) -> anyhow::Result<bool> {
         // Documentation tests are left out, since rustdoc is not started through the wrapper.
-        let mut cargo = self.cargo("test")?;
+        let mut cargo = self.cargo("test", &self.options)?;
         cargo.args(["--tests", "--no-fail-fast", "--"]).args(&self.options.for_game);
         match self.run_until_settled(&mut cargo, Progress::Shown) {
             Err(BuildFailure::Other(error)) => Err(error),
@@ -142,9 +176,9 @@ impl Builder {
         }
     }
 
-    fn cargo(&self, subcommand: &str) -> anyhow::Result<Command> {
+    fn cargo(&self, subcommand: &str, options: &CargoOptions) -> anyhow::Result<Command> {
         let mut cargo = Command::new("cargo");
-        cargo.arg(subcommand).args(self.options.all());
+        cargo.arg(subcommand).args(options.all());
         cargo.args(self.overrides.iter().map(|setting| format!("--config={setting}")));
         cargo.env(WRAPPER_VARIABLE, env::current_exe()?);
         cargo.env(SETTINGS_VARIABLE, serde_json::to_string(&self.settings)?);
@@ -166,8 +200,8 @@ impl Builder {
             if fs::remove_file(self.settings.rebuild_request()).is_ok() {
                 continue;
             }
-            let said =
-                anstream::adapter::strip_str(&String::from_utf8_lossy(&ended.stderr)).to_string();
+            let said = [ended.stdout, ended.stderr].concat();
+            let said = anstream::adapter::strip_str(&String::from_utf8_lossy(&said)).to_string();
             return if ended.status.success() {
                 Ok(())
             } else {

@@ -4,21 +4,21 @@ use std::fmt::Write;
 use std::path::Path;
 
 use anyhow::{Context, bail};
-use cargo_metadata::Metadata;
 use sideline_common::system::shown;
 use sideline_mirror::{BuiltGame, Row};
 
 const MOST_CANDIDATES: usize = 40;
 
-/// The file's path starts at the working folder, or else at the workspace's root.
-pub fn parse(text: &str, metadata: &Metadata) -> anyhow::Result<Row> {
+/// The file's path starts at the working folder, or else at the workspace's root. `word` is the
+/// option or the command that has named the row.
+pub fn parse(text: &str, workspace: &Path, word: &str) -> anyhow::Result<Row> {
     let parts = text.rsplit_once(':').and_then(|(file, row)| Some((file, row.parse().ok()?)));
     let (file, row) = parts.with_context(|| {
-        format!("`--at {text}` names no row; write it as in `--at src/main.rs:40`")
+        format!("`{word} {text}` names no row; write it as in `{word} src/main.rs:40`")
     })?;
-    let in_workspace = || metadata.workspace_root.join(file).canonicalize();
+    let in_workspace = || workspace.join(file).canonicalize();
     let file = (Path::new(file).canonicalize().or_else(|_| in_workspace()))
-        .with_context(|| format!("cannot find {file}, which `--at` names"))?;
+        .with_context(|| format!("cannot find {file}, which `{word}` names"))?;
     Ok(Row { file, row })
 }
 

@@ -2,11 +2,12 @@
 //! requests on, and itself answers those that concern the game's process.
 
 mod clients;
+mod edits;
 mod process;
 mod requests;
 mod streams;
+mod watch;
 
-use std::io;
 use std::process::ExitStatus;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
@@ -14,10 +15,12 @@ use std::thread;
 use sideline::attach::{Remote, RunningGame};
 use sideline::{CompilerServer, Endpoint, Status};
 use sideline_api::runtime::output::{self, OutputKind};
+use sideline_common::messages::edit::ToAgent;
 use sideline_common::messages::launch::{FromAgent, SavedPins};
 use sideline_runtime::live::relay::{Message, Standing};
 
 use self::clients::Clients;
+use self::edits::{BuiltEdit, Edits};
 use self::process::{Ending, GameProcess};
 pub use self::process::{ScreenEvent, Setup, Wiring};
 use self::requests::Requests;
@@ -34,6 +37,9 @@ pub enum Event {
     Agent(Generation, FromAgent),
     Exited(Generation, ExitStatus),
     Built(Box<Result<Game, BuildFailure>>),
+    /// A file of the game's source has changed.
+    Saved,
+    EditBuilt(Generation, Box<BuiltEdit>),
     /// A message on standard input, or `None` at its end.
     Input(Option<Message>),
     /// A client wants the request under way to stop.
@@ -69,6 +75,7 @@ struct Relay {
     exit_code: i32,
     crashes_in_a_row: u32,
     requests: Requests,
+    edits: Edits,
     /// What the game has last said about its pins, binds and history.
     standing: Standing,
 }
@@ -88,6 +95,7 @@ impl Supervisor {
             exit_code: 0,
             crashes_in_a_row: 0,
             requests: Requests::default(),
+            edits: Edits::default(),
             standing: Standing::default(),
             setup,
         };
@@ -134,14 +142,14 @@ impl Supervisor {
 }
 
 impl Relay {
-    fn start(&mut self, game: Game, pins: SavedPins) -> io::Result<()> {
+    fn start(&mut self, game: Game, pins: SavedPins) -> anyhow::Result<()> {
         (self.remote, self.process, self.exit_code) = (None, None, 0);
         self.generation += 1;
         let compiler = self.compiler.address();
         let word = (self.generation, self.sender.clone());
         self.process =
             Some(GameProcess::start(&game, (&self.builder, &self.setup), compiler, pins, word)?);
-        Ok(())
+        self.begin_edits(&game)
     }
 
     /// Returns the exit code if the command is to end.
@@ -151,7 +159,12 @@ impl Relay {
             Event::Exited(from, status) if from == self.generation => return self.bury(status),
             Event::Answered => self.requests.note_word_from_game(),
             Event::Built(built) => self.finish_relaunch(*built),
+            Event::Saved => self.note_save(),
+            Event::EditBuilt(from, built) if from == self.generation => self.send_edit(*built),
             Event::Interrupt => {
+                self.process.iter().for_each(|process| _ = process.send(&ToAgent::Interrupt));
+                let reason = "it was interrupted; the edit may still be applied";
+                self.edits.fail_askers(Status::Interrupted, reason);
                 self.remote.iter().for_each(|remote| remote.interrupter().interrupt());
                 self.requests.interrupt(self.is_building);
             }
@@ -175,6 +188,8 @@ impl Relay {
                 self.remote.iter_mut().for_each(Remote::poll);
             }
             FromAgent::Relaunch => self.begin_relaunch(),
+            FromAgent::Edited(applied) => self.finish_edit(applied),
+            FromAgent::Probes(sources) => self.note_probes(&sources),
             FromAgent::Panicked(_) | FromAgent::Input(_) => {}
         }
     }
@@ -191,7 +206,9 @@ impl Relay {
         if self.is_building {
             return None;
         }
-        let was_asked = self.requests.fail_waiting(Status::Error, &self.ending) || was_asked;
+        let was_asked = self.requests.fail_waiting(Status::Error, &self.ending)
+            | self.edits.fail_askers(Status::Error, &self.ending)
+            | was_asked;
         let stays = self.setup.is_scripted || is_crash && self.setup.outlives_crash;
         if stays && !(was_asked && self.setup.is_scripted) {
             let row = format_args!("The game {description}. `:relaunch` starts it again.");
@@ -216,7 +233,9 @@ impl Relay {
         self.is_building = false;
         let pins = if self.crashes_in_a_row > 1 { SavedPins::None } else { SavedPins::All };
         let started = built.and_then(|game| {
-            self.requests.fail_forwarded(Status::Error, "the game was ended by `:relaunch`");
+            let reason = "the game was ended by `:relaunch`";
+            self.requests.fail_forwarded(Status::Error, reason);
+            self.edits.fail_askers(Status::Error, reason);
             Ok(self.start(game, pins)?)
         });
         match started {

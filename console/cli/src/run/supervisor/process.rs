@@ -5,18 +5,20 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ExitStatus, Stdio};
 use std::sync::mpsc::Sender;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, waitid};
 use rustix::termios::{self, OptionalActions, Termios};
 use sideline_common::channel;
+use sideline_common::messages::edit::ToAgent;
 use sideline_common::messages::game::{Folders, Introduction};
 use sideline_common::messages::launch::{FromAgent, Launch, SUPERVISOR_VARIABLE, SavedPins};
 use sideline_common::messages::overlay::Input;
 use sideline_common::system::scratch::Scratch;
 use sideline_common::system::{self, Listener, Stream};
+use sideline_mirror::BuiltGame;
 
 use super::streams::Streams;
 use super::{Event, Generation};
@@ -89,6 +91,8 @@ pub struct GameProcess {
     last_panic: Arc<Mutex<Option<String>>>,
     listener: Option<JoinHandle<()>>,
     address: PathBuf,
+    /// The connection on which the agent takes edits.
+    edits: Arc<OnceLock<Stream>>,
     /// The terminal's settings, which a game that is killed cannot restore.
     terminal: Option<Termios>,
     _folder: Scratch,
@@ -132,14 +136,18 @@ impl GameProcess {
             pins,
         };
         let (greeting, last_panic) =
-            ((launch, introduction(game, builder, setup)), Arc::new(Mutex::new(None)));
+            ((launch, introduction(&game.built, builder, setup)), Arc::new(Mutex::new(None)));
         let (for_thread, screen) = (last_panic.clone(), setup.screen.clone());
+        let edits = Arc::new(OnceLock::new());
+        let for_edits = edits.clone();
         let listener = Some(thread::spawn(move || {
-            let _ = converse(&listener, &greeting, screen.as_ref(), |message| match message {
-                FromAgent::Panicked(text) => {
-                    *for_thread.lock().unwrap_or_else(PoisonError::into_inner) = Some(text)
+            let _ = converse((&listener, &for_edits), &greeting, screen.as_ref(), |message| {
+                match message {
+                    FromAgent::Panicked(text) => {
+                        *for_thread.lock().unwrap_or_else(PoisonError::into_inner) = Some(text)
+                    }
+                    message => _ = events.send(Event::Agent(generation, message)),
                 }
-                message => _ = events.send(Event::Agent(generation, message)),
             });
         }));
         Ok(Self {
@@ -149,9 +157,14 @@ impl GameProcess {
             last_panic,
             listener,
             address,
+            edits,
             terminal,
             _folder,
         })
+    }
+
+    pub fn send(&self, message: &ToAgent) -> io::Result<()> {
+        channel::write_frame(&mut self.edits.get().ok_or(io::ErrorKind::NotConnected)?, message)
     }
 
     /// Passes on all that the game has printed so far.
@@ -178,8 +191,8 @@ impl GameProcess {
 impl Drop for GameProcess {
     fn drop(&mut self) {
         let _ = (self.child.kill(), self.child.wait());
-        // If the agent has never connected, this ends the wait for it.
-        drop(system::connect(&self.address));
+        // If the agent has not made its two connections, these end the wait for them.
+        (0..2).for_each(|_| drop(system::connect(&self.address)));
         let _ = self.listener.take().map(JoinHandle::join);
         self.streams.drain();
         if let Some(settings) = &self.terminal {
@@ -188,25 +201,25 @@ impl Drop for GameProcess {
     }
 }
 
-fn introduction(game: &Game, builder: &Builder, setup: &Setup) -> Introduction {
+pub fn introduction(game: &BuiltGame, builder: &Builder, setup: &Setup) -> Introduction {
     const STATE: &str = "sideline_api::Locals";
     Introduction {
         process: 0,
-        record: game.built.build_record(&builder.settings),
+        record: game.build_record(&builder.settings),
         state_as_written: STATE,
         state_type_name: STATE,
         preludes: Vec::new(),
         names: Vec::new(),
-        is_generic: game.built.project.points.iter().any(|point| point.is_generic),
+        is_generic: game.project.points.iter().any(|point| point.is_generic),
         api_file: None,
         folders: setup.folders.clone(),
-        project: Some(game.built.project.clone()),
+        project: Some(game.project.clone()),
     }
 }
 
 /// Greets the agent, and passes its messages on until the game ends.
 fn converse(
-    listener: &Listener,
+    (listener, edits): (&Listener, &OnceLock<Stream>),
     (launch, game): &(Launch, Introduction),
     screen: Option<&Sender<ScreenEvent>>,
     hear: impl Fn(FromAgent),
@@ -214,6 +227,7 @@ fn converse(
     let stream = Arc::new(listener.accept()?);
     channel::write_frame(&mut &*stream, launch)?;
     channel::write_introduction(&mut &*stream, game)?;
+    let _ = edits.set(listener.accept()?);
     let tell_screen = |event| _ = screen.map(|screen| screen.send(event));
     tell_screen(ScreenEvent::Connected(stream.clone()));
     let mut input = BufReader::new(&*stream);

@@ -40,6 +40,10 @@ struct Forwarded {
 }
 
 impl Requests {
+    pub fn forward(&mut self, request: Request, reply_to: Sender<Reply>) {
+        self.waiting.push_back((request, reply_to));
+    }
+
     pub fn note_word_from_game(&mut self) {
         self.silent_since = None;
         // It may have been the game's last word before it hung, so the wait starts again.
@@ -89,7 +93,7 @@ impl Requests {
     }
 }
 
-fn fail(askers: impl Iterator<Item = Sender<Reply>>, status: Status, reason: &str) -> bool {
+pub fn fail(askers: impl Iterator<Item = Sender<Reply>>, status: Status, reason: &str) -> bool {
     let mut reply = Reply::default();
     (reply.status, reply.message) = (status, Some(reason.into()));
     let askers = Vec::from_iter(askers);
@@ -104,16 +108,25 @@ impl Relay {
             Request::Eval(source) => relay::split_command(source),
             _ => None,
         };
-        if command == Some(("relaunch", "")) {
-            self.requests.relaunches.push(reply_to);
-            self.begin_relaunch();
-        } else {
-            if matches!(request, Request::Eval(_)) && !self.is_building {
-                self.requests.silent_since.get_or_insert_with(Instant::now);
+        match command {
+            Some(("relaunch", "")) => {
+                self.requests.relaunches.push(reply_to);
+                self.begin_relaunch();
             }
-            self.requests.waiting.push_back((request, reply_to));
-            self.exchange();
+            Some(("at", probe)) if !probe.is_empty() => {
+                self.ask_for_edit(request.clone(), Some(probe), reply_to);
+            }
+            _ if request == Request::Reload || command == Some(("reload", "")) => {
+                self.ask_for_edit(request, None, reply_to);
+            }
+            _ => {
+                if matches!(request, Request::Eval(_)) && !self.is_building {
+                    self.requests.silent_since.get_or_insert_with(Instant::now);
+                }
+                self.requests.forward(request, reply_to);
+            }
         }
+        self.exchange();
         pending
     }
 
@@ -139,7 +152,8 @@ impl Relay {
         };
         let Standing { pins, binds, history, .. } = &self.standing;
         let history = history.as_ref().filter(|_| wants_history).cloned();
-        Standing { pins: pins.clone(), binds: binds.clone(), history, playback: Some(playback) }
+        let (playback, freshness) = (Some(playback), self.edits.freshness());
+        Standing { pins: pins.clone(), binds: binds.clone(), history, playback, freshness }
     }
 
     /// Sends what can be sent, and takes what has come.
@@ -147,7 +161,9 @@ impl Relay {
         self.requests.fail_overdue(Instant::now());
         if self.process.is_none() && !self.is_building {
             self.requests.fail_waiting(Status::Error, &self.ending);
+            self.edits.fail_askers(Status::Error, &self.ending);
         }
+        self.start_edit();
         if self.receive().is_err() {
             return;
         }
@@ -200,7 +216,7 @@ impl Relay {
 }
 
 /// Adds the game's output to this process's, of which each client has a copy.
-fn show(pieces: Vec<Output>) {
+pub fn show(pieces: Vec<Output>) {
     pieces.iter().for_each(|piece| output::write(piece.kind, format_args!("{}", piece.text)));
 }
 

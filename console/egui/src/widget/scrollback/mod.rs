@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::egui::text::LayoutJob;
 use super::egui::{CursorIcon, Label, Rect, ScrollArea, Sense, TextFormat, TextStyle, Ui, Vec2};
-use sideline::{Build, Level, Output, OutputKind, Playback, Reply, Status};
+use sideline::{Build, Level, Output, OutputKind, Reply, Status};
 
 use self::rows::{Filter, Importance, Role, Row, Rows};
 pub use self::toolbar::Toolbar;
@@ -103,7 +103,7 @@ impl Scrollback {
     pub fn show_toolbar(
         &mut self,
         ui: &mut Ui,
-        playback: Option<Playback>,
+        playback: Option<super::playback::GameState>,
     ) -> Option<&'static str> {
         self.toolbar.show(ui, &mut self.rows, playback)
     }

@@ -1,9 +1,7 @@
 use super::super::egui::{Align, Button, Id, Layout, RichText, TextEdit, Ui, vec2};
 
-use sideline::Playback;
-
 use super::super::palette::Ink;
-use super::super::playback;
+use super::super::playback::{self, GameState};
 use super::rows::{Importance, Rows};
 
 const LEVELS: [(Importance, &str); 4] = [
@@ -28,7 +26,7 @@ impl Toolbar {
         &mut self,
         ui: &mut Ui,
         rows: &mut Rows,
-        playback: Option<Playback>,
+        playback: Option<GameState>,
     ) -> Option<&'static str> {
         let mut command = None;
         let search_width = (ui.available_width() / 4.0).min(140.0);
@@ -51,7 +49,7 @@ impl Toolbar {
             let row_height = ui.spacing().interact_size.y;
             // The buttons at the right would be painted over the levels.
             if ui.available_size_before_wrap().x
-                < row_height * if playback.is_some() { 16.0 } else { 4.0 }
+                < row_height * if playback.is_some() { 22.0 } else { 4.0 }
             {
                 ui.end_row();
             }

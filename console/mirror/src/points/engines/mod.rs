@@ -20,6 +20,9 @@ use crate::source::tree::{SourceTree, without_preamble};
 /// engine's version is one that the code does not compile with.
 pub const OVERLAY: &str = "the overlay";
 
+/// The name that a first parameter gets if it has none.
+pub const PARAMETER: &str = "__sideline_parameter";
+
 /// Something in the source that may be a frame point.
 pub enum Node<'a> {
     Impl(&'a ItemImpl),
@@ -105,10 +108,9 @@ fn overlay_module(template: &str, engine: &str) -> String {
 
 /// Returns the name of a parameter. One that is `_` gets a name, by the edit that is returned too.
 fn named(parameter: &Pat) -> Option<(String, Replacements)> {
-    const NAME: &str = "__sideline_parameter";
     match parameter {
         Pat::Ident(it) => Some((it.ident.to_string(), Vec::new())),
-        Pat::Wild(it) => Some((NAME.into(), vec![(it.span().byte_range(), NAME.into())])),
+        Pat::Wild(it) => Some((PARAMETER.into(), vec![(it.span().byte_range(), PARAMETER.into())])),
         Pat::Type(it) => named(&it.pat),
         _ => None,
     }

@@ -16,6 +16,7 @@ use sideline_common::text::limits::check_size;
 use super::{AttachError, RunningGame};
 use crate::live::protocol::{Standing, read_detailed};
 use crate::types::endpoint::Endpoint;
+use crate::types::freshness::Freshness;
 use crate::types::interrupter::Interrupter;
 use crate::types::pin::Pin;
 use crate::types::playback::Playback;
@@ -231,6 +232,10 @@ impl Endpoint for Remote {
 
     fn playback(&self) -> Option<Playback> {
         self.standing.playback
+    }
+
+    fn freshness(&self) -> Option<Freshness> {
+        self.standing.freshness
     }
 
     /// The interrupt goes over a new connection, because a game that hangs stops reading from a

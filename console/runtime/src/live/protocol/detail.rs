@@ -10,6 +10,7 @@ use sideline_api::runtime::output::Output;
 
 use crate::types::completion::Completion;
 use crate::types::diagnostic::{Diagnostic, Tone};
+use crate::types::freshness::Freshness;
 use crate::types::pin::Pin;
 use crate::types::playback::Playback;
 use crate::types::reply::{Build, Reply, Status};
@@ -23,6 +24,8 @@ pub struct Standing {
     pub history: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub playback: Option<Playback>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub freshness: Option<Freshness>,
 }
 
 #[derive(Serialize, Deserialize)]

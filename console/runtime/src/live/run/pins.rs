@@ -90,6 +90,25 @@ impl Pins {
         pin.id
     }
 
+    /// Adds the pin of a probe, or resumes an identical one. Its line is built into the game.
+    pub fn add_probe(&mut self, source: &str) {
+        match self.shown.iter_mut().find(|pin| pin.kind == PinKind::At && pin.source == source) {
+            Some(pin) => (pin.is_paused, pin.failure) = (false, None),
+            None => self.add(PinKind::At, source.into(), false),
+        }
+    }
+
+    /// Shows what each probe has given, and pauses one that has failed.
+    pub fn update_probes(&mut self, outcome_of: &dyn Fn(&str) -> Option<Result<String, String>>) {
+        for pin in self.shown.iter_mut().filter(|pin| pin.kind == PinKind::At) {
+            match outcome_of(&pin.source) {
+                Some(Ok(value)) => pin.value = Some(value).filter(|value| value != "()"),
+                Some(Err(fault)) => stop(pin, format!("it {fault}")),
+                None => {}
+            }
+        }
+    }
+
     pub fn update<State: 'static>(
         &mut self,
         is_due: fn(PinKind) -> bool,
@@ -98,7 +117,8 @@ impl Pins {
         runner: &mut Runner,
     ) {
         let all = self.shown.iter_mut().zip(&mut self.codes);
-        for (pin, code) in all.filter(|(pin, _)| !pin.is_paused && is_due(pin.kind)) {
+        let runs = |pin: &Pin| !pin.is_paused && pin.kind != PinKind::At && is_due(pin.kind);
+        for (pin, code) in all.filter(|(pin, _)| runs(pin)) {
             let Some(reply) = code.advance(&pin.source, state, services, runner) else { continue };
             if reply.status == Status::Ok {
                 (pin.value, pin.failure) = (reply.value, None);
@@ -107,13 +127,8 @@ impl Pins {
                 (pin.value, pin.failure, *code) = (None, reply.message, PinCode::Absent);
                 continue;
             }
-            let (id, reason) = (pin.id, reply.message.unwrap_or_default());
-            let row = format_args!(
-                "`{}` has stopped: {reason}\n  `:resume {id}` tries it again.",
-                pin.source
-            );
-            output::write_line(OutputKind::Error, row);
-            (pin.is_paused, pin.failure, *code) = (true, Some(reason), PinCode::Unbuilt);
+            stop(pin, reply.message.unwrap_or_default());
+            *code = PinCode::Unbuilt;
             // A missing compiler is no fault of the pin, so the next run tries it again.
             if reply.status != Status::Refused || runner.link.inbox.ending().is_none() {
                 self.changes.push((pin.kind, pin.source.clone(), PinChange::Paused));
@@ -168,6 +183,13 @@ impl Pins {
         }
         Ok(String::new())
     }
+}
+
+fn stop(pin: &mut Pin, reason: String) {
+    let Pin { id, source, .. } = pin;
+    let row = format_args!("`{source}` has stopped: {reason}\n  `:resume {id}` tries it again.");
+    output::write_line(OutputKind::Error, row);
+    (pin.is_paused, pin.failure) = (true, Some(reason));
 }
 
 impl PinCode {

@@ -107,7 +107,9 @@ impl UserData {
 
     /// Saves the changes to the pins.
     pub fn save_if_changed(&mut self) {
-        for (kind, source, change) in self.pins.take_changes() {
+        // A probe belongs to one state of the source, so it is not kept.
+        let changes = self.pins.take_changes().into_iter().filter(|it| it.0 != PinKind::At);
+        for (kind, source, change) in changes {
             self.settings_store.change(move |saved| saved.change_watch(kind, &source, change));
         }
     }

@@ -23,6 +23,9 @@ use crate::types::pin::PinKind;
 pub type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>;
 pub type Starter<State> = Box<dyn FnMut(&mut Context<'_, State>, &str) -> Result<Errand, String>>;
 
+/// The command that only a game under `sideline run` has.
+const AT: (&str, &str, &str) = ("at", "FILE:ROW LINE", "Runs a line before that row of the game.");
+
 /// A command that the game has added.
 pub enum Added<State> {
     Plain(Handler<State>),
@@ -129,6 +132,11 @@ impl<State: 'static> Commands<State> {
             "sequence" => scripts.sequence_command(arguments),
             "events" => events(arguments, services),
             "watch" | "plot" | "each" | "tweak" if arguments.is_empty() => Ok(user.pins.list()),
+            "at" if self.place.is_some() && arguments.is_empty() => Ok(user.pins.list()),
+            "at" if self.place.is_some() => {
+                user.pins.add_probe(arguments);
+                Ok(String::new())
+            }
             "watch" => return pin(PinKind::Watch),
             "plot" => return pin(PinKind::Plot),
             "each" => return pin(PinKind::Each),
@@ -194,7 +202,8 @@ impl<State: 'static> Commands<State> {
             services.registry.commands.iter().map(|command| (&*command.name, &*command.help));
         let of_game = self.added.iter().map(|(name, (help, _))| (&**name, &**help));
         let added: BTreeMap<&str, &str> = of_plugins.chain(of_game).collect();
-        let built_in = BUILT_IN.into_iter().filter(|(name, ..)| !added.contains_key(name));
+        let built_in = BUILT_IN.into_iter().chain(self.place.as_ref().map(|_| AT));
+        let built_in = built_in.filter(|(name, ..)| !added.contains_key(name));
         built_in.chain(added.iter().map(|(&name, &help)| (name, "", help))).collect()
     }
 

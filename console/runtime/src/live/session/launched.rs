@@ -51,6 +51,16 @@ impl<State: 'static> Session<State> {
         self.user.pins.build_anew();
     }
 
+    /// Has later lines built for the edited game that this file introduces. The game must then
+    /// [`arrive`](Self::arrive) again.
+    pub fn follow_edit(&mut self, introduction: PathBuf) {
+        self.runner.link.send(ToCompiler::Edited(introduction));
+    }
+
+    pub fn update_probes(&mut self, outcome_of: &dyn Fn(&str) -> Option<Result<String, String>>) {
+        self.user.pins.update_probes(outcome_of);
+    }
+
     /// Lets the front ends know what the game is doing.
     pub fn report_playback(&mut self, ask: Box<dyn Fn() -> Playback>) {
         self.playback = Some(ask);

@@ -264,6 +264,7 @@ impl<State: 'static> Session<State> {
             binds: self.user.binds.clone(),
             history: wants_history.then(|| self.history().to_vec()),
             playback: self.playback.as_ref().map(|ask| ask()),
+            freshness: None,
         }
     }
 }

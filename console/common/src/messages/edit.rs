@@ -1,0 +1,43 @@
+//! The messages with which `sideline run` has its agent apply an edit of the game's own code.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// The symbols of a patch that the agent reads: its flag, and the bounds of its constants.
+pub const STALE_SYMBOL: &str = "__sideline_is_stale";
+pub const CONSTANTS_SYMBOLS: [&str; 2] = ["__sideline_constants", "__sideline_constants_end"];
+
+#[derive(Serialize, Deserialize)]
+pub enum ToAgent {
+    Apply(Patch),
+    /// The user wants a frame that hangs in edited code to stop.
+    Interrupt,
+}
+
+/// A library with all the code of the workspace's crates.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Patch {
+    pub library: PathBuf,
+    /// A file with the game's introduction, as it is after the edit.
+    pub introduction: PathBuf,
+    /// The keys of the main loops whose locals are set up as they were. Only these may hold closures.
+    pub loops_set_up_alike: Vec<u64>,
+    /// The keys of the main loops that must not be running, because their locals may borrow otherwise.
+    pub unsafe_loops: Vec<u64>,
+    /// The keys of the main loops whose bodies have the same text as before.
+    pub unchanged_loops: Vec<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Rejection {
+    /// The system's loader has given this reason.
+    Unloadable(String),
+    /// The patch has no body that fits the running loop with this key.
+    Loop(u64),
+}
+
+/// Returns the number by which the code of a probe finds its pin. `source` is what follows `:at`.
+pub fn probe_id(source: &str) -> u64 {
+    crate::channel::fingerprint(&[source.as_bytes()])
+}

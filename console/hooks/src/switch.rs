@@ -1,0 +1,38 @@
+//! Lets a function of the game hand over to its newest version.
+//!
+//! The executable and each patch have their own copy of every function, and their own flag. The
+//! newest copy only pays for testing that flag. An older one looks its successor up.
+
+use std::any::{TypeId, type_name};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// Starts each [`Switch`], so that the agent can find them all among a patch's constants.
+pub const SWITCH_MARK: u64 = 0x51de_11e5_9b7c_4a63;
+
+/// Whether a patch has replaced the code that reads it. Each patch defines this symbol anew.
+#[expect(unsafe_code, reason = "a patch must be able to name the symbol")]
+// SAFETY: only patches have another symbol of this name, and it has the same type.
+#[unsafe(export_name = "__sideline_is_stale")]
+pub static IS_STALE: AtomicBool = AtomicBool::new(false);
+
+/// The mark, the key, the address, and the instance of a generic function. Two functions with equal
+/// keys and instances have the same signature.
+#[repr(C)]
+pub struct Switch(pub u64, pub u64, pub *const (), pub Option<fn() -> Instance>);
+
+#[derive(Clone, Copy)]
+pub struct Instance {
+    pub id: TypeId,
+    pub type_name: &'static str,
+}
+
+impl Instance {
+    pub fn of<T>() -> Self {
+        Self { id: typeid::of::<T>(), type_name: type_name::<T>() }
+    }
+}
+
+#[inline(always)]
+pub fn is_stale() -> bool {
+    IS_STALE.load(Ordering::Relaxed)
+}

@@ -1,0 +1,33 @@
+//! Lets the agent interrupt the loops of edited code.
+
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, Item};
+
+use crate::source::end;
+
+pub const CHECK: &str = " __sideline::check_loop(); ";
+
+/// Returns the offset just inside the body of each loop.
+pub fn loop_bodies(block: &Block) -> Vec<usize> {
+    let mut bodies = Bodies(Vec::new());
+    bodies.visit_block(block);
+    bodies.0
+}
+
+struct Bodies(Vec<usize>);
+
+impl Visit<'_> for Bodies {
+    fn visit_expr(&mut self, expr: &Expr) {
+        let body = match expr {
+            Expr::Const(_) => return,
+            Expr::Loop(it) => Some(&it.body),
+            Expr::While(it) => Some(&it.body),
+            Expr::ForLoop(it) => Some(&it.body),
+            _ => None,
+        };
+        self.0.extend(body.map(|body| end(body.brace_token.span.open())));
+        visit::visit_expr(self, expr);
+    }
+
+    fn visit_item(&mut self, _: &Item) {}
+}

@@ -1,0 +1,14 @@
+//! Prepares a crate for edits while the game runs. Each function gets a *switch* to its newest
+//! version, each static gets a name that later versions share, and a *digest* records what the
+//! command must compare before it applies an edit.
+
+pub mod digest;
+mod guards;
+mod meaning;
+pub mod probe;
+mod statics;
+mod switch;
+mod uses;
+mod walk;
+
+pub use self::walk::{Context, Inventory, declaring_macros};

@@ -1,0 +1,235 @@
+//! Links the machine code of the workspace's crates into a library. The game provides the rest.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, ensure};
+use object::read::archive::ArchiveFile;
+use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind, SymbolScope};
+use sideline_common::messages::edit::{CONSTANTS_SYMBOLS, STALE_SYMBOL};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::PatchFailure;
+use super::version::Version;
+use crate::wrapper::{BuiltGame, Settings};
+
+/// The names of statics that may start again: the hooks' own, which only the first version uses, and
+/// the one in each of tracing's macros.
+const HARMLESS_STATICS: [&str; 2] = ["__SIDELINE_KEY", "__CALLSITE"];
+
+pub struct Linker<'a> {
+    pub settings: &'a Settings,
+    /// The folder for all patches of the running game, and the one for this patch.
+    pub home: &'a Path,
+    pub folder: &'a Path,
+}
+
+#[derive(Default)]
+pub struct Linked {
+    pub library: PathBuf,
+    pub aliases: PathBuf,
+    /// The keys of the shared statics that can change, and the paths of those that are not shared.
+    pub writable: BTreeSet<String>,
+    pub unshared: BTreeSet<String>,
+}
+
+/// The exported symbols. The oldest definition of a shared one is used, and the patch's of the others.
+#[derive(Default)]
+struct Symbols {
+    shared: BTreeSet<String>,
+    own: BTreeSet<String>,
+}
+
+impl Linker<'_> {
+    /// `changed` has the statics whose first values differ from the game's. `number` must be new.
+    pub fn link(
+        &self,
+        game: &BuiltGame,
+        version: &Version,
+        changed: &BTreeSet<String>,
+        number: u64,
+    ) -> Result<Linked, PatchFailure> {
+        let (library, aliases) = (self.folder.join("patch.so"), self.folder.join("aliases"));
+        let (mut linked, mut symbols) =
+            (Linked { library, aliases, ..Linked::default() }, Symbols::default());
+        let work = tempfile::tempdir_in(self.folder)?;
+        let mut objects = Vec::new();
+        for file in game.libraries() {
+            let archive =
+                fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
+            for member in ArchiveFile::parse(&*archive)?.members() {
+                // The other members are metadata, and C code that the game already has.
+                let Some(member) = Some(member?).filter(|it| it.name().ends_with(b".rcgu.o"))
+                else {
+                    continue;
+                };
+                let content = member.data(&*archive)?;
+                symbols.add(&object::File::parse(content)?, version, changed, &mut linked)?;
+                objects.push(format!("{}.o", objects.len()));
+                fs::write(work.path().join(&objects[objects.len() - 1]), content)?;
+            }
+        }
+
+        // Constructors have run when the game started.
+        let mut script = String::from(
+            "SECTIONS { /DISCARD/ : { *(.init_array* .fini_array* .ctors*) } } INSERT AFTER .text;\n",
+        );
+        let ([start, end], mut listed) = (CONSTANTS_SYMBOLS, String::new());
+        writeln!(script, "{start} = ADDR(.data.rel.ro); {end} = {start} + SIZEOF(.data.rel.ro);")?;
+        for (symbol, alias) in symbols.own.iter().filter_map(|it| Some((it, alias_of(it, number)?)))
+        {
+            writeln!(script, "\"{alias}\" = \"{symbol}\";")?;
+            writeln!(listed, "{symbol} {alias}")?;
+        }
+        writeln!(script, "INPUT({})", objects.join(" "))?;
+        let shared: String =
+            symbols.shared.iter().map(|symbol| format!("\"{symbol}\"; ")).collect();
+        fs::write(&linked.aliases, listed)?;
+        fs::write(work.path().join("script"), script)?;
+        // The list must not be empty, and this name matches nothing.
+        fs::write(work.path().join("shared"), format!("{{ {STALE_SYMBOL}_none; {shared}}};"))?;
+
+        let lld =
+            self.settings.sysroot.join("lib/rustlib").join(self.settings.host()).join("bin/gcc-ld");
+        let mut linker = Command::new(&game.linker);
+        linker
+            .args(["-shared", "-nostartfiles", "-fuse-ld=lld"])
+            .arg(format!("-B{}", lld.display()));
+        linker.arg(
+            "-Wl,--dynamic-list=shared,--allow-multiple-definition,--as-needed,--build-id=none,-O0",
+        );
+        linker.arg(self.support()?).args(["script", "-lm", "-o"]).arg(&linked.library);
+        run(linker.current_dir(work.path()))?;
+        Ok(linked)
+    }
+
+    /// Returns the object with the patch's flag and its way to the game's allocator.
+    fn support(&self) -> anyhow::Result<PathBuf> {
+        let (object, source) = (self.home.join("support.o"), self.home.join("support.rs"));
+        if !object.exists() {
+            fs::write(
+                &source,
+                [sideline_templates::ALLOCATOR, sideline_templates::PATCH_SUPPORT].concat(),
+            )?;
+            let mut rustc = Command::new(self.settings.sysroot.join("bin/rustc"));
+            rustc.args([
+                "--edition=2021",
+                "--crate-type=cdylib",
+                "-Copt-level=1",
+                "--emit=obj",
+                "-o",
+            ]);
+            rustc
+                .arg(&object)
+                .arg(&source)
+                .args(self.settings.target.iter().map(|it| format!("--target={it}")));
+            let prelude = self.settings.agent_crate("sideline_prelude").with_extension("rmeta");
+            rustc.arg(format!("--extern=sideline_prelude={}", prelude.display()));
+            run(rustc.args(
+                self.settings
+                    .agent_folders
+                    .iter()
+                    .map(|it| format!("-Ldependency={}", it.display())),
+            ))?;
+        }
+        Ok(object)
+    }
+}
+
+impl Symbols {
+    fn add(
+        &mut self,
+        object: &object::File<'_>,
+        version: &Version,
+        changed: &BTreeSet<String>,
+        linked: &mut Linked,
+    ) -> Result<(), PatchFailure> {
+        for symbol in object.symbols() {
+            let (name, Some(section)) = (symbol.name()?, symbol.section_index()) else { continue };
+            let is_exported = symbol.scope() == SymbolScope::Dynamic;
+            if matches!(symbol.kind(), SymbolKind::Data | SymbolKind::Tls) {
+                let section = object.section_by_index(section)?;
+                if section.name()?.starts_with("linkme") {
+                    return Err(PatchFailure::Refused(
+                        "a patch cannot add to a slice of `linkme`".into(),
+                    ));
+                }
+                let is_writable = !section.name()?.starts_with(".data.rel.ro")
+                    && !matches!(
+                        section.kind(),
+                        SectionKind::ReadOnlyData | SectionKind::ReadOnlyString
+                    );
+                let path = format!("{:#}", rustc_demangle::demangle(name));
+                let mut around =
+                    path.match_indices("::").map(|(at, _)| &path[..at]).chain([&*path]);
+                let known = around
+                    .find_map(|path| version.digest.statics.get(path))
+                    .filter(|_| is_exported);
+                let key = known.and_then(Option::as_ref);
+                if known.is_some() && (is_writable || key.is_none_or(|key| !changed.contains(key)))
+                {
+                    linked.writable.extend(key.filter(|_| is_writable).cloned());
+                    self.shared.insert(name.into());
+                    continue;
+                } else if is_writable
+                    && path != name
+                    && !HARMLESS_STATICS.iter().any(|it| path.contains(it))
+                {
+                    linked.unshared.insert(path.clone());
+                }
+            }
+            if is_exported && symbol.kind() != SymbolKind::Tls {
+                self.own.insert(name.into());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Returns a name of the same length that only this patch has. It differs in a hash that backtraces
+/// leave out, so that they show either name alike. A symbol that is not mangled has none.
+fn alias_of(symbol: &str, number: u64) -> Option<String> {
+    const DIGITS: usize = 8;
+    let end = match symbol.get(..2)? {
+        "_Z" => symbol.strip_suffix('E')?.len(),
+        "_R" => symbol.match_indices("Cs").find_map(|(at, _)| {
+            let length =
+                symbol[at + 2..].find('_').filter(|length| (DIGITS + 1..=11).contains(length))?;
+            Some(at + 2 + length)
+        })?,
+        _ => return None,
+    };
+    let digits = xxh3_64_with_seed(symbol.as_bytes(), number) as u32;
+    Some(format!("{}{digits:0DIGITS$x}{}", symbol.get(..end.checked_sub(DIGITS)?)?, &symbol[end..]))
+}
+
+fn run(command: &mut Command) -> anyhow::Result<()> {
+    let program = command.get_program().display().to_string();
+    let ended = command.output().with_context(|| format!("cannot run {program}"))?;
+    ensure!(
+        ended.status.success(),
+        "{program} has failed: {}",
+        String::from_utf8_lossy(&ended.stderr)
+    );
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_alias_is_new_in_each_patch_and_reads_like_its_symbol() {
+        for symbol in
+            ["_ZN4game5world4best17he72644757c3a5fdeE", "_RNvNtCs9ouqcdLKNTu_4game5world4best"]
+        {
+            let [first, second] = [1, 2].map(|number| alias_of(symbol, number).unwrap());
+            assert!(first != second && first != symbol && first.len() == symbol.len());
+            assert_eq!(format!("{:#}", rustc_demangle::demangle(&first)), "game::world::best");
+        }
+        assert_eq!(alias_of("plain", 1), None);
+    }
+}

@@ -1,0 +1,200 @@
+//! Makes a patch for the running game from a new build of the workspace, unless that is unsafe.
+
+mod link;
+mod notes;
+mod safety;
+mod version;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use sideline_common::messages::edit::{Patch, Rejection};
+use sideline_common::messages::project::Project;
+use sideline_common::system::scratch::Scratch;
+use sideline_common::system::shown;
+
+use self::safety::History;
+use self::version::Version;
+use crate::live::digest::hash_of_file;
+use crate::wrapper::{BuiltGame, Settings};
+
+/// The code that a game's process has been given so far.
+pub struct RunningCode {
+    first: Version,
+    /// `None` until an edit has been applied.
+    edited: Option<Version>,
+    history: History,
+    /// The hash of each manifest, or `None` for one that does not exist.
+    manifests: BTreeMap<PathBuf, Option<u64>>,
+    project: Project,
+    crate_folders: Vec<PathBuf>,
+    /// The statics that are known to start again with each edit.
+    unshared: BTreeSet<String>,
+    /// The folders of the patches in use, oldest first, and how many patches have been made.
+    folders: Vec<PathBuf>,
+    patches: u64,
+    scratch: Scratch,
+    settings: Settings,
+}
+
+/// A patch that has not been applied yet.
+pub struct Candidate {
+    /// Its introduction is left for the caller to write.
+    pub patch: Patch,
+    pub game: BuiltGame,
+    /// What the user must know if it is applied.
+    pub notes: Vec<String>,
+    version: Version,
+    unshared: BTreeSet<String>,
+    folder: PathBuf,
+}
+
+pub enum PatchFailure {
+    /// It cannot be applied safely, for this reason.
+    Refused(String),
+    /// A file has been saved again since it was compiled.
+    Outdated,
+    Other(anyhow::Error),
+}
+
+impl<E: Into<anyhow::Error>> From<E> for PatchFailure {
+    fn from(error: E) -> Self {
+        Self::Other(error.into())
+    }
+}
+
+impl Candidate {
+    /// Returns rustc's errors for the probe, or `None` if its row is in no function of the game.
+    pub fn errors_of_probe(&self, id: u64) -> Option<&[String]> {
+        self.version.digest.probes.get(&id).map(Vec::as_slice)
+    }
+}
+
+impl RunningCode {
+    /// It must be called before the workspace is built again.
+    pub fn new(
+        game: &BuiltGame,
+        manifests: &[PathBuf],
+        settings: &Settings,
+    ) -> anyhow::Result<Self> {
+        let (first, mut history) = (Version::of(game)?, History::default());
+        history.add(&first);
+        Ok(Self {
+            first,
+            edited: None,
+            history,
+            manifests: manifests.iter().map(|it| (it.clone(), hash_of_file(it).ok())).collect(),
+            project: game.project.clone(),
+            crate_folders: game.crate_folders().collect(),
+            unshared: BTreeSet::new(),
+            folders: Vec::new(),
+            patches: 0,
+            scratch: Scratch::create(&settings.folder.join("edits"))?,
+            settings: settings.clone(),
+        })
+    }
+
+    fn last(&self) -> &Version {
+        self.edited.as_ref().unwrap_or(&self.first)
+    }
+
+    /// Returns the files that the code was built from.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.last().digest.inputs.keys().chain(self.manifests.keys()).map(PathBuf::as_path)
+    }
+
+    pub fn crate_folders(&self) -> &[PathBuf] {
+        &self.crate_folders
+    }
+
+    /// Returns whether the source is as it was compiled, or why no edit can be applied any more.
+    pub fn is_saved(&self) -> Result<bool, String> {
+        match self.manifests.iter().find(|(file, hash)| hash_of_file(file).ok() != **hash) {
+            Some((file, _)) => Err(format!("{} has changed", shown(file))),
+            None => Ok(self.last().is_saved()),
+        }
+    }
+
+    /// Returns whether all that has been edited since the start has taken effect.
+    pub fn is_complete(&self) -> bool {
+        self.edited
+            .as_ref()
+            .is_none_or(|it| notes::between(&self.first, it, &self.history).is_empty())
+    }
+
+    pub fn prepare(&mut self, mut game: BuiltGame) -> Result<Candidate, PatchFailure> {
+        let mut version = Version::of(&game)?;
+        if !version.is_saved() {
+            return Err(PatchFailure::Outdated);
+        }
+        self.history.check(self.last(), &version).map_err(PatchFailure::Refused)?;
+        self.patches += 1;
+        let folder = self.scratch.path().join(self.patches.to_string());
+        fs::create_dir(&folder)?;
+        let linker =
+            link::Linker { settings: &self.settings, home: self.scratch.path(), folder: &folder };
+        let linked =
+            linker.link(&game, &version, &self.history.changed_values(&version), self.patches)?;
+        version.writable = linked.writable;
+
+        let mut notes = notes::between(self.last(), &version, &self.history);
+        let restarting = linked.unshared.difference(&self.unshared);
+        notes.extend(
+            restarting.map(|it| {
+                format!("`{it}` starts again with each edit, because a macro declares it.")
+            }),
+        );
+        game.keep_crates_in(&folder)?;
+        game.project.aliases = Some(linked.aliases);
+        self.keep_old_points(&mut game.project);
+        let patch = safety::judge_loops(&self.first, self.last(), &version, linked.library);
+        Ok(Candidate { patch, game, notes, version, unshared: linked.unshared, folder })
+    }
+
+    /// Code that is still running may reach a point that the edit has removed.
+    fn keep_old_points(&self, project: &mut Project) {
+        let Some(stand_in) = project.points.first().cloned() else { return };
+        for old in &self.project.points {
+            if project.points.iter().all(|new| new.id != old.id) {
+                let mut point = stand_in.clone();
+                (point.id, point.place) = (old.id, old.place.clone());
+                project.points.push(point);
+            }
+        }
+    }
+
+    /// Records that the game has applied the patch.
+    pub fn accept(&mut self, Candidate { game, version, unshared, folder, .. }: Candidate) {
+        self.history.add(&version);
+        (self.edited, self.project, self.unshared) = (Some(version), game.project, unshared);
+        self.folders.push(folder);
+        // A line may still be being built for the version before. The libraries stay for backtraces.
+        if let [.., unused, _, _] = &self.folders[..] {
+            let files = fs::read_dir(unused).into_iter().flatten().flatten().map(|it| it.path());
+            files
+                .filter(|it| it.extension().is_none_or(|it| it != "so"))
+                .for_each(|it| _ = fs::remove_file(it));
+        }
+    }
+
+    /// Says why the game has not applied a patch.
+    pub fn explain(&self, rejection: &Rejection) -> String {
+        match rejection {
+            Rejection::Unloadable(cause) => match cause.rsplit_once("undefined symbol: ") {
+                Some((_, symbol)) => {
+                    format!(
+                        "the running game was not linked with `{:#}`",
+                        rustc_demangle::demangle(symbol)
+                    )
+                }
+                None => format!("the new code cannot be loaded ({cause})"),
+            },
+            Rejection::Loop(key) => format!(
+                "the loop in `{}` is running, and its locals, the code that sets them up, or its ways out \
+                 have changed",
+                self.history.function_of_loop(*key)
+            ),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! One build of the whole workspace, and what each piece of its code depends on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::live::digest::{Digest, Fact, Function, Words, hash_of, hash_of_file};
+use crate::wrapper::BuiltGame;
+
+pub struct Version {
+    /// The digests of all crates. Each key starts with its crate's id and a space.
+    pub digest: Digest,
+    /// A hash of the crates outside the workspace, and of the options.
+    pub surroundings: u64,
+    /// The keys of the statics that are not read-only. It is only known for a patch.
+    pub writable: BTreeSet<String>,
+    /// The constants, macros and `const fn`s.
+    constants: Graph,
+}
+
+/// Code by its name. Names are not resolved, so a name stands for everything that has it.
+#[derive(Default)]
+pub struct Graph(BTreeMap<String, Vec<Fact>>);
+
+impl Graph {
+    fn add(&mut self, name: &str, fact: Fact) {
+        self.0.entry(name.into()).or_default().push(fact);
+    }
+
+    /// Returns all that can be reached from these words.
+    pub fn reach<'a>(&'a self, words: &'a Words) -> impl Iterator<Item = &'a Fact> {
+        let (mut open, mut seen, mut found) = (Vec::from_iter(words), BTreeSet::new(), Vec::new());
+        while let Some(word) = open.pop() {
+            for fact in self.0.get(word).filter(|_| seen.insert(word)).into_iter().flatten() {
+                open.extend(&fact.words);
+                found.push(fact);
+            }
+        }
+        found.into_iter()
+    }
+
+    pub fn hashes(&self, fact: &Fact) -> BTreeSet<u64> {
+        self.reach(&fact.words).chain([fact]).map(|it| it.hash).collect()
+    }
+}
+
+/// Returns a key of [`Version::digest`] as messages show it.
+pub fn shown(key: &str) -> &str {
+    let key = key.split_once(' ').map_or(key, |(_, rest)| rest);
+    key.rsplit_once('#').filter(|(_, end)| !end.contains('`')).map_or(key, |(start, _)| start)
+}
+
+impl Version {
+    pub fn of(game: &BuiltGame) -> anyhow::Result<Self> {
+        let (mut all, mut constants) = (Digest::default(), Graph::default());
+        for (id, digest) in game.digests()? {
+            let own = |key: String| format!("{id} {key}");
+            all.layouts.extend(digest.layouts.into_iter().map(|(key, it)| (own(key), it)));
+            all.values.extend(digest.values.into_iter().map(|(key, it)| (own(key), it)));
+            all.functions.extend(digest.functions.into_iter().map(|(key, it)| (own(key), it)));
+            all.statics.extend(digest.statics.into_iter().map(|(path, key)| (path, key.map(own))));
+            all.trait_objects.extend(digest.trait_objects);
+            all.held.extend(digest.held);
+            all.lasting.extend(digest.lasting);
+            all.inputs.extend(digest.inputs);
+            all.probes.extend(digest.probes);
+        }
+        all.values.values().for_each(|value| constants.add(&value.name, value.fact.clone()));
+        for function in all.functions.values().filter(|function| function.is_const) {
+            constants.add(&function.name, function.text.clone());
+        }
+        Ok(Self {
+            digest: all,
+            surroundings: game.surroundings,
+            writable: BTreeSet::new(),
+            constants,
+        })
+    }
+
+    pub fn is_saved(&self) -> bool {
+        self.digest.inputs.iter().all(|(file, hash)| hash_of_file(file).is_ok_and(|it| it == *hash))
+    }
+
+    /// Returns a hash that also changes with the constants and macros that the code uses.
+    pub fn full_hash(&self, fact: &Fact) -> u64 {
+        hash_of((fact.hash, self.constants.hashes(fact)))
+    }
+
+    /// Returns what the types of locals, and so the captures of closures, are inferred from. The
+    /// values of constants can only matter to the length of an array.
+    pub fn inference(&self, with_values: bool) -> Graph {
+        let mut graph = Graph::default();
+        for value in self.digest.values.values() {
+            let hash = if with_values { value.fact.hash } else { value.declared };
+            graph.add(&value.name, Fact { hash, words: value.fact.words.clone() });
+        }
+        for function in self.digest.functions.values() {
+            graph.add(&function.name, Fact { hash: function.signature.hash, words: Words::new() });
+            if function.is_opaque || function.is_async || function.is_const && with_values {
+                graph.add(&function.name, function.text.clone());
+            }
+        }
+        graph
+    }
+
+    /// Returns the generic functions, through which a value of any type can travel.
+    pub fn generics(&self) -> Graph {
+        let mut graph = Graph::default();
+        let generic = self.digest.functions.values().filter(|function| function.is_generic);
+        generic.for_each(|function| graph.add(&function.name, function.text.clone()));
+        graph
+    }
+}
+
+/// Returns whether the function may be among those that are used as values.
+pub fn is_held(function: &Function, held: &Words) -> bool {
+    held.contains(&format!("::{}", function.name))
+        || function.shown == function.name && held.contains(&function.name)
+}

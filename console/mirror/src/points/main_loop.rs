@@ -1,0 +1,245 @@
+//! Makes the body of a loop that never returns into a closure, which an edit can replace.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, Item, Label, Lifetime};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::lending::{Local, Verdict, Verdicts};
+use super::within::Within;
+use crate::source::edits::{Cause, Edit};
+use crate::source::{FileId, end, start};
+
+pub struct MainLoop {
+    /// The key of the change that makes the closure.
+    pub change: String,
+    /// Tells the loop from all others in a way that lasts through edits.
+    pub name: String,
+    /// The body, between its braces.
+    pub inside: Range<usize>,
+    pub first_statement: usize,
+    /// Whether it is an outermost loop of `main`, other than a `for`.
+    pub is_of_main: bool,
+    whole: Range<usize>,
+    label: Option<String>,
+    exits: Exits,
+    is_async: bool,
+    can_break: bool,
+    /// The type that a `return` takes, if the body may have one.
+    output: Option<String>,
+    /// The variants that let `?` work in the closure: the one for success, and the one for failure.
+    carrier: Option<[&'static str; 2]>,
+}
+
+/// The ways in which a body can be left.
+#[derive(Default)]
+struct Exits {
+    /// The labels that are declared around the code that is being visited, and the depth of loops.
+    labels: Vec<String>,
+    depth: usize,
+    has_break: bool,
+    has_value: bool,
+    has_try: bool,
+    /// The range of each `return`'s value. It is empty if there is none.
+    returns: Vec<Range<usize>>,
+    /// Each `break` or `continue` that names an outer loop.
+    jumps: Vec<(Range<usize>, String)>,
+}
+
+/// The edits for one loop, in the three groups whose order matters where loops are nested.
+#[derive(Default)]
+pub struct LoopEdits {
+    pub openings: Vec<Edit>,
+    pub returns: Vec<Edit>,
+    pub closings: Vec<Edit>,
+}
+
+impl MainLoop {
+    pub fn new((whole, body): (&Expr, &Block), within: &Within, text: &str) -> Self {
+        let label = label_of(whole).map(|label| label.name.to_string());
+        let mut exits =
+            Exits { labels: vec![label.clone().unwrap_or_default()], ..Exits::default() };
+        exits.visit_block(body);
+        let inside = end(body.brace_token.span.open())..start(body.brace_token.span.close());
+        let written = within.output.as_deref().filter(|it| *it != "!" && !it.contains("impl "));
+        let outer_name = within.output.as_deref().and_then(|it| it.split('<').next());
+        let carrier = match outer_name.map(str::trim_end) {
+            Some(name) if name.ends_with("Option") => Some(["Some", "None"]),
+            Some(name) if name.ends_with("Result") => Some(["Ok", "Err"]),
+            _ => exits.has_try.then_some(["Ok", "Err"]),
+        };
+        // A loop that cannot end must stay so if it stands for the function's value.
+        let can_break = exits.has_break || written == Some("()") || !matches!(whole, Expr::Loop(_));
+        let output = written.or((!exits.returns.is_empty()).then_some("_")).map(str::to_owned);
+        let evidence = xxh3_64(text[within.body.clone()].as_bytes());
+        Self {
+            change: format!(
+                "{} loop {} {evidence:x}",
+                within.function,
+                inside.start - within.body.start
+            ),
+            name: within.function.clone(),
+            first_statement: body.stmts.first().map_or(inside.end, |it| start(it.span())),
+            inside,
+            is_of_main: false,
+            whole: whole.span().byte_range(),
+            label,
+            exits,
+            is_async: within.is_async,
+            can_break,
+            output,
+            carrier,
+        }
+    }
+
+    /// Returns the number that two versions of the loop share if either can run the other's body.
+    pub fn key(&self, locals: &[Local], verdicts: &Verdicts) -> u64 {
+        let Self { name, is_async, can_break, output, carrier, .. } = self;
+        let captures = Vec::from_iter(locals.iter().filter_map(|local| local.capture(verdicts)));
+        let facts = (name, captures, self.jumps(), is_async, can_break, output, carrier);
+        xxh3_64(format!("{facts:?}").as_bytes())
+    }
+
+    /// Returns whether a local or the loop's value may borrow, so that the code around it matters.
+    pub fn may_borrow(&self, locals: &[Local], verdicts: &Verdicts) -> bool {
+        let borrows = |it: &Local| matches!(verdicts.of(it), Verdict::Borrowing | Verdict::Shared);
+        self.exits.has_value || locals.iter().any(borrows)
+    }
+
+    /// `at` is where the closure starts. `is_nested` tells whether it is inside another such closure.
+    pub fn write(
+        &self,
+        (file, at, is_nested): (FileId, usize, bool),
+        (locals, verdicts): (&[Local], &Verdicts),
+    ) -> LoopEdits {
+        let cause = &Cause::Change(self.change.clone());
+        let insert = |at, text: &str| Edit::insert(file, at, text, cause);
+        let success = self.carrier.map_or(String::new(), |[it, _]| format!("__sideline::{it}"));
+        let lent = || locals.iter().filter(|local| local.capture(verdicts).is_some());
+        let pointers: String = lent().map(|it| format!("&raw const {}, ", it.name)).collect();
+        let captures: String = lent().filter_map(|local| local.capture(verdicts)).collect();
+        let value = if self.exits.has_value { "_" } else { "()" };
+        let output = self.output.as_deref().map_or("()", |it| if is_nested { "_" } else { it });
+        let label = self.label.as_ref().map_or(String::new(), |label| format!("{label}: "));
+        let kind = if self.is_async { "async" } else { "" };
+        // The closure has a loop of its own, so that `break` and `continue` need no change.
+        let opening = format!(
+            " let __sideline_locals = ({pointers}); let __sideline_body = __sideline::once(|| {kind} {{ \
+             {captures} let mut __sideline_is_first = true; let __sideline_value = {label}loop {{ \
+             if !__sideline::take(&mut __sideline_is_first) {{ \
+             return {success}(__sideline::Flow::<{value}, {output}>::Continue); }} {{"
+        );
+        let key = self.key(locals, verdicts);
+        let guard =
+            format!("{{ let mut __sideline_loop = __sideline::MainLoop::<{key}>::default(); ");
+        let mut edits = LoopEdits::default();
+        edits.openings = vec![insert(self.whole.start, &guard), insert(at, &opening)];
+        for value in &self.exits.returns {
+            let opening = format!(" {success}(__sideline::Flow::Return({{");
+            edits.returns.push(insert(value.start, &opening));
+            edits.closings.push(insert(value.end, "}))"));
+        }
+        let jumps = self.jumps();
+        for (range, jump) in &self.exits.jumps {
+            let number = jumps.iter().position(|it| it == jump).unwrap_or_default();
+            let text = format!("return {success}(__sideline::Flow::Jump({number}))");
+            edits.returns.push(Edit::replace(file, range.clone(), text, cause));
+        }
+        let closing = format!(
+            "}} }}; {success}(__sideline::Flow::Break(__sideline_value)) }}); {}",
+            self.call(
+                &lent().map(|local| format!("let _ = &{}; ", local.name)).collect::<String>()
+            )
+        );
+        edits.closings.extend([insert(self.inside.end, &closing), insert(self.whole.end, " }")]);
+        edits
+    }
+
+    /// Returns the code that runs the closure and follows its result. `uses` makes rustc refuse a
+    /// closure that takes a local by value.
+    fn call(&self, uses: &str) -> String {
+        let arguments = "(__sideline_locals, __sideline_body)";
+        let mut call = match self.is_async {
+            true => format!("(unsafe {{ __sideline_loop.run_async{arguments} }}).await"),
+            false => format!("(unsafe {{ __sideline_loop.run{arguments} }})"),
+        };
+        if let Some([success, failure]) = self.carrier {
+            let failure = format!("__sideline::{}", failure.replace("Err", "Err(__sideline_it)"));
+            call = format!(
+                "(match {call} {{ __sideline::{success}(__sideline_it) => __sideline_it, \
+                 {failure} => return {failure} }})"
+            );
+        }
+        let mut arms = format!("__sideline::Flow::Continue => {{ {uses}}} ");
+        if self.can_break {
+            let value = if self.exits.has_value { "__sideline_it" } else { "" };
+            let _ = write!(arms, "__sideline::Flow::Break(__sideline_it) => break {value}, ");
+        }
+        if self.output.is_some() {
+            arms += "__sideline::Flow::Return(__sideline_it) => return __sideline_it, ";
+        }
+        for (number, jump) in self.jumps().iter().enumerate() {
+            let _ = write!(arms, "__sideline::Flow::Jump({number}) => {jump}, ");
+        }
+        format!("match {call} {{ {arms}_ => __sideline::std::unreachable!() }} ")
+    }
+
+    fn jumps(&self) -> Vec<&str> {
+        let mut all = Vec::from_iter(self.exits.jumps.iter().map(|(_, jump)| &**jump));
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+}
+
+fn label_of(expr: &Expr) -> Option<&Label> {
+    match expr {
+        Expr::Loop(it) => it.label.as_ref(),
+        Expr::While(it) => it.label.as_ref(),
+        Expr::ForLoop(it) => it.label.as_ref(),
+        Expr::Block(it) => it.label.as_ref(),
+        _ => None,
+    }
+}
+
+impl Exits {
+    /// Notes a jump, and returns whether it belongs to the loop itself.
+    fn note_jump(&mut self, whole: &Expr, word: &str, label: Option<&Lifetime>) -> bool {
+        let Some(label) = label.map(Lifetime::to_string) else { return self.depth == 0 };
+        let declared = self.labels.iter().rposition(|known| *known == label);
+        let has_value = matches!(whole, Expr::Break(it) if it.expr.is_some());
+        // One with a value stays as it is, and rustc then refuses the closure.
+        if declared.is_none() && !has_value {
+            self.jumps.push((whole.span().byte_range(), format!("{word} {label}")));
+        }
+        declared == Some(0)
+    }
+}
+
+impl Visit<'_> for Exits {
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Closure(_) | Expr::Async(_) => return,
+            Expr::Try(_) => self.has_try = true,
+            Expr::Continue(it) => _ = self.note_jump(expr, "continue", it.label.as_ref()),
+            Expr::Break(it) if self.note_jump(expr, "break", it.label.as_ref()) => {
+                self.has_break = true;
+                self.has_value |= it.expr.is_some();
+            }
+            Expr::Return(it) => self.returns.push(end(it.return_token.span)..end(expr.span())),
+            _ => {}
+        }
+        let (known, depth) = (self.labels.len(), self.depth);
+        self.labels.extend(label_of(expr).map(|label| label.name.to_string()));
+        self.depth +=
+            usize::from(matches!(expr, Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_)));
+        visit::visit_expr(self, expr);
+        self.labels.truncate(known);
+        self.depth = depth;
+    }
+
+    fn visit_item(&mut self, _: &Item) {}
+}

@@ -1,0 +1,110 @@
+//! The parts of a mirror that serve editing the running game: its switches, probes and digest.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::findings::Findings;
+use super::unit::{DIGEST, Unit};
+use crate::live::digest::{Fact, Layout, LayoutKind, hash_of};
+use crate::live::{Context, Inventory};
+use crate::outline::resolve::Outlines;
+use crate::points::Point;
+use crate::points::lending::Verdicts;
+use crate::rustc::messages::Diagnostic;
+use crate::source::FileId;
+use crate::source::cfg::Cfg;
+use crate::source::edits::{Cause, Edit};
+use crate::source::tree::SourceTree;
+
+/// The file with the hash of each function in the last build that was not an edit.
+const ORIGINALS: &str = "originals.json";
+
+pub struct LiveParts {
+    inventory: Inventory,
+    /// Each probe in this crate, with its id.
+    probes: Vec<(u64, Edit)>,
+}
+
+impl LiveParts {
+    pub fn of(
+        unit: &Unit,
+        (tree, cfg): (&SourceTree, &Cfg),
+        outlines: &Outlines,
+        (points, probes): (&[Point], &[(usize, FileId, usize)]),
+    ) -> Self {
+        let originals = unit.is_edit.then(|| unit.read(ORIGINALS).unwrap_or_default());
+        let outline = &outlines[&unit.id];
+        let context =
+            Context { tree, cfg, outlines, outline, points, originals: originals.as_ref() };
+        let is_dyn_optional = unit.invocation.value("--edition").is_none_or(|it| it < "2021");
+        let mut inventory = Inventory::of(&context, is_dyn_optional);
+        // A build script can set options that decide which fields a struct has.
+        inventory.digest.layouts.insert("the set of `cfg` options".into(), unread(hash_of(cfg)));
+        let probes = probes.iter().map(|&(position, file, at)| {
+            let probe = &unit.probes[position];
+            inventory.digest.probes.insert(probe.id, Vec::new());
+            (probe.id, Edit::insert(file, at, &probe.statement, &Cause::Change(probe.change())))
+        });
+        Self { probes: probes.collect(), inventory }
+    }
+
+    pub fn has_probes(&self) -> bool {
+        !self.inventory.digest.probes.is_empty()
+    }
+
+    /// Returns the edits that go before all others, and those that go after them.
+    pub fn edits(&self) -> [Vec<Edit>; 2] {
+        let [before, mut after] = self.inventory.edits.clone();
+        after.extend(self.probes.iter().map(|(_, edit)| edit.clone()));
+        [before, after]
+    }
+
+    /// Leaves out each probe that has an error, and returns whether there was any.
+    pub fn note_errors(&mut self, errors: &[Diagnostic], findings: &Findings<'_>) -> bool {
+        let known = self.probes.len();
+        self.probes.retain(|(id, edit)| {
+            let is_own = |key: &&str| edit.cause == Cause::Change((*key).into());
+            let own = errors.iter().filter(|error| findings.changes_in(error).iter().any(is_own));
+            let messages = Vec::from_iter(own.map(|error| error.message.clone()));
+            let is_fine = messages.is_empty();
+            self.inventory.digest.probes.insert(*id, messages);
+            is_fine
+        });
+        self.probes.len() < known
+    }
+
+    /// Writes the digest of a finished build. `inputs` are all the files that rustc has read.
+    pub fn record(
+        &mut self,
+        unit: &Unit,
+        (tree, mut inputs): (&SourceTree, BTreeMap<PathBuf, u64>),
+        points: &[Point],
+        (left_out, verdicts): (&BTreeSet<String>, &Verdicts),
+    ) -> anyhow::Result<()> {
+        self.inventory.settle(points, left_out, verdicts);
+        let digest = &mut self.inventory.digest;
+        let sources =
+            tree.files.iter().filter(|it| it.path.extension().is_some_and(|it| it == "rs"));
+        // A file may have been saved again since it was copied.
+        inputs.extend(sources.map(|file| (file.path.clone(), xxh3_64(file.text.as_bytes()))));
+        let read = BTreeSet::from_iter(tree.sections.iter().map(|it| &tree.files[it.file].path));
+        for (file, hash) in &inputs {
+            if !read.contains(file) && file.extension().is_some_and(|it| it == "rs") {
+                digest.layouts.insert(format!("the file {}", file.display()), unread(*hash));
+            }
+        }
+        digest.inputs = inputs;
+        if !unit.is_edit {
+            let texts = digest.functions.iter().map(|(path, function)| (path, function.text.hash));
+            unit.write(ORIGINALS, &BTreeMap::from_iter(texts))?;
+        }
+        unit.write(DIGEST, digest)
+    }
+}
+
+/// Stands for something that the mirror cannot look into, and that must therefore not change.
+fn unread(hash: u64) -> Layout {
+    Layout { fact: Fact { hash, ..Fact::default() }, kind: LayoutKind::Written }
+}
