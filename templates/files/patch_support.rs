@@ -1,4 +1,4 @@
 
-// The functions of a patch read this flag, and the agent sets it when a newer patch arrives.
+// The functions of a patch read these flags, and the agent sets them when a newer patch arrives.
 #[unsafe(no_mangle)]
-static __sideline_is_stale: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
+static mut __sideline_is_stale: [bool; {{flags}}] = [false; {{flags}}];

@@ -1,6 +1,7 @@
 //! Takes the command's edits of the game's code, and answers the calls of that code.
 
 use std::fs::File;
+use std::io;
 use std::panic::Location;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,6 +19,9 @@ use crate::probes::Probes;
 use crate::supervisor::Supervisor;
 use crate::switches::{Loaded, Switches};
 
+/// A whole patch comes with the new introduction, and the file that has it.
+type Waiting = (Loaded, Option<(Introduction, PathBuf)>);
+
 pub struct Editor {
     supervisor: &'static Supervisor,
     switches: Switches,
@@ -26,7 +30,7 @@ pub struct Editor {
     /// The game as it is after the last edit.
     game: RwLock<Introduction>,
     /// The edit that waits for a frame point.
-    waiting: Mutex<Option<(Loaded, Introduction, PathBuf)>>,
+    waiting: Mutex<Option<Waiting>>,
     is_freeze_wanted: AtomicBool,
 }
 
@@ -67,26 +71,26 @@ impl Editor {
 
     #[expect(unsafe_code, reason = "it loads what the command sends")]
     fn load(&self, patch: Patch) -> Result<(), Rejection> {
-        let game = File::open(&patch.introduction)
-            .and_then(|mut file| channel::read_introduction(&mut file))
-            .map_err(|error| Rejection::Unloadable(error.to_string()))?;
+        let read = |file: PathBuf| Ok((channel::read_introduction(&mut File::open(&file)?)?, file));
+        let game = patch.introduction.clone().map(read).transpose();
+        let game = game.map_err(|error: io::Error| Rejection::Unloadable(error.to_string()))?;
         // SAFETY: only the command that has built and started the game has this connection.
         let loaded = unsafe { Loaded::load(&patch) }?;
         let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
-        *waiting = Some((loaded, game, patch.introduction));
+        *waiting = Some((loaded, game));
         Ok(())
     }
 
-    /// Applies the edit that is waiting. If that works, it calls `on_edit` with the file of the new
-    /// introduction, before the command is told.
+    /// Applies the edit that is waiting. If that brings a new introduction, it calls `on_edit` with
+    /// its file before the command is told.
     pub fn apply(&self, on_edit: impl FnOnce(PathBuf)) {
         let waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner).take();
-        let Some((loaded, game, file)) = waiting else { return };
-        let switched = self.switches.switch_to(loaded).map(|()| {
+        let Some((loaded, game)) = waiting else { return };
+        let switched = self.switches.switch_to(loaded).inspect(|()| self.faults.note_edit());
+        if let (Ok(()), Some((game, file))) = (&switched, game) {
             *self.game.write().unwrap_or_else(PoisonError::into_inner) = game;
-            self.faults.note_edit();
             on_edit(file);
-        });
+        }
         self.supervisor.send(&FromAgent::Edited(switched));
     }
 

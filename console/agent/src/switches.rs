@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError, RwLock};
 
 use sideline_common::messages::edit::{CONSTANTS_SYMBOLS, Patch, Rejection, STALE_SYMBOL};
-use sideline_hooks::{IS_STALE, Instance, SWITCH_MARK, Switch};
+use sideline_hooks::{FLAGS, IS_STALE, Instance, SWITCH_MARK, Switch};
 use sideline_runtime::live::open_library;
 
 /// A function's key, and its instance if it is generic.
@@ -18,7 +18,8 @@ type Identity = (u64, Option<TypeId>);
 pub struct Loaded {
     /// The address of each function, sorted by identity.
     functions: Vec<(Identity, usize)>,
-    is_stale: &'static AtomicBool,
+    /// `None` unless it has all the code of the workspace.
+    flags: Option<&'static [AtomicBool; FLAGS]>,
     unchanged_loops: Vec<u64>,
 }
 
@@ -42,9 +43,11 @@ impl Loaded {
         // SAFETY: the address of any symbol is a pointer.
         let address = |name: &str| unsafe { library.get::<*const u64>(name) }.map(|it| *it);
         let [start, end] = CONSTANTS_SYMBOLS.map(|name| address(name).map_err(|it| rejected(&it)));
-        let (start, end, flag) = (start?, end?, address(STALE_SYMBOL).map_err(|it| rejected(&it))?);
+        let (start, end) = (start?, end?);
+        let flags = patch.introduction.as_ref().map(|_| address(STALE_SYMBOL));
+        let flags = flags.transpose().map_err(|it| rejected(&it))?;
         let words = (end.addr() - start.addr()) / size_of::<u64>();
-        // SAFETY: the section is aligned, mapped from a file, and read-only.
+        // SAFETY: the range is aligned and mapped from a file, and nothing writes to it.
         let marks = (0..words)
             .map(|at| unsafe { start.add(at) })
             .filter(|it| unsafe { **it } == SWITCH_MARK);
@@ -55,9 +58,18 @@ impl Loaded {
             .map(|switch| (identity(switch), switch.2.expose_provenance()))
             .collect();
         functions.sort_unstable();
-        // SAFETY: the patch defines it as an `AtomicBool`.
-        let is_stale = unsafe { &*flag.cast() };
-        Ok(Self { functions, is_stale, unchanged_loops: patch.unchanged_loops.clone() })
+        // SAFETY: the patch defines it as that many bytes, which are only used atomically.
+        let flags = flags.map(|flags| unsafe { &*flags.cast() });
+        Ok(Self { functions, flags, unchanged_loops: patch.unchanged_loops.clone() })
+    }
+
+    fn replace_functions(&mut self, functions: Vec<(Identity, usize)>) {
+        self.functions.retain(|(old, _)| functions.iter().all(|(new, _)| new != old));
+        for &((key, _), _) in &functions {
+            self.flags.inspect(|all| all[key as usize % FLAGS].store(true, Ordering::Relaxed));
+        }
+        self.functions.extend(functions);
+        self.functions.sort_unstable();
     }
 
     fn find(&self, wanted: Identity) -> Option<usize> {
@@ -83,7 +95,7 @@ fn identity(&Switch(_, key, _, instance): &Switch) -> Identity {
 impl Default for Switches {
     fn default() -> Self {
         let (functions, unchanged_loops) = Default::default();
-        let executable = Loaded { functions, is_stale: &IS_STALE, unchanged_loops };
+        let executable = Loaded { functions, flags: Some(&IS_STALE), unchanged_loops };
         Self { newest: executable.into(), running_loops: Mutex::default() }
     }
 }
@@ -92,6 +104,11 @@ impl Switches {
     /// Makes every later call run the patch's code.
     pub fn switch_to(&self, patch: Loaded) -> Result<(), Rejection> {
         let running = self.running_loops.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut newest = self.newest.write().unwrap_or_else(PoisonError::into_inner);
+        if patch.flags.is_none() {
+            newest.replace_functions(patch.functions);
+            return Ok(());
+        }
         let may_run_on = |&&(key, instance): &&Identity| match instance {
             Some(_) => patch.find((key, instance)).is_some(),
             None => patch.unchanged_loops.contains(&key),
@@ -99,8 +116,8 @@ impl Switches {
         if let Some((key, _)) = running.iter().find(|it| !may_run_on(it)) {
             return Err(Rejection::Loop(*key));
         }
-        let mut newest = self.newest.write().unwrap_or_else(PoisonError::into_inner);
-        std::mem::replace(&mut *newest, patch).is_stale.store(true, Ordering::Relaxed);
+        let replaced = std::mem::replace(&mut *newest, patch).flags;
+        replaced.into_iter().flatten().for_each(|flag| flag.store(true, Ordering::Relaxed));
         Ok(())
     }
 

@@ -37,4 +37,4 @@ pub use printing::{Field, WithoutDebug, label};
 pub use probe::{freeze, run_probe};
 pub use sleep::{OnDrop, last_alarm, next_alarm};
 pub use statics::Opaque;
-pub use switch::{IS_STALE, Instance, SWITCH_MARK, Switch, is_stale};
+pub use switch::{FLAGS, IS_STALE, Instance, SWITCH_MARK, Switch, is_stale};

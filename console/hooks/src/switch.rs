@@ -1,7 +1,7 @@
 //! Lets a function of the game hand over to its newest version.
 //!
-//! The executable and each patch have their own copy of every function, and their own flag. The
-//! newest copy only pays for testing that flag. An older one looks its successor up.
+//! The executable and each patch have their own copy of every function, and their own flags. The
+//! newest copy only pays for testing its flag. An older one looks its successor up.
 
 use std::any::{TypeId, type_name};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,11 +9,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 /// Starts each [`Switch`], so that the agent can find them all among a patch's constants.
 pub const SWITCH_MARK: u64 = 0x51de_11e5_9b7c_4a63;
 
-/// Whether a patch has replaced the code that reads it. Each patch defines this symbol anew.
+/// A function's flag is the one at its key, modulo this number. Functions that share a flag with a
+/// replaced one only lose time.
+pub const FLAGS: usize = 1024;
+
+/// Whether a patch has replaced the code that reads the flag. A whole patch defines this symbol anew.
 #[expect(unsafe_code, reason = "a patch must be able to name the symbol")]
 // SAFETY: only patches have another symbol of this name, and it has the same type.
 #[unsafe(export_name = "__sideline_is_stale")]
-pub static IS_STALE: AtomicBool = AtomicBool::new(false);
+pub static IS_STALE: [AtomicBool; FLAGS] = [const { AtomicBool::new(false) }; FLAGS];
 
 /// The mark, the key, the address, and the instance of a generic function. Two functions with equal
 /// keys and instances have the same signature.
@@ -33,6 +37,6 @@ impl Instance {
 }
 
 #[inline(always)]
-pub fn is_stale() -> bool {
-    IS_STALE.load(Ordering::Relaxed)
+pub fn is_stale(flag: &AtomicBool) -> bool {
+    flag.load(Ordering::Relaxed)
 }

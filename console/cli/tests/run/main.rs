@@ -2,7 +2,10 @@
 
 #![cfg(target_os = "linux")]
 
+mod differential;
+mod edits;
 mod faithful;
 mod lines;
+mod loops;
 mod process;
 mod project;

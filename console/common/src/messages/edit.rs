@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-/// The symbols of a patch that the agent reads: its flag, and the bounds of its constants.
+/// The symbols of a patch that the agent reads: its flags, and the bounds of its constants.
 pub const STALE_SYMBOL: &str = "__sideline_is_stale";
 pub const CONSTANTS_SYMBOLS: [&str; 2] = ["__sideline_constants", "__sideline_constants_end"];
 
@@ -15,12 +15,12 @@ pub enum ToAgent {
     Interrupt,
 }
 
-/// A library with all the code of the workspace's crates.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Patch {
     pub library: PathBuf,
-    /// A file with the game's introduction, as it is after the edit.
-    pub introduction: PathBuf,
+    /// A file with the game's introduction as it is after the edit, if the library has all the code
+    /// of the workspace. Otherwise it has only new bodies for some functions.
+    pub introduction: Option<PathBuf>,
     /// The keys of the main loops whose locals are set up as they were. Only these may hold closures.
     pub loops_set_up_alike: Vec<u64>,
     /// The keys of the main loops that must not be running, because their locals may borrow otherwise.

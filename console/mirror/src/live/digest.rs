@@ -34,6 +34,12 @@ pub struct Digest {
     pub statics: BTreeMap<String, Option<String>>,
     /// Each file that rustc has read, with its [`hash_of_file`].
     pub inputs: BTreeMap<PathBuf, u64>,
+    /// The folder in which rustc has run.
+    pub workspace: PathBuf,
+    /// The modules in which each marked member was visible, by the key of its change.
+    pub marked: BTreeMap<String, Vec<Vec<String>>>,
+    /// The names of the members that have stayed private.
+    pub unopened: Words,
     /// rustc's errors for each probe in this crate, by its id. They are empty if it has compiled.
     pub probes: BTreeMap<u64, Vec<String>>,
 }
@@ -72,6 +78,9 @@ pub struct Function {
     pub owner: Option<String>,
     /// How messages name it.
     pub shown: String,
+    /// Its file and the offset of its body, and its module.
+    pub place: (PathBuf, usize),
+    pub module: Vec<String>,
     /// Its hash is the key of the switch.
     pub signature: Fact,
     pub text: Fact,
@@ -83,6 +92,7 @@ pub struct Function {
     /// The `impl` of a trait that it is in.
     pub trait_impl: Option<String>,
     pub is_switched: bool,
+    pub declares_items: bool,
     pub is_const: bool,
     pub is_generic: bool,
     pub is_exported: bool,

@@ -11,4 +11,7 @@ mod switch;
 mod uses;
 mod walk;
 
+pub use self::guards::{CHECK, loop_bodies};
+pub use self::meaning::Reader;
+pub use self::uses::Uses;
 pub use self::walk::{Context, Inventory, declaring_macros};

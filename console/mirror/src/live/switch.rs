@@ -110,10 +110,11 @@ impl Function<'_> {
             names.push(name);
         }
         let (at, path) = (end(self.body.brace_token.span.open()), self.path(&names)?);
+        let flag = key % sideline_hooks::FLAGS as u64;
         let statement = |first: &str| {
             let (call, instance) = (self.call(&names, role), self.instance());
             format!(
-                " if __sideline::is_stale() {{ if let __sideline::Some(__sideline_new) = __sideline::successor(\
+                " if __sideline::is_stale(&__sideline::IS_STALE[{flag}]) {{ if let __sideline::Some(__sideline_new) = __sideline::successor(\
                  &__sideline::Switch(__sideline::SWITCH_MARK, {key}, {path} as *const (), {instance})) \
                  {{ {first}return {call}; }} }} "
             )

@@ -1,6 +1,6 @@
 //! Links the machine code of the workspace's crates into a library. The game provides the rest.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,9 @@ use std::process::Command;
 use anyhow::{Context, ensure};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind, SymbolScope};
+use rustc_demangle::demangle;
 use sideline_common::messages::edit::{CONSTANTS_SYMBOLS, STALE_SYMBOL};
+use sideline_hooks::{FLAGS, Switch};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::PatchFailure;
@@ -20,8 +22,12 @@ use crate::wrapper::{BuiltGame, Settings};
 /// the one in each of tracing's macros.
 const HARMLESS_STATICS: [&str; 2] = ["__SIDELINE_KEY", "__CALLSITE"];
 
+const LIBRARY: &str = "patch.so";
+
 pub struct Linker<'a> {
     pub settings: &'a Settings,
+    /// The C compiler with which the game was linked.
+    pub program: &'a str,
     /// The folder for all patches of the running game, and the one for this patch.
     pub home: &'a Path,
     pub folder: &'a Path,
@@ -52,7 +58,7 @@ impl Linker<'_> {
         changed: &BTreeSet<String>,
         number: u64,
     ) -> Result<Linked, PatchFailure> {
-        let (library, aliases) = (self.folder.join("patch.so"), self.folder.join("aliases"));
+        let (library, aliases) = (self.folder.join(LIBRARY), self.folder.join("aliases"));
         let (mut linked, mut symbols) =
             (Linked { library, aliases, ..Linked::default() }, Symbols::default());
         let work = tempfile::tempdir_in(self.folder)?;
@@ -73,6 +79,13 @@ impl Linker<'_> {
             }
         }
 
+        // `thread_local!` declares two statics of one path, and uses only the one that is exported.
+        symbols
+            .shared
+            .iter()
+            .for_each(|it| _ = linked.unshared.remove(&format!("{:#}", demangle(it))));
+        symbols.own.insert(STALE_SYMBOL.into());
+
         // Constructors have run when the game started.
         let mut script = String::from(
             "SECTIONS { /DISCARD/ : { *(.init_array* .fini_array* .ctors*) } } INSERT AFTER .text;\n",
@@ -85,34 +98,69 @@ impl Linker<'_> {
             writeln!(listed, "{symbol} {alias}")?;
         }
         writeln!(script, "INPUT({})", objects.join(" "))?;
-        let shared: String =
-            symbols.shared.iter().map(|symbol| format!("\"{symbol}\"; ")).collect();
         fs::write(&linked.aliases, listed)?;
-        fs::write(work.path().join("script"), script)?;
-        // The list must not be empty, and this name matches nothing.
-        fs::write(work.path().join("shared"), format!("{{ {STALE_SYMBOL}_none; {shared}}};"))?;
+        self.run(work.path(), &script, &symbols.shared)?;
+        Ok(linked)
+    }
 
+    /// Links an object that has only some functions. `switches` is the symbol and the length of its
+    /// array of them. `aliases` are those of the last whole patch.
+    pub fn link_bodies(
+        &self,
+        object: &Path,
+        switches: (&str, usize),
+        aliases: Option<&Path>,
+    ) -> anyhow::Result<PathBuf> {
+        let listed = aliases.map_or(Ok(String::new()), fs::read_to_string)?;
+        let aliases =
+            HashMap::<_, _>::from_iter(listed.lines().filter_map(|row| row.split_once(' ')));
+        let content = fs::read(object)?;
+        let ([start, end], (array, count)) = (CONSTANTS_SYMBOLS, switches);
+        let mut script =
+            format!("{start} = {array}; {end} = {array} + {};\n", count * size_of::<Switch>());
+        writeln!(script, "INPUT(\"{}\")", object.file_name().unwrap_or_default().display())?;
+        let imports = object::File::parse(&*content)?;
+        let names =
+            imports.symbols().filter(|it| it.is_undefined()).filter_map(|it| it.name().ok());
+        let mut renamed = content.clone();
+        for (name, alias) in names.filter_map(|name| Some((name, aliases.get(name)?))) {
+            let at = name.as_ptr().addr() - content.as_ptr().addr();
+            renamed[at..at + name.len()].copy_from_slice(alias.as_bytes());
+        }
+        fs::write(object, renamed)?;
+        // Its flags are those of the code that it calls.
+        self.run(self.folder, &script, &[STALE_SYMBOL.into()].into())?;
+        fs::remove_file(object)?;
+        Ok(self.folder.join(LIBRARY))
+    }
+
+    /// Runs the linker in `folder`. The oldest definition of each `shared` symbol will be used.
+    fn run(&self, folder: &Path, script: &str, shared: &BTreeSet<String>) -> anyhow::Result<()> {
+        let shared: String = shared.iter().map(|symbol| format!("\"{symbol}\"; ")).collect();
+        fs::write(folder.join("script"), script)?;
+        // The list must not be empty, and this name matches nothing.
+        fs::write(folder.join("shared"), format!("{{ {STALE_SYMBOL}_none; {shared}}};"))?;
         let lld =
             self.settings.sysroot.join("lib/rustlib").join(self.settings.host()).join("bin/gcc-ld");
-        let mut linker = Command::new(&game.linker);
+        let mut linker = Command::new(self.program);
         linker
             .args(["-shared", "-nostartfiles", "-fuse-ld=lld"])
             .arg(format!("-B{}", lld.display()));
         linker.arg(
             "-Wl,--dynamic-list=shared,--allow-multiple-definition,--as-needed,--build-id=none,-O0",
         );
-        linker.arg(self.support()?).args(["script", "-lm", "-o"]).arg(&linked.library);
-        run(linker.current_dir(work.path()))?;
-        Ok(linked)
+        linker.arg(self.support()?).args(["script", "-lm", "-o"]).arg(self.folder.join(LIBRARY));
+        run(linker.current_dir(folder))
     }
 
-    /// Returns the object with the patch's flag and its way to the game's allocator.
-    fn support(&self) -> anyhow::Result<PathBuf> {
+    /// Returns the object with the patch's flags and its way to the game's allocator.
+    pub fn support(&self) -> anyhow::Result<PathBuf> {
         let (object, source) = (self.home.join("support.o"), self.home.join("support.rs"));
         if !object.exists() {
             fs::write(
                 &source,
-                [sideline_templates::ALLOCATOR, sideline_templates::PATCH_SUPPORT].concat(),
+                sideline_templates::ALLOCATOR.to_owned()
+                    + &sideline_templates::PATCH_SUPPORT.replace("{{flags}}", &FLAGS.to_string()),
             )?;
             let mut rustc = Command::new(self.settings.sysroot.join("bin/rustc"));
             rustc.args([
@@ -162,7 +210,7 @@ impl Symbols {
                         section.kind(),
                         SectionKind::ReadOnlyData | SectionKind::ReadOnlyString
                     );
-                let path = format!("{:#}", rustc_demangle::demangle(name));
+                let path = format!("{:#}", demangle(name));
                 let mut around =
                     path.match_indices("::").map(|(at, _)| &path[..at]).chain([&*path]);
                 let known = around
@@ -190,7 +238,7 @@ impl Symbols {
 }
 
 /// Returns a name of the same length that only this patch has. It differs in a hash that backtraces
-/// leave out, so that they show either name alike. A symbol that is not mangled has none.
+/// leave out, so that they show either name alike. The game's unmangled symbols have none.
 fn alias_of(symbol: &str, number: u64) -> Option<String> {
     const DIGITS: usize = 8;
     let end = match symbol.get(..2)? {
@@ -200,6 +248,7 @@ fn alias_of(symbol: &str, number: u64) -> Option<String> {
                 symbol[at + 2..].find('_').filter(|length| (DIGITS + 1..=11).contains(length))?;
             Some(at + 2 + length)
         })?,
+        _ if symbol == STALE_SYMBOL => symbol.len(),
         _ => return None,
     };
     let digits = xxh3_64_with_seed(symbol.as_bytes(), number) as u32;
@@ -228,7 +277,7 @@ mod tests {
         {
             let [first, second] = [1, 2].map(|number| alias_of(symbol, number).unwrap());
             assert!(first != second && first != symbol && first.len() == symbol.len());
-            assert_eq!(format!("{:#}", rustc_demangle::demangle(&first)), "game::world::best");
+            assert_eq!(format!("{:#}", demangle(&first)), "game::world::best");
         }
         assert_eq!(alias_of("plain", 1), None);
     }

@@ -1,5 +1,6 @@
 //! Makes a patch for the running game from a new build of the workspace, unless that is unsafe.
 
+mod bodies;
 mod link;
 mod notes;
 mod safety;
@@ -14,6 +15,8 @@ use sideline_common::messages::project::Project;
 use sideline_common::system::scratch::Scratch;
 use sideline_common::system::shown;
 
+use self::bodies::{Baseline, NewBodies};
+use self::link::Linker;
 use self::safety::History;
 use self::version::Version;
 use crate::live::digest::hash_of_file;
@@ -25,6 +28,8 @@ pub struct RunningCode {
     /// `None` until an edit has been applied.
     edited: Option<Version>,
     history: History,
+    baseline: Baseline,
+    linker: String,
     /// The hash of each manifest, or `None` for one that does not exist.
     manifests: BTreeMap<PathBuf, Option<u64>>,
     project: Project,
@@ -42,10 +47,20 @@ pub struct RunningCode {
 pub struct Candidate {
     /// Its introduction is left for the caller to write.
     pub patch: Patch,
-    pub game: BuiltGame,
     /// What the user must know if it is applied.
     pub notes: Vec<String>,
+    content: Content,
+}
+
+enum Content {
+    Whole(Box<Whole>),
+    Bodies(NewBodies),
+}
+
+struct Whole {
+    game: BuiltGame,
     version: Version,
+    baseline: Baseline,
     unshared: BTreeSet<String>,
     folder: PathBuf,
 }
@@ -67,7 +82,19 @@ impl<E: Into<anyhow::Error>> From<E> for PatchFailure {
 impl Candidate {
     /// Returns rustc's errors for the probe, or `None` if its row is in no function of the game.
     pub fn errors_of_probe(&self, id: u64) -> Option<&[String]> {
-        self.version.digest.probes.get(&id).map(Vec::as_slice)
+        self.whole()?.version.digest.probes.get(&id).map(Vec::as_slice)
+    }
+
+    /// Returns the game as it is with the patch, unless only bodies are new.
+    pub fn game(&self) -> Option<&BuiltGame> {
+        Some(&self.whole()?.game)
+    }
+
+    fn whole(&self) -> Option<&Whole> {
+        match &self.content {
+            Content::Whole(whole) => Some(whole),
+            Content::Bodies(_) => None,
+        }
     }
 }
 
@@ -80,7 +107,11 @@ impl RunningCode {
     ) -> anyhow::Result<Self> {
         let (first, mut history) = (Version::of(game)?, History::default());
         history.add(&first);
+        let scratch = Scratch::create(&settings.folder.join("edits"))?;
+        game.clone().keep_crates_in(scratch.path())?;
         Ok(Self {
+            baseline: Baseline::new(game, &first, scratch.path())?,
+            linker: game.linker.clone(),
             first,
             edited: None,
             history,
@@ -90,7 +121,7 @@ impl RunningCode {
             unshared: BTreeSet::new(),
             folders: Vec::new(),
             patches: 0,
-            scratch: Scratch::create(&settings.folder.join("edits"))?,
+            scratch,
             settings: settings.clone(),
         })
     }
@@ -112,7 +143,7 @@ impl RunningCode {
     pub fn is_saved(&self) -> Result<bool, String> {
         match self.manifests.iter().find(|(file, hash)| hash_of_file(file).ok() != **hash) {
             Some((file, _)) => Err(format!("{} has changed", shown(file))),
-            None => Ok(self.last().is_saved()),
+            None => Ok(self.baseline.unsaved(self.last()).next().is_none()),
         }
     }
 
@@ -123,33 +154,63 @@ impl RunningCode {
             .is_none_or(|it| notes::between(&self.first, it, &self.history).is_empty())
     }
 
+    /// Returns whether some bodies have been compiled alone since the last whole build. Calls of these
+    /// are slower, and the functions below them keep their old rows.
+    pub fn has_loose_bodies(&self) -> bool {
+        self.baseline.has_bodies()
+    }
+
+    /// Does ahead of time what the first patch would have to wait for.
+    pub fn get_ready(&self) {
+        let _ = self.linker_for(self.scratch.path()).support();
+    }
+
+    fn linker_for<'a>(&'a self, folder: &'a Path) -> Linker<'a> {
+        Linker {
+            settings: &self.settings,
+            program: &self.linker,
+            home: self.scratch.path(),
+            folder,
+        }
+    }
+
+    fn new_folder(&mut self) -> std::io::Result<PathBuf> {
+        self.patches += 1;
+        let folder = self.scratch.path().join(self.patches.to_string());
+        fs::create_dir(&folder).map(|()| folder)
+    }
+
+    /// Returns a patch without running cargo, if the edit is small enough for that.
+    pub fn prepare_bodies(&mut self) -> Option<Candidate> {
+        let folder = self.new_folder().ok()?;
+        let (library, bodies) = self.baseline.build(self.last(), &self.linker_for(&folder))?;
+        let patch = Patch { library, ..Patch::default() };
+        Some(Candidate { patch, notes: Vec::new(), content: Content::Bodies(bodies) })
+    }
+
     pub fn prepare(&mut self, mut game: BuiltGame) -> Result<Candidate, PatchFailure> {
         let mut version = Version::of(&game)?;
         if !version.is_saved() {
             return Err(PatchFailure::Outdated);
         }
         self.history.check(self.last(), &version).map_err(PatchFailure::Refused)?;
-        self.patches += 1;
-        let folder = self.scratch.path().join(self.patches.to_string());
-        fs::create_dir(&folder)?;
-        let linker =
-            link::Linker { settings: &self.settings, home: self.scratch.path(), folder: &folder };
-        let linked =
-            linker.link(&game, &version, &self.history.changed_values(&version), self.patches)?;
+        let (folder, changed) = (self.new_folder()?, self.history.changed_values(&version));
+        let linked = self.linker_for(&folder).link(&game, &version, &changed, self.patches)?;
         version.writable = linked.writable;
 
         let mut notes = notes::between(self.last(), &version, &self.history);
-        let restarting = linked.unshared.difference(&self.unshared);
-        notes.extend(
-            restarting.map(|it| {
-                format!("`{it}` starts again with each edit, because a macro declares it.")
-            }),
-        );
+        for name in linked.unshared.difference(&self.unshared) {
+            notes.push(format!(
+                "`{name}` starts again with each edit, because a macro declares it."
+            ));
+        }
         game.keep_crates_in(&folder)?;
         game.project.aliases = Some(linked.aliases);
         self.keep_old_points(&mut game.project);
         let patch = safety::judge_loops(&self.first, self.last(), &version, linked.library);
-        Ok(Candidate { patch, game, notes, version, unshared: linked.unshared, folder })
+        let baseline = Baseline::new(&game, &version, &folder)?;
+        let whole = Whole { game, version, baseline, unshared: linked.unshared, folder };
+        Ok(Candidate { patch, notes, content: Content::Whole(whole.into()) })
     }
 
     /// Code that is still running may reach a point that the edit has removed.
@@ -165,8 +226,17 @@ impl RunningCode {
     }
 
     /// Records that the game has applied the patch.
-    pub fn accept(&mut self, Candidate { game, version, unshared, folder, .. }: Candidate) {
+    pub fn accept(&mut self, candidate: Candidate) {
+        let Whole { game, version, baseline, unshared, folder } = match candidate.content {
+            Content::Whole(whole) => *whole,
+            Content::Bodies(mut bodies) => {
+                self.history.held.append(&mut bodies.held);
+                self.history.trait_objects.append(&mut bodies.trait_objects);
+                return self.baseline.accept(bodies);
+            }
+        };
         self.history.add(&version);
+        self.baseline = baseline;
         (self.edited, self.project, self.unshared) = (Some(version), game.project, unshared);
         self.folders.push(folder);
         // A line may still be being built for the version before. The libraries stay for backtraces.
@@ -178,8 +248,10 @@ impl RunningCode {
         }
     }
 
-    /// Says why the game has not applied a patch.
-    pub fn explain(&self, rejection: &Rejection) -> String {
+    /// Records that the game has not applied the patch, and says why.
+    pub fn reject(&mut self, candidate: &Candidate, rejection: &Rejection) -> String {
+        // It may have been loaded, and later patches would then get its new statics.
+        candidate.whole().inspect(|whole| self.history.add(&whole.version));
         match rejection {
             Rejection::Unloadable(cause) => match cause.rsplit_once("undefined symbol: ") {
                 Some((_, symbol)) => {

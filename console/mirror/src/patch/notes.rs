@@ -94,7 +94,7 @@ fn is_called_by_closure(callee: &Function, version: &Version) -> bool {
 }
 
 /// Returns the keys of the functions and values that may be used after the game has been set up.
-fn in_use(version: &Version) -> BTreeSet<&String> {
+pub fn in_use(version: &Version) -> BTreeSet<&String> {
     let digest = &version.digest;
     // The key, the type that a call must name, and the words of each piece of code, by its name.
     let mut by_name: BTreeMap<&str, Vec<_>> = BTreeMap::new();

@@ -19,7 +19,7 @@ pub struct History {
     layouts: BTreeMap<String, u64>,
     /// The hash of each static's first value, or `None` if it has had several.
     values: BTreeMap<String, Option<u64>>,
-    trait_objects: Words,
+    pub trait_objects: Words,
     pub held: Words,
     functions_of_loops: BTreeMap<u64, String>,
 }
@@ -158,9 +158,8 @@ fn layouts_of(version: &Version) -> BTreeMap<String, u64> {
 /// Returns the patch, with what the agent must know about the main loops. A loop may have started
 /// in any version, and each since then has been judged against the one before.
 pub fn judge_loops(first: &Version, old: &Version, new: &Version, library: PathBuf) -> Patch {
-    let (loops_set_up_alike, unsafe_loops, unchanged_loops, introduction) = Default::default();
-    let mut patch =
-        Patch { library, introduction, loops_set_up_alike, unsafe_loops, unchanged_loops };
+    let introduction = Some(library.with_file_name("introduction"));
+    let mut patch = Patch { library, introduction, ..Patch::default() };
     let [before, after] =
         [old, new].map(|it| [false, true].map(|with_values| it.inference(with_values)));
     let (first_loops, old_loops) = (loops_of(first), loops_of(old));

@@ -62,6 +62,9 @@ impl Version {
             all.lasting.extend(digest.lasting);
             all.inputs.extend(digest.inputs);
             all.probes.extend(digest.probes);
+            all.marked.extend(digest.marked.into_iter().map(|(key, it)| (own(key), it)));
+            all.unopened.extend(digest.unopened);
+            all.workspace = digest.workspace;
         }
         all.values.values().for_each(|value| constants.add(&value.name, value.fact.clone()));
         for function in all.functions.values().filter(|function| function.is_const) {

@@ -14,7 +14,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use syn::visit::Visit;
 
-pub use self::engines::{OVERLAY, PARAMETER, hide_input};
+pub use self::engines::{OVERLAY, PARAMETER, hide_input, hide_input_in};
 use self::lending::{Local, Verdicts};
 use self::main_loop::{LoopEdits, MainLoop};
 use self::search::Search;

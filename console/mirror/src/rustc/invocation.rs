@@ -5,13 +5,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use serde::{Deserialize, Serialize};
+
 /// The options that take a value, apart from those of one letter.
 const LONG_OPTIONS: &str = "allow cap-lints cfg check-cfg codegen color crate-name crate-type deny \
     diagnostic-width edition emit error-format explain extern forbid force-warn json out-dir print \
     remap-path-prefix remap-path-scope sysroot target warn";
 const SHORT_OPTIONS: &str = "ACDFLWZlo";
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Invocation {
     pub rustc: PathBuf,
     /// Each option with its value, if it takes one. The input file is the value of an empty option.

@@ -13,10 +13,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Settings;
 use super::binary::metadata_of;
-use super::unit::{self, DIGEST, Unit};
+use super::unit::{self, DIGEST, INVOCATION, OUTLINE, Unit};
 use crate::live::digest::{Digest, hash_of};
 use crate::outline::resolve::Outlines;
-use crate::outline::{CrateId, Survey, crate_id, is_extern_name};
+use crate::outline::{CrateId, Outline, Survey, crate_id, is_extern_name};
 use crate::rustc::invocation::Invocation;
 
 const FILE: &str = "game.json";
@@ -27,7 +27,7 @@ const INDEX: &str = "games";
 /// A file's size and modification time.
 type Stamp = (u64, SystemTime);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct BuiltGame {
     executable: Stamp,
     pub package: String,
@@ -43,6 +43,12 @@ pub struct BuiltGame {
     pub(crate) linker: String,
     pub project: Project,
     pub survey: Survey,
+}
+
+/// One of the workspace's crates, and the options with which its mirror was compiled.
+pub struct CrateParts {
+    pub outline: Outline,
+    pub invocation: Invocation,
 }
 
 impl BuiltGame {
@@ -128,6 +134,15 @@ impl BuiltGame {
             Ok((crate_id(file), digest.context("the target folder has been changed")?))
         };
         self.crates.iter().map(read).collect()
+    }
+
+    pub(crate) fn crate_parts(&self) -> anyhow::Result<Vec<CrateParts>> {
+        let read = |folder: PathBuf| {
+            let parts = unit::read(&folder.join(OUTLINE)).zip(unit::read(&folder.join(INVOCATION)));
+            let (outline, invocation) = parts.context("the target folder has been changed")?;
+            Ok(CrateParts { outline, invocation })
+        };
+        self.crate_folders().map(read).collect()
     }
 
     /// Makes the record name links to the workspace's metadata, which the next edit will replace.

@@ -9,6 +9,7 @@ use super::findings::Findings;
 use super::unit::{DIGEST, Unit};
 use crate::live::digest::{Fact, Layout, LayoutKind, hash_of};
 use crate::live::{Context, Inventory};
+use crate::open::Openings;
 use crate::outline::resolve::Outlines;
 use crate::points::Point;
 use crate::points::lending::Verdicts;
@@ -80,7 +81,7 @@ impl LiveParts {
         &mut self,
         unit: &Unit,
         (tree, mut inputs): (&SourceTree, BTreeMap<PathBuf, u64>),
-        points: &[Point],
+        (points, openings): (&[Point], &Openings),
         (left_out, verdicts): (&BTreeSet<String>, &Verdicts),
     ) -> anyhow::Result<()> {
         self.inventory.settle(points, left_out, verdicts);
@@ -95,7 +96,11 @@ impl LiveParts {
                 digest.layouts.insert(format!("the file {}", file.display()), unread(*hash));
             }
         }
-        digest.inputs = inputs;
+        (digest.inputs, digest.workspace) = (inputs, unit.workspace.clone());
+        digest.marked = openings.marked.clone();
+        let unopened = left_out.iter().filter(|key| openings.marked.contains_key(*key));
+        digest.unopened =
+            unopened.flat_map(|key| key.rsplit([':', '.']).next()).map(String::from).collect();
         if !unit.is_edit {
             let texts = digest.functions.iter().map(|(path, function)| (path, function.text.hash));
             unit.write(ORIGINALS, &BTreeMap::from_iter(texts))?;

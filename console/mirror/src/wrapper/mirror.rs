@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::attempts::Stage;
 use super::findings::{self, Findings};
 use super::live_parts::LiveParts;
-use super::unit::{OBJECTIONS, OUTLINE, Unit};
+use super::unit::{INVOCATION, OBJECTIONS, OUTLINE, Unit};
 use crate::live;
 use crate::open::{self, Openings, views};
 use crate::outline::resolve::Outlines;
@@ -127,6 +127,7 @@ impl<'a> Mirror<'a> {
         let invocation = (self.in_mirror(invocation).replacing("--cap-lints", "allow"))
             .with("--force-warn", "deprecated")
             .with_crate("__sideline", unit.settings.agent_crate("sideline_hooks"));
+        unit.write(INVOCATION, &invocation)?;
         loop {
             let (edited, is_settling) = (self.write()?, self.stage == Stage::Settling);
             let findings =
@@ -218,7 +219,7 @@ impl<'a> Mirror<'a> {
         unit.write(DECISIONS, &self.decisions)?;
         let inputs = unit.correct_dep_info(&self.folder, self.live.has_probes())?;
         let decided = (&self.left_out(), &self.decisions.locals);
-        self.live.record(unit, (&self.tree, inputs), &self.points, decided)
+        self.live.record(unit, (&self.tree, inputs), (&self.points, &self.openings), decided)
     }
 
     /// Returns the keys of the changes that make main loops into closures in the next attempt.

@@ -17,7 +17,7 @@ use std::process::Command;
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-pub use self::built::BuiltGame;
+pub use self::built::{BuiltGame, CrateParts};
 use self::mirror::Mirror;
 use self::unit::Unit;
 pub use self::unit::touch_crates_of;

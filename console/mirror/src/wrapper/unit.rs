@@ -25,6 +25,7 @@ use crate::source::normalised;
 
 pub const OUTLINE: &str = "outline.json";
 pub const DIGEST: &str = "digest.json";
+pub const INVOCATION: &str = "invocation.json";
 
 /// The file in which later builds list the changes that must be left out of this crate.
 pub const OBJECTIONS: &str = "objections";

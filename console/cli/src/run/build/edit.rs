@@ -53,17 +53,23 @@ pub fn refusal(reason: &str) -> Reply {
 }
 
 impl Builder {
-    /// Returns `None` if the game already runs the saved code, and `probes_changed` is false.
+    /// Returns `None` if the game already runs the saved code, unless a whole build is forced.
     pub fn build_edit(
         &self,
         code: &mut RunningCode,
-        (probes, probes_changed): (&[PlacedProbe], bool),
+        (probes, is_forced): (&[PlacedProbe], bool),
     ) -> Result<Option<Candidate>, Reply> {
         let failed = |error: anyhow::Error| Reply::failed(Status::Error, format!("{error:#}"));
         let probes = Vec::from_iter(probes.iter().map(|it| it.probe.clone()));
+        code.get_ready();
         for _ in 0..MOST_RESTARTS {
-            if code.is_saved().map_err(|reason| refusal(&reason))? && !probes_changed {
+            if code.is_saved().map_err(|reason| refusal(&reason))? && !is_forced {
                 return Ok(None);
+            } else if !is_forced
+                && probes.is_empty()
+                && let Some(bodies) = code.prepare_bodies()
+            {
+                return Ok(Some(bodies));
             }
             let built = match self.build_objects(&probes, code) {
                 Ok(built) => built,

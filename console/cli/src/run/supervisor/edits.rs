@@ -4,7 +4,7 @@
 use std::fs::File;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
-use std::{mem, thread};
+use std::{io, mem, thread};
 
 use sideline::{Freshness, Reply, Request, Status};
 use sideline_api::runtime::output::{self, OutputKind};
@@ -20,7 +20,10 @@ use super::{Event, Relay};
 use crate::run::build::{Game, PlacedProbe, refusal};
 
 /// How long a save is given to end. It is several system calls, and may be several files.
-const QUIET: Duration = Duration::from_millis(15);
+const QUIET: Duration = Duration::from_millis(5);
+
+/// After this long without a save, the user is taken to be playing.
+const PAUSE: Duration = Duration::from_secs(10);
 
 pub struct BuiltEdit {
     code: RunningCode,
@@ -55,7 +58,10 @@ pub struct Edits {
     /// The probes that have pins, and those that the game's code has.
     wanted: Vec<PlacedProbe>,
     built: Vec<PlacedProbe>,
-    is_probe_changed: bool,
+    /// Whether a whole build is wanted even if nothing has been saved.
+    is_rebuild_due: bool,
+    /// When the last job ended.
+    idle_since: Option<Instant>,
     freshness: Option<Freshness>,
     watch: Option<SourceWatch>,
 }
@@ -132,7 +138,7 @@ impl Relay {
 
     /// Takes the texts of the game's pins of `:at`.
     pub(super) fn note_probes(&mut self, sources: &[String]) {
-        let Edits { wanted, built, is_probe_changed, .. } = &mut self.edits;
+        let Edits { wanted, built, is_rebuild_due, .. } = &mut self.edits;
         let placed = |source: &String| match built.iter().find(|it| it.source == *source) {
             Some(known) => Some(known.clone()),
             None => PlacedProbe::parse(source, &self.builder.workspace)
@@ -141,13 +147,13 @@ impl Relay {
         };
         *wanted = sources.iter().filter_map(placed).collect();
         // A script's game reads its source only on request.
-        *is_probe_changed = wanted != built && !self.setup.is_scripted;
+        *is_rebuild_due = wanted != built && !self.setup.is_scripted;
     }
 
     /// Starts the next build, if one is called for and can be applied.
     pub(super) fn start_edit(&mut self) {
         let edits = &mut self.edits;
-        let is_wanted = edits.is_saved || edits.is_probe_changed || !edits.askers.is_empty();
+        let is_wanted = edits.is_saved || edits.is_rebuild_due || !edits.askers.is_empty();
         if !is_wanted || edits.job.is_some() || self.is_building || self.remote.is_none() {
             return;
         }
@@ -159,8 +165,9 @@ impl Relay {
             probes.push(asked.clone());
         }
         probes.iter_mut().for_each(PlacedProbe::follow_edits);
-        let is_changed = probes != edits.built || askers.iter().any(|it| it.probe.is_some());
-        edits.is_probe_changed = false;
+        let is_forced = mem::take(&mut edits.is_rebuild_due)
+            || probes != edits.built
+            || askers.iter().any(|it| it.probe.is_some());
         edits.job = Some(Job {
             askers,
             probes: probes.clone(),
@@ -173,7 +180,7 @@ impl Relay {
             (self.builder.clone(), self.sender.clone(), self.generation);
         thread::spawn(move || {
             thread::sleep(if is_for_save { QUIET } else { Duration::ZERO });
-            let outcome = builder.build_edit(&mut code, (&probes, is_changed));
+            let outcome = builder.build_edit(&mut code, (&probes, is_forced));
             sender.send(Event::EditBuilt(generation, BuiltEdit { code, outcome }.into())).is_ok()
         });
     }
@@ -189,18 +196,19 @@ impl Relay {
         }
     }
 
-    fn hand_over(&self, mut candidate: Candidate) -> Result<Candidate, plain::Reply> {
-        let (game, patch) =
-            (introduction(&candidate.game, &self.builder, &self.setup), &mut candidate.patch);
-        patch.introduction = patch.library.with_file_name("introduction");
-        let process =
-            self.process.as_ref().ok_or(plain::Reply::failed(Status::Error, &self.ending))?;
-        File::create(&patch.introduction)
-            .and_then(|mut file| channel::write_introduction(&mut file, &game))
-            .and_then(|()| process.send(&ToAgent::Apply(patch.clone())))
-            .map_err(|error| {
-                plain::Reply::failed(Status::Error, format!("the edit cannot be sent: {error}"))
-            })?;
+    fn hand_over(&self, candidate: Candidate) -> Result<Candidate, plain::Reply> {
+        let send = || {
+            if let Some((game, file)) = candidate.game().zip(candidate.patch.introduction.as_ref())
+            {
+                let game = introduction(game, &self.builder, &self.setup);
+                channel::write_introduction(&mut File::create(file)?, &game)?;
+            }
+            let process = self.process.as_ref().ok_or(io::ErrorKind::NotConnected)?;
+            process.send(&ToAgent::Apply(candidate.patch.clone()))
+        };
+        send().map_err(|it| {
+            plain::Reply::failed(Status::Error, format!("the edit cannot be sent: {it}"))
+        })?;
         Ok(candidate)
     }
 
@@ -211,7 +219,7 @@ impl Relay {
         };
         let Some(candidate) = job.sent.take() else { return };
         if let Err(rejection) = applied {
-            let failure = refusal(&code.explain(&rejection));
+            let failure = refusal(&code.reject(&candidate, &rejection));
             return self.end_edit(Err(failure));
         }
         for probe in &job.probes {
@@ -242,10 +250,25 @@ impl Relay {
             .then(|| self.notice(&format!("The game has the edit ({} ms).", elapsed.as_millis())));
         self.watch_source();
         self.end_edit(Ok(()));
+        if !self.setup.is_scripted {
+            let sender = self.sender.clone();
+            thread::spawn(move || (thread::sleep(PAUSE), sender.send(Event::EditsPaused).is_ok()));
+        }
+    }
+
+    /// Replaces bodies that were compiled alone with a whole build, unless more has been saved.
+    pub(super) fn use_pause(&mut self) {
+        let Edits { code, job, idle_since, is_rebuild_due, .. } = &mut self.edits;
+        *is_rebuild_due |= job.is_none()
+            && idle_since.is_some_and(|since| since.elapsed() >= PAUSE)
+            && code
+                .as_ref()
+                .is_some_and(|code| code.has_loose_bodies() && code.is_saved() == Ok(true));
     }
 
     fn end_edit(&mut self, outcome: Result<(), plain::Reply>) {
         let Some(Job { askers, .. }) = self.edits.job.take() else { return };
+        self.edits.idle_since = Some(Instant::now());
         let is_complete = self.edits.code.as_ref().is_some_and(RunningCode::is_complete);
         self.edits.freshness = Some(match &outcome {
             Ok(()) if is_complete => Freshness::Current,

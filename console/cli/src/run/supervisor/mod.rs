@@ -39,6 +39,7 @@ pub enum Event {
     Built(Box<Result<Game, BuildFailure>>),
     /// A file of the game's source has changed.
     Saved,
+    EditsPaused,
     EditBuilt(Generation, Box<BuiltEdit>),
     /// A message on standard input, or `None` at its end.
     Input(Option<Message>),
@@ -160,6 +161,7 @@ impl Relay {
             Event::Answered => self.requests.note_word_from_game(),
             Event::Built(built) => self.finish_relaunch(*built),
             Event::Saved => self.note_save(),
+            Event::EditsPaused => self.use_pause(),
             Event::EditBuilt(from, built) if from == self.generation => self.send_edit(*built),
             Event::Interrupt => {
                 self.process.iter().for_each(|process| _ = process.send(&ToAgent::Interrupt));

@@ -5,7 +5,7 @@ use syn::visit::Visit;
 use syn::{Attribute, Block, FnArg, ItemImpl, Meta, Signature};
 
 use super::{Walk, is_exported};
-use crate::live::digest::{self, Fact, Loop, hash_of};
+use crate::live::digest::{self, Digest, Fact, Loop, hash_of};
 use crate::live::guards::{CHECK, loop_bodies};
 use crate::live::switch::{Function, Owner, Role};
 use crate::live::uses::Uses;
@@ -43,8 +43,14 @@ impl Walk<'_> {
                 loop_bodies(body).into_iter().map(|at| Edit::insert(self.file, at, CHECK, &cause));
             self.inventory.edits[1].extend(checks);
         }
-        self.inventory.digest.functions.insert(path.clone(), summary);
+        let count = |it: &Digest| it.layouts.len() + it.functions.len();
+        let known = count(&self.inventory.digest);
         self.inside(&path, |this| this.visit_block(body));
+        let declares_items = count(&self.inventory.digest) > known;
+        self.inventory
+            .digest
+            .functions
+            .insert(path, digest::Function { declares_items, ..summary });
     }
 
     fn role_of(&self, function: &Function<'_>) -> Role {
@@ -114,7 +120,10 @@ impl Walk<'_> {
             closures,
             loops,
             trait_impl: is_of_trait.then(|| self.scope.trim_end_matches(':').into()),
+            place: (self.context.tree.files[self.file].path.clone(), inside.start),
+            module: self.module.path.clone(),
             is_switched: false,
+            declares_items: false,
             is_const: signature.constness.is_some(),
             is_generic: !function.generic_types().is_empty() || function.has_impl_trait(),
             is_exported: is_exported(&function.attributes),

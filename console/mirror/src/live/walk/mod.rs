@@ -10,7 +10,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, ImplItem, Item, ItemImpl, ItemTrait, Meta, TraitItem, Type};
 
 pub use self::macros::declaring_macros;
-use super::digest::{ANY_TRAIT, Digest, Fact, Layout, LayoutKind, Value, hash_of};
+use super::digest::{Digest, Fact, Layout, LayoutKind, Value, hash_of};
 use super::meaning::Reader;
 use super::statics;
 use super::switch::Owner;
@@ -77,7 +77,12 @@ impl Inventory {
         }
         let digest = &mut inventory.digest;
         digest.trait_objects.extend(reader.trait_objects.take());
-        digest.trait_objects.extend(is_dyn_optional.then(|| ANY_TRAIT.into()));
+        if is_dyn_optional {
+            let of_functions = digest.functions.values().map(|it| &it.text);
+            let facts = of_functions.chain(digest.layouts.values().map(|it| &it.fact));
+            let facts = facts.chain(digest.values.values().map(|it| &it.fact));
+            digest.trait_objects.extend(facts.flat_map(|fact| fact.words.clone()));
+        }
         // A trait object may be written with the name that an import has given the trait.
         let imports = context.outline.modules.values().flat_map(|module| &module.imports);
         let renamed = imports.filter(|it| {

@@ -102,6 +102,15 @@ pub fn hide_input(tree: &SourceTree, outline: &Outline) -> Vec<Edit> {
     edits
 }
 
+/// Does the same for a piece of the first file.
+pub fn hide_input_in(tokens: proc_macro2::TokenStream, outline: &Outline) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    if name_of("macroquad", outline).is_some() {
+        macroquad::hide_input(0, tokens, &mut edits);
+    }
+    edits
+}
+
 fn overlay_module(template: &str, engine: &str) -> String {
     template.replace("{{engine}}", &format!("::{engine}"))
 }

@@ -1,0 +1,84 @@
+use std::any::Any;
+use std::task::{Context, Poll, Waker};
+
+struct Game {
+    score: u32,
+}
+
+impl Game {
+    fn nested(&mut self) -> Result<u32, Box<dyn std::error::Error>> {
+        'levels: for level in 1u32.. {
+            let mut time = 0;
+            while time < 3 {
+                time += 1; // nested
+                if self.score > 1000 {
+                    continue 'levels;
+                }
+                self.score += "1".parse::<u32>()? * level;
+                if self.score == 500 {
+                    return Ok(self.score);
+                }
+            }
+        }
+        Ok(0)
+    }
+}
+
+async fn next_frame() {
+    let mut is_due = false;
+    std::future::poll_fn(|_| if std::mem::replace(&mut is_due, true) { Poll::Ready(()) } else { Poll::Pending }).await
+}
+
+async fn awaiting() {
+    let mut score = 0u32;
+    loop {
+        let step = 1;
+        score += step;
+        next_frame().await; // awaiting
+    }
+}
+
+fn borrowing() {
+    let (mut left, right) = (vec![1u32], vec![2u32]);
+    let (chosen, bonus) = (&right[0], 10u32);
+    let scaled = move |n: u32| n * bonus;
+    loop {
+        left[0] += scaled(*chosen); // borrowing
+    }
+}
+
+fn moving() {
+    let mut text = String::new();
+    loop {
+        text = longer(text); // moving
+    }
+}
+
+fn longer(text: String) -> String {
+    text + "a"
+}
+
+fn cached<F: Fn() -> u64 + 'static>(slot: &mut Box<dyn Any>, make: F) -> u64 {
+    if !slot.is::<F>() {
+        *slot = Box::new(make);
+    }
+    slot.downcast_ref::<F>().map_or(0, |it| it())
+}
+
+fn answer(slot: &mut Box<dyn Any>) -> u64 {
+    let kept = 1u8;
+    cached(slot, move || kept.into())
+}
+
+fn main() {
+    match &*std::env::args().nth(1).unwrap() {
+        "nested" => println!("gave {:?}", Game { score: 0 }.nested().map_err(|it| it.to_string())),
+        "awaiting" => {
+            let (mut game, mut cx) = (Box::pin(awaiting()), Context::from_waker(Waker::noop()));
+            std::iter::repeat_with(|| game.as_mut().poll(&mut cx)).find(Poll::is_ready);
+        }
+        "borrowing" => borrowing(),
+        "moving" => moving(),
+        _ => _ = answer(&mut (Box::new(()) as _)),
+    }
+}

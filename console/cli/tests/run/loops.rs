@@ -1,0 +1,79 @@
+//! Edits of a loop that is running.
+
+use sideline_harness::Game;
+
+use crate::edits::apply;
+use crate::project::Project;
+
+const MAIN: &str = "src/main.rs";
+
+fn started(shape: &str) -> (Project, Game) {
+    let project = Project::copy_of("loops");
+    let mut game =
+        project.start(&["--at", &project.place_of(MAIN, &format!("// {shape}")), "--", shape]);
+    assert_eq!(game.step(2).status, "ok");
+    (project, game)
+}
+
+#[test]
+fn nested_loops_keep_their_ways_out() {
+    let (project, mut game) = started("nested");
+    project.edit(MAIN, "? * level", "? * level * 10");
+    project.edit(MAIN, "let mut time = 0;", "let mut time = 2;");
+    apply(&mut game);
+    game.step(2);
+    assert_eq!(game.value("(score, level, time)"), "(32, 3, 2)");
+    game.value("score = 2000; time = 0;");
+    game.step(1);
+    assert_eq!(game.value("(level, time)"), "(4, 2)");
+    game.value("score = 460;");
+    let said = game.step(1).output + &game.eval("1").output;
+    assert!(said.contains("gave Ok(500)"), "{said}");
+
+    let (project, mut game) = (drop((game, project)), started("nested")).1;
+    project.edit(MAIN, "\"1\".parse", "\"one\".parse");
+    apply(&mut game);
+    let said = game.step(1).output + &game.eval("1").output;
+    assert!(said.contains("gave Err(\"invalid digit"), "{said}");
+}
+
+#[test]
+fn an_async_body_is_replaced_and_its_panic_is_caught() {
+    let (project, mut game) = started("awaiting");
+    project.edit(MAIN, "let step = 1;", "let step = [10][score as usize / 20];");
+    apply(&mut game);
+    let said = game.step(9).output;
+    assert!(said.contains("The frame panicked") && said.contains("out of bounds"), "{said}");
+    assert_eq!(game.value("score"), "23");
+    project.edit(MAIN, "[10][score as usize / 20]", "100");
+    apply(&mut game);
+    game.step(2);
+    assert_eq!(game.value("score"), "223");
+}
+
+#[test]
+fn locals_that_borrow_or_capture_need_the_same_set_up() {
+    let (project, mut game) = started("borrowing");
+    project.edit(MAIN, "+= scaled(*chosen)", "+= scaled(*chosen) + 1");
+    apply(&mut game);
+    game.step(1);
+    assert_eq!(game.value("left[0]"), "62");
+    for (old, new) in [("n * bonus", "n * bonus * *chosen"), ("&right[0]", "&5")] {
+        project.edit(MAIN, old, new);
+        game.reload().assert_fails("refused", &["the loop in `borrowing`"]);
+        project.edit(MAIN, new, old);
+    }
+    project.edit(MAIN, "let kept = 1u8;", "let kept = 1u64;");
+    game.reload().assert_fails("refused", &["`answer`", "closures"]);
+}
+
+#[test]
+fn a_loop_that_cannot_be_replaced_is_named_and_its_callees_still_change() {
+    let (project, mut game) = started("moving");
+    project.edit(MAIN, "text + \"a\"", "text + \"b\"");
+    project.edit(MAIN, "= longer(text)", "= longer(longer(text))");
+    let notes = apply(&mut game);
+    assert!(notes.contains("`moving` has a loop whose body cannot be replaced"), "{notes}");
+    game.step(1);
+    assert_eq!(game.value("text"), "\"aab\"");
+}

@@ -1,0 +1,192 @@
+//! The quick way to a patch: if only bodies of functions in one file have changed, they are compiled
+//! alone, against the last whole build. Whatever is in doubt here is left to a whole build.
+
+mod diff;
+mod skeleton;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use syn::visit::Visit;
+use xxhash_rust::xxh3::xxh3_64;
+
+use self::diff::{Changed, Split};
+use self::skeleton::{SWITCHES, Skeleton};
+use super::link::Linker;
+use super::version::Version;
+use crate::live::digest::{Digest, Function, Words, hash_of_file};
+use crate::live::{Reader, Uses};
+use crate::open::marked_in;
+use crate::outline::resolve::{Outlines, Target};
+use crate::outline::{CrateId, crate_id};
+use crate::rustc::invocation::Invocation;
+use crate::rustc::messages;
+use crate::wrapper::{BuiltGame, CrateParts};
+
+/// A body with one of these words may declare an item, or depend on how its crate is built.
+const HARD_WORDS: &str = "enum env fn impl include include_bytes include_str lazy_static loop \
+    macro_rules mod option_env static struct thread_local trait type union";
+
+/// What the last whole build has left to compile against, and what has been replaced since.
+pub struct Baseline {
+    outlines: Outlines,
+    invocations: BTreeMap<CrateId, Invocation>,
+    /// The folder with the metadata of the workspace's crates.
+    folder: PathBuf,
+    aliases: Option<PathBuf>,
+    /// The keys of the functions that may be called after the game has been set up.
+    in_use: BTreeSet<String>,
+    /// Each source file as it was built, and as it is running if that differs.
+    texts: BTreeMap<PathBuf, (String, Option<String>)>,
+}
+
+pub struct NewBodies {
+    pub file: PathBuf,
+    text: String,
+    /// What the bodies add to the functions that are held as values, and to the trait objects.
+    pub held: Words,
+    pub trait_objects: Words,
+}
+
+impl Baseline {
+    pub fn new(game: &BuiltGame, version: &Version, folder: &Path) -> anyhow::Result<Self> {
+        let (mut outlines, mut invocations) = (Outlines::new(), BTreeMap::new());
+        for CrateParts { outline, invocation } in game.crate_parts()? {
+            invocations.insert(outline.id.clone(), invocation);
+            outlines.insert(outline.id.clone(), outline);
+        }
+        let sources =
+            version.digest.inputs.iter().filter(|it| it.0.extension().is_some_and(|it| it == "rs"));
+        let texts = sources.filter_map(|(file, hash)| {
+            let text =
+                fs::read_to_string(file).ok().filter(|it| xxh3_64(it.as_bytes()) == *hash)?;
+            Some((file.clone(), (text, None)))
+        });
+        let (folder, aliases) = (folder.into(), game.project.aliases.clone());
+        let in_use = super::notes::in_use(version).into_iter().cloned().collect();
+        Ok(Self { outlines, invocations, folder, aliases, in_use, texts: texts.collect() })
+    }
+
+    /// Returns the files that are not as the running code has them.
+    pub fn unsaved<'a>(&'a self, version: &'a Version) -> impl Iterator<Item = &'a PathBuf> {
+        let differs = |(file, built): &(&PathBuf, &u64)| {
+            let running = self.texts.get(*file).and_then(|(_, running)| running.as_ref());
+            hash_of_file(file).ok() != Some(running.map_or(**built, |it| xxh3_64(it.as_bytes())))
+        };
+        version.digest.inputs.iter().filter(differs).map(|(file, _)| file)
+    }
+
+    /// Returns whether any body has been replaced since the last whole build.
+    pub fn has_bodies(&self) -> bool {
+        self.texts.values().any(|(_, running)| running.is_some())
+    }
+
+    pub fn accept(&mut self, bodies: NewBodies) {
+        self.texts.entry(bodies.file).and_modify(|(_, running)| *running = Some(bodies.text));
+    }
+
+    /// Returns the library and what is in it, or `None` if the edit takes a whole build.
+    pub fn build(&self, version: &Version, linker: &Linker<'_>) -> Option<(PathBuf, NewBodies)> {
+        let [file] = Vec::from_iter(self.unsaved(version))[..] else { return None };
+        let ((built, running), text) = (self.texts.get(file)?, fs::read_to_string(file).ok()?);
+        let (saved, before) = (Split::of(&text)?, Split::of(running.as_ref().unwrap_or(built))?);
+        let as_built = if running.is_some() { &Split::of(built)? } else { &before };
+        let (reader, mut held, mut functions) =
+            (Reader::new(&self.outlines), Words::new(), Vec::new());
+        let mut module = None;
+        for (position, changed) in saved.changes_from(&before)? {
+            let place = (file.clone(), as_built.start_of(position)?);
+            // A file can be a module of two crates.
+            let mut all = version.digest.functions.iter().filter(|(_, it)| it.place == place);
+            let ((key, function), None) = (all.next()?, all.next()) else { return None };
+            let own =
+                Target { crate_id: key.split(' ').next()?.into(), path: function.module.clone() };
+            let mut uses = Uses::default();
+            uses.visit_block(changed.body);
+            let words = reader.text(changed.body, &[]).words;
+            let is_plain = self.in_use.contains(key)
+                && uses.closures.is_empty()
+                && self.is_plain(function, &words, &version.digest);
+            (is_plain && *module.get_or_insert(own.clone()) == own).then_some(())?;
+            held.extend(uses.held());
+            functions.push((changed, function.signature.hash));
+        }
+        let library = self.compile((file, &text), &module?, &functions, version, linker)?;
+        let trait_objects = reader.trait_objects.take();
+        Some((library, NewBodies { file: file.clone(), text, held, trait_objects }))
+    }
+
+    /// Returns whether the function's switch is all that it takes, and the user need be told nothing.
+    fn is_plain(&self, function: &Function, new_words: &Words, digest: &Digest) -> bool {
+        let Function { is_switched, is_generic, has_point, has_loop, loops, closures, .. } =
+            function;
+        let macros = self.outlines.values().flat_map(|outline| &outline.all_macros);
+        let declaring = macros.filter(|(_, declares)| *declares).map(|(name, _)| &**name);
+        let mut hard = HARD_WORDS.split_whitespace().chain(declaring);
+        *is_switched
+            && !(*is_generic || *has_point || *has_loop || closures.is_some())
+            && loops.is_empty()
+            && !function.declares_items
+            && !hard.any(|word| new_words.contains(word))
+            && new_words.is_disjoint(&digest.unopened)
+    }
+
+    fn compile(
+        &self,
+        (file, text): (&Path, &str),
+        module: &Target,
+        functions: &[(Changed<'_>, u64)],
+        version: &Version,
+        linker: &Linker<'_>,
+    ) -> Option<PathBuf> {
+        let Skeleton { source, crates } = Skeleton::new(&self.outlines, module, text, functions)?;
+        let (input, object) = (linker.folder.join("bodies.rs"), linker.folder.join("bodies.o"));
+        fs::write(&input, source).ok()?;
+        let original = self.invocations.get(&module.crate_id)?;
+        let shown = file
+            .strip_prefix(&version.digest.workspace)
+            .ok()
+            .filter(|_| original.input().is_some_and(Path::is_relative));
+        let kept = |library: PathBuf| match self.outlines.contains_key(&crate_id(&library)) {
+            true => self.folder.join(format!("lib{}.rmeta", crate_id(&library))),
+            false => library,
+        };
+        let externs = original.externs().into_iter().chain(crates);
+        let externs = externs.map(|(name, library)| format!("{name}={}", kept(library).display()));
+        let invocation = externs
+            .fold(original.clone().without("--extern", ""), |all, it| all.with("--extern", it));
+        let invocation = (invocation.replacing("", input.display()))
+            .replacing("--crate-type", "rlib")
+            .replacing("--emit", "obj")
+            .replacing("--json", "artifacts")
+            .replacing(
+                "--remap-path-prefix",
+                format!("{}={}", input.display(), shown.unwrap_or(file).display()),
+            )
+            .without("--out-dir", "")
+            .without("-C", "incremental")
+            .without("-C", "extra-filename")
+            .with("-C", "codegen-units=1")
+            // No two patches may have a closure with the same `TypeId`.
+            .with("-C", format!("metadata={}", linker.folder.display()).replace(' ', ""))
+            .with("-L", format!("dependency={}", self.folder.display()))
+            .with("-o", object.display());
+        let mut rustc = invocation.command(&linker.folder.join("arguments")).ok()?;
+        let mut is_written = false;
+        let outcome = messages::run(rustc.current_dir(linker.folder), |announcement, _| {
+            is_written = announcement.contains(r#""emit":"obj""#);
+            !is_written
+        })
+        .ok()?;
+        // A member that the mirror has opened may hide what the function means in its own crate.
+        let is_faithful =
+            outcome.warnings.iter().filter_map(|it| marked_in(&it.message)).all(|(id, key)| {
+                let mut homes =
+                    version.digest.marked.get(&format!("{id} {key}")).into_iter().flatten();
+                id == module.crate_id && homes.any(|home| module.path.starts_with(home))
+            });
+        (is_written && is_faithful).then_some(())?;
+        linker.link_bodies(&object, (SWITCHES, functions.len()), self.aliases.as_deref()).ok()
+    }
+}
