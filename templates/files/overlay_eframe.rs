@@ -1,16 +1,22 @@
 // Shows the console in an eframe game's window. It uses only what many versions of egui have.
 use ::std::cell::RefCell;
+use ::std::time::{Duration, Instant};
 use {{engine}}::egui::layers::GraphicLayers;
 use {{engine}}::egui::*;
+
+const STILL_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 struct State {
     console: Option<TextureHandle>,
     // What the game painted in its last frame, which is shown again while it is frozen.
     still: Option<GraphicLayers>,
+    // Copying that takes time, so while nobody is at the console it waits until this moment.
+    next_still: Option<Instant>,
 }
 
-::std::thread_local!(static STATE: RefCell<State> = RefCell::default());
+// It is public so that a patch can share it.
+::std::thread_local!(pub static STATE: RefCell<State> = RefCell::default());
 
 // Lives for the rest of the game's frame, and then draws over it.
 pub struct Pass {
@@ -80,8 +86,15 @@ impl Pass {
     fn show(&self, overlay: &dyn __sideline::Overlay, state: &mut State) {
         let context = &self.context;
         match (&state.still, self.is_frozen) {
-            (Some(still), true) => context.graphics_mut(|layers| *layers = still.clone()),
-            _ => state.still = Some(context.graphics(|layers| layers.clone())),
+            (Some(still), true) => {
+                context.graphics_mut(|layers| *layers = still.clone());
+                state.next_still = None;
+            }
+            _ if state.next_still.is_some_and(|due| Instant::now() < due) => {}
+            _ => {
+                state.still = Some(context.graphics(|layers| layers.clone()));
+                state.next_still = Some(Instant::now() + STILL_INTERVAL);
+            }
         }
         let painter = context.debug_painter();
         for (figure, [r, g, b, a]) in overlay.figures() {
@@ -91,6 +104,7 @@ impl Pass {
         let (window, scale) = (painter.clip_rect(), context.pixels_per_point());
         let size = [(window.width() * scale).round() as u32, (window.height() * scale).round() as u32];
         overlay.show(size, scale, &mut |picture| {
+            state.next_still = None;
             let size = [picture.size[0] as usize, picture.size[1] as usize];
             match &mut state.console {
                 Some(texture) if texture.size() == size => {

@@ -11,7 +11,8 @@ struct State {
     still: Option<Texture2D>,
 }
 
-::std::thread_local!(static STATE: RefCell<State> = RefCell::default());
+// It is public so that a patch can share it.
+::std::thread_local!(pub static STATE: RefCell<State> = RefCell::default());
 
 // Draws over the frame, and passes `is_frozen` on.
 pub fn show(is_frozen: bool) -> bool {

@@ -31,7 +31,7 @@ pub use agent::{
 };
 pub use frame::{IS_CHECK_DUE, check_loop, has_panicked, run_frame};
 pub use local::{Access, Description, Local};
-pub use main_loop::{Flow, MainLoop, once};
+pub use main_loop::{Flow, MainLoop, once, unreached};
 pub use overlay::{Figure, Overlay, Picture};
 pub use printing::{Field, WithoutDebug, label};
 pub use probe::{freeze, run_probe};

@@ -6,6 +6,7 @@
 #![expect(unsafe_code, reason = "it calls the new body with the old closure")]
 
 use std::future::poll_fn;
+use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, transmute};
 use std::pin::Pin;
 use std::task::Poll;
@@ -98,6 +99,12 @@ impl<const KEY: u64> Drop for MainLoop<KEY> {
 /// Makes rustc take the closure for one that is called once, which may return what it borrows.
 pub fn once<T, F: FnOnce() -> T>(body: F) -> F {
     body
+}
+
+/// Gives a variable of the body the type of the one outside that it stands for. Because that type is
+/// `Copy`, it makes no difference when the variable is dropped.
+pub fn unreached<T: Copy>(_: PhantomData<T>) -> T {
+    unreachable!()
 }
 
 /// Returns whether the closure captures nothing but the listed locals.

@@ -40,7 +40,7 @@ fn nested_loops_keep_their_ways_out() {
 #[test]
 fn an_async_body_is_replaced_and_its_panic_is_caught() {
     let (project, mut game) = started("awaiting");
-    project.edit(MAIN, "let step = 1;", "let step = [10][score as usize / 20];");
+    project.edit(MAIN, "step = 1;", "step = [10][score as usize / 20];");
     apply(&mut game);
     let said = game.step(9).output;
     assert!(said.contains("The frame panicked") && said.contains("out of bounds"), "{said}");

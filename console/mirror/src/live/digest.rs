@@ -88,6 +88,9 @@ pub struct Function {
     pub set_up: u64,
     /// The closures and `async` blocks in it that the game may keep.
     pub closures: Option<Fact>,
+    /// The functions that get those, if that is known, and the ones whose result is not awaited.
+    pub takers: Option<Words>,
+    pub called: Words,
     pub loops: Vec<Loop>,
     /// The `impl` of a trait that it is in.
     pub trait_impl: Option<String>,

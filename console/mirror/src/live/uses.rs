@@ -27,6 +27,14 @@ pub struct Uses {
     /// The conditions and bodies of each `loop` and `while`.
     pub loops: TokenStream,
     pub has_loop: bool,
+    /// The functions that are given a closure in an argument, and those whose result is not awaited.
+    takers: Words,
+    pub called: Words,
+    /// The variables that hold closures, and whether a closure goes anywhere else.
+    closure_variables: Words,
+    has_loose_closure: bool,
+    /// The functions whose arguments are being visited.
+    callees: Vec<String>,
     paths: Words,
     variables: Words,
     is_in_closure: bool,
@@ -37,6 +45,18 @@ impl Uses {
     /// Returns the names that may be functions which are used as values.
     pub fn held(&self) -> impl Iterator<Item = String> {
         self.paths.difference(&self.variables).cloned()
+    }
+
+    /// Returns the functions that get the closures, or `None` if that cannot be told.
+    pub fn takers(&self) -> Option<Words> {
+        (!self.has_loose_closure && self.closure_variables.is_disjoint(&self.paths))
+            .then(|| self.takers.clone())
+    }
+
+    fn visit_call<'e>(&mut self, callee: String, arguments: impl Iterator<Item = &'e Expr>) {
+        self.callees.push(callee);
+        arguments.for_each(|argument| self.visit_expr(argument));
+        self.callees.pop();
     }
 
     fn visit_argument(&mut self, argument: &Expr) {
@@ -55,6 +75,8 @@ impl Visit<'_> for Uses {
         match expr {
             Expr::Closure(_) | Expr::Async(_) if !self.is_in_closure => {
                 expr.to_tokens(&mut self.closures);
+                self.takers.extend(self.callees.iter().cloned());
+                self.has_loose_closure |= self.callees.is_empty();
                 self.is_in_closure = true;
             }
             Expr::Loop(_) | Expr::While(_) if !self.is_in_loop => {
@@ -66,8 +88,19 @@ impl Visit<'_> for Uses {
                     if it.path.segments.len() > 1 || it.qself.is_some() { "::" } else { "" };
                 self.paths.insert(format!("{start}{}", last_name(&it.path)));
             }
-            Expr::Call(call) if matches!(*call.func, Expr::Path(_)) => {
-                return call.args.iter().for_each(|argument| self.visit_expr(argument));
+            Expr::Await(it)
+                if let Expr::Call(call) = &*it.base
+                    && let Expr::Path(callee) = &*call.func =>
+            {
+                return self.visit_call(last_name(&callee.path), call.args.iter());
+            }
+            Expr::Await(it) if let Expr::MethodCall(call) = &*it.base => {
+                self.visit_expr(&call.receiver);
+                return self.visit_call(call.method.to_string(), call.args.iter());
+            }
+            Expr::Call(call) if let Expr::Path(callee) = &*call.func => {
+                self.called.insert(last_name(&callee.path));
+                return self.visit_call(last_name(&callee.path), call.args.iter());
             }
             Expr::MethodCall(call) if ADAPTERS.split_whitespace().any(|it| call.method == it) => {
                 self.visit_expr(&call.receiver);
@@ -79,10 +112,25 @@ impl Visit<'_> for Uses {
             {
                 return self.visit_expr(&call.receiver);
             }
+            Expr::MethodCall(call) => {
+                self.called.insert(call.method.to_string());
+                self.visit_expr(&call.receiver);
+                return self.visit_call(call.method.to_string(), call.args.iter());
+            }
             _ => {}
         }
         visit::visit_expr(self, expr);
         (self.is_in_closure, self.is_in_loop) = outer;
+    }
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        let is_closure = local.init.as_ref().is_some_and(|it| matches!(*it.expr, Expr::Closure(_)));
+        let was_loose = self.has_loose_closure;
+        visit::visit_local(self, local);
+        if let (syn::Pat::Ident(variable), true) = (&local.pat, is_closure) {
+            self.closure_variables.insert(variable.ident.to_string());
+            self.has_loose_closure = was_loose;
+        }
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {

@@ -129,8 +129,10 @@ impl History {
                 ));
             }
             // A closure's type keeps its `TypeId` when its captures change.
-            if (function.closures.is_some() || !function.text.words.is_disjoint(&opaque))
-                && generics.reach(&function.text.words).chain([&function.text]).any(has_downcast)
+            let takers = function.takers.as_ref().filter(|_| function.called.is_disjoint(&opaque));
+            let mut takers = generics.reach(takers.unwrap_or(&function.text.words));
+            if (function.closures.is_some() || !function.called.is_disjoint(&opaque))
+                && (has_downcast(&function.text) && function.is_generic || takers.any(has_downcast))
                 && !before.hashes(&earlier.text).is_subset(&after.hashes(&function.text))
             {
                 return Err(format!(

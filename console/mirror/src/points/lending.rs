@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::source::edits::Edit;
 
+const UNSET: &str = "it may have no value yet";
+
 pub struct Local {
     pub name: String,
     pub key: String,
@@ -62,6 +64,11 @@ impl Local {
         let (name, star) = (&self.name, if self.is_receiver { "*" } else { "" });
         let bare = name.trim_start_matches("r#");
         Ok((format!("__sideline::Local::{way}({bare:?}, {borrow}{star}{name}), "), needs))
+    }
+
+    /// Returns whether the code after the point uses it, but only once it has given it a value.
+    pub fn is_set_later(&self, verdicts: &Verdicts) -> bool {
+        self.is_live && matches!(verdicts.of(self), Verdict::LeftOut(reason) if reason == UNSET)
     }
 
     /// Returns statements with which a closure borrows the whole local as freely as it is lent.
@@ -121,7 +128,7 @@ impl Verdicts {
         let borrower = objection.others.last().copied();
         let (local, reason) = match (objection.code, objection.primary, borrower) {
             ("E0382", Some(local), _) => (local, format!("it was moved{at}")),
-            ("E0381", Some(local), _) => (local, "it may have no value yet".into()),
+            ("E0381", Some(local), _) => (local, UNSET.into()),
             ("E0596" | "E0594" | "E0525", Some(local), _) | ("E0525", None, Some(local))
                 if is_mutable(local) =>
             {

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::lending::{Local, Verdict, Verdicts};
 use super::within::Within;
 use crate::source::edits::{Cause, Edit};
-use crate::source::{FileId, end, start};
+use crate::source::{FileId, end, mentions, start};
 
 pub struct MainLoop {
     /// The key of the change that makes the closure.
@@ -24,6 +24,8 @@ pub struct MainLoop {
     /// Whether it is an outermost loop of `main`, other than a `for`.
     pub is_of_main: bool,
     whole: Range<usize>,
+    /// The text of the body.
+    pub text: String,
     label: Option<String>,
     exits: Exits,
     is_async: bool,
@@ -83,6 +85,7 @@ impl MainLoop {
             ),
             name: within.function.clone(),
             first_statement: body.stmts.first().map_or(inside.end, |it| start(it.span())),
+            text: text[inside.clone()].into(),
             inside,
             is_of_main: false,
             whole: whole.span().byte_range(),
@@ -99,7 +102,8 @@ impl MainLoop {
     pub fn key(&self, locals: &[Local], verdicts: &Verdicts) -> u64 {
         let Self { name, is_async, can_break, output, carrier, .. } = self;
         let captures = Vec::from_iter(locals.iter().filter_map(|local| local.capture(verdicts)));
-        let facts = (name, captures, self.jumps(), is_async, can_break, output, carrier);
+        let unset = self.unset(locals, verdicts).count();
+        let facts = (name, captures, unset, self.jumps(), is_async, can_break, output, carrier);
         xxh3_64(format!("{facts:?}").as_bytes())
     }
 
@@ -119,16 +123,26 @@ impl MainLoop {
         let insert = |at, text: &str| Edit::insert(file, at, text, cause);
         let success = self.carrier.map_or(String::new(), |[it, _]| format!("__sideline::{it}"));
         let lent = || locals.iter().filter(|local| local.capture(verdicts).is_some());
-        let pointers: String = lent().map(|it| format!("&raw const {}, ", it.name)).collect();
-        let captures: String = lent().filter_map(|local| local.capture(verdicts)).collect();
+        let mut pointers: String = lent().map(|it| format!("&raw const {}, ", it.name)).collect();
+        let mut captures: String = lent().filter_map(|local| local.capture(verdicts)).collect();
+        // A closure cannot borrow a variable that has no value, so the body gets one of its own.
+        let (mut markers, mut declarations) = (String::new(), String::new());
+        for (number, Local { name, .. }) in self.unset(locals, verdicts).enumerate() {
+            let marker = format!("__sideline_unset{number}");
+            let typing = format!("if false {{ {name} = __sideline::unreached({marker}); }} ");
+            markers += &format!("let {marker} = __sideline::std::marker::PhantomData; {typing}");
+            pointers += &format!("&raw const {marker}, ");
+            captures += &format!("let _ = &{marker}; ");
+            declarations += &format!("let mut {name}; {typing}");
+        }
         let value = if self.exits.has_value { "_" } else { "()" };
         let output = self.output.as_deref().map_or("()", |it| if is_nested { "_" } else { it });
         let label = self.label.as_ref().map_or(String::new(), |label| format!("{label}: "));
         let kind = if self.is_async { "async" } else { "" };
         // The closure has a loop of its own, so that `break` and `continue` need no change.
         let opening = format!(
-            " let __sideline_locals = ({pointers}); let __sideline_body = __sideline::once(|| {kind} {{ \
-             {captures} let mut __sideline_is_first = true; let __sideline_value = {label}loop {{ \
+            " {markers}let __sideline_locals = ({pointers}); let __sideline_body = __sideline::once(|| {kind} {{ \
+             {captures}{declarations}let mut __sideline_is_first = true; let __sideline_value = {label}loop {{ \
              if !__sideline::take(&mut __sideline_is_first) {{ \
              return {success}(__sideline::Flow::<{value}, {output}>::Continue); }} {{"
         );
@@ -185,6 +199,16 @@ impl MainLoop {
             let _ = write!(arms, "__sideline::Flow::Jump({number}) => {jump}, ");
         }
         format!("match {call} {{ {arms}_ => __sideline::std::unreachable!() }} ")
+    }
+
+    fn unset<'a>(
+        &'a self,
+        locals: &'a [Local],
+        verdicts: &'a Verdicts,
+    ) -> impl Iterator<Item = &'a Local> {
+        locals
+            .iter()
+            .filter(|local| local.is_set_later(verdicts) && mentions(&self.text, &local.name))
     }
 
     fn jumps(&self) -> Vec<&str> {

@@ -25,6 +25,9 @@ use crate::source::cfg::Cfg;
 use crate::source::edits::{Cause, Edit};
 use crate::source::tree::SourceTree;
 
+/// The module at the root of a crate that has the overlay's code.
+pub const ENGINE_MODULE: &str = "__sideline_engine";
+
 /// A row that `--at` names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Row {
@@ -308,7 +311,7 @@ pub fn write(
     edits.extend(loops.into_iter().rev().flat_map(|(_, written)| written.closings));
     outline.survey.has_overlay = engine_module.is_some();
     if let (Some(module), Some(root)) = (engine_module, tree.sections.first()) {
-        let text = format!("\n#[doc(hidden)] mod __sideline_engine {{\n{module}}}");
+        let text = format!("\n#[doc(hidden)] pub mod {ENGINE_MODULE} {{\n{module}}}");
         edits.push(Edit::insert(root.file, root.end, text, &Cause::Change(OVERLAY.into())));
     }
     // A preparation comes first, since a point may be at the same offset.

@@ -11,8 +11,8 @@ use crate::live::digest::{Fact, Layout, LayoutKind, hash_of};
 use crate::live::{Context, Inventory};
 use crate::open::Openings;
 use crate::outline::resolve::Outlines;
-use crate::points::Point;
 use crate::points::lending::Verdicts;
+use crate::points::{ENGINE_MODULE, Point};
 use crate::rustc::messages::Diagnostic;
 use crate::source::FileId;
 use crate::source::cfg::Cfg;
@@ -43,6 +43,7 @@ impl LiveParts {
         let mut inventory = Inventory::of(&context, is_dyn_optional);
         // A build script can set options that decide which fields a struct has.
         inventory.digest.layouts.insert("the set of `cfg` options".into(), unread(hash_of(cfg)));
+        inventory.digest.statics.insert(format!("{}::{ENGINE_MODULE}", unit.name()), None);
         let probes = probes.iter().map(|&(position, file, at)| {
             let probe = &unit.probes[position];
             inventory.digest.probes.insert(probe.id, Vec::new());

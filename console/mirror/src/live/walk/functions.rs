@@ -79,7 +79,7 @@ impl Walk<'_> {
         for (position, main_loop) in
             points.clone().filter_map(|(at, it)| Some((at, it.main_loop.as_ref()?)))
         {
-            let text = &self.context.tree.files[self.file].text[main_loop.inside.clone()];
+            let text = &main_loop.text;
             let body =
                 reader.text(&text.parse::<proc_macro2::TokenStream>().unwrap_or_default(), &[]);
             let around = reader.text(&whole, &[main_loop.inside.start]);
@@ -118,6 +118,8 @@ impl Walk<'_> {
             set_up: if starts.is_empty() { text.hash } else { reader.text(&whole, &starts).hash },
             text,
             closures,
+            takers: uses.takers(),
+            called: uses.called,
             loops,
             trait_impl: is_of_trait.then(|| self.scope.trim_end_matches(':').into()),
             place: (self.context.tree.files[self.file].path.clone(), inside.start),

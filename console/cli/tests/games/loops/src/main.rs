@@ -31,8 +31,9 @@ async fn next_frame() {
 
 async fn awaiting() {
     let mut score = 0u32;
+    let mut step;
     loop {
-        let step = 1;
+        step = 1;
         score += step;
         next_frame().await; // awaiting
     }
