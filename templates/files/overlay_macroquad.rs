@@ -26,13 +26,12 @@ pub fn show(is_frozen: bool) -> bool {
             (_, false) => state.still = None,
         }
         overlay.figures().into_iter().for_each(|(figure, color)| paint(figure, color.into()));
-        let scale = screen_dpi_scale();
-        let size = [(screen_width() * scale) as u32, (screen_height() * scale) as u32];
-        overlay.show(size, scale, &mut |picture| {
+        let (wide, high) = {{engine}}::miniquad::window::screen_size();
+        overlay.show([wide as u32, high as u32], wide / screen_width(), &mut |picture| {
             let (width, height) = (picture.size[0] as u16, picture.size[1] as u16);
             let (top, rows) = (picture.changed.start as i32, picture.changed.len() as u16);
             match &state.console {
-                Some(texture) if texture.size() == vec2(width.into(), height.into()) => {
+                Some(texture) if (texture.width(), texture.height()) == (width.into(), height.into()) => {
                     if rows > 0 {
                         let part = Image { bytes: picture.changed_pixels().into(), width, height: rows };
                         texture.update_part(&part, 0, top, width.into(), rows.into());
@@ -53,9 +52,15 @@ pub fn read_input() {
         let had_keyboard = overlay.has_keyboard();
         {{engine}}::input::utils::repeat_all_miniquad_input(&mut Forward(overlay), subscriber);
         if had_keyboard || overlay.has_keyboard() {
+            use {{engine}}::input::*;
             clear_input_queue();
         }
     }
+}
+
+// The import above hides this, except in the first versions of 0.4, which lack the function.
+fn clear_input_queue() {
+    while get_char_pressed().is_some() {}
 }
 
 fn copy_of_window() -> Texture2D {

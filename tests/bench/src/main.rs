@@ -4,6 +4,7 @@
 mod apart;
 mod builds;
 mod definitions;
+mod edits;
 mod evcxr;
 mod frames;
 mod latency;
@@ -31,6 +32,8 @@ enum Part {
     Soak,
     /// Not among the default parts, since it needs a display and real games
     Run,
+    /// Not among them either
+    Edits,
 }
 
 /// Sideline's benchmark. Leave the machine idle while it runs.
@@ -44,6 +47,9 @@ struct Arguments {
     /// For `run`: the folder of a game with a window, whose builds are timed
     #[arg(long, value_name = "DIR")]
     project: Vec<PathBuf>,
+    /// For `edits`: the folder of a game, one of its files, and the start of a function there
+    #[arg(long, num_args = 3, value_names = ["DIR", "FILE", "TEXT"])]
+    function: Vec<String>,
     /// Be the game that is measured, with this cache folder
     #[arg(long, hide = true)]
     serve: Option<PathBuf>,
@@ -87,6 +93,9 @@ fn main() -> anyhow::Result<()> {
     }
     if arguments.parts.contains(&Part::Run) {
         run::report(&arguments.project)?;
+    }
+    if arguments.parts.contains(&Part::Edits) {
+        edits::report(arguments.function.as_chunks().0)?;
     }
     Ok(())
 }

@@ -46,11 +46,7 @@ impl Drop for Running {
 
 /// `projects` are the folders of games that have a window. They are copied, and not changed.
 pub fn report(projects: &[PathBuf]) -> anyhow::Result<()> {
-    let mut build = Command::new(env!("CARGO"));
-    build.args(["build", "--release", "--package=sideline-cli"]).current_dir(CHECKOUT);
-    ensure!(build.status()?.success(), "the command did not build");
-    let (sideline, folder) =
-        (Path::new(CHECKOUT).join("target/release/sideline"), tempfile::tempdir()?);
+    let (sideline, folder) = (build_command()?, tempfile::tempdir()?);
     let timed = folder.path().join("frames");
     fs::create_dir_all(timed.join("src"))?;
     fs::write(timed.join("src/main.rs"), TIMED_GAME)?;
@@ -58,7 +54,7 @@ pub fn report(projects: &[PathBuf]) -> anyhow::Result<()> {
         "package = { name = 'frames', edition = '2024' }\ndependencies.macroquad = '0.4'";
     fs::write(timed.join("Cargo.toml"), manifest)?;
     // This also builds the agent, which is done once for all projects.
-    let frames = frames([Path::new("cargo"), &sideline], &timed)?;
+    let frames = frames([Path::new("cargo"), &sideline], &timed, &[])?;
 
     println!(
         "\n## `sideline run`\n\n| | `cargo run` | `sideline run` | ratio |\n|---|--:|--:|--:|"
@@ -75,6 +71,24 @@ pub fn report(projects: &[PathBuf]) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Builds `sideline` as it would be installed, and returns its path.
+pub fn build_command() -> anyhow::Result<PathBuf> {
+    let mut build = Command::new(env!("CARGO"));
+    build.args(["build", "--release", "--package=sideline-cli"]).current_dir(CHECKOUT);
+    ensure!(build.status()?.success(), "the command did not build");
+    Ok(Path::new(CHECKOUT).join("target/release/sideline"))
+}
+
+/// Copies a game without its builds.
+pub fn copy_game(project: &Path, copy: &Path) -> anyhow::Result<()> {
+    fs::create_dir(copy)?;
+    let parts = fs::read_dir(project)?.flatten().filter(|entry| entry.file_name() != "target");
+    ensure!(
+        Command::new("cp").arg("-r").args(parts.map(|it| it.path())).arg(copy).status()?.success()
+    );
+    Ok(())
+}
+
 fn row(what: &str, [plain, ours]: [Times; 2], unit: f64) {
     let (plain, ours) = (plain.median() / unit, ours.median() / unit);
     println!("| {what} | {plain:.2} | {ours:.2} | {:.2} |", ours / plain);
@@ -84,11 +98,7 @@ fn row(what: &str, [plain, ours]: [Times; 2], unit: f64) {
 fn starts(commands: [&Path; 2], project: &Path, scratch: &Path) -> anyhow::Result<()> {
     let name = project.file_name().context("a project needs a name")?.display().to_string();
     let copies = [0, 1].map(|side| scratch.join(format!("{name}-{side}")));
-    for copy in &copies {
-        fs::create_dir(copy)?;
-        let parts = ["Cargo.toml", "Cargo.lock", "src"].map(|part| project.join(part));
-        ensure!(Command::new("cp").arg("-r").args(parts).arg(copy).status()?.success());
-    }
+    copies.iter().try_for_each(|copy| copy_game(project, copy))?;
     let round = |times: &mut [Times; 2]| {
         (0..2).try_for_each(|side| {
             let mut command = Command::new(commands[side]);
@@ -120,11 +130,19 @@ fn starts(commands: [&Path; 2], project: &Path, scratch: &Path) -> anyhow::Resul
     Ok(copies.iter().try_for_each(fs::remove_dir_all)?)
 }
 
-fn frames(commands: [&Path; 2], project: &Path) -> anyhow::Result<[Times; 2]> {
+/// The game prints its median frame time in microseconds, and ends.
+pub fn frames(
+    commands: [&Path; 2],
+    project: &Path,
+    options: &[&str],
+) -> anyhow::Result<[Times; 2]> {
     let mut times = <[Times; 2]>::default();
     for side in (0..ROUNDS * 2).map(|round| round % 2) {
-        let ended =
-            Command::new(commands[side]).args(["run", "--quiet"]).current_dir(project).output()?;
+        let ended = Command::new(commands[side])
+            .args(["run", "--quiet"])
+            .args(options)
+            .current_dir(project)
+            .output()?;
         let said = String::from_utf8_lossy(&ended.stderr);
         let micros = String::from_utf8(ended.stdout)?.trim().parse();
         times[side].push(Duration::from_micros(

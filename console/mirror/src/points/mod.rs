@@ -199,8 +199,13 @@ pub fn find(
     let is_wanted = |it: &Point| matches!(it.origin, Origin::Asked(_)) || Some(it.origin) == wanted;
     let loops = Vec::from_iter(points.extract_if(.., |point| point.origin == Origin::AfterPanic));
     points.retain(is_wanted);
-    let has_frames = !points.is_empty() || !may_use_main;
-    Found { points: with_loops(points, loops, has_frames, &outline.id), probes: reached }
+    // Unless `main` has a point itself, one of its loops calls the function that has.
+    let frames_turn_below_main = (!points.is_empty() || !may_use_main)
+        && points.iter().all(|it| !it.key.starts_with("main "));
+    Found {
+        points: with_loops(points, loops, frames_turn_below_main, &outline.id),
+        probes: reached,
+    }
 }
 
 /// Adds the loops that never return while frames turn. `loops` has an outer one before its inner
@@ -208,12 +213,12 @@ pub fn find(
 fn with_loops(
     mut points: Vec<Point>,
     mut loops: Vec<Point>,
-    has_frames: bool,
+    frames_turn_below_main: bool,
     id: &str,
 ) -> Vec<Point> {
     loops.retain(|top| {
         top.main_loop.as_ref().is_some_and(|main_loop| {
-            has_frames && main_loop.is_of_main
+            frames_turn_below_main && main_loop.is_of_main
                 || points.iter().any(|it| it.is_in(top.file, main_loop))
         })
     });

@@ -9,9 +9,16 @@ use crate::points::Code;
 use crate::source::edits::{Cause, Edit};
 use crate::source::{FileId, end, last_name, start};
 
-/// The functions whose answers cannot be cleared, so that their calls are wrapped instead.
-const KEY_FUNCTIONS: [&str; 5] =
-    ["is_key_down", "is_key_released", "is_any_key_down", "get_keys_down", "get_keys_released"];
+/// The functions whose answers cannot be cleared in every version, so that their calls are wrapped instead.
+const KEY_FUNCTIONS: [&str; 7] = [
+    "is_key_down",
+    "is_key_pressed",
+    "get_last_key_pressed",
+    "is_key_released",
+    "is_any_key_down",
+    "get_keys_down",
+    "get_keys_released",
+];
 const MOUSE_FUNCTIONS: [&str; 4] =
     ["is_mouse_button_down", "is_mouse_button_pressed", "is_mouse_button_released", "mouse_wheel"];
 
