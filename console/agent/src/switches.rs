@@ -63,13 +63,12 @@ impl Loaded {
         Ok(Self { functions, flags, unchanged_loops: patch.unchanged_loops.clone() })
     }
 
-    fn replace_functions(&mut self, functions: Vec<(Identity, usize)>) {
-        self.functions.retain(|(old, _)| functions.iter().all(|(new, _)| new != old));
-        for &((key, _), _) in &functions {
-            self.flags.inspect(|all| all[key as usize % FLAGS].store(true, Ordering::Relaxed));
-        }
-        self.functions.extend(functions);
+    /// Gives a patch that has only some functions the others, and the flags, of the code before it.
+    fn complete_from(&mut self, old: &Self) {
+        let kept = old.functions.iter().filter(|(identity, _)| self.find(*identity).is_none());
+        self.functions.extend(Vec::from_iter(kept));
         self.functions.sort_unstable();
+        self.flags = old.flags;
     }
 
     fn find(&self, wanted: Identity) -> Option<usize> {
@@ -102,22 +101,29 @@ impl Default for Switches {
 
 impl Switches {
     /// Makes every later call run the patch's code.
-    pub fn switch_to(&self, patch: Loaded) -> Result<(), Rejection> {
+    pub fn switch_to(&self, mut patch: Loaded) -> Result<(), Rejection> {
         let running = self.running_loops.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut newest = self.newest.write().unwrap_or_else(PoisonError::into_inner);
-        if patch.flags.is_none() {
-            newest.replace_functions(patch.functions);
-            return Ok(());
-        }
         let may_run_on = |&&(key, instance): &&Identity| match instance {
             Some(_) => patch.find((key, instance)).is_some(),
             None => patch.unchanged_loops.contains(&key),
         };
-        if let Some((key, _)) = running.iter().find(|it| !may_run_on(it)) {
+        let old = self.newest.read().unwrap_or_else(PoisonError::into_inner);
+        let mut stale = Vec::from_iter(0..FLAGS);
+        if patch.flags.is_none() {
+            stale = patch.functions.iter().map(|((key, _), _)| *key as usize % FLAGS).collect();
+            patch.complete_from(&old);
+        } else if let Some((key, _)) = running.iter().find(|it| !may_run_on(it)) {
             return Err(Rejection::Loop(*key));
         }
-        let replaced = std::mem::replace(&mut *newest, patch).flags;
-        replaced.into_iter().flatten().for_each(|flag| flag.store(true, Ordering::Relaxed));
+        drop(old);
+        // Nothing is allocated or freed under this lock, since the game's allocator has switches too.
+        std::mem::swap(
+            &mut *self.newest.write().unwrap_or_else(PoisonError::into_inner),
+            &mut patch,
+        );
+        for flags in patch.flags.iter() {
+            stale.iter().for_each(|&at| flags[at].store(true, Ordering::Relaxed));
+        }
         Ok(())
     }
 

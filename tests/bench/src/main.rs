@@ -10,6 +10,7 @@ mod frames;
 mod latency;
 mod lines;
 mod plain;
+mod replay;
 mod run;
 mod soak;
 mod subject;
@@ -50,6 +51,9 @@ struct Arguments {
     /// For `edits`: the folder of a game, one of its files, and the start of a function there
     #[arg(long, num_args = 3, value_names = ["DIR", "FILE", "TEXT"])]
     function: Vec<String>,
+    /// For `edits`: the folders of two versions of a game, whose changes are applied one by one
+    #[arg(long, num_args = 2, value_names = ["OLD", "NEW"])]
+    replay: Vec<PathBuf>,
     /// Be the game that is measured, with this cache folder
     #[arg(long, hide = true)]
     serve: Option<PathBuf>,
@@ -96,6 +100,7 @@ fn main() -> anyhow::Result<()> {
     }
     if arguments.parts.contains(&Part::Edits) {
         edits::report(arguments.function.as_chunks().0)?;
+        arguments.replay.as_chunks().0.iter().try_for_each(replay::report)?;
     }
     Ok(())
 }

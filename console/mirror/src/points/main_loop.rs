@@ -149,8 +149,8 @@ impl MainLoop {
         let key = self.key(locals, verdicts);
         let guard =
             format!("{{ let mut __sideline_loop = __sideline::MainLoop::<{key}>::default(); ");
-        let mut edits = LoopEdits::default();
-        edits.openings = vec![insert(self.whole.start, &guard), insert(at, &opening)];
+        let openings = vec![insert(self.whole.start, &guard), insert(at, &opening)];
+        let mut edits = LoopEdits { openings, ..LoopEdits::default() };
         for value in &self.exits.returns {
             let opening = format!(" {success}(__sideline::Flow::Return({{");
             edits.returns.push(insert(value.start, &opening));

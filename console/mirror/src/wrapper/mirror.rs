@@ -1,28 +1,25 @@
-//! Compiles a crate's mirror, and takes changes back until rustc accepts it and the game's code
-//! means what it did.
+//! A crate's mirror: all its edits, which of them are left out, and the files for the next attempt.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::bail;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::attempts::Stage;
-use super::findings::{self, Findings};
+use super::findings;
 use super::live_parts::LiveParts;
-use super::unit::{INVOCATION, OBJECTIONS, OUTLINE, Unit};
+use super::unit::{OBJECTIONS, OUTLINE, Unit};
 use crate::live;
 use crate::open::{self, Openings, views};
 use crate::outline::resolve::Outlines;
 use crate::outline::{CrateId, Outline};
-use crate::points::lending::{Verdict, Verdicts};
+use crate::points::lending::Verdicts;
 use crate::points::{self, Found, Point};
 use crate::rustc::folder::MirrorFolder;
 use crate::rustc::invocation::Invocation;
-use crate::rustc::messages::{self, Diagnostic};
+use crate::rustc::messages;
 use crate::source::edits::{Cause, Edit, Edited};
 use crate::source::mentions;
 use crate::source::tree::SourceTree;
@@ -34,27 +31,39 @@ pub const ENTRY: &str = "__sideline_main";
 
 /// What earlier attempts have shown. It is kept for the next build, which then needs only one.
 #[derive(Default, Serialize, Deserialize)]
-struct Decisions {
-    left_out: BTreeSet<String>,
-    locals: Verdicts,
+pub(super) struct Decisions {
+    pub(super) left_out: BTreeSet<String>,
+    pub(super) locals: Verdicts,
+}
+
+/// An error inside the closure of a main loop may come from a local that is lent too freely, or from
+/// the closure itself. So the locals are then settled with the loops as they were written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    /// The loops are closures. In most builds, this is the only stage.
+    Hopeful,
+    /// The loops are as they were written, and rustc is stopped once it has accepted the code.
+    Settling,
+    /// The loops are closures again, and any error is theirs.
+    Settled,
 }
 
 pub struct Mirror<'a> {
-    unit: &'a Unit,
-    tree: SourceTree,
-    openings: Openings,
+    pub(super) unit: &'a Unit,
+    pub(super) tree: SourceTree,
+    pub(super) openings: Openings,
     /// The edits that even the original needs, because its dependencies have been opened.
     foreign_globs: Vec<Edit>,
-    points: Vec<Point>,
-    live: LiveParts,
-    stage: Stage,
+    pub(super) points: Vec<Point>,
+    pub(super) live: LiveParts,
+    pub(super) stage: Stage,
     /// This crate's outline, and those of the workspace's crates below it.
     pub outlines: Outlines,
     folders: Vec<(CrateId, PathBuf)>,
     folder: MirrorFolder,
-    decisions: Decisions,
+    pub(super) decisions: Decisions,
     /// The changes that are left out of this build only.
-    objected: BTreeSet<String>,
+    pub(super) objected: BTreeSet<String>,
 }
 
 impl<'a> Mirror<'a> {
@@ -116,100 +125,9 @@ impl<'a> Mirror<'a> {
         })
     }
 
-    /// Returns whether the crate was built. If not, rustc's errors have been passed on to cargo.
-    /// `on_artifact` gets rustc's announcements of finished files.
-    pub fn compile(
-        &mut self,
-        invocation: Invocation,
-        on_artifact: &mut dyn FnMut(&str, &Outlines),
-    ) -> anyhow::Result<bool> {
-        let (unit, mut has_checked_original) = (self.unit, false);
-        let invocation = (self.in_mirror(invocation).replacing("--cap-lints", "allow"))
-            .with("--force-warn", "deprecated")
-            .with_crate("__sideline", unit.settings.agent_crate("sideline_hooks"));
-        unit.write(INVOCATION, &invocation)?;
-        loop {
-            let (edited, is_settling) = (self.write()?, self.stage == Stage::Settling);
-            let findings =
-                Findings { tree: &self.tree, edited: &edited, unit, marked: &self.openings.marked };
-            let mut is_accepted = false;
-            let outcome =
-                messages::run(&mut self.command(&invocation)?, |announcement, warnings| {
-                    let is_faithful =
-                        findings.misused(warnings).iter().all(|(id, _)| *id != unit.id);
-                    is_accepted = is_settling && announcement.contains(r#""emit":"metadata""#);
-                    if is_faithful && !is_settling {
-                        on_artifact(announcement, &self.outlines);
-                    }
-                    is_faithful && !is_accepted
-                })?;
-            let (own, others): (Vec<_>, Vec<_>) =
-                findings.misused(&outcome.warnings).into_iter().partition(|(id, _)| *id == unit.id);
-            if (outcome.is_success || is_accepted) && outcome.errors.is_empty() && own.is_empty() {
-                if !is_settling {
-                    return self.finish(&others).map(|()| true);
-                }
-                self.stage = Stage::Settled;
-                continue;
-            }
-
-            let loops = self.loop_changes();
-            let is_in_loop = |error: &Diagnostic| {
-                findings.changes_in(error).iter().any(|key| loops.iter().any(|it| it == key))
-            };
-            let has_failed_probe = self.live.note_errors(&outcome.errors, &findings);
-            let is_plain = |error: &&Diagnostic| {
-                self.stage != Stage::Settled && !is_in_loop(error) && !has_failed_probe
-            };
-            let errors = Vec::from_iter(outcome.errors.iter().filter(is_plain).cloned());
-            let locals = Vec::from_iter(self.points.iter().flat_map(|point| &point.locals));
-            let mut blame = findings.blame(&errors, &locals);
-            // The points call the overlay's code, so their errors may only follow from its own.
-            if blame.changes.iter().any(|key| key == points::OVERLAY) {
-                blame.changes.retain(|key| self.points.iter().all(|point| point.key != *key));
-            }
-            if self.stage == Stage::Settled && !has_failed_probe {
-                let named = outcome.errors.iter().flat_map(|error| findings.changes_in(error));
-                blame
-                    .changes
-                    .extend(named.filter(|key| loops.iter().any(|it| it == key)).map(String::from));
-            }
-            let known = self.decisions.left_out.len();
-            self.decisions
-                .left_out
-                .extend(own.into_iter().map(|(_, key)| key).chain(blame.changes));
-            let has_learned = self.decisions.locals.learn(&blame.objections, &locals)
-                || self.decisions.left_out.len() > known
-                || has_failed_probe;
-            if !others.is_empty() && !has_learned {
-                self.object_to(&others)?;
-                bail!("a private member hides a public one; the build starts again without it");
-            }
-            if (blame.has_other_errors && others.is_empty() || !has_learned)
-                && !std::mem::replace(&mut has_checked_original, true)
-                && let Some(report) = self.errors_of_original()?
-            {
-                eprint!("{report}");
-                return Ok(false);
-            }
-            match self.stage {
-                _ if has_learned => {}
-                Stage::Hopeful if !loops.is_empty() => self.stage = Stage::Settling,
-                Stage::Settled if !loops.is_empty() => self.decisions.left_out.extend(loops),
-                Stage::Settled => self.stage = Stage::Hopeful,
-                _ => {
-                    if !self.retreat(&outcome.errors) {
-                        eprint!("{}", outcome.report);
-                        return Ok(false);
-                    }
-                }
-            }
-        }
-    }
-
     /// Records a build that rustc has accepted. `misused` are the changes of other crates that it
     /// has shown to be unfaithful.
-    fn finish(&mut self, misused: &[(CrateId, String)]) -> anyhow::Result<()> {
+    pub(super) fn finish(&mut self, misused: &[(CrateId, String)]) -> anyhow::Result<()> {
         let unit = self.unit;
         self.object_to(misused)?;
         // A probe may print a type by the `Debug` that the mirror has added.
@@ -223,7 +141,7 @@ impl<'a> Mirror<'a> {
     }
 
     /// Returns the keys of the changes that make main loops into closures in the next attempt.
-    fn loop_changes(&self) -> Vec<String> {
+    pub(super) fn loop_changes(&self) -> Vec<String> {
         let left_out = self.left_out();
         let loops = self.points.iter().filter_map(|point| point.switched_loop(&left_out));
         loops.map(|main_loop| main_loop.change.clone()).collect()
@@ -235,7 +153,7 @@ impl<'a> Mirror<'a> {
         (&self.decisions.left_out | &self.objected).into_iter().chain(waiting).collect()
     }
 
-    fn in_mirror(&self, invocation: Invocation) -> Invocation {
+    pub(super) fn in_mirror(&self, invocation: Invocation) -> Invocation {
         let input = invocation.input().map(|it| match it.is_absolute() {
             true => self.folder.path_of(it),
             false => it.to_owned(),
@@ -244,14 +162,14 @@ impl<'a> Mirror<'a> {
             .with("--remap-path-prefix", format!("{}=/", self.folder.0.display()))
     }
 
-    fn command(&self, invocation: &Invocation) -> std::io::Result<Command> {
+    pub(super) fn command(&self, invocation: &Invocation) -> std::io::Result<Command> {
         let mut command = self.unit.command(invocation, "mirror")?;
         command.current_dir(self.folder.path_of(&self.unit.workspace));
         Ok(command)
     }
 
     /// Writes the files and the outline for the next attempt.
-    fn write(&mut self) -> anyhow::Result<Vec<Edited>> {
+    pub(super) fn write(&mut self) -> anyhow::Result<Vec<Edited>> {
         let left_out = self.left_out();
         let outline = self.outlines.get_mut(&self.unit.id).expect("it was added");
         let decided = (&left_out, &self.decisions.locals);
@@ -293,7 +211,7 @@ impl<'a> Mirror<'a> {
         files.collect()
     }
 
-    fn object_to(&self, changes: &[(CrateId, String)]) -> anyhow::Result<()> {
+    pub(super) fn object_to(&self, changes: &[(CrateId, String)]) -> anyhow::Result<()> {
         changes.iter().try_for_each(|(id, key)| match self.folders.iter().find(|it| it.0 == *id) {
             Some((_, folder)) => self.unit.object(folder, key),
             None => Ok(()),
@@ -301,7 +219,7 @@ impl<'a> Mirror<'a> {
     }
 
     /// Checks the crate as it was written, so that the user's own errors are shown as cargo would.
-    fn errors_of_original(&self) -> anyhow::Result<Option<String>> {
+    pub(super) fn errors_of_original(&self) -> anyhow::Result<Option<String>> {
         let (unit, folder) = (self.unit, self.unit.folder.join("check"));
         self.write_files(self.foreign_globs.iter())?;
         let check = (self.in_mirror(unit.invocation.clone()).replacing("--emit", "metadata"))
@@ -310,45 +228,5 @@ impl<'a> Mirror<'a> {
             .with("-C", format!("incremental={}", folder.display()));
         let outcome = messages::run(&mut self.command(&check)?, |_, _| true)?;
         Ok((!outcome.is_success).then_some(outcome.report))
-    }
-
-    /// Takes back more and more, after errors that point to no edit. Returns false if nothing is
-    /// left. Apart from the first step, this holds for one build only.
-    fn retreat(&mut self, errors: &[Diagnostic]) -> bool {
-        let live = self.live.edits();
-        let all =
-            self.openings.edits.iter().chain(live.iter().flatten()).filter_map(|edit| match &edit
-                .cause
-            {
-                Cause::Change(key) => Some(key),
-                _ => None,
-            });
-        let open: BTreeSet<_> = all
-            .filter(|key| !self.decisions.left_out.contains(*key) && !self.objected.contains(*key))
-            .cloned()
-            .collect();
-        let quoted = errors.iter().flat_map(|error| error.message.split('`').skip(1).step_by(2));
-        let quoted: BTreeSet<_> = quoted.flat_map(|name| name.rsplit(':').next()).collect();
-        let is_named =
-            |key: &&String| key.rsplit([':', '.']).next().is_some_and(|it| quoted.contains(it));
-        let named: Vec<_> = open.iter().filter(is_named).cloned().collect();
-        if !named.is_empty() {
-            self.decisions.left_out.extend(named);
-            return true;
-        }
-        let locals = || self.points.iter().flat_map(|point| &point.locals);
-        let verdicts = &mut self.decisions.locals;
-        let owned: Vec<_> = locals().filter(|it| *verdicts.of(it) == Verdict::Owned).collect();
-        if errors.iter().any(findings::is_about_static) && !owned.is_empty() {
-            owned.into_iter().for_each(|local| _ = verdicts.set(local, Verdict::Borrowing));
-            return true;
-        }
-        let known = self.objected.len();
-        let of_macros = open.iter().filter(|key| key.contains('!') || key.contains('#')).cloned();
-        self.objected.extend(of_macros);
-        if self.objected.len() == known && !errors.is_empty() {
-            self.objected.extend(open);
-        }
-        self.objected.len() > known && !errors.is_empty()
     }
 }

@@ -24,7 +24,8 @@ pub enum Request {
     /// cursor. A newer request replaces one that has not been started.
     Complete(String),
     /// Brings scripts and plugins up to date with their files. The status is
-    /// [`Status::CompileError`] while any of them is broken.
+    /// [`Status::CompileError`] while any of them is broken. Under `sideline run`, it does the same
+    /// for the game's own code.
     Reload,
 }
 

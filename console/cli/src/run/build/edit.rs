@@ -13,13 +13,13 @@ use super::{BuildFailure, Builder, Progress, rows};
 /// How often a build starts again because a file was saved while it ran.
 const MOST_RESTARTS: usize = 20;
 
-/// A probe, with what its row had in it when it was last found.
+/// A probe, with its file as it was when its row was last found.
 #[derive(Clone, PartialEq)]
 pub struct PlacedProbe {
     /// What has followed `:at`.
     pub source: String,
     pub probe: Probe,
-    row_text: String,
+    file_text: String,
 }
 
 impl PlacedProbe {
@@ -33,15 +33,14 @@ impl PlacedProbe {
             })
             .context(usage)?;
         let row = rows::parse(place, workspace, ":at")?;
-        let row_text = rows::text_of(&row);
+        let file_text = rows::source_of(&row);
         let probe = Probe::new(source, row, line).map_err(anyhow::Error::msg)?;
-        Ok(Self { source: source.into(), probe, row_text })
+        Ok(Self { source: source.into(), probe, file_text })
     }
 
     /// Moves it to where edits have taken its row.
     pub fn follow_edits(&mut self) {
-        rows::follow(&mut self.probe.row, &self.row_text);
-        self.row_text = rows::text_of(&self.probe.row);
+        rows::follow(&mut self.probe.row, &mut self.file_text);
     }
 }
 

@@ -10,7 +10,6 @@ use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, anyhow};
 use cargo_metadata::{CrateType, Metadata};
@@ -38,8 +37,8 @@ pub struct Builder {
     /// What is given to cargo with `--config`, after the user's own.
     overrides: Vec<String>,
     pub settings: Settings,
-    /// What stood in each row of `--at` when the command began.
-    row_texts: Vec<String>,
+    /// The file of each row of `--at`, as it was when the row was last found.
+    row_sources: Vec<String>,
     pub aborts_on_panic: bool,
     pub workspace: PathBuf,
     /// The files that decide how the game is built.
@@ -108,20 +107,31 @@ impl Builder {
         if has_unhashed_files(&metadata) {
             overrides.push(format!("build.build-dir={}", quoted(settings.folder.join("build"))));
         }
-        let row_texts = settings.rows.iter().map(rows::text_of).collect();
+        let row_sources = settings.rows.iter().map(rows::source_of).collect();
         let of_packages = metadata.packages.iter().map(|it| it.manifest_path.clone().into());
+        let targets = metadata.packages.iter().flat_map(|package| &package.targets);
+        let tools = targets.filter(|it| it.is_custom_build() || it.is_proc_macro());
+        let of_packages = of_packages.chain(tools.map(|it| it.src_path.clone().into()));
         let manifests = of_packages.chain([workspace.join("Cargo.toml")]).collect();
-        Ok(Self { options, overrides, settings, row_texts, aborts_on_panic, workspace, manifests })
+        Ok(Self {
+            options,
+            overrides,
+            settings,
+            row_sources,
+            aborts_on_panic,
+            workspace,
+            manifests,
+        })
     }
 
     pub fn target_folder(&self) -> &Path {
         self.settings.folder.parent().unwrap_or(&self.settings.folder)
     }
 
-    /// Moves each row of `--at` to where edits have taken its text.
+    /// Moves each row of `--at` to where edits have taken it.
     pub fn follow_edits(&mut self) {
-        for (row, text) in self.settings.rows.iter_mut().zip(&self.row_texts) {
-            rows::follow(row, text);
+        for (row, source) in self.settings.rows.iter_mut().zip(&mut self.row_sources) {
+            rows::follow(row, source);
         }
     }
 
@@ -135,9 +145,6 @@ impl Builder {
         progress: Progress,
         probes: Option<&[Probe]>,
     ) -> Result<Game, BuildFailure> {
-        // Builds take turns, since each reads what the wrapper has left in the target folder.
-        static TURN: Mutex<()> = Mutex::new(());
-        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let scratch = Scratch::create(&sockets_folder()?)?;
         let report = scratch.path().join("launch");
         let target = self.settings.target.as_deref().unwrap_or(self.settings.host());

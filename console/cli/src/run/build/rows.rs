@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, bail};
 use sideline_common::system::shown;
 use sideline_mirror::{BuiltGame, Row};
+use similar::{Algorithm, capture_diff_slices};
 
 const MOST_CANDIDATES: usize = 40;
 
@@ -22,17 +23,25 @@ pub fn parse(text: &str, workspace: &Path, word: &str) -> anyhow::Result<Row> {
     Ok(Row { file, row })
 }
 
-pub fn text_of(row: &Row) -> String {
-    let source = std::fs::read_to_string(&row.file).unwrap_or_default();
-    source.lines().nth(row.row.saturating_sub(1)).unwrap_or_default().trim().into()
+/// Returns the text of the row's file.
+pub fn source_of(row: &Row) -> String {
+    std::fs::read_to_string(&row.file).unwrap_or_default()
 }
 
-/// Moves the row to the nearest one that has this text. If none has, it keeps its number.
-pub fn follow(row: &mut Row, text: &str) {
-    let source = std::fs::read_to_string(&row.file).unwrap_or_default();
-    let same = (1_usize..).zip(source.lines()).filter(|(_, it)| it.trim() == text);
-    let nearest = same.map(|(number, _)| number).min_by_key(|number| number.abs_diff(row.row));
-    row.row = nearest.unwrap_or(row.row);
+/// Moves the row to where edits have taken it. `source` is its file as it was, and is updated too.
+pub fn follow(row: &mut Row, source: &mut String) {
+    // The file is empty or missing in the middle of a save.
+    if let Some(saved) = Some(source_of(row)).filter(|saved| !saved.is_empty()) {
+        row.row = row_after_edit(row.row, &std::mem::replace(source, saved), source);
+    }
+}
+
+fn row_after_edit(row: usize, old: &str, new: &str) -> usize {
+    let [old, new] = [old, new].map(|text| Vec::from_iter(text.lines().map(str::trim)));
+    let (steps, at) = (capture_diff_slices(Algorithm::Patience, &old, &new), row.saturating_sub(1));
+    let Some(step) = steps.iter().find(|step| step.old_range().contains(&at)) else { return row };
+    let (offset, replacement) = (at - step.old_range().start, step.new_range());
+    replacement.start + offset.min(replacement.len().saturating_sub(1)) + 1
 }
 
 pub fn check(game: &BuiltGame, rows: &[Row]) -> anyhow::Result<()> {
@@ -57,4 +66,21 @@ pub fn check(game: &BuiltGame, rows: &[Row]) -> anyhow::Result<()> {
         write!(problem, "\n  and {} more", candidates.len() - MOST_CANDIDATES)?;
     }
     bail!(problem)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_that_is_edited_does_not_jump_to_its_twin() {
+        let old = "loop {\ndraw();\n}\nfn wait() {\ndraw();\n}";
+        for (new, row) in [
+            ("loop {\ndraw(); more();\n}\nfn wait() {\ndraw();\n}", 2),
+            ("// a\n// b\nloop {\n    draw();\n}\nfn wait() {\ndraw();\n}", 4),
+            ("loop {\nfirst();\ndraw();\n}\nfn wait() {\n}", 3),
+        ] {
+            assert_eq!(row_after_edit(2, old, new), row, "{new}");
+        }
+    }
 }

@@ -3,6 +3,7 @@
 
 use std::fs::File;
 use std::sync::mpsc::Sender;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 use std::{io, mem, thread};
 
@@ -52,6 +53,8 @@ pub struct Edits {
     /// It is away while an edit is being built.
     code: Option<RunningCode>,
     job: Option<Job>,
+    /// The thread of the last build. A relaunch waits for it, since both write to the target folder.
+    pub builder: Option<JoinHandle<bool>>,
     /// These wait for the next job.
     askers: Vec<Asker>,
     is_saved: bool,
@@ -178,11 +181,11 @@ impl Relay {
         self.builder.follow_edits();
         let (builder, sender, generation) =
             (self.builder.clone(), self.sender.clone(), self.generation);
-        thread::spawn(move || {
+        self.edits.builder = Some(thread::spawn(move || {
             thread::sleep(if is_for_save { QUIET } else { Duration::ZERO });
             let outcome = builder.build_edit(&mut code, (&probes, is_forced));
             sender.send(Event::EditBuilt(generation, BuiltEdit { code, outcome }.into())).is_ok()
-        });
+        }));
     }
 
     pub(super) fn send_edit(&mut self, BuiltEdit { code, outcome }: BuiltEdit) {

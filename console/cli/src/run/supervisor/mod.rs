@@ -225,7 +225,9 @@ impl Relay {
             self.notice("Building the game…");
             self.builder.follow_edits();
             let (builder, sender) = (self.builder.clone(), self.sender.clone());
+            let edit = self.edits.builder.take();
             thread::spawn(move || {
+                let _ = edit.map(thread::JoinHandle::join);
                 sender.send(Event::Built(builder.build(Progress::Kept).into())).is_ok()
             });
         }

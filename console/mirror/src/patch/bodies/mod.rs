@@ -172,6 +172,11 @@ impl Baseline {
             .with("-C", format!("metadata={}", linker.folder.display()).replace(' ', ""))
             .with("-L", format!("dependency={}", self.folder.display()))
             .with("-o", object.display());
+        // A backtrace needs no more than the rows.
+        let has_rows =
+            original.values("-C").any(|it| it.starts_with("debuginfo=") && it != "debuginfo=0");
+        let invocation = invocation
+            .with("-C", if has_rows { "debuginfo=line-tables-only" } else { "debuginfo=0" });
         let mut rustc = invocation.command(&linker.folder.join("arguments")).ok()?;
         let mut is_written = false;
         let outcome = messages::run(rustc.current_dir(linker.folder), |announcement, _| {
