@@ -113,6 +113,10 @@ impl sideline_hooks::Edits for Editor {
         self.faults.run_frame(work);
     }
 
+    fn is_unguarded(&self) -> bool {
+        self.faults.is_unguarded()
+    }
+
     fn has_panicked(&self) -> bool {
         self.faults.has_fault()
     }

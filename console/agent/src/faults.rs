@@ -81,6 +81,10 @@ impl Faults {
         self.is_interrupted.store(true, Ordering::Relaxed);
     }
 
+    pub fn is_unguarded(&self) -> bool {
+        self.is_edited.load(Ordering::Relaxed) && !watch::is_watched() && !IS_CATCHING.get()
+    }
+
     pub fn run_frame(&self, work: &mut dyn FnMut()) {
         // A line reports the panics of what it calls.
         if !self.is_edited.load(Ordering::Relaxed) || watch::is_watched() {

@@ -20,6 +20,7 @@ pub struct Loaded {
     functions: Vec<(Identity, usize)>,
     /// `None` unless it has all the code of the workspace.
     flags: Option<&'static [AtomicBool; FLAGS]>,
+    frames: Vec<u64>,
     unchanged_loops: Vec<u64>,
 }
 
@@ -60,7 +61,8 @@ impl Loaded {
         functions.sort_unstable();
         // SAFETY: the patch defines it as that many bytes, which are only used atomically.
         let flags = flags.map(|flags| unsafe { &*flags.cast() });
-        Ok(Self { functions, flags, unchanged_loops: patch.unchanged_loops.clone() })
+        let Patch { frames, unchanged_loops, .. } = patch.clone();
+        Ok(Self { functions, flags, frames, unchanged_loops })
     }
 
     /// Gives a patch that has only some functions the others, and the flags, of the code before it.
@@ -93,8 +95,8 @@ fn identity(&Switch(_, key, _, instance): &Switch) -> Identity {
 
 impl Default for Switches {
     fn default() -> Self {
-        let (functions, unchanged_loops) = Default::default();
-        let executable = Loaded { functions, flags: Some(&IS_STALE), unchanged_loops };
+        let (functions, frames, unchanged_loops) = Default::default();
+        let executable = Loaded { functions, flags: Some(&IS_STALE), frames, unchanged_loops };
         Self { newest: executable.into(), running_loops: Mutex::default() }
     }
 }
@@ -110,7 +112,8 @@ impl Switches {
         let old = self.newest.read().unwrap_or_else(PoisonError::into_inner);
         let mut stale = Vec::from_iter(0..FLAGS);
         if patch.flags.is_none() {
-            stale = patch.functions.iter().map(|((key, _), _)| *key as usize % FLAGS).collect();
+            let keys = patch.functions.iter().map(|((key, _), _)| key).chain(&patch.frames);
+            stale = keys.map(|key| *key as usize % FLAGS).collect();
             patch.complete_from(&old);
         } else if let Some((key, _)) = running.iter().find(|it| !may_run_on(it)) {
             return Err(Rejection::Loop(*key));

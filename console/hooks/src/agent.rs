@@ -28,6 +28,8 @@ pub trait Edits: Sync {
     fn note_loop(&self, key: u64, instance: Instance, is_running: bool);
     /// Calls `work`. Once the game has been edited, a panic in it freezes the game.
     fn run_frame(&self, work: &mut dyn FnMut());
+    /// Returns whether `run_frame` would catch a panic that nothing catches yet.
+    fn is_unguarded(&self) -> bool;
     fn has_panicked(&self) -> bool;
     /// Unwinds if the frame has kept this thread busy for too long.
     fn check_time(&self, place: &'static Location<'static>);
@@ -89,4 +91,12 @@ pub fn unless_pointing<T: Default>(input: T) -> T {
 #[inline(never)]
 pub fn successor(switch: &'static Switch) -> Option<*const ()> {
     agent()?.edits().successor(switch)
+}
+
+/// Does the same for a function that is part of a frame. If it has no newer version, it may be told
+/// to call itself, so that a panic in the edited code below it is caught.
+#[cold]
+#[inline(never)]
+pub fn frame_successor(switch: &'static Switch) -> Option<*const ()> {
+    successor(switch).or_else(|| agent()?.edits().is_unguarded().then_some(switch.2))
 }

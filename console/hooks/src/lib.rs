@@ -26,8 +26,8 @@ pub use std::mem::{take, transmute};
 pub use std::prelude::v1::{Err, None, Ok, Some};
 
 pub use agent::{
-    Agent, Edits, agent, install, overlay, pass, set_waker, skip_turn, successor, turn,
-    unless_pointing, unless_typing,
+    Agent, Edits, agent, frame_successor, install, overlay, pass, set_waker, skip_turn, successor,
+    turn, unless_pointing, unless_typing,
 };
 pub use frame::{IS_CHECK_DUE, check_loop, has_panicked, run_frame};
 pub use local::{Access, Description, Local};

@@ -5,6 +5,7 @@
 
 #![expect(unsafe_code, reason = "it calls the new body with the old closure")]
 
+use std::any::type_name;
 use std::future::poll_fn;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, transmute};
@@ -45,7 +46,7 @@ impl<const KEY: u64> MainLoop<KEY> {
         let switch = const {
             &Switch(SWITCH_MARK, KEY, call::<F, T> as *const (), Some(instance::<L, T, F>))
         };
-        let (newest, mut body) = (self.enter::<L, F>(switch), ManuallyDrop::new(body));
+        let (newest, mut body) = (self.enter(switch), ManuallyDrop::new(body));
         // SAFETY: it is `call` for this closure, or for one with the same captures and result.
         let newest = unsafe { transmute::<*const (), unsafe fn(*mut F) -> T>(newest) };
         // SAFETY: the closure is not used again.
@@ -67,7 +68,7 @@ impl<const KEY: u64> MainLoop<KEY> {
         let switch = const {
             &Switch(SWITCH_MARK, KEY, start::<F, R> as *const (), Some(instance::<L, T, F>))
         };
-        let (newest, mut body) = (self.enter::<L, F>(switch), ManuallyDrop::new(body));
+        let (newest, mut body) = (self.enter(switch), ManuallyDrop::new(body));
         // SAFETY: it is `start` for this closure, or for one with the same captures and result. The
         // closure is not used again.
         let mut round = unsafe {
@@ -79,12 +80,13 @@ impl<const KEY: u64> MainLoop<KEY> {
     }
 
     /// Returns the address of the body's newest version.
-    fn enter<L, F>(&mut self, switch: &'static Switch) -> *const () {
+    fn enter(&mut self, switch: &'static Switch) -> *const () {
         let Some(edits) = agent().map(|agent| agent.edits()) else { return switch.2 };
         if let (None, Some(instance)) = (self.0, switch.3) {
             edits.note_loop(KEY, *self.0.insert(instance()), true);
         }
-        edits.successor(switch).filter(|_| has_only::<L, F>()).unwrap_or(switch.2)
+        let is_replaceable = self.0.is_some_and(|instance| !instance.type_name.is_empty());
+        is_replaceable.then(|| edits.successor(switch)).flatten().unwrap_or(switch.2)
     }
 }
 
@@ -112,11 +114,13 @@ fn has_only<L, F>() -> bool {
     size_of::<F>() == size_of::<L>()
 }
 
-/// A closure with further captures gets an instance that the agent never accepts, since it cannot
-/// know their types.
+/// Two kinds of body get an instance that the agent never accepts. One has further captures, whose
+/// types are not known. The other keeps one of its own closures in a local, and that closure's
+/// captures change with it.
 fn instance<L, T, F>() -> Instance {
-    match has_only::<L, F>() {
-        true => Instance::of::<(L, T)>(),
+    let instance = Instance::of::<(L, T)>();
+    match has_only::<L, F>() && !instance.type_name.contains(&format!("{}::", type_name::<F>())) {
+        true => instance,
         false => Instance { type_name: "", ..Instance::of::<F>() },
     }
 }

@@ -4,7 +4,7 @@
 //! newest copy only pays for testing its flag. An older one looks its successor up.
 
 use std::any::{TypeId, type_name};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 /// Starts each [`Switch`], so that the agent can find them all among a patch's constants.
 pub const SWITCH_MARK: u64 = 0x51de_11e5_9b7c_4a63;
@@ -36,7 +36,26 @@ impl Instance {
     }
 }
 
+/// In an unoptimised game, std's atomic load is a call, which would cost more than many a function.
+#[cfg(target_arch = "x86_64")]
+#[expect(unsafe_code, reason = "it loads the flag in one instruction")]
 #[inline(always)]
 pub fn is_stale(flag: &AtomicBool) -> bool {
-    flag.load(Ordering::Relaxed)
+    let byte: u32;
+    // SAFETY: the byte is readable, and this instruction is what a relaxed atomic load compiles to.
+    unsafe {
+        std::arch::asm!(
+            "movzx {byte:e}, byte ptr [{flag}]",
+            flag = in(reg) flag,
+            byte = lateout(reg) byte,
+            options(nostack, preserves_flags, readonly),
+        );
+    }
+    byte != 0
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+#[inline(always)]
+pub fn is_stale(flag: &AtomicBool) -> bool {
+    flag.load(std::sync::atomic::Ordering::Relaxed)
 }

@@ -83,6 +83,8 @@ fn an_edit_that_would_read_memory_otherwise_is_refused_by_name() {
     let original = project.files();
     for (file, old, new, named) in [
         ("rules/src/lib.rs", "Calm,\n    Angry", "Angry,\n    Calm", "the enum `Mood`"),
+        ("rules/src/lib.rs", "DEPTH: usize = 1", "DEPTH: usize = 2", "the struct `Shelf`"),
+        ("rules/src/lib.rs", "WIDTH = 1", "WIDTH = 2", "`constant!`"),
         ("rules/src/lib.rs", "SLOTS: usize = 2", "SLOTS: usize = 3", "the struct `Bag`"),
         (
             "src/actors.rs",
@@ -260,4 +262,39 @@ fn a_body_is_compiled_alone_and_means_what_it_does_in_its_crate() {
     apply(&mut game);
     game.step(1);
     assert_eq!((game.value("seen"), built()), ("[45, 3, 31, 128]".into(), before));
+}
+
+#[test]
+fn an_included_file_is_new_and_what_cannot_follow_is_named() {
+    let (project, mut game) = started(&[]);
+    project.write("rules/src/motto.txt", "second");
+    assert_eq!(apply(&mut game), "");
+    assert_eq!(game.value("rules::MOTTO"), "\"second\"");
+
+    project.edit("src/main.rs", "HEARD.store(call()", "HEARD.store(call() + 1");
+    assert!(apply(&mut game).contains("`listen` may be running its loop"));
+    project.edit("rules/src/lib.rs", "fn ticket()", "fn number()");
+    project.edit("src/counters.rs", "ticket()", "number()");
+    assert!(apply(&mut game).contains("`number::LAST` has another path"));
+}
+
+#[test]
+fn an_engines_frame_has_the_edit_at_once_and_catches_its_panic() {
+    let project = Project::copy_of("loops");
+    project.write("Cargo.toml", "package = { name = 'game', edition = '2024' }\ndependencies.ggez.path = 'ggez'\n[workspace]");
+    project.write("ggez/Cargo.toml", "package = { name = 'ggez', edition = '2024' }");
+    project.write("ggez/src/lib.rs", "pub trait EventHandler { fn update(&mut self); }\npub fn run(mut it: impl EventHandler) { loop { it.update() } }");
+    project.write("src/main.rs", "struct Game { score: usize }
+        fn points(score: usize) -> usize { 1 }
+        impl ggez::EventHandler for Game { fn update(&mut self) { self.score += points(self.score); } }
+        fn main() { ggez::run(Game { score: 0 }) }");
+    let mut game = project.start(&[]);
+    game.step(1);
+    project.edit("src/main.rs", "{ 1 }", "{ [0, 10][score] }");
+    apply(&mut game);
+    assert!(game.step(5).output.contains("The frame panicked at src/main.rs:2"));
+    project.edit("src/main.rs", "+= points(self.score)", "+= 100");
+    apply(&mut game);
+    game.step(2);
+    assert_eq!(game.value("score"), "211");
 }

@@ -77,3 +77,10 @@ fn a_loop_that_cannot_be_replaced_is_named_and_its_callees_still_change() {
     game.step(1);
     assert_eq!(game.value("text"), "\"aab\"");
 }
+
+#[test]
+fn a_future_that_the_body_has_made_is_not_given_to_other_code() {
+    let (project, mut game) = started("polling");
+    project.edit(MAIN, "load() {\n", "load() {\n    let _kept = String::new();\n");
+    game.reload().assert_fails("refused", &["the loop in `polling`"]);
+}

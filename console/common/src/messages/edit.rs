@@ -21,6 +21,8 @@ pub struct Patch {
     /// A file with the game's introduction as it is after the edit, if the library has all the code
     /// of the workspace. Otherwise it has only new bodies for some functions.
     pub introduction: Option<PathBuf>,
+    /// The keys of the functions that must catch the panics of such new bodies.
+    pub frames: Vec<u64>,
     /// The keys of the main loops whose locals are set up as they were. Only these may hold closures.
     pub loops_set_up_alike: Vec<u64>,
     /// The keys of the main loops that must not be running, because their locals may borrow otherwise.

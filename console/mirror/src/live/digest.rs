@@ -29,6 +29,8 @@ pub struct Digest {
     pub held: Words,
     /// The names in code that may go on running as it was: closures, futures, and loops of `main`.
     pub lasting: Words,
+    /// The names in what is handed to a `spawn`.
+    pub spawned: Words,
     /// The paths below which a symbol is a static of a module, each with the key of its value, if it
     /// has one.
     pub statics: BTreeMap<String, Option<String>>,
@@ -102,8 +104,11 @@ pub struct Function {
     pub is_async: bool,
     /// Whether the type of its result depends on its body.
     pub is_opaque: bool,
-    /// Whether it has a `loop`, and whether it has a frame point.
+    /// Whether it catches the panics of edited code.
+    pub catches: bool,
+    /// Whether it has a `loop` or a `while`, and whether it has a `for`.
     pub has_loop: bool,
+    pub has_for: bool,
     pub has_point: bool,
 }
 

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::digest::{ANY_TRAIT, Fact, Words, hash_of};
 use crate::outline::resolve::{Outlines, Resolver, Target};
 use crate::scope::Names;
-use crate::source::end;
+use crate::source::{end, words};
 
 /// The attributes that change neither a layout nor what a function does.
 pub const INERT_ATTRIBUTES: [&str; 14] = [
@@ -90,8 +90,8 @@ impl<'a> Reader<'a> {
         found
     }
 
-    fn hash_of_path(&self, module: &Target, path: &[String]) -> u64 {
-        let found = self.resolve(module, path);
+    /// Hashes what a path has been resolved to. If that is nothing, any foreign import may have it.
+    fn hash_of_targets(&self, module: &Target, found: &[Target]) -> u64 {
         if !found.is_empty() {
             return hash_of(found);
         }
@@ -142,16 +142,25 @@ impl Pass<'_> {
         self.hash.update(word.as_bytes());
         self.hash.update(b" ");
         if word == "dyn" {
-            let is_part =
-                |token: &&TokenTree| !matches!(token, TokenTree::Group(_)) && !is_mark(token, ';');
-            let parts = after.iter().take_while(is_part).take(32).map(TokenTree::to_string);
-            let names = parts.filter(|it| it == ANY_TRAIT || it.starts_with(char::is_alphabetic));
+            let tokens = after.iter().take_while(|token| !is_mark(token, ';')).take(32);
+            let tokens = tokens
+                .enumerate()
+                .take_while(|(at, it)| *at == 0 || !matches!(it, TokenTree::Group(_)));
+            let text = TokenStream::from_iter(tokens.map(|(_, token)| token.clone()));
+            let unknown = text.to_string().contains('$').then(|| ANY_TRAIT.into());
+            let names = words(text).into_iter().chain(unknown);
             self.reader.trait_objects.borrow_mut().extend(names);
         }
         let is_lifetime = before.last().is_some_and(|it| is_mark(it, '\''));
         let is_label =
             after.first().is_some_and(|it| is_mark(it, ':')) && !starts_with_colons(after);
-        if is_lifetime || is_label && self.module.is_some() {
+        // As a word, `const` stands for the declaration of a constant.
+        let is_other_const = word == "const"
+            && (before.last().is_some_and(|it| is_mark(it, '*'))
+                || after
+                    .first()
+                    .is_none_or(|it| matches!(it, TokenTree::Group(_)) || it.to_string() == "fn"));
+        if is_lifetime || is_other_const || is_label && self.module.is_some() {
             return;
         }
         let continues_path = matches!(before, [.., TokenTree::Ident(_), _, _] if starts_with_colons(&before[before.len() - 2..]));
@@ -165,7 +174,10 @@ impl Pass<'_> {
             let path = Vec::from_iter([word.clone()].into_iter().chain(steps));
             let is_fixed = FIXED_WORDS.split_whitespace().any(|fixed| fixed == word);
             if !is_fixed || path.len() > 1 {
-                self.hash.update(&self.reader.hash_of_path(module, &path).to_le_bytes());
+                let found = self.reader.resolve(module, &path);
+                self.hash.update(&self.reader.hash_of_targets(module, &found).to_le_bytes());
+                // An import may have given a constant another name.
+                self.words.extend(found.into_iter().filter_map(|mut target| target.path.pop()));
             }
         }
         self.words.insert(word);

@@ -10,7 +10,7 @@ use super::meaning::INERT_ATTRIBUTES;
 use crate::points::PARAMETER;
 use crate::source::cfg::Cfg;
 use crate::source::edits::{Cause, Edit};
-use crate::source::{FileId, end, last_name, words};
+use crate::source::{FileId, last_name, words};
 
 /// The attributes of rustc's own, besides the inert ones, that leave a function's signature alone.
 const PLAIN_ATTRIBUTES: [&str; 5] =
@@ -29,6 +29,8 @@ pub struct Function<'a> {
     pub owner: Owner<'a>,
     /// Its own attributes, and those of its owner.
     pub attributes: Vec<Meta>,
+    /// The offset of its first statement, after any inner attributes.
+    pub top: usize,
     pub signature: &'a Signature,
     pub body: &'a Block,
 }
@@ -109,12 +111,13 @@ impl Function<'_> {
             };
             names.push(name);
         }
-        let (at, path) = (end(self.body.brace_token.span.open()), self.path(&names)?);
+        let (at, path) = (self.top, self.path(&names)?);
         let flag = key % sideline_hooks::FLAGS as u64;
+        let lookup = if self.catches(role) { "frame_successor" } else { "successor" };
         let statement = |first: &str| {
             let (call, instance) = (self.call(&names, role), self.instance());
             format!(
-                " if __sideline::is_stale(&__sideline::IS_STALE[{flag}]) {{ if let __sideline::Some(__sideline_new) = __sideline::successor(\
+                " if __sideline::is_stale(&__sideline::IS_STALE[{flag}]) {{ if let __sideline::Some(__sideline_new) = __sideline::{lookup}(\
                  &__sideline::Switch(__sideline::SWITCH_MARK, {key}, {path} as *const (), {instance})) \
                  {{ {first}return {call}; }} }} "
             )
@@ -167,10 +170,15 @@ impl Function<'_> {
         let pointer =
             format!("__sideline::transmute::<*const (), {abi} fn({blanks}) -> _>(__sideline_new)");
         let call = format!("(unsafe {{ {pointer} }})({})", names.join(", "));
-        if role != Role::Plain && self.can_resume() {
+        if self.catches(role) {
             return format!("__sideline::run_frame(move || {call})");
         }
         call
+    }
+
+    /// Returns whether a panic below it is caught there, once the game has been edited.
+    pub fn catches(&self, role: Role) -> bool {
+        role != Role::Plain && self.can_resume()
     }
 
     /// Returns whether it gives `()`, or a `Result` of that.

@@ -26,7 +26,9 @@ pub struct Uses {
     pub closures: TokenStream,
     /// The conditions and bodies of each `loop` and `while`.
     pub loops: TokenStream,
-    pub has_loop: bool,
+    pub has_for: bool,
+    /// The arguments of each `spawn`.
+    pub spawned: TokenStream,
     /// The functions that are given a closure in an argument, and those whose result is not awaited.
     takers: Words,
     pub called: Words,
@@ -54,8 +56,15 @@ impl Uses {
     }
 
     fn visit_call<'e>(&mut self, callee: String, arguments: impl Iterator<Item = &'e Expr>) {
+        let is_spawn = callee.starts_with("spawn");
         self.callees.push(callee);
-        arguments.for_each(|argument| self.visit_expr(argument));
+        for argument in arguments {
+            // Bevy spawns entities too, but those are no closures or paths.
+            if is_spawn && matches!(argument, Expr::Closure(_) | Expr::Async(_) | Expr::Path(_)) {
+                argument.to_tokens(&mut self.spawned);
+            }
+            self.visit_expr(argument);
+        }
         self.callees.pop();
     }
 
@@ -71,7 +80,7 @@ impl Uses {
 impl Visit<'_> for Uses {
     fn visit_expr(&mut self, expr: &Expr) {
         let outer = (self.is_in_closure, self.is_in_loop);
-        self.has_loop |= matches!(expr, Expr::Loop(_));
+        self.has_for |= matches!(expr, Expr::ForLoop(_));
         match expr {
             Expr::Closure(_) | Expr::Async(_) if !self.is_in_closure => {
                 expr.to_tokens(&mut self.closures);

@@ -184,7 +184,9 @@ impl RunningCode {
     pub fn prepare_bodies(&mut self) -> Option<Candidate> {
         let folder = self.new_folder().ok()?;
         let (library, bodies) = self.baseline.build(self.last(), &self.linker_for(&folder))?;
-        let patch = Patch { library, ..Patch::default() };
+        let frames = self.last().digest.functions.values().filter(|function| function.catches);
+        let frames = frames.map(|function| function.signature.hash).collect();
+        let patch = Patch { library, frames, ..Patch::default() };
         Some(Candidate { patch, notes: Vec::new(), content: Content::Bodies(bodies) })
     }
 

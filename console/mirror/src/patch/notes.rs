@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::safety::History;
-use super::version::{Version, is_held, shown};
-use crate::live::digest::{Function, Words};
+use super::version::{INCLUDING_MACROS, Version, is_held, shown};
+use crate::live::digest::{Digest, Function, Words};
 
 /// The methods of traits that only set a game up.
 const SET_UP_METHODS: [&str; 2] = ["build", "default"];
 
 pub fn between(old: &Version, new: &Version, history: &History) -> Vec<String> {
     let (in_use, mut notes) = (in_use(new), Vec::new());
+    let running = running(old);
     let old_impls =
         BTreeSet::from_iter(old.digest.functions.values().flat_map(|it| &it.trait_impl));
     let old_signatures =
@@ -18,7 +19,11 @@ pub fn between(old: &Version, new: &Version, history: &History) -> Vec<String> {
     for (key, function) in &new.digest.functions {
         let is_known_impl = function.trait_impl.as_ref().is_some_and(|it| old_impls.contains(it));
         let reason = match old.digest.functions.get(key) {
-            Some(earlier) => reason([earlier, function], [old, new], in_use.contains(key), history),
+            Some(earlier) if old.full_hash(&earlier.text) == new.full_hash(&function.text) => None,
+            Some(earlier) => reason([earlier, function], [old, new], in_use.contains(key), history)
+                .or(running
+                    .contains(key)
+                    .then_some("may be running its loop, which then keeps the old code")),
             None if is_known_impl && !old_signatures.contains(&function.signature.hash) => {
                 Some("is new, so what was made before keeps the trait's default")
             }
@@ -28,12 +33,22 @@ pub fn between(old: &Version, new: &Version, history: &History) -> Vec<String> {
             reason.map(|reason| format!("`{}` {reason} until `:relaunch`.", function.shown)),
         );
     }
+    let has_gone = |name: &str| {
+        old.digest
+            .values
+            .iter()
+            .any(|(key, it)| it.name == name && !new.digest.values.contains_key(key))
+    };
     for (key, value) in &new.digest.values {
         let reason = match old.digest.values.get(key) {
-            Some(earlier) if earlier.fact.hash == value.fact.hash => continue,
+            Some(earlier) if old.full_hash(&earlier.fact) == new.full_hash(&value.fact) => continue,
             Some(_) if new.writable.contains(key) => "is a static, and keeps its value",
-            Some(_) if !in_use.contains(key) => {
+            Some(earlier) if !in_use.contains(key) && earlier.fact.hash != value.fact.hash => {
                 "is only used to set the game up, so it has no effect"
+            }
+            None if new.writable.contains(key) && has_gone(&value.name) => {
+                notes.push(format!("`{}` has another path now, and so starts again.", shown(key)));
+                continue;
             }
             _ => continue,
         };
@@ -48,9 +63,7 @@ fn reason(
     is_in_use: bool,
     history: &History,
 ) -> Option<&'static str> {
-    if before.full_hash(&old.text) == after.full_hash(&new.text) {
-        return None;
-    }
+    let reads_files = INCLUDING_MACROS.iter().any(|name| new.text.words.contains(*name));
     let is_called_by_old_code = new.trait_impl.is_some()
         || is_held(new, &history.held)
         || before.digest.lasting.contains(&new.name) && is_called_by_closure(new, before);
@@ -66,7 +79,7 @@ fn reason(
         Some("has already set the game up, so the change outside its loop has no effect")
     } else if !new.loops.is_empty() && old.set_up != new.set_up {
         Some("may be running, and then keeps its old code outside its loop")
-    } else if !is_in_use && old.text.hash != new.text.hash {
+    } else if !is_in_use && (old.text.hash != new.text.hash || reads_files) {
         Some("is only used to set the game up, so it has no effect")
     } else if old.closures.is_some() && closures(old, before) != closures(new, after) {
         Some("may have made closures or futures, which keep their old code")
@@ -78,8 +91,6 @@ fn reason(
         && (!old.is_switched || !new.is_switched || old.signature.hash != new.signature.hash)
     {
         Some("keeps its old code for the closures, pointers and trait objects that exist")
-    } else if is_called_by_old_code && old.has_loop && new.trait_impl.is_none() {
-        Some("may be running its loop on a thread, which keeps the old code")
     } else {
         None
     }
@@ -91,6 +102,31 @@ fn is_called_by_closure(callee: &Function, version: &Version) -> bool {
         let stuck = function.loops.iter().filter(|it| it.key.is_none()).map(|it| &it.body);
         function.closures.iter().chain(stuck).any(|code| code.words.contains(&callee.name))
     })
+}
+
+/// Returns the keys of the functions that may be in a loop which cannot be replaced, either on a thread
+/// or on the way to a frame point.
+pub fn running(version: &Version) -> BTreeSet<&String> {
+    let Digest { functions, spawned, .. } = &version.digest;
+    let first = functions.values().filter(|function| spawned.contains(&function.name));
+    let second = Words::from_iter(first.flat_map(|function| function.called.iter().cloned()));
+    // The engine calls a function that catches, so the way to its point leads through no other.
+    let with_point = functions.values().filter(|function| function.has_point && !function.catches);
+    let mut leads_to_point = Words::from_iter(with_point.map(|function| function.name.clone()));
+    while let Some(caller) = (functions.values()).find(|it| {
+        !leads_to_point.contains(&it.name) && !it.text.words.is_disjoint(&leads_to_point)
+    }) {
+        leads_to_point.insert(caller.name.clone());
+    }
+    let is_running = |it: &Function| {
+        spawned.contains(&it.name) && (it.has_loop || it.has_for)
+            || it.has_loop && second.contains(&it.name)
+            || it.has_loop
+                && it.loops.is_empty()
+                && !it.has_point
+                && leads_to_point.contains(&it.name)
+    };
+    functions.iter().filter(|(_, function)| is_running(function)).map(|(key, _)| key).collect()
 }
 
 /// Returns the keys of the functions and values that may be used after the game has been set up.

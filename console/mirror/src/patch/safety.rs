@@ -173,7 +173,9 @@ pub fn judge_loops(first: &Version, old: &Version, new: &Version, library: PathB
         if (earlier.may_borrow || main_loop.may_borrow) && !is_alike(0) {
             patch.unsafe_loops.push(key);
         }
-        if is_alike(1) {
+        // The body too may have put a closure or a future into a local.
+        let makers = Fact { hash: 0, words: old.opaque_in(&earlier.body) };
+        if is_alike(1) && before[1].hashes(&makers).is_subset(&after[1].hashes(&makers)) {
             patch.loops_set_up_alike.push(key);
         }
         if first_loops.get(&key).is_some_and(|it| it.body.hash == main_loop.body.hash) {

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::live::digest::{Digest, Fact, Function, Words, hash_of, hash_of_file};
 use crate::wrapper::BuiltGame;
 
+pub const INCLUDING_MACROS: [&str; 3] = ["include", "include_bytes", "include_str"];
+
 pub struct Version {
     /// The digests of all crates. Each key starts with its crate's id and a space.
     pub digest: Digest,
@@ -21,8 +23,19 @@ pub struct Version {
 pub struct Graph(BTreeMap<String, Vec<Fact>>);
 
 impl Graph {
-    fn add(&mut self, name: &str, fact: Fact) {
-        self.0.entry(name.into()).or_default().push(fact);
+    /// The key becomes part of the hash, so that two namesakes cannot stand in for each other.
+    fn add(&mut self, (key, name): (&str, &str), Fact { hash, words }: Fact) {
+        self.0.entry(name.into()).or_default().push(Fact { hash: hash_of((key, hash)), words });
+    }
+
+    /// Which file a macro reads is not known, so each stands for all that are not source.
+    fn add_included(&mut self, digest: &Digest) {
+        let files =
+            digest.inputs.iter().filter(|(file, _)| file.extension().is_none_or(|it| it != "rs"));
+        let hash = hash_of(Vec::from_iter(files));
+        INCLUDING_MACROS
+            .iter()
+            .for_each(|name| self.add(("", name), Fact { hash, ..Fact::default() }));
     }
 
     /// Returns all that can be reached from these words.
@@ -60,16 +73,20 @@ impl Version {
             all.trait_objects.extend(digest.trait_objects);
             all.held.extend(digest.held);
             all.lasting.extend(digest.lasting);
+            all.spawned.extend(digest.spawned);
             all.inputs.extend(digest.inputs);
             all.probes.extend(digest.probes);
             all.marked.extend(digest.marked.into_iter().map(|(key, it)| (own(key), it)));
             all.unopened.extend(digest.unopened);
             all.workspace = digest.workspace;
         }
-        all.values.values().for_each(|value| constants.add(&value.name, value.fact.clone()));
-        for function in all.functions.values().filter(|function| function.is_const) {
-            constants.add(&function.name, function.text.clone());
+        for (key, value) in &all.values {
+            constants.add((key, &value.name), value.fact.clone());
         }
+        for (key, function) in all.functions.iter().filter(|(_, function)| function.is_const) {
+            constants.add((key, &function.name), function.text.clone());
+        }
+        constants.add_included(&all);
         Ok(Self {
             digest: all,
             surroundings: game.surroundings,
@@ -91,24 +108,39 @@ impl Version {
     /// values of constants can only matter to the length of an array.
     pub fn inference(&self, with_values: bool) -> Graph {
         let mut graph = Graph::default();
-        for value in self.digest.values.values() {
+        for (key, value) in &self.digest.values {
             let hash = if with_values { value.fact.hash } else { value.declared };
-            graph.add(&value.name, Fact { hash, words: value.fact.words.clone() });
+            graph.add((key, &value.name), Fact { hash, words: value.fact.words.clone() });
         }
-        for function in self.digest.functions.values() {
-            graph.add(&function.name, Fact { hash: function.signature.hash, words: Words::new() });
+        for (key, function) in &self.digest.functions {
+            graph.add(
+                (key, &function.name),
+                Fact { hash: function.signature.hash, words: Words::new() },
+            );
             if function.is_opaque || function.is_async || function.is_const && with_values {
-                graph.add(&function.name, function.text.clone());
+                graph.add((key, &function.name), function.text.clone());
             }
         }
+        if with_values {
+            graph.add_included(&self.digest);
+        }
         graph
+    }
+
+    /// Returns the functions among those that the code calls whose results may be closures or futures.
+    pub fn opaque_in(&self, code: &Fact) -> Words {
+        let facts = Vec::from_iter(self.constants.reach(&code.words).chain([code]));
+        let opaque = self.digest.functions.values().filter(|it| it.is_opaque || it.is_async);
+        let named =
+            opaque.filter(|function| facts.iter().any(|it| it.words.contains(&function.name)));
+        named.map(|function| function.name.clone()).collect()
     }
 
     /// Returns the generic functions, through which a value of any type can travel.
     pub fn generics(&self) -> Graph {
         let mut graph = Graph::default();
-        let generic = self.digest.functions.values().filter(|function| function.is_generic);
-        generic.for_each(|function| graph.add(&function.name, function.text.clone()));
+        let generic = self.digest.functions.iter().filter(|(_, function)| function.is_generic);
+        generic.for_each(|(key, function)| graph.add((key, &function.name), function.text.clone()));
         graph
     }
 }

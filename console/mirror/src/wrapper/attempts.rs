@@ -140,6 +140,14 @@ impl Mirror<'_> {
         let known = self.objected.len();
         let of_macros = open.iter().filter(|key| key.contains('!') || key.contains('#')).cloned();
         self.objected.extend(of_macros);
+        // Lines need the opened items more than edits need their switches.
+        let of_live = live.iter().flatten().filter_map(|edit| match &edit.cause {
+            Cause::Change(key) if open.contains(key) => Some(key.clone()),
+            _ => None,
+        });
+        if self.objected.len() == known {
+            self.objected.extend(of_live);
+        }
         if self.objected.len() == known && !errors.is_empty() {
             self.objected.extend(open);
         }

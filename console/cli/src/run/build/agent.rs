@@ -157,8 +157,6 @@ fn write_workspace(home: &Path) -> anyhow::Result<()> {
         debug = false
         lto = false
         panic = "unwind"
-        // At this level, an unoptimised game gets the test of a switch without any call.
-        package = { sideline-hooks = { opt-level = 3 } }
     });
     let manifest = manifest.to_string();
     let others = SOURCE.iter().copied().filter(|(path, _)| *path != "Cargo.toml");

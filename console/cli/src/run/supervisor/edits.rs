@@ -74,6 +74,12 @@ impl Edits {
         self.job.as_ref().map(|_| Freshness::Building).or(self.freshness)
     }
 
+    /// Gives up on the edit under way, since its game is gone. Returns whether anyone has asked for it.
+    pub fn fail_job(&mut self, reason: &str) -> bool {
+        let askers = self.job.take().into_iter().flat_map(|job| job.askers);
+        super::requests::fail(askers.map(|it| it.reply_to), Status::Error, reason)
+    }
+
     /// Returns whether there were any.
     pub fn fail_askers(&mut self, status: Status, reason: &str) -> bool {
         let of_job = self.job.iter_mut().flat_map(|job| job.askers.drain(..));
@@ -190,6 +196,9 @@ impl Relay {
 
     pub(super) fn send_edit(&mut self, BuiltEdit { code, outcome }: BuiltEdit) {
         self.edits.code = Some(code);
+        if self.edits.job.is_none() {
+            return;
+        }
         match outcome.and_then(|built| built.map(|it| self.hand_over(it)).transpose()) {
             Ok(Some(candidate)) => {
                 self.edits.job.iter_mut().zip([candidate]).for_each(|(job, it)| job.sent = Some(it))

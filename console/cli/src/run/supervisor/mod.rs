@@ -204,7 +204,8 @@ impl Relay {
         self.crashes_in_a_row =
             if is_crash && was_brief { self.crashes_in_a_row + 1 } else { is_crash.into() };
         self.ending = format!("the game {description}; `:relaunch` starts it again");
-        let was_asked = self.requests.fail_forwarded(Status::Error, &self.ending);
+        let was_asked = self.requests.fail_forwarded(Status::Error, &self.ending)
+            | self.edits.fail_job(&self.ending);
         if self.is_building {
             return None;
         }
@@ -239,7 +240,7 @@ impl Relay {
         let started = built.and_then(|game| {
             let reason = "the game was ended by `:relaunch`";
             self.requests.fail_forwarded(Status::Error, reason);
-            self.edits.fail_askers(Status::Error, reason);
+            self.edits.fail_job(reason);
             Ok(self.start(game, pins)?)
         });
         match started {

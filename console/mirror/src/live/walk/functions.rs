@@ -2,7 +2,7 @@
 
 use quote::{ToTokens, quote};
 use syn::visit::Visit;
-use syn::{Attribute, Block, FnArg, ItemImpl, Meta, Signature};
+use syn::{AttrStyle, Attribute, Block, FnArg, ItemImpl, Meta, Signature};
 
 use super::{Walk, is_exported};
 use crate::live::digest::{self, Digest, Fact, Loop, hash_of};
@@ -23,7 +23,11 @@ impl Walk<'_> {
     ) {
         let Some(own) = self.context.cfg.apply(written) else { return };
         let attributes = [of_owner, &own].concat();
-        let function = Function { file: self.file, owner, attributes, signature, body };
+        let inner = written.iter().filter(|it| matches!(it.style, AttrStyle::Inner(_)));
+        let ends =
+            inner.map(|it| it.bracket_token.span.close()).chain([body.brace_token.span.open()]);
+        let top = ends.map(end).max().unwrap_or_default();
+        let function = Function { file: self.file, owner, attributes, top, signature, body };
         let path = self.path_of(&signature.ident);
         let summary = self.summarise(&function, &path);
 
@@ -47,10 +51,10 @@ impl Walk<'_> {
         let known = count(&self.inventory.digest);
         self.inside(&path, |this| this.visit_block(body));
         let declares_items = count(&self.inventory.digest) > known;
-        self.inventory
-            .digest
-            .functions
-            .insert(path, digest::Function { declares_items, ..summary });
+        self.inventory.digest.functions.insert(
+            path,
+            digest::Function { declares_items, catches: function.catches(role), ..summary },
+        );
     }
 
     fn role_of(&self, function: &Function<'_>) -> Role {
@@ -94,6 +98,7 @@ impl Walk<'_> {
         let closures = (!uses.closures.is_empty()).then(|| reader.text(&uses.closures, &[]));
         let digest = &mut self.inventory.digest;
         digest.held.extend(uses.held());
+        digest.spawned.extend(words(uses.spawned.clone()));
         digest.lasting.extend(closures.iter().flat_map(|it| it.words.clone()));
         if path == "main" {
             digest.lasting.extend(reader.text(&uses.loops, &[]).words);
@@ -126,12 +131,14 @@ impl Walk<'_> {
             module: self.module.path.clone(),
             is_switched: false,
             declares_items: false,
+            catches: false,
             is_const: signature.constness.is_some(),
             is_generic: !function.generic_types().is_empty() || function.has_impl_trait(),
             is_exported: is_exported(&function.attributes),
             is_async: signature.asyncness.is_some(),
             is_opaque: words(signature.output.to_token_stream()).iter().any(|it| it == "impl"),
-            has_loop: uses.has_loop,
+            has_loop: !uses.loops.is_empty(),
+            has_for: uses.has_for,
             has_point: points.count() > 0,
         }
     }

@@ -12,8 +12,8 @@ use crate::outline::{crate_id, real_name};
 use crate::source::last_name;
 use crate::source::tree::SourceTree;
 
-/// The words by which code is known to declare something that has a layout.
-const DECLARING_WORDS: [&str; 6] = ["enum", "static", "struct", "trait", "type", "union"];
+/// The words by which code is known to declare a type, or something that a type can depend on.
+const DECLARING_WORDS: [&str; 7] = ["const", "enum", "static", "struct", "trait", "type", "union"];
 
 /// Returns the crate's macros, each with whether it may declare a type or a static.
 pub fn declaring_macros(tree: &SourceTree, below: &Outlines) -> Vec<(String, bool)> {

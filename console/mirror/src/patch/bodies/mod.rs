@@ -14,6 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use self::diff::{Changed, Split};
 use self::skeleton::{SWITCHES, Skeleton};
 use super::link::Linker;
+use super::notes::{in_use, running};
 use super::version::Version;
 use crate::live::digest::{Digest, Function, Words, hash_of_file};
 use crate::live::{Reader, Uses};
@@ -25,7 +26,7 @@ use crate::rustc::messages;
 use crate::wrapper::{BuiltGame, CrateParts};
 
 /// A body with one of these words may declare an item, or depend on how its crate is built.
-const HARD_WORDS: &str = "enum env fn impl include include_bytes include_str lazy_static loop \
+const HARD_WORDS: &str = "enum env fn impl include include_bytes include_str lazy_static \
     macro_rules mod option_env static struct thread_local trait type union";
 
 /// What the last whole build has left to compile against, and what has been replaced since.
@@ -35,7 +36,7 @@ pub struct Baseline {
     /// The folder with the metadata of the workspace's crates.
     folder: PathBuf,
     aliases: Option<PathBuf>,
-    /// The keys of the functions that may be called after the game has been set up.
+    /// The keys of the functions that are called anew while the game plays.
     in_use: BTreeSet<String>,
     /// Each source file as it was built, and as it is running if that differs.
     texts: BTreeMap<PathBuf, (String, Option<String>)>,
@@ -64,7 +65,8 @@ impl Baseline {
             Some((file.clone(), (text, None)))
         });
         let (folder, aliases) = (folder.into(), game.project.aliases.clone());
-        let in_use = super::notes::in_use(version).into_iter().cloned().collect();
+        let in_use =
+            in_use(version).difference(&running(version)).map(|key| key.to_string()).collect();
         Ok(Self { outlines, invocations, folder, aliases, in_use, texts: texts.collect() })
     }
 
@@ -119,13 +121,12 @@ impl Baseline {
 
     /// Returns whether the function's switch is all that it takes, and the user need be told nothing.
     fn is_plain(&self, function: &Function, new_words: &Words, digest: &Digest) -> bool {
-        let Function { is_switched, is_generic, has_point, has_loop, loops, closures, .. } =
-            function;
+        let Function { is_switched, is_generic, has_point, loops, closures, .. } = function;
         let macros = self.outlines.values().flat_map(|outline| &outline.all_macros);
         let declaring = macros.filter(|(_, declares)| *declares).map(|(name, _)| &**name);
         let mut hard = HARD_WORDS.split_whitespace().chain(declaring);
         *is_switched
-            && !(*is_generic || *has_point || *has_loop || closures.is_some())
+            && !(*is_generic || *has_point || closures.is_some())
             && loops.is_empty()
             && !function.declares_items
             && !hard.any(|word| new_words.contains(word))

@@ -17,6 +17,14 @@ fn call() -> u32 {
     1
 }
 
+fn listen() {
+    #![allow(while_true)]
+    while true {
+        HEARD.store(call(), Relaxed);
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
 fn sum((a, b): (u32, u32), _: bool, mut c: u32) -> u32 {
     c += a;
     b + c
@@ -27,10 +35,7 @@ fn main() {
     let handlers: (fn(u32) -> u32, fn((u32, u32), bool, u32) -> u32) = (double, sum);
     let bag = rules::Bag { slots: [0; rules::SLOTS], mood: rules::Mood::Angry };
     let (mut frames, mut coins, mut seen) = (0u32, START, Vec::new());
-    thread::spawn(|| loop {
-        HEARD.store(call(), Relaxed);
-        thread::sleep(Duration::from_millis(1));
-    });
+    thread::spawn(listen);
     loop {
         seen.clear();
         seen.extend(actors.iter().map(|actor| actor.speed() + actor.weight()));

@@ -48,6 +48,18 @@ fn borrowing() {
     }
 }
 
+async fn load() {
+    next_frame().await;
+}
+
+fn polling() {
+    let (mut job, mut cx) = (None, Context::from_waker(Waker::noop()));
+    loop {
+        let _ = job.get_or_insert_with(|| Box::pin(load())).as_mut().poll(&mut cx); // polling
+        job.take_if(|_| true);
+    }
+}
+
 fn moving() {
     let mut text = String::new();
     loop {
@@ -79,6 +91,7 @@ fn main() {
             std::iter::repeat_with(|| game.as_mut().poll(&mut cx)).find(Poll::is_ready);
         }
         "borrowing" => borrowing(),
+        "polling" => polling(),
         "moving" => moving(),
         _ => _ = answer(&mut (Box::new(()) as _)),
     }

@@ -8,6 +8,29 @@ pub enum Mood {
     Angry,
 }
 
+pub mod sizes {
+    pub const SLOTS: usize = 3;
+    pub const DEPTH: usize = 1;
+
+    pub mod small {
+        pub const SLOTS: usize = 2;
+    }
+}
+
+use sizes::DEPTH as DEEP;
+
+macro_rules! constant {
+    ($name:ident = $value:expr) => {
+        pub const $name: usize = $value;
+    };
+}
+
+constant!(WIDTH = 1);
+
+pub struct Shelf(pub [[u8; DEEP]; WIDTH]);
+
+pub static MOTTO: &str = include_str!("motto.txt");
+
 pub struct Bag {
     pub slots: [u8; SLOTS],
     pub mood: Mood,
