@@ -33,6 +33,8 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(30);
 const IDLE_FRAME: Duration = Duration::from_secs(1);
 const LONGEST_LINGERING: Duration = Duration::from_secs(3);
 
+type LentAs = (&'static str, TypeId, hooks::Access);
+
 pub struct Console {
     supervisor: &'static Supervisor,
     editor: &'static Editor,
@@ -42,9 +44,9 @@ pub struct Console {
     scripts: ScriptHost,
     locals: Locals,
     playback: Rc<RefCell<Playback>>,
-    /// The point that lines are built for, with the types of its locals. A generic function has
-    /// one point with several sets of types.
-    point: Option<(PointId, Vec<TypeId>)>,
+    /// The point that lines are built for, with its locals. One point can have several sets of them,
+    /// in a generic function and after an edit.
+    point: Option<(PointId, Vec<LentAs>)>,
     /// The other points that the game has passed since it was last at that one.
     passed: Vec<PointId>,
     /// When the frame began that the game is in. It is `None` while the game is held.
@@ -181,8 +183,9 @@ impl Console {
     /// Returns whether lines are to run at this point. While a playing game passes several points in
     /// each frame, the console stays with one. It moves on when another comes twice without it.
     fn follow(&mut self, point: PointId, locals: &[Local<'_>]) -> bool {
-        let types = || locals.iter().map(|local| local.description().type_id);
-        let is_same = |(id, known): &(PointId, Vec<TypeId>)| {
+        let types =
+            || locals.iter().map(Local::description).map(|it| (it.name, it.type_id, it.access));
+        let is_same = |(id, known): &(PointId, Vec<LentAs>)| {
             *id == point && types().eq(known.iter().copied())
         };
         if !self.point.as_ref().is_some_and(is_same) {

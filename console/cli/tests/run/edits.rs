@@ -273,6 +273,14 @@ fn an_included_file_is_new_and_what_cannot_follow_is_named() {
 
     project.edit("src/main.rs", "HEARD.store(call()", "HEARD.store(call() + 1");
     assert!(apply(&mut game).contains("`listen` may be running its loop"));
+    project.edit("src/main.rs", "HEARD.store(call() + 1", "HEARD.store(call()");
+    assert_eq!(apply(&mut game), "");
+    project.edit(
+        "src/actors.rs",
+        "impl Named",
+        "impl Drop for Wolf { fn drop(&mut self) {} }\nimpl Named",
+    );
+    assert!(apply(&mut game).contains("`Wolf::drop` is new"));
     project.edit("rules/src/lib.rs", "fn ticket()", "fn number()");
     project.edit("src/counters.rs", "ticket()", "number()");
     assert!(apply(&mut game).contains("`number::LAST` has another path"));

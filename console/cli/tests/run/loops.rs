@@ -84,3 +84,12 @@ fn a_future_that_the_body_has_made_is_not_given_to_other_code() {
     project.edit(MAIN, "load() {\n", "load() {\n    let _kept = String::new();\n");
     game.reload().assert_fails("refused", &["the loop in `polling`"]);
 }
+
+#[test]
+fn an_async_scene_with_a_reference_and_a_helper_takes_new_bodies() {
+    let (project, mut game) = started("scene");
+    project.edit(MAIN, "= more(game.score)", "= more(game.score) * 10");
+    assert_eq!(apply(&mut game), "");
+    game.step(1);
+    assert_eq!(game.value("game.score"), "30");
+}

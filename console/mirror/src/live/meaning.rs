@@ -1,4 +1,5 @@
-//! Hashes code by its tokens, so that spacing, comments, visibility and lints make no difference.
+//! Hashes code by its tokens, so that spacing, comments, visibility, lints and the `mut` of a `let`
+//! make no difference.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -130,6 +131,9 @@ impl Pass<'_> {
                     }
                     self.hash.update(&[2]);
                 }
+                (TokenTree::Ident(word), _)
+                    if word == "mut"
+                        && matches!(before.last(), Some(TokenTree::Ident(it)) if it == "let") => {}
                 (TokenTree::Ident(word), _) if word == "pub" => {
                     at += usize::from(after.first().is_some_and(is_restriction));
                 }

@@ -201,6 +201,10 @@ impl RunningCode {
         version.writable = linked.writable;
 
         let mut notes = notes::between(self.last(), &version, &self.history);
+        // An edit that is taken back needs no warning.
+        let [before, after] =
+            [self.last(), &version].map(|it| notes::between(&self.first, it, &self.history));
+        notes.retain(|note| after.contains(note) || !before.contains(note));
         for name in linked.unshared.difference(&self.unshared) {
             notes.push(format!(
                 "`{name}` starts again with each edit, because a macro declares it."

@@ -12,6 +12,10 @@ const SET_UP_METHODS: [&str; 2] = ["build", "default"];
 pub fn between(old: &Version, new: &Version, history: &History) -> Vec<String> {
     let (in_use, mut notes) = (in_use(new), Vec::new());
     let running = running(old);
+    let had_type = |method: &Function| {
+        let ending = format!("{}`", method.shown.split("::").next().unwrap_or_default());
+        old.digest.layouts.keys().any(|description| description.ends_with(&ending))
+    };
     let old_impls =
         BTreeSet::from_iter(old.digest.functions.values().flat_map(|it| &it.trait_impl));
     let old_signatures =
@@ -26,6 +30,12 @@ pub fn between(old: &Version, new: &Version, history: &History) -> Vec<String> {
                     .then_some("may be running its loop, which then keeps the old code")),
             None if is_known_impl && !old_signatures.contains(&function.signature.hash) => {
                 Some("is new, so what was made before keeps the trait's default")
+            }
+            None if function.name == "drop"
+                && function.trait_impl.is_some()
+                && had_type(function) =>
+            {
+                Some("is new, so the trait objects that exist do not call it")
             }
             None => None,
         };
@@ -76,16 +86,16 @@ fn reason(
     }) {
         Some("has a loop whose body cannot be replaced while it runs, so that stays as it is")
     } else if new.shown == "main" && old.set_up != new.set_up {
-        Some("has already set the game up, so the change outside its loop has no effect")
+        Some("has already set the game up, so the change outside its loop's body has no effect")
     } else if !new.loops.is_empty() && old.set_up != new.set_up {
-        Some("may be running, and then keeps its old code outside its loop")
+        Some("may be running, and then keeps its old code outside its loop's body")
     } else if !is_in_use && (old.text.hash != new.text.hash || reads_files) {
         Some("is only used to set the game up, so it has no effect")
     } else if old.closures.is_some() && closures(old, before) != closures(new, after) {
         Some("may have made closures or futures, which keep their old code")
     } else if !new.loops.is_empty() || !is_in_use || new.shown == "main" {
         None
-    } else if new.is_async {
+    } else if old.is_async && old.text.words.contains("await") {
         Some("may have futures under way, which keep their old code")
     } else if is_called_by_old_code
         && (!old.is_switched || !new.is_switched || old.signature.hash != new.signature.hash)

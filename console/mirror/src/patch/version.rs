@@ -104,8 +104,8 @@ impl Version {
         hash_of((fact.hash, self.constants.hashes(fact)))
     }
 
-    /// Returns what the types of locals, and so the captures of closures, are inferred from. The
-    /// values of constants can only matter to the length of an array.
+    /// Returns what the types of locals, and so the captures of closures, are inferred from. What a
+    /// local borrows depends only on signatures, so that can do without the values and the bodies.
     pub fn inference(&self, with_values: bool) -> Graph {
         let mut graph = Graph::default();
         for (key, value) in &self.digest.values {
@@ -117,7 +117,7 @@ impl Version {
                 (key, &function.name),
                 Fact { hash: function.signature.hash, words: Words::new() },
             );
-            if function.is_opaque || function.is_async || function.is_const && with_values {
+            if with_values && (function.is_opaque || function.is_async || function.is_const) {
                 graph.add((key, &function.name), function.text.clone());
             }
         }

@@ -222,13 +222,18 @@ fn with_loops(
                 || points.iter().any(|it| it.is_in(top.file, main_loop))
         })
     });
-    let functions =
-        Vec::from_iter(loops.iter().flat_map(|it| &it.main_loop).map(|it| it.name.clone()));
+    // A loop is known by its place among those of its function that are nested as deeply.
+    let level_of = |top: &Point| {
+        let around = loops
+            .iter()
+            .filter(|it| it.main_loop.as_ref().is_some_and(|outer| top.is_in(it.file, outer)));
+        format!("{} {}", top.main_loop.as_ref().map_or("", |it| &it.name), around.count())
+    };
+    let levels = Vec::from_iter(loops.iter().map(level_of));
     for (at, mut top) in loops.into_iter().enumerate() {
         let mut main_loop = top.main_loop.take().expect("it was checked");
-        let count = |all: &[String]| all.iter().filter(|name| **name == main_loop.name).count();
-        main_loop.name =
-            format!("{id} {} {}/{}", main_loop.name, count(&functions[..at]), count(&functions));
+        let count = |all: &[String]| all.iter().filter(|level| **level == levels[at]).count();
+        main_loop.name = format!("{id} {} {}/{}", levels[at], count(&levels[..at]), count(&levels));
         let mut inner = points.iter_mut().filter(|point| point.is_in(top.file, &main_loop));
         match inner.next() {
             Some(first)

@@ -2,7 +2,7 @@
 
 use quote::{ToTokens, quote};
 use syn::visit::Visit;
-use syn::{AttrStyle, Attribute, Block, FnArg, ItemImpl, Meta, Signature};
+use syn::{AttrStyle, Attribute, Block, FnArg, Ident, ItemImpl, Meta, Signature};
 
 use super::{Walk, is_exported};
 use crate::live::digest::{self, Digest, Fact, Loop, hash_of};
@@ -73,7 +73,11 @@ impl Walk<'_> {
 
     fn summarise(&mut self, function: &Function<'_>, path: &str) -> digest::Function {
         let Function { signature, body, owner, .. } = *function;
-        let (reader, whole) = (self.reader, quote!(#signature #body));
+        // Its own name is left out, so that it does not seem to call itself.
+        let unnamed =
+            Signature { ident: Ident::new("_", signature.ident.span()), ..signature.clone() };
+        let attributes = &function.attributes;
+        let (reader, whole) = (self.reader, quote!(#(#[#attributes])* #unnamed #body));
         let inside = start(body.brace_token.span.open())..end(body.brace_token.span.close());
         let points = self.context.points.iter().enumerate().filter(|(_, point)| {
             let (file, at) = point.position();
@@ -83,10 +87,10 @@ impl Walk<'_> {
         for (position, main_loop) in
             points.clone().filter_map(|(at, it)| Some((at, it.main_loop.as_ref()?)))
         {
+            let around = reader.text(&quote!(#unnamed #body), &[main_loop.inside.start]);
             let text = &main_loop.text;
             let body =
                 reader.text(&text.parse::<proc_macro2::TokenStream>().unwrap_or_default(), &[]);
-            let around = reader.text(&whole, &[main_loop.inside.start]);
             loops.push(Loop { key: None, may_borrow: true, body, around });
             starts.push(main_loop.inside.start);
             self.inventory.loops.push((path.into(), position));

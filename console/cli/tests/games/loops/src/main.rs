@@ -48,6 +48,15 @@ fn borrowing() {
     }
 }
 
+async fn scene(game: &mut Game) {
+    let bonus = 1;
+    let more = move |score: u32| score + bonus;
+    loop {
+        game.score = more(game.score); // scene
+        next_frame().await;
+    }
+}
+
 async fn load() {
     next_frame().await;
 }
@@ -89,6 +98,11 @@ fn main() {
         "awaiting" => {
             let (mut game, mut cx) = (Box::pin(awaiting()), Context::from_waker(Waker::noop()));
             std::iter::repeat_with(|| game.as_mut().poll(&mut cx)).find(Poll::is_ready);
+        }
+        "scene" => {
+            let (mut game, mut cx) = (Game { score: 0 }, Context::from_waker(Waker::noop()));
+            let mut scene = Box::pin(scene(&mut game));
+            std::iter::repeat_with(|| scene.as_mut().poll(&mut cx)).find(Poll::is_ready);
         }
         "borrowing" => borrowing(),
         "polling" => polling(),
