@@ -81,6 +81,9 @@ fn apply(game: &mut Game, file: &Path, name: &str, text: &str) -> anyhow::Result
     after.replace_range(functions_in(&before)[name].clone(), text);
     fs::write(file, after)?;
     let answer = game.reload();
+    if answer.status == "refused" {
+        eprintln!("{}", answer.message.as_deref().unwrap_or_default());
+    }
     if answer.status != "ok" {
         fs::write(file, before)?;
     }

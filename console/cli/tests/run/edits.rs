@@ -146,7 +146,7 @@ fn a_broken_edit_changes_nothing_and_a_relaunch_starts_the_saved_code() {
     );
     let notes = apply(&mut game);
     assert!(
-        notes.contains("`START` is only used to set") && notes.contains("PLAIN` is a static"),
+        notes.contains("`START` is not used once") && notes.contains("PLAIN` is a static"),
         "{notes}"
     );
     assert_eq!(game.eval(":relaunch").status, "ok");

@@ -54,7 +54,7 @@ pub fn between(old: &Version, new: &Version, history: &History) -> Vec<String> {
             Some(earlier) if old.full_hash(&earlier.fact) == new.full_hash(&value.fact) => continue,
             Some(_) if new.writable.contains(key) => "is a static, and keeps its value",
             Some(earlier) if !in_use.contains(key) && earlier.fact.hash != value.fact.hash => {
-                "is only used to set the game up, so it has no effect"
+                "is not used once the game is set up, so it has no effect"
             }
             None if new.writable.contains(key) && has_gone(&value.name) => {
                 notes.push(format!("`{}` has another path now, and so starts again.", shown(key)));
@@ -90,7 +90,7 @@ fn reason(
     } else if !new.loops.is_empty() && old.set_up != new.set_up {
         Some("may be running, and then keeps its old code outside its loop's body")
     } else if !is_in_use && (old.text.hash != new.text.hash || reads_files) {
-        Some("is only used to set the game up, so it has no effect")
+        Some("is not used once the game is set up, so it has no effect")
     } else if old.closures.is_some() && closures(old, before) != closures(new, after) {
         Some("may have made closures or futures, which keep their old code")
     } else if !new.loops.is_empty() || !is_in_use || new.shown == "main" {

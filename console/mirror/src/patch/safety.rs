@@ -136,7 +136,7 @@ impl History {
                 && !before.hashes(&earlier.text).is_subset(&after.hashes(&function.text))
             {
                 return Err(format!(
-                    "`{name}` has changed, and the game may find one of its closures by its type"
+                    "the closures of `{name}` may capture other things now, and the game may downcast to their types"
                 ));
             }
         }
