@@ -7,7 +7,7 @@
 
 #![expect(missing_docs, reason = "only generated code uses it")]
 
-// Layers, lowest first: local, overlay and switch; agent; frame; the rest.
+// Layers, lowest first: local, overlay, switch, agent, frame, main_loop, probe, printing, sleep, statics.
 mod agent;
 mod frame;
 mod local;
