@@ -13,6 +13,7 @@ use crate::messages::game::Introduction;
 use crate::messages::library::{Exports, Library, LoadError};
 use crate::messages::overlay::Update;
 use crate::messages::{ToCompiler, ToGame};
+use crate::text::hash::fingerprint;
 
 /// The environment variable that gives a game the address of a compiler in another process.
 pub const COMPILER_VARIABLE: &str = "SIDELINE_COMPILER";
@@ -140,20 +141,4 @@ fn read_frame(input: &mut dyn Read) -> io::Result<Vec<u8>> {
         true => Ok(frame),
         false => Err(io::ErrorKind::UnexpectedEof.into()),
     }
-}
-
-/// FNV-1a. Carriage returns are skipped, because git may add them on Windows.
-pub(crate) const fn fingerprint(mut files: &[&[u8]]) -> u64 {
-    let mut hash = 0xcbf2_9ce4_8422_2325;
-    while let [first, later @ ..] = files {
-        let mut bytes = *first;
-        while let [byte, rest @ ..] = bytes {
-            if *byte != b'\r' {
-                hash = (hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3);
-            }
-            bytes = rest;
-        }
-        files = later;
-    }
-    hash
 }

@@ -41,5 +41,5 @@ pub enum Rejection {
 
 /// Returns the number by which the code of a probe finds its pin. `source` is what follows `:at`.
 pub fn probe_id(source: &str) -> u64 {
-    crate::channel::fingerprint(&[source.as_bytes()])
+    crate::text::hash::fingerprint(&[source.as_bytes()])
 }

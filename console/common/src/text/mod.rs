@@ -2,6 +2,7 @@
 
 pub mod command;
 pub mod cursor;
+pub mod hash;
 pub mod limits;
 pub mod position;
 pub mod span_map;
