@@ -14,7 +14,7 @@ use sideline_common::messages::launch::FromAgent;
 use sideline_common::messages::project::PointId;
 use sideline_hooks::{Instance, Switch};
 
-use crate::faults::Faults;
+use crate::faults::{self, Faults};
 use crate::probes::Probes;
 use crate::supervisor::Supervisor;
 use crate::switches::{Loaded, Switches};
@@ -123,6 +123,10 @@ impl sideline_hooks::Edits for Editor {
 
     fn check_time(&self, place: &'static Location<'static>) {
         self.faults.check_time(place);
+    }
+
+    fn check_depth(&self, place: &'static Location<'static>) {
+        faults::check_depth(place);
     }
 
     fn run_probe(&self, id: u64, line: &mut dyn FnMut() -> String) {

@@ -1,4 +1,4 @@
-//! Turns a panic or an endless loop in edited code into a frozen game.
+//! Turns a panic, an endless loop or an endless recursion in edited code into a frozen game.
 
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe, Location};
@@ -7,7 +7,7 @@ use std::sync::{Mutex, Once, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use sideline_api::runtime::watch;
+use sideline_api::runtime::{stack, watch};
 use sideline_hooks::IS_CHECK_DUE;
 
 /// How often the loops of edited functions look at the time.
@@ -96,7 +96,7 @@ impl Faults {
     }
 
     pub fn check_time(&self, place: &Location<'_>) {
-        if !IS_CATCHING.get() && !watch::is_watched() || thread::panicking() {
+        if !may_interrupt() {
             return;
         }
         let (frame, now) = (self.frame.load(Ordering::Relaxed), busy_time());
@@ -104,12 +104,26 @@ impl Faults {
             return LOOPING_SINCE.set(Some((frame, now)));
         };
         if now - since > LONGEST_LOOP || self.is_interrupted.load(Ordering::Relaxed) {
-            let report =
-                format!("was interrupted in the loop at {}:{}", place.file(), place.line());
-            unless_caught(report.clone());
-            panic::resume_unwind(Box::new(format!("it {report}")));
+            interrupt(format!("was interrupted in the loop at {}:{}", place.file(), place.line()));
         }
     }
+}
+
+pub fn check_depth(place: &Location<'_>) {
+    if may_interrupt() && !stack::has_room((&raw const place).addr(), false) {
+        let (file, row) = (place.file(), place.line());
+        interrupt(format!("was about to overflow the stack in the function at {file}:{row}"));
+    }
+}
+
+/// Returns whether an unwinding that began now would be caught.
+fn may_interrupt() -> bool {
+    (IS_CATCHING.get() || watch::is_watched()) && !thread::panicking()
+}
+
+fn interrupt(report: String) -> ! {
+    unless_caught(report.clone());
+    panic::resume_unwind(Box::new(format!("it {report}")))
 }
 
 /// Returns how long this thread has had a processor.

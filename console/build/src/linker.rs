@@ -16,7 +16,7 @@ const KEEP_EVERYTHING: [&str; 3] = [
 /// Returns the C compiler's arguments, or `None` if the toolchain has no lld. The script is written
 /// below `output`.
 pub fn arguments(sysroot: &Path, host: &str, output: &Path) -> Option<Vec<String>> {
-    let lld_folder = sysroot.join("lib/rustlib").join(host).join("bin/gcc-ld");
+    let lld_folder = lld_folder(sysroot, host);
     if !lld_folder.is_dir() {
         return None;
     }
@@ -28,6 +28,11 @@ pub fn arguments(sysroot: &Path, host: &str, output: &Path) -> Option<Vec<String
         Err(_) => choose("lld", &lld_folder),
     };
     Some(linker.into_iter().chain(KEEP_EVERYTHING.map(String::from)).collect())
+}
+
+/// Returns the folder in which a C compiler finds the toolchain's lld.
+pub fn lld_folder(sysroot: &Path, host: &str) -> PathBuf {
+    sysroot.join("lib/rustlib").join(host).join("bin/gcc-ld")
 }
 
 pub(crate) fn arguments_for_build_script() -> Option<Vec<String>> {

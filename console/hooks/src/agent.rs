@@ -33,6 +33,8 @@ pub trait Edits: Sync {
     fn has_panicked(&self) -> bool;
     /// Unwinds if the frame has kept this thread busy for too long.
     fn check_time(&self, place: &'static Location<'static>);
+    /// Unwinds if the frame is about to overflow this thread's stack.
+    fn check_depth(&self, place: &'static Location<'static>);
     fn run_probe(&self, id: u64, line: &mut dyn FnMut() -> String);
     fn freeze(&self);
 }

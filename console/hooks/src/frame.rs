@@ -1,4 +1,5 @@
-//! Keeps a fault in edited code from ending the game: a panic, or a loop that never ends.
+//! Keeps a fault in edited code from ending the game: a panic, or a loop or a recursion that never
+//! ends.
 
 use std::panic::Location;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -44,6 +45,14 @@ pub fn run_frame<T: Resumable>(work: impl FnOnce() -> T) -> T {
 /// Returns whether a frame has panicked, and no frame point has held the game since.
 pub fn has_panicked() -> bool {
     agent().is_some_and(|agent| agent.edits().has_panicked())
+}
+
+/// Starts each edited function.
+#[inline(never)]
+#[track_caller]
+pub fn check_depth() {
+    let place = Location::caller();
+    agent().inspect(|agent| agent.edits().check_depth(place));
 }
 
 /// Starts each loop of an edited function.

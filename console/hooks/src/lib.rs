@@ -7,9 +7,10 @@
 
 #![expect(missing_docs, reason = "only generated code uses it")]
 
-// Layers, lowest first: local, overlay, switch, agent, frame, main_loop, probe, printing, sleep, statics.
+// Layers, lowest first: local, overlay, switch, agent, frame, futures, main_loop, probe, printing, sleep, statics.
 mod agent;
 mod frame;
+mod futures;
 mod local;
 mod main_loop;
 mod overlay;
@@ -29,7 +30,8 @@ pub use agent::{
     Agent, Edits, agent, frame_successor, install, overlay, pass, set_waker, skip_turn, successor,
     turn, unless_pointing, unless_typing,
 };
-pub use frame::{IS_CHECK_DUE, check_loop, has_panicked, run_frame};
+pub use frame::{IS_CHECK_DUE, check_depth, check_loop, has_panicked, run_frame};
+pub use futures::{Mark, Never};
 pub use local::{Access, Description, Local};
 pub use main_loop::{Flow, MainLoop, once, unreached};
 pub use overlay::{Figure, Overlay, Picture};

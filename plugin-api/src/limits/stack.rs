@@ -38,7 +38,7 @@ pub(super) fn forget_depth() {
 }
 
 /// Returns whether code at the stack address `here` may go deeper.
-pub(super) fn has_room(here: usize, is_unwinding: bool) -> bool {
+pub fn has_room(here: usize, is_unwinding: bool) -> bool {
     let own = OWN_BOUNDS.get();
     let (bottom, top) = own.or(BOUNDS.get()).unwrap_or_else(|| {
         let bounds = FIND_BOUNDS.get().and_then(|find| find()).unwrap_or_default();

@@ -155,7 +155,7 @@ fn a_broken_edit_changes_nothing_and_a_relaunch_starts_the_saved_code() {
 }
 
 #[test]
-fn a_panic_or_an_endless_loop_in_an_edit_freezes_the_game() {
+fn a_panic_an_endless_loop_or_an_endless_recursion_in_an_edit_freezes_the_game() {
     let (project, mut game) = started(&["--release"]);
     project.edit("src/main.rs", "n * 2", "None.expect(\"no number\")");
     apply(&mut game);
@@ -169,7 +169,11 @@ fn a_panic_or_an_endless_loop_in_an_edit_freezes_the_game() {
     let said = game.step(5).output;
     assert!(said.contains("interrupted in the loop at src/main.rs:13"), "{said}");
     game.eval("double(1)").assert_fails("panic", &["interrupted"]);
-    project.edit("src/main.rs", "while n > 0 {} 1", "n");
+    project.edit("src/main.rs", "while n > 0 {} 1", "double(n + 1) / double(n + 2)");
+    apply(&mut game);
+    let said = game.step(5).output;
+    assert!(said.contains("overflow the stack in the function at src/main.rs:12"), "{said}");
+    project.edit("src/main.rs", "double(n + 1) / double(n + 2)", "n");
     apply(&mut game);
     game.step(1);
     assert_eq!(game.value("(frames, seen[2])"), "(3, 5)");

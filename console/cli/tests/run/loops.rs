@@ -63,7 +63,7 @@ fn locals_that_borrow_or_capture_need_the_same_set_up() {
         game.reload().assert_fails("refused", &["the loop in `borrowing`"]);
         project.edit(MAIN, new, old);
     }
-    project.edit(MAIN, "let kept = 1u8;", "let kept = 1u64;");
+    project.edit(MAIN, "(kept) + u64::from(other)", "(other) + u64::from(kept)");
     game.reload().assert_fails("refused", &["`answer`", "closures"]);
 }
 
@@ -92,4 +92,20 @@ fn an_async_scene_with_a_reference_and_a_helper_takes_new_bodies() {
     assert_eq!(apply(&mut game), "");
     game.step(1);
     assert_eq!(game.value("game.score"), "30");
+}
+
+#[test]
+fn a_dependency_that_finds_futures_by_type_never_takes_an_old_one_for_an_edited_one() {
+    let (project, mut game) = started("storing");
+    game.step(1);
+    project.edit(MAIN, "        next_frame().await;\n        self.0 += steps;", "        let more = vec![steps; 9];\n        next_frame().await;\n        self.0 += more.iter().sum::<u32>();");
+    project.edit(MAIN, "next_frame().await; 7", "let all = vec![8]; next_frame().await; all[0]");
+    apply(&mut game);
+    game.value("seen.clear();");
+    game.step(2);
+    assert_eq!(game.value("seen"), r#"["Pending", "Pending", "Ready((19, 3))", "Ready(8)"]"#);
+
+    project.edit(MAIN, "async { let all", "(async || { let all");
+    project.edit(MAIN, "all[0] }", "all[0] })()");
+    game.reload().assert_fails("refused", &["the future that `storing` makes"]);
 }

@@ -93,6 +93,7 @@ pub struct Function {
     /// The functions that get those, if that is known, and the ones whose result is not awaited.
     pub takers: Option<Words>,
     pub called: Words,
+    pub futures: Option<Futures>,
     pub loops: Vec<Loop>,
     /// The `impl` of a trait that it is in.
     pub trait_impl: Option<String>,
@@ -110,6 +111,16 @@ pub struct Function {
     pub has_loop: bool,
     pub has_for: bool,
     pub has_point: bool,
+}
+
+/// The futures that a function makes.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Futures {
+    pub fact: Fact,
+    /// The number in their types. They have none as long as they are as the game was started with.
+    pub mark: Option<u64>,
+    /// Whether the mark changes with all that their states depend on.
+    pub is_tracked: bool,
 }
 
 #[derive(Serialize, Deserialize)]

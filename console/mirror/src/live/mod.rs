@@ -3,6 +3,8 @@
 //! command must compare before it applies an edit.
 
 pub mod digest;
+mod futures;
+pub mod graph;
 mod guards;
 mod meaning;
 pub mod probe;
@@ -11,7 +13,7 @@ mod switch;
 mod uses;
 mod walk;
 
-pub use self::guards::{CHECK, loop_bodies};
+pub use self::guards::checks;
 pub use self::meaning::Reader;
 pub use self::uses::Uses;
 pub use self::walk::{Context, Inventory, declaring_macros};

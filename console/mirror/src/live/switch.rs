@@ -35,6 +35,14 @@ pub struct Function<'a> {
     pub body: &'a Block,
 }
 
+/// A function's parameters, each with a plain name in place of its pattern.
+pub struct Parameters {
+    pub edits: Vec<Edit>,
+    pub names: Vec<String>,
+    /// The statements that bind the patterns.
+    pub rebindings: String,
+}
+
 /// What a function is to the engine.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -84,33 +92,7 @@ impl Function<'_> {
         {
             return None;
         }
-        let (mut edits, mut names, mut rebindings) = (Vec::new(), Vec::new(), String::new());
-        for parameter in &signature.inputs {
-            let FnArg::Typed(parameter) = parameter else {
-                names.push("self".into());
-                continue;
-            };
-            let name = match &*parameter.pat {
-                _ if !cfg.keeps(&parameter.attrs) => continue,
-                Pat::Ident(it) if it.by_ref.is_none() && it.subpat.is_none() => {
-                    // It is bound again so that it is still dropped before the parameters to its left.
-                    if !rebindings.is_empty() {
-                        rebindings += &format!("let mut {0} = {0}; ", it.ident);
-                    }
-                    it.ident.to_string()
-                }
-                pattern => {
-                    let earlier = names.iter().filter(|name| *name != "self").count();
-                    let name = format!("{PARAMETER}{}", "_".repeat(earlier));
-                    edits.push(Edit::replace(file, pattern.span().byte_range(), &name, cause));
-                    if !matches!(pattern, Pat::Wild(_)) {
-                        rebindings += &format!("let {} = {name}; ", pattern.to_token_stream());
-                    }
-                    name
-                }
-            };
-            names.push(name);
-        }
+        let Parameters { mut edits, names, rebindings } = self.parameters(false, cfg, cause);
         let (at, path) = (self.top, self.path(&names)?);
         let flag = key % sideline_hooks::FLAGS as u64;
         let lookup = if self.catches(role) { "frame_successor" } else { "successor" };
@@ -127,6 +109,41 @@ impl Function<'_> {
         let again = (role == Role::Frame && rebindings.is_empty())
             .then(|| Edit::insert(file, at, statement("__sideline::skip_turn(); "), cause));
         Some([edits, Vec::from_iter(again)])
+    }
+
+    /// If it `takes_all`, the statements move every parameter into a variable.
+    pub fn parameters(&self, takes_all: bool, cfg: &Cfg, cause: &Cause) -> Parameters {
+        let (mut edits, mut names, mut rebindings) = (Vec::new(), Vec::new(), String::new());
+        for parameter in &self.signature.inputs {
+            let FnArg::Typed(parameter) = parameter else {
+                names.push("self".into());
+                continue;
+            };
+            let name = match &*parameter.pat {
+                _ if !cfg.keeps(&parameter.attrs) => continue,
+                Pat::Ident(it) if it.by_ref.is_none() && it.subpat.is_none() => {
+                    // It is bound again so that it is still dropped before the parameters to its left.
+                    if takes_all || !rebindings.is_empty() {
+                        rebindings += &format!("let mut {0} = {0}; ", it.ident);
+                    }
+                    it.ident.to_string()
+                }
+                pattern => {
+                    let earlier = names.iter().filter(|name| *name != "self").count();
+                    let name = format!("{PARAMETER}{}", "_".repeat(earlier));
+                    edits.push(Edit::replace(self.file, pattern.span().byte_range(), &name, cause));
+                    if takes_all {
+                        rebindings += &format!("let mut {name} = {name}; ");
+                    }
+                    if !matches!(pattern, Pat::Wild(_)) {
+                        rebindings += &format!("let {} = {name}; ", pattern.to_token_stream());
+                    }
+                    name
+                }
+            };
+            names.push(name);
+        }
+        Parameters { edits, names, rebindings }
     }
 
     /// Returns how the function can name itself.

@@ -2,20 +2,22 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, io};
 
 use anyhow::{Context, ensure};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind, SymbolScope};
 use rustc_demangle::demangle;
+use sideline_build::linker;
 use sideline_common::messages::edit::{CONSTANTS_SYMBOLS, STALE_SYMBOL};
 use sideline_hooks::{FLAGS, Switch};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::PatchFailure;
 use super::version::Version;
+use crate::rustc::waiting::{INPUT, Waiting};
 use crate::wrapper::{BuiltGame, Settings};
 
 /// The names of statics that may start again: the hooks' own, which only the first version uses, and
@@ -36,7 +38,9 @@ pub struct Linker<'a> {
 #[derive(Default)]
 pub struct Linked {
     pub library: PathBuf,
-    pub aliases: PathBuf,
+    /// The alias of each function, and a file that lists them.
+    pub aliases: HashMap<String, String>,
+    pub alias_list: PathBuf,
     /// The keys of the shared statics that can change, and the paths of those that are not shared.
     pub writable: BTreeSet<String>,
     pub unshared: BTreeSet<String>,
@@ -58,9 +62,9 @@ impl Linker<'_> {
         changed: &BTreeSet<String>,
         number: u64,
     ) -> Result<Linked, PatchFailure> {
-        let (library, aliases) = (self.folder.join(LIBRARY), self.folder.join("aliases"));
+        let (library, alias_list) = (self.folder.join(LIBRARY), self.folder.join("aliases"));
         let (mut linked, mut symbols) =
-            (Linked { library, aliases, ..Linked::default() }, Symbols::default());
+            (Linked { library, alias_list, ..Linked::default() }, Symbols::default());
         let work = tempfile::tempdir_in(self.folder)?;
         let mut objects = Vec::new();
         for file in game.libraries() {
@@ -96,52 +100,27 @@ impl Linker<'_> {
         {
             writeln!(script, "\"{alias}\" = \"{symbol}\";")?;
             writeln!(listed, "{symbol} {alias}")?;
+            linked.aliases.insert(symbol.clone(), alias);
         }
         writeln!(script, "INPUT({})", objects.join(" "))?;
-        fs::write(&linked.aliases, listed)?;
-        self.run(work.path(), &script, &symbols.shared)?;
+        fs::write(&linked.alias_list, listed)?;
+        finish(self.start(work.path(), &symbols.shared)?, &script)?;
         Ok(linked)
     }
 
-    /// Links an object that has only some functions. `switches` is the symbol and the length of its
-    /// array of them. `aliases` are those of the last whole patch.
-    pub fn link_bodies(
-        &self,
-        object: &Path,
-        switches: (&str, usize),
-        aliases: Option<&Path>,
-    ) -> anyhow::Result<PathBuf> {
-        let listed = aliases.map_or(Ok(String::new()), fs::read_to_string)?;
-        let aliases =
-            HashMap::<_, _>::from_iter(listed.lines().filter_map(|row| row.split_once(' ')));
-        let content = fs::read(object)?;
-        let ([start, end], (array, count)) = (CONSTANTS_SYMBOLS, switches);
-        let mut script =
-            format!("{start} = {array}; {end} = {array} + {};\n", count * size_of::<Switch>());
-        writeln!(script, "INPUT(\"{}\")", object.file_name().unwrap_or_default().display())?;
-        let imports = object::File::parse(&*content)?;
-        let names =
-            imports.symbols().filter(|it| it.is_undefined()).filter_map(|it| it.name().ok());
-        let mut renamed = content.clone();
-        for (name, alias) in names.filter_map(|name| Some((name, aliases.get(name)?))) {
-            let at = name.as_ptr().addr() - content.as_ptr().addr();
-            renamed[at..at + name.len()].copy_from_slice(alias.as_bytes());
-        }
-        fs::write(object, renamed)?;
-        // Its flags are those of the code that it calls.
-        self.run(self.folder, &script, &[STALE_SYMBOL.into()].into())?;
-        fs::remove_file(object)?;
-        Ok(self.folder.join(LIBRARY))
+    /// Starts the linker for [`link_bodies`].
+    pub fn start_for_bodies(&self) -> anyhow::Result<Waiting> {
+        // Their flags are those of the code that they call.
+        self.start(self.folder, &[STALE_SYMBOL.into()].into())
     }
 
-    /// Runs the linker in `folder`. The oldest definition of each `shared` symbol will be used.
-    fn run(&self, folder: &Path, script: &str, shared: &BTreeSet<String>) -> anyhow::Result<()> {
+    /// Starts the linker in `folder`, where it waits for a script. The oldest definition of each
+    /// `shared` symbol will be used.
+    fn start(&self, folder: &Path, shared: &BTreeSet<String>) -> anyhow::Result<Waiting> {
         let shared: String = shared.iter().map(|symbol| format!("\"{symbol}\"; ")).collect();
-        fs::write(folder.join("script"), script)?;
         // The list must not be empty, and this name matches nothing.
         fs::write(folder.join("shared"), format!("{{ {STALE_SYMBOL}_none; {shared}}};"))?;
-        let lld =
-            self.settings.sysroot.join("lib/rustlib").join(self.settings.host()).join("bin/gcc-ld");
+        let lld = linker::lld_folder(&self.settings.sysroot, self.settings.host());
         let mut linker = Command::new(self.program);
         linker
             .args(["-shared", "-nostartfiles", "-fuse-ld=lld"])
@@ -149,8 +128,9 @@ impl Linker<'_> {
         linker.arg(
             "-Wl,--dynamic-list=shared,--allow-multiple-definition,--as-needed,--build-id=none,-O0",
         );
-        linker.arg(self.support()?).args(["script", "-lm", "-o"]).arg(self.folder.join(LIBRARY));
-        run(linker.current_dir(folder))
+        linker.arg(self.support()?).args([INPUT, "-lm", "-o"]).arg(self.folder.join(LIBRARY));
+        Waiting::start(linker.current_dir(folder))
+            .with_context(|| format!("cannot run {}", self.program))
     }
 
     /// Returns the object with the patch's flags and its way to the game's allocator.
@@ -185,6 +165,37 @@ impl Linker<'_> {
         }
         Ok(object)
     }
+}
+
+/// Links an object that has only some functions. `switches` is the symbol and the length of its array
+/// of them. `aliases` are those of the last whole patch.
+pub fn link_bodies(
+    linker: Waiting,
+    object: &Path,
+    (array, count): (&str, usize),
+    aliases: &HashMap<String, String>,
+) -> anyhow::Result<PathBuf> {
+    let (content, [start, end]) = (fs::read(object)?, CONSTANTS_SYMBOLS);
+    let imports = object::File::parse(&*content)?;
+    let names = imports.symbols().filter(|it| it.is_undefined()).filter_map(|it| it.name().ok());
+    let mut renamed = content.clone();
+    for (name, alias) in names.filter_map(|name| Some((name, aliases.get(name)?))) {
+        let at = name.as_ptr().addr() - content.as_ptr().addr();
+        renamed[at..at + name.len()].copy_from_slice(alias.as_bytes());
+    }
+    fs::write(object, renamed)?;
+    let (size, name) =
+        (count * size_of::<Switch>(), object.file_name().unwrap_or_default().display());
+    finish(linker, &format!("{start} = {array}; {end} = {array} + {size}; INPUT(\"{name}\")"))?;
+    fs::remove_file(object)?;
+    Ok(object.with_file_name(LIBRARY))
+}
+
+fn finish(mut linker: Waiting, script: &str) -> anyhow::Result<()> {
+    let linker = linker.send(script);
+    let said = io::read_to_string(linker.stderr.take().expect("it is piped"))?;
+    ensure!(linker.wait()?.success(), "the linker has failed: {said}");
+    Ok(())
 }
 
 impl Symbols {

@@ -6,7 +6,7 @@ mod notes;
 mod safety;
 mod version;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -15,11 +15,12 @@ use sideline_common::messages::project::Project;
 use sideline_common::system::scratch::Scratch;
 use sideline_common::system::shown;
 
-use self::bodies::{Baseline, NewBodies};
+use self::bodies::{Baseline, NewBodies, Tools};
 use self::link::Linker;
 use self::safety::History;
 use self::version::Version;
 use crate::live::digest::hash_of_file;
+use crate::outline::CrateId;
 use crate::wrapper::{BuiltGame, Settings};
 
 /// The code that a game's process has been given so far.
@@ -29,6 +30,9 @@ pub struct RunningCode {
     edited: Option<Version>,
     history: History,
     baseline: Baseline,
+    /// The tools that wait for the next bodies.
+    tools: Option<Tools>,
+    is_complete: bool,
     linker: String,
     /// The hash of each manifest, or `None` for one that does not exist.
     manifests: BTreeMap<PathBuf, Option<u64>>,
@@ -54,7 +58,7 @@ pub struct Candidate {
 
 enum Content {
     Whole(Box<Whole>),
-    Bodies(NewBodies),
+    Bodies(Box<NewBodies>),
 }
 
 struct Whole {
@@ -62,6 +66,7 @@ struct Whole {
     version: Version,
     baseline: Baseline,
     unshared: BTreeSet<String>,
+    is_complete: bool,
     folder: PathBuf,
 }
 
@@ -110,7 +115,9 @@ impl RunningCode {
         let scratch = Scratch::create(&settings.folder.join("edits"))?;
         game.clone().keep_crates_in(scratch.path())?;
         Ok(Self {
-            baseline: Baseline::new(game, &first, scratch.path())?,
+            baseline: Baseline::new(game, &first, scratch.path(), HashMap::new())?,
+            tools: None,
+            is_complete: true,
             linker: game.linker.clone(),
             first,
             edited: None,
@@ -149,9 +156,7 @@ impl RunningCode {
 
     /// Returns whether all that has been edited since the start has taken effect.
     pub fn is_complete(&self) -> bool {
-        self.edited
-            .as_ref()
-            .is_none_or(|it| notes::between(&self.first, it, &self.history).is_empty())
+        self.is_complete
     }
 
     /// Returns whether some bodies have been compiled alone since the last whole build. Calls of these
@@ -163,6 +168,19 @@ impl RunningCode {
     /// Does ahead of time what the first patch would have to wait for.
     pub fn get_ready(&self) {
         let _ = self.linker_for(self.scratch.path()).support();
+    }
+
+    /// Starts the tools for the next bodies. It is quick once [`get_ready`](Self::get_ready) has run.
+    pub fn warm_up(&mut self) {
+        if self.tools.is_none() {
+            let likely = self.baseline.likely_crate(self.last()).cloned();
+            self.tools = likely.and_then(|id| self.start_tools(&id));
+        }
+    }
+
+    fn start_tools(&mut self, id: &CrateId) -> Option<Tools> {
+        let folder = self.new_folder().ok()?;
+        self.baseline.start_tools(id, &self.linker_for(&folder)).ok()
     }
 
     fn linker_for<'a>(&'a self, folder: &'a Path) -> Linker<'a> {
@@ -182,12 +200,14 @@ impl RunningCode {
 
     /// Returns a patch without running cargo, if the edit is small enough for that.
     pub fn prepare_bodies(&mut self) -> Option<Candidate> {
-        let folder = self.new_folder().ok()?;
-        let (library, bodies) = self.baseline.build(self.last(), &self.linker_for(&folder))?;
+        let bodies = self.baseline.new_bodies(self.last())?;
+        let waiting = self.tools.take().filter(|tools| tools.crate_id == bodies.module.crate_id);
+        let tools = waiting.or_else(|| self.start_tools(&bodies.module.crate_id))?;
+        let library = self.baseline.compile(&bodies, tools, self.last())?;
         let frames = self.last().digest.functions.values().filter(|function| function.catches);
         let frames = frames.map(|function| function.signature.hash).collect();
         let patch = Patch { library, frames, ..Patch::default() };
-        Some(Candidate { patch, notes: Vec::new(), content: Content::Bodies(bodies) })
+        Some(Candidate { patch, notes: Vec::new(), content: Content::Bodies(bodies.into()) })
     }
 
     pub fn prepare(&mut self, mut game: BuiltGame) -> Result<Candidate, PatchFailure> {
@@ -196,6 +216,9 @@ impl RunningCode {
             return Err(PatchFailure::Outdated);
         }
         self.history.check(self.last(), &version).map_err(PatchFailure::Refused)?;
+        for earlier in self.edited.iter().chain([&self.first]) {
+            safety::check_futures(earlier, &version).map_err(PatchFailure::Refused)?;
+        }
         let (folder, changed) = (self.new_folder()?, self.history.changed_values(&version));
         let linked = self.linker_for(&folder).link(&game, &version, &changed, self.patches)?;
         version.writable = linked.writable;
@@ -211,11 +234,13 @@ impl RunningCode {
             ));
         }
         game.keep_crates_in(&folder)?;
-        game.project.aliases = Some(linked.aliases);
+        game.project.aliases = Some(linked.alias_list);
         self.keep_old_points(&mut game.project);
         let patch = safety::judge_loops(&self.first, self.last(), &version, linked.library);
-        let baseline = Baseline::new(&game, &version, &folder)?;
-        let whole = Whole { game, version, baseline, unshared: linked.unshared, folder };
+        let mut baseline = Baseline::new(&game, &version, &folder, linked.aliases)?;
+        baseline.follow(&self.baseline);
+        let (unshared, is_complete) = (linked.unshared, after.is_empty());
+        let whole = Whole { game, version, baseline, unshared, is_complete, folder };
         Ok(Candidate { patch, notes, content: Content::Whole(whole.into()) })
     }
 
@@ -233,16 +258,17 @@ impl RunningCode {
 
     /// Records that the game has applied the patch.
     pub fn accept(&mut self, candidate: Candidate) {
-        let Whole { game, version, baseline, unshared, folder } = match candidate.content {
-            Content::Whole(whole) => *whole,
-            Content::Bodies(mut bodies) => {
-                self.history.held.append(&mut bodies.held);
-                self.history.trait_objects.append(&mut bodies.trait_objects);
-                return self.baseline.accept(bodies);
-            }
-        };
+        let Whole { game, version, baseline, unshared, is_complete, folder } =
+            match candidate.content {
+                Content::Whole(whole) => *whole,
+                Content::Bodies(mut bodies) => {
+                    self.history.held.append(&mut bodies.held);
+                    self.history.trait_objects.append(&mut bodies.trait_objects);
+                    return self.baseline.accept(*bodies);
+                }
+            };
         self.history.add(&version);
-        self.baseline = baseline;
+        (self.baseline, self.tools, self.is_complete) = (baseline, None, is_complete);
         (self.edited, self.project, self.unshared) = (Some(version), game.project, unshared);
         self.folders.push(folder);
         // A line may still be being built for the version before. The libraries stay for backtraces.

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::safety::History;
-use super::version::{INCLUDING_MACROS, Version, is_held, shown};
+use super::version::{Version, is_held, shown};
 use crate::live::digest::{Digest, Function, Words};
+use crate::live::graph::INCLUDING_MACROS;
 
 /// The methods of traits that only set a game up.
 const SET_UP_METHODS: [&str; 2] = ["build", "default"];

@@ -1,5 +1,6 @@
 //! Refuses an edit after which new code could read the game's memory in another way than old code.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
@@ -114,10 +115,8 @@ impl History {
     }
 
     fn check_functions(&self, old: &Version, new: &Version) -> Result<(), String> {
-        let (generics, [before, after]) = (new.generics(), [old, new].map(|it| it.inference(true)));
+        let generics = new.digest.generics();
         let has_downcast = |fact: &Fact| DOWNCASTS.iter().any(|word| fact.words.contains(*word));
-        let opaque = new.digest.functions.values().filter(|it| it.is_opaque || it.is_async);
-        let opaque = Words::from_iter(opaque.map(|function| function.name.clone()));
         for (key, function) in &new.digest.functions {
             let Some(earlier) = old.digest.functions.get(key) else { continue };
             let name = &function.shown;
@@ -128,12 +127,13 @@ impl History {
                     "the signature of `{name}` has changed, and the game may hold a pointer to it"
                 ));
             }
-            // A closure's type keeps its `TypeId` when its captures change.
-            let takers = function.takers.as_ref().filter(|_| function.called.is_disjoint(&opaque));
-            let mut takers = generics.reach(takers.unwrap_or(&function.text.words));
-            if (function.closures.is_some() || !function.called.is_disjoint(&opaque))
-                && (has_downcast(&function.text) && function.is_generic || takers.any(has_downcast))
-                && !before.hashes(&earlier.text).is_subset(&after.hashes(&function.text))
+            // The `TypeId` of a closure has the types of its captures in it, but not which is which.
+            let [before, after] = [(earlier, old), (function, new)]
+                .map(|(it, version)| it.closures.as_ref().map(|it| version.full_hash(it)));
+            let takers = function.takers.as_ref().unwrap_or(&function.text.words);
+            if before.zip(after).is_some_and(|(before, after)| before != after)
+                && (has_downcast(&function.text) && function.is_generic
+                    || generics.reach(takers).any(has_downcast))
             {
                 return Err(format!(
                     "the closures of `{name}` may capture other things now, and the game may downcast to their types"
@@ -142,6 +142,31 @@ impl History {
         }
         Ok(())
     }
+}
+
+/// Refuses a future whose state may have changed while its `TypeId` has not.
+pub fn check_futures(old: &Version, new: &Version) -> Result<(), String> {
+    let graphs = LazyCell::new(|| [old, new].map(|it| it.digest.inference(true)));
+    for (key, function) in &new.digest.functions {
+        let Some(earlier) = old.digest.functions.get(key) else { continue };
+        let facts = match (&earlier.futures, &function.futures) {
+            // The futures of a macro get no mark.
+            _ if new.constants.reach(&function.text.words).any(|it| it.words.contains("async")) => {
+                [&earlier.text, &function.text]
+            }
+            (Some(before), Some(after)) if !after.is_tracked && before.mark == after.mark => {
+                [&before.fact, &after.fact]
+            }
+            _ => continue,
+        };
+        if !graphs[0].hashes(facts[0]).is_subset(&graphs[1].hashes(facts[1])) {
+            return Err(format!(
+                "the state of the future that `{}` makes may have changed, and the game may hold one",
+                function.shown
+            ));
+        }
+    }
+    Ok(())
 }
 
 const SIGNATURE: &str = "a constant in the signature of";
@@ -163,7 +188,7 @@ pub fn judge_loops(first: &Version, old: &Version, new: &Version, library: PathB
     let introduction = Some(library.with_file_name("introduction"));
     let mut patch = Patch { library, introduction, ..Patch::default() };
     let [before, after] =
-        [old, new].map(|it| [false, true].map(|with_values| it.inference(with_values)));
+        [old, new].map(|it| [false, true].map(|with_values| it.digest.inference(with_values)));
     let (first_loops, old_loops) = (loops_of(first), loops_of(old));
     for (key, main_loop) in loops_of(new) {
         let Some(earlier) = old_loops.get(&key) else { continue };

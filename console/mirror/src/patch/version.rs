@@ -1,11 +1,10 @@
 //! One build of the whole workspace, and what each piece of its code depends on.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crate::live::digest::{Digest, Fact, Function, Words, hash_of, hash_of_file};
+use crate::live::graph::Graph;
 use crate::wrapper::BuiltGame;
-
-pub const INCLUDING_MACROS: [&str; 3] = ["include", "include_bytes", "include_str"];
 
 pub struct Version {
     /// The digests of all crates. Each key starts with its crate's id and a space.
@@ -14,45 +13,7 @@ pub struct Version {
     pub surroundings: u64,
     /// The keys of the statics that are not read-only. It is only known for a patch.
     pub writable: BTreeSet<String>,
-    /// The constants, macros and `const fn`s.
-    constants: Graph,
-}
-
-/// Code by its name. Names are not resolved, so a name stands for everything that has it.
-#[derive(Default)]
-pub struct Graph(BTreeMap<String, Vec<Fact>>);
-
-impl Graph {
-    /// The key becomes part of the hash, so that two namesakes cannot stand in for each other.
-    fn add(&mut self, (key, name): (&str, &str), Fact { hash, words }: Fact) {
-        self.0.entry(name.into()).or_default().push(Fact { hash: hash_of((key, hash)), words });
-    }
-
-    /// Which file a macro reads is not known, so each stands for all that are not source.
-    fn add_included(&mut self, digest: &Digest) {
-        let files =
-            digest.inputs.iter().filter(|(file, _)| file.extension().is_none_or(|it| it != "rs"));
-        let hash = hash_of(Vec::from_iter(files));
-        INCLUDING_MACROS
-            .iter()
-            .for_each(|name| self.add(("", name), Fact { hash, ..Fact::default() }));
-    }
-
-    /// Returns all that can be reached from these words.
-    pub fn reach<'a>(&'a self, words: &'a Words) -> impl Iterator<Item = &'a Fact> {
-        let (mut open, mut seen, mut found) = (Vec::from_iter(words), BTreeSet::new(), Vec::new());
-        while let Some(word) = open.pop() {
-            for fact in self.0.get(word).filter(|_| seen.insert(word)).into_iter().flatten() {
-                open.extend(&fact.words);
-                found.push(fact);
-            }
-        }
-        found.into_iter()
-    }
-
-    pub fn hashes(&self, fact: &Fact) -> BTreeSet<u64> {
-        self.reach(&fact.words).chain([fact]).map(|it| it.hash).collect()
-    }
+    pub constants: Graph,
 }
 
 /// Returns a key of [`Version::digest`] as messages show it.
@@ -63,7 +24,7 @@ pub fn shown(key: &str) -> &str {
 
 impl Version {
     pub fn of(game: &BuiltGame) -> anyhow::Result<Self> {
-        let (mut all, mut constants) = (Digest::default(), Graph::default());
+        let mut all = Digest::default();
         for (id, digest) in game.digests()? {
             let own = |key: String| format!("{id} {key}");
             all.layouts.extend(digest.layouts.into_iter().map(|(key, it)| (own(key), it)));
@@ -80,18 +41,11 @@ impl Version {
             all.unopened.extend(digest.unopened);
             all.workspace = digest.workspace;
         }
-        for (key, value) in &all.values {
-            constants.add((key, &value.name), value.fact.clone());
-        }
-        for (key, function) in all.functions.iter().filter(|(_, function)| function.is_const) {
-            constants.add((key, &function.name), function.text.clone());
-        }
-        constants.add_included(&all);
         Ok(Self {
+            constants: all.constants(),
             digest: all,
             surroundings: game.surroundings,
             writable: BTreeSet::new(),
-            constants,
         })
     }
 
@@ -104,29 +58,6 @@ impl Version {
         hash_of((fact.hash, self.constants.hashes(fact)))
     }
 
-    /// Returns what the types of locals, and so the captures of closures, are inferred from. What a
-    /// local borrows depends only on signatures, so that can do without the values and the bodies.
-    pub fn inference(&self, with_values: bool) -> Graph {
-        let mut graph = Graph::default();
-        for (key, value) in &self.digest.values {
-            let hash = if with_values { value.fact.hash } else { value.declared };
-            graph.add((key, &value.name), Fact { hash, words: value.fact.words.clone() });
-        }
-        for (key, function) in &self.digest.functions {
-            graph.add(
-                (key, &function.name),
-                Fact { hash: function.signature.hash, words: Words::new() },
-            );
-            if with_values && (function.is_opaque || function.is_async || function.is_const) {
-                graph.add((key, &function.name), function.text.clone());
-            }
-        }
-        if with_values {
-            graph.add_included(&self.digest);
-        }
-        graph
-    }
-
     /// Returns the functions among those that the code calls whose results may be closures or futures.
     pub fn opaque_in(&self, code: &Fact) -> Words {
         let facts = Vec::from_iter(self.constants.reach(&code.words).chain([code]));
@@ -134,14 +65,6 @@ impl Version {
         let named =
             opaque.filter(|function| facts.iter().any(|it| it.words.contains(&function.name)));
         named.map(|function| function.name.clone()).collect()
-    }
-
-    /// Returns the generic functions, through which a value of any type can travel.
-    pub fn generics(&self) -> Graph {
-        let mut graph = Graph::default();
-        let generic = self.digest.functions.iter().filter(|(_, function)| function.is_generic);
-        generic.for_each(|(key, function)| graph.add((key, &function.name), function.text.clone()));
-        graph
     }
 }
 

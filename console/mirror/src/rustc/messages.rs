@@ -1,7 +1,7 @@
 //! Reads what rustc prints while it runs.
 
 use std::io::{self, BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 pub use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 
@@ -18,9 +18,19 @@ pub struct Outcome {
 /// warnings so far. If it returns false, rustc is stopped.
 pub fn run(
     command: &mut Command,
+    on_artifact: impl FnMut(&str, &[Diagnostic]) -> bool,
+) -> io::Result<Outcome> {
+    let mut rustc = command.stderr(Stdio::piped()).spawn()?;
+    let outcome = read(&mut rustc, on_artifact)?;
+    Ok(Outcome { is_success: rustc.wait()?.success(), ..outcome })
+}
+
+/// Does the same for a rustc that has been started, but does not wait for its exit.
+pub fn read(
+    rustc: &mut Child,
     mut on_artifact: impl FnMut(&str, &[Diagnostic]) -> bool,
 ) -> io::Result<Outcome> {
-    let (mut rustc, mut outcome) = (command.stderr(Stdio::piped()).spawn()?, Outcome::default());
+    let mut outcome = Outcome::default();
     for row in BufReader::new(rustc.stderr.take().expect("it is piped")).split(b'\n') {
         let row = String::from_utf8_lossy(&row?).into_owned();
         if row.starts_with(r#"{"$message_type":"artifact""#) {
@@ -44,7 +54,6 @@ pub fn run(
         }
         outcome.report += &(row + "\n");
     }
-    outcome.is_success = rustc.wait()?.success();
     Ok(outcome)
 }
 

@@ -3,3 +3,4 @@
 pub mod folder;
 pub mod invocation;
 pub mod messages;
+pub mod waiting;

@@ -19,7 +19,7 @@ use crate::source::cfg::Cfg;
 use crate::source::edits::{Cause, Edit};
 use crate::source::tree::SourceTree;
 
-/// The file with the hash of each function in the last build that was not an edit.
+/// The file with the hashes of the functions in the last build that was not an edit.
 const ORIGINALS: &str = "originals.json";
 
 pub struct LiveParts {
@@ -103,8 +103,7 @@ impl LiveParts {
         digest.unopened =
             unopened.flat_map(|key| key.rsplit([':', '.']).next()).map(String::from).collect();
         if !unit.is_edit {
-            let texts = digest.functions.iter().map(|(path, function)| (path, function.text.hash));
-            unit.write(ORIGINALS, &BTreeMap::from_iter(texts))?;
+            unit.write(ORIGINALS, &self.inventory.hashes)?;
         }
         unit.write(DIGEST, digest)
     }

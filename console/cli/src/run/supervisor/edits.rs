@@ -57,7 +57,7 @@ pub struct Edits {
     pub builder: Option<JoinHandle<bool>>,
     /// These wait for the next job.
     askers: Vec<Asker>,
-    is_saved: bool,
+    has_new_save: bool,
     /// The probes that have pins, and those that the game's code has.
     wanted: Vec<PlacedProbe>,
     built: Vec<PlacedProbe>,
@@ -115,7 +115,7 @@ impl Relay {
             let watch = SourceWatch::new(move || _ = sender.send(Event::Saved));
             self.edits.watch = watch.inspect_err(warn_of_watch).ok();
             // A file may have been saved while the game was built.
-            self.edits.is_saved = true;
+            self.edits.has_new_save = true;
             self.watch_source();
         }
         Ok(())
@@ -129,7 +129,7 @@ impl Relay {
     }
 
     pub(super) fn note_save(&mut self) {
-        self.edits.is_saved = true;
+        self.edits.has_new_save = true;
     }
 
     /// `probe` is what follows `:at`, if that is the request.
@@ -162,12 +162,13 @@ impl Relay {
     /// Starts the next build, if one is called for and can be applied.
     pub(super) fn start_edit(&mut self) {
         let edits = &mut self.edits;
-        let is_wanted = edits.is_saved || edits.is_rebuild_due || !edits.askers.is_empty();
+        let is_wanted = edits.has_new_save || edits.is_rebuild_due || !edits.askers.is_empty();
         if !is_wanted || edits.job.is_some() || self.is_building || self.remote.is_none() {
             return;
         }
         let Some(mut code) = edits.code.take() else { return };
-        let (askers, is_for_save) = (mem::take(&mut edits.askers), mem::take(&mut edits.is_saved));
+        let (askers, is_for_save) =
+            (mem::take(&mut edits.askers), mem::take(&mut edits.has_new_save));
         let mut probes = edits.wanted.clone();
         for asked in askers.iter().flat_map(|asker| &asker.probe) {
             probes.retain(|known| known.source != asked.source);
@@ -290,7 +291,7 @@ impl Relay {
         let failure = outcome.err().map(relay::public_reply);
         // A later save makes the failure old news.
         if let Some(failure) =
-            failure.as_ref().filter(|_| askers.is_empty() && !self.edits.is_saved)
+            failure.as_ref().filter(|_| askers.is_empty() && !self.edits.has_new_save)
         {
             super::requests::show(relay::as_output(failure));
         }
@@ -304,6 +305,7 @@ impl Relay {
                 }
             }
         }
+        self.edits.code.iter_mut().for_each(RunningCode::warm_up);
     }
 }
 

@@ -4,9 +4,9 @@ use quote::{ToTokens, quote};
 use syn::visit::Visit;
 use syn::{AttrStyle, Attribute, Block, FnArg, Ident, ItemImpl, Meta, Signature};
 
-use super::{Walk, is_exported};
-use crate::live::digest::{self, Digest, Fact, Loop, hash_of};
-use crate::live::guards::{CHECK, loop_bodies};
+use super::{Marks, Walk, is_exported};
+use crate::live::digest::{self, Digest, Fact, Futures, Loop, hash_of};
+use crate::live::guards::checks;
 use crate::live::switch::{Function, Owner, Role};
 use crate::live::uses::Uses;
 use crate::outline::{crate_id, real_name};
@@ -29,7 +29,8 @@ impl Walk<'_> {
         let top = ends.map(end).max().unwrap_or_default();
         let function = Function { file: self.file, owner, attributes, top, signature, body };
         let path = self.path_of(&signature.ident);
-        let summary = self.summarise(&function, &path);
+        let mut summary = self.summarise(&function, &path);
+        summary.futures = self.add_futures(&function, &path, &summary);
 
         let change = format!("{path} switch {:x}", summary.signature.hash);
         let (role, cause) = (self.role_of(&function), Cause::Change(change.clone()));
@@ -39,13 +40,15 @@ impl Walk<'_> {
             self.inventory.edits[1].extend(after);
             self.inventory.switches.push((path.clone(), change));
         }
-        let is_edited =
-            self.context.originals.is_some_and(|it| it.get(&path) != Some(&summary.text.hash));
+        let is_edited = self
+            .context
+            .originals
+            .is_some_and(|it| it.get(&path).is_none_or(|it| it.0 != summary.text.hash));
         if is_edited && !summary.is_const {
             let cause = Cause::Change(format!("{path} checks {:x}", summary.text.hash));
-            let checks =
-                loop_bodies(body).into_iter().map(|at| Edit::insert(self.file, at, CHECK, &cause));
-            self.inventory.edits[1].extend(checks);
+            let checks = checks(signature, body, top).into_iter();
+            self.inventory.edits[1]
+                .extend(checks.map(|(at, check)| Edit::insert(self.file, at, check, &cause)));
         }
         let count = |it: &Digest| it.layouts.len() + it.functions.len();
         let known = count(&self.inventory.digest);
@@ -55,6 +58,34 @@ impl Walk<'_> {
             path,
             digest::Function { declares_items, catches: function.catches(role), ..summary },
         );
+    }
+
+    fn add_futures(
+        &mut self,
+        function: &Function<'_>,
+        path: &str,
+        summary: &digest::Function,
+    ) -> Option<Futures> {
+        let has_blocks = || words(function.body.to_token_stream()).contains(&"async".into());
+        let makes_any = summary.text.words.contains("async");
+        (makes_any && (function.gives_own_future() || has_blocks())).then_some(())?;
+        // An edit of a main loop's body must not change the type of a future in its locals.
+        let around = summary.loops.first().filter(|outermost| {
+            !function.gives_own_future() && !outermost.body.words.contains("async")
+        });
+        let fact = around.map_or(&summary.text, |it| &it.around).clone();
+        // Generic code of another crate may await it, and the futures of that code get no mark.
+        let is_foreign = matches!(function.owner, Owner::Impl(ItemImpl { trait_: Some((it, _)), .. })
+            if !self.reader.is_in_workspace(&self.module, it));
+        let is_hidden = is_foreign && (function.gives_own_future() || summary.is_opaque);
+        let change = format!("{path} marks {:x}", summary.text.hash);
+        let edits = function.marks(self.context.cfg, &Cause::Change(change.clone()));
+        let edits = edits.filter(|_| !is_hidden);
+        // A generic future may await code of a crate that this one does not know.
+        let is_generic = summary.is_generic || matches!(function.owner, Owner::Trait(_));
+        let is_tracked = edits.is_some() && !is_generic;
+        self.inventory.marks.extend(edits.map(|edits| Marks { path: path.into(), change, edits }));
+        Some(Futures { fact, mark: None, is_tracked })
     }
 
     fn role_of(&self, function: &Function<'_>) -> Role {
@@ -129,6 +160,7 @@ impl Walk<'_> {
             closures,
             takers: uses.takers(),
             called: uses.called,
+            futures: None,
             loops,
             trait_impl: is_of_trait.then(|| self.scope.trim_end_matches(':').into()),
             place: (self.context.tree.files[self.file].path.clone(), inside.start),

@@ -4,7 +4,7 @@ use syn::visit::{self, Visit};
 use syn::{Ident, ItemMacro, Macro};
 
 use super::Walk;
-use crate::live::digest::{Function, LayoutKind, Value, Words, hash_of};
+use crate::live::digest::{Function, Futures, LayoutKind, Value, Words, hash_of};
 use crate::live::meaning::Reader;
 use crate::live::statics::{self, Declared};
 use crate::outline::resolve::Outlines;
@@ -60,8 +60,11 @@ impl Walk<'_> {
         // It can only declare functions, which get no switch.
         let (path, text) = (self.path_of(&format!("{name}!()")), self.reader.text(call, &[]));
         let (shown, trait_impl) = (format!("{name}!"), Some(path.clone()));
+        let futures = (text.words.contains("async"))
+            .then(|| Futures { fact: text.clone(), ..Futures::default() });
+        let set_up = text.hash;
         let function =
-            Function { name, shown, trait_impl, set_up: text.hash, text, ..Function::default() };
+            Function { name, shown, trait_impl, set_up, text, futures, ..Function::default() };
         self.inventory.digest.functions.insert(path, function);
     }
 

@@ -4,6 +4,7 @@ mod functions;
 mod macros;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::SystemTime;
 
 use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
@@ -11,6 +12,8 @@ use syn::{Expr, ImplItem, Item, ItemImpl, ItemTrait, Meta, TraitItem, Type};
 
 pub use self::macros::declaring_macros;
 use super::digest::{Digest, Fact, Layout, LayoutKind, Value, hash_of};
+use super::futures::MARK;
+use super::graph::INCLUDING_MACROS;
 use super::meaning::Reader;
 use super::statics;
 use super::switch::Owner;
@@ -34,6 +37,18 @@ pub struct Inventory {
     switches: Vec<(String, String)>,
     /// The path of the function of each main loop, with the position of its point.
     loops: Vec<(String, usize)>,
+    marks: Vec<Marks>,
+    /// The hash of each function's text, and of what its futures depend on.
+    pub hashes: Hashes,
+}
+
+pub type Hashes = BTreeMap<String, (u64, Option<u64>)>;
+
+/// The edits that mark the futures of one function, and the key of that change.
+struct Marks {
+    path: String,
+    change: String,
+    edits: [Vec<Edit>; 2],
 }
 
 /// What is the same for all items of a crate.
@@ -43,8 +58,8 @@ pub struct Context<'a> {
     pub outlines: &'a Outlines,
     pub outline: &'a Outline,
     pub points: &'a [Point],
-    /// The hash of each function as the running game was started with it, if this is an edit.
-    pub originals: Option<&'a BTreeMap<String, u64>>,
+    /// Those of the functions as the running game was started with them, if this is an edit.
+    pub originals: Option<&'a Hashes>,
 }
 
 struct Walk<'a> {
@@ -89,7 +104,37 @@ impl Inventory {
             it.name.as_ref().is_some_and(|name| name != "_" && Some(name) != it.path.last())
         });
         digest.trait_objects.extend(renamed.filter_map(|import| import.path.last().cloned()));
+        inventory.mark_futures(context);
         inventory
+    }
+
+    /// Adds the marks of the futures that may differ from those with which the game was started.
+    fn mark_futures(&mut self, context: &Context<'_>) {
+        let functions = self.digest.functions.iter();
+        self.hashes = functions.map(|(path, it)| (path.clone(), (it.text.hash, None))).collect();
+        let graph = (!self.marks.is_empty()).then(|| self.digest.inference(true));
+        let below = context.outlines.values().filter(|it| it.id != context.outline.id);
+        let below = Vec::from_iter(below.map(|it| it.source_hash));
+        for (Marks { path, edits, .. }, graph) in self.marks.iter().zip(graph.iter().cycle()) {
+            let function = self.digest.functions.get_mut(path);
+            let Some(futures) = function.and_then(|it| it.futures.as_mut()) else { continue };
+            // What an included file has is not known before rustc has run.
+            let reads_files = (graph.reach(&futures.fact.words).chain([&futures.fact]))
+                .any(|it| INCLUDING_MACROS.iter().any(|name| it.words.contains(*name)));
+            let hash =
+                hash_of((graph.hashes(&futures.fact), &below, reads_files.then(SystemTime::now)));
+            self.hashes.entry(path.clone()).and_modify(|it| it.1 = Some(hash));
+            if context.originals.is_some_and(|it| it.get(path).is_none_or(|it| it.1 != Some(hash)))
+            {
+                futures.mark = Some(hash);
+                let fill = |it: &Edit| Edit {
+                    text: it.text.replace(MARK, &hash.to_string()),
+                    ..it.clone()
+                };
+                self.edits[0].extend(edits[0].iter().map(fill));
+                self.edits[1].extend(edits[1].iter().map(fill));
+            }
+        }
     }
 
     /// Completes the digest with what has been taken back.
@@ -97,6 +142,12 @@ impl Inventory {
         for (path, change) in &self.switches {
             let function = self.digest.functions.entry(path.clone());
             function.and_modify(|function| function.is_switched = !left_out.contains(change));
+        }
+        for Marks { path, .. } in self.marks.iter().filter(|it| left_out.contains(&it.change)) {
+            let function = self.digest.functions.get_mut(path);
+            if let Some(futures) = function.and_then(|it| it.futures.as_mut()) {
+                (futures.mark, futures.is_tracked) = (None, false);
+            }
         }
         for (path, function) in &mut self.digest.functions {
             let own =

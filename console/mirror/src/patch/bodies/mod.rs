@@ -3,26 +3,28 @@
 
 mod diff;
 mod skeleton;
+mod tools;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use syn::visit::Visit;
 use xxhash_rust::xxh3::xxh3_64;
 
-use self::diff::{Changed, Split};
-use self::skeleton::{SWITCHES, Skeleton};
+use self::diff::Split;
+use self::skeleton::Skeleton;
+pub use self::tools::Tools;
 use super::link::Linker;
 use super::notes::{in_use, running};
 use super::version::Version;
 use crate::live::digest::{Digest, Function, Words, hash_of_file};
 use crate::live::{Reader, Uses};
 use crate::open::marked_in;
+use crate::outline::CrateId;
 use crate::outline::resolve::{Outlines, Target};
-use crate::outline::{CrateId, crate_id};
 use crate::rustc::invocation::Invocation;
-use crate::rustc::messages;
+use crate::rustc::messages::Diagnostic;
 use crate::wrapper::{BuiltGame, CrateParts};
 
 /// A body with one of these words may declare an item, or depend on how its crate is built.
@@ -35,7 +37,8 @@ pub struct Baseline {
     invocations: BTreeMap<CrateId, Invocation>,
     /// The folder with the metadata of the workspace's crates.
     folder: PathBuf,
-    aliases: Option<PathBuf>,
+    aliases: HashMap<String, String>,
+    last_edited: Option<CrateId>,
     /// The keys of the functions that are called anew while the game plays.
     in_use: BTreeSet<String>,
     /// Each source file as it was built, and as it is running if that differs.
@@ -43,15 +46,22 @@ pub struct Baseline {
 }
 
 pub struct NewBodies {
-    pub file: PathBuf,
+    file: PathBuf,
     text: String,
+    pub module: Target,
+    skeleton: Skeleton,
     /// What the bodies add to the functions that are held as values, and to the trait objects.
     pub held: Words,
     pub trait_objects: Words,
 }
 
 impl Baseline {
-    pub fn new(game: &BuiltGame, version: &Version, folder: &Path) -> anyhow::Result<Self> {
+    pub fn new(
+        game: &BuiltGame,
+        version: &Version,
+        folder: &Path,
+        aliases: HashMap<String, String>,
+    ) -> anyhow::Result<Self> {
         let (mut outlines, mut invocations) = (Outlines::new(), BTreeMap::new());
         for CrateParts { outline, invocation } in game.crate_parts()? {
             invocations.insert(outline.id.clone(), invocation);
@@ -64,10 +74,18 @@ impl Baseline {
                 fs::read_to_string(file).ok().filter(|it| xxh3_64(it.as_bytes()) == *hash)?;
             Some((file.clone(), (text, None)))
         });
-        let (folder, aliases) = (folder.into(), game.project.aliases.clone());
+        let (folder, last_edited) = (folder.into(), None);
         let in_use =
             in_use(version).difference(&running(version)).map(|key| key.to_string()).collect();
-        Ok(Self { outlines, invocations, folder, aliases, in_use, texts: texts.collect() })
+        Ok(Self {
+            outlines,
+            invocations,
+            folder,
+            aliases,
+            last_edited,
+            in_use,
+            texts: texts.collect(),
+        })
     }
 
     /// Returns the files that are not as the running code has them.
@@ -84,12 +102,18 @@ impl Baseline {
         self.texts.values().any(|(_, running)| running.is_some())
     }
 
+    /// Takes over what is known about the user's work from the baseline before this one.
+    pub fn follow(&mut self, earlier: &Self) {
+        self.last_edited.clone_from(&earlier.last_edited);
+    }
+
     pub fn accept(&mut self, bodies: NewBodies) {
+        self.last_edited = Some(bodies.module.crate_id);
         self.texts.entry(bodies.file).and_modify(|(_, running)| *running = Some(bodies.text));
     }
 
-    /// Returns the library and what is in it, or `None` if the edit takes a whole build.
-    pub fn build(&self, version: &Version, linker: &Linker<'_>) -> Option<(PathBuf, NewBodies)> {
+    /// Returns `None` if the edit takes a whole build.
+    pub fn new_bodies(&self, version: &Version) -> Option<NewBodies> {
         let [file] = Vec::from_iter(self.unsaved(version))[..] else { return None };
         let ((built, running), text) = (self.texts.get(file)?, fs::read_to_string(file).ok()?);
         let (saved, before) = (Split::of(&text)?, Split::of(running.as_ref().unwrap_or(built))?);
@@ -114,9 +138,9 @@ impl Baseline {
             held.extend(uses.held());
             functions.push((changed, function.signature.hash));
         }
-        let library = self.compile((file, &text), &module?, &functions, version, linker)?;
-        let trait_objects = reader.trait_objects.take();
-        Some((library, NewBodies { file: file.clone(), text, held, trait_objects }))
+        let (module, trait_objects) = (module?, reader.trait_objects.take());
+        let skeleton = Skeleton::new(&self.outlines, &module, &text, &functions)?;
+        Some(NewBodies { file: file.clone(), text, module, skeleton, held, trait_objects })
     }
 
     /// Returns whether the function's switch is all that it takes, and the user need be told nothing.
@@ -133,66 +157,31 @@ impl Baseline {
             && new_words.is_disjoint(&digest.unopened)
     }
 
-    fn compile(
-        &self,
-        (file, text): (&Path, &str),
-        module: &Target,
-        functions: &[(Changed<'_>, u64)],
-        version: &Version,
-        linker: &Linker<'_>,
-    ) -> Option<PathBuf> {
-        let Skeleton { source, crates } = Skeleton::new(&self.outlines, module, text, functions)?;
-        let (input, object) = (linker.folder.join("bodies.rs"), linker.folder.join("bodies.o"));
-        fs::write(&input, source).ok()?;
-        let original = self.invocations.get(&module.crate_id)?;
-        let shown = file
-            .strip_prefix(&version.digest.workspace)
-            .ok()
-            .filter(|_| original.input().is_some_and(Path::is_relative));
-        let kept = |library: PathBuf| match self.outlines.contains_key(&crate_id(&library)) {
-            true => self.folder.join(format!("lib{}.rmeta", crate_id(&library))),
-            false => library,
+    /// Returns the crate whose bodies are most likely to be edited next.
+    pub fn likely_crate(&self, version: &Version) -> Option<&CrateId> {
+        let size = |id: &&CrateId| {
+            version.digest.functions.keys().filter(|it| it.starts_with(*id)).count()
         };
-        let externs = original.externs().into_iter().chain(crates);
-        let externs = externs.map(|(name, library)| format!("{name}={}", kept(library).display()));
-        let invocation = externs
-            .fold(original.clone().without("--extern", ""), |all, it| all.with("--extern", it));
-        let invocation = (invocation.replacing("", input.display()))
-            .replacing("--crate-type", "rlib")
-            .replacing("--emit", "obj")
-            .replacing("--json", "artifacts")
-            .replacing(
-                "--remap-path-prefix",
-                format!("{}={}", input.display(), shown.unwrap_or(file).display()),
-            )
-            .without("--out-dir", "")
-            .without("-C", "incremental")
-            .without("-C", "extra-filename")
-            .with("-C", "codegen-units=1")
-            // No two patches may have a closure with the same `TypeId`.
-            .with("-C", format!("metadata={}", linker.folder.display()).replace(' ', ""))
-            .with("-L", format!("dependency={}", self.folder.display()))
-            .with("-o", object.display());
-        // A backtrace needs no more than the rows.
-        let has_rows =
-            original.values("-C").any(|it| it.starts_with("debuginfo=") && it != "debuginfo=0");
-        let invocation = invocation
-            .with("-C", if has_rows { "debuginfo=line-tables-only" } else { "debuginfo=0" });
-        let mut rustc = invocation.command(&linker.folder.join("arguments")).ok()?;
-        let mut is_written = false;
-        let outcome = messages::run(rustc.current_dir(linker.folder), |announcement, _| {
-            is_written = announcement.contains(r#""emit":"obj""#);
-            !is_written
-        })
-        .ok()?;
+        self.last_edited.as_ref().or_else(|| self.outlines.keys().max_by_key(size))
+    }
+
+    pub fn start_tools(&self, id: &CrateId, linker: &Linker<'_>) -> anyhow::Result<Tools> {
+        Tools::start((&self.outlines, &self.folder), id, &self.invocations[id], linker)
+    }
+
+    /// Returns the library, or `None` if rustc objects or the bodies would mean something else.
+    pub fn compile(&self, bodies: &NewBodies, tools: Tools, version: &Version) -> Option<PathBuf> {
+        let NewBodies { file, module, skeleton, .. } = bodies;
+        let is_relative = self.invocations[&module.crate_id].input().is_some_and(Path::is_relative);
+        let shown = file.strip_prefix(&version.digest.workspace).ok().filter(|_| is_relative);
         // A member that the mirror has opened may hide what the function means in its own crate.
-        let is_faithful =
-            outcome.warnings.iter().filter_map(|it| marked_in(&it.message)).all(|(id, key)| {
+        let is_faithful = |warning: &Diagnostic| {
+            marked_in(&warning.message).is_none_or(|(id, key)| {
                 let mut homes =
                     version.digest.marked.get(&format!("{id} {key}")).into_iter().flatten();
                 id == module.crate_id && homes.any(|home| module.path.starts_with(home))
-            });
-        (is_written && is_faithful).then_some(())?;
-        linker.link_bodies(&object, (SWITCHES, functions.len()), self.aliases.as_deref()).ok()
+            })
+        };
+        tools.run(shown.unwrap_or(file), skeleton, &self.aliases, is_faithful)
     }
 }

@@ -1,9 +1,7 @@
 //! Writes a crate that has some functions of a file in their rows, inside copies of their modules
 //! that import what the originals have. A method becomes one of an extension trait.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::path::PathBuf;
 
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -11,9 +9,9 @@ use syn::{FnArg, Signature};
 
 use super::diff::Changed;
 use crate::live::digest::Words;
-use crate::live::{CHECK, Reader, loop_bodies};
+use crate::live::{Reader, checks};
 use crate::outline::resolve::{Outlines, Resolver, Target};
-use crate::outline::{CrateId, Kind, crate_id};
+use crate::outline::{CrateId, Kind, Outline};
 use crate::points;
 use crate::scope::Names;
 use crate::source::edits::{Cause, Edit, Edited};
@@ -24,8 +22,7 @@ pub const SWITCHES: &str = "__sideline_switches";
 
 pub struct Skeleton {
     pub source: String,
-    /// The crates that it names besides those of the original, each with a file of its.
-    pub crates: BTreeMap<String, PathBuf>,
+    pub functions: usize,
 }
 
 struct Imports<'a> {
@@ -34,7 +31,6 @@ struct Imports<'a> {
     /// Only these names are imported, apart from what may be a trait.
     words: Words,
     macros: Words,
-    crates: BTreeMap<String, PathBuf>,
 }
 
 impl Skeleton {
@@ -73,7 +69,8 @@ impl Skeleton {
                 replace(ident.byte_range(), &name),
                 replace(whole.end..whole.end, &closing.replace("{name}", &name)),
             ]);
-            edits.extend(loop_bodies(body).into_iter().map(|at| replace(at..at, CHECK)));
+            let checks = checks(signature, body, function.range().start + 1);
+            edits.extend(checks.into_iter().map(|(at, check)| replace(at..at, check)));
             edits.extend(points::hide_input_in(body.to_token_stream(), outline));
             let _ = write!(switches, "__sideline_switch_{number}(), ");
             copied = whole.end;
@@ -81,17 +78,12 @@ impl Skeleton {
         edits.push(Edit::replace(0, copied..text.len(), "", &Cause::Required));
         let functions_text = Edited::new(text, edits.iter().collect()).text;
 
-        let (resolver, macros, crates) = (Resolver::new(outlines), Words::new(), BTreeMap::new());
-        let mut imports = Imports { outlines, resolver, words, macros, crates };
-        let mut source =
-            format!("#[macro_use] extern crate {}; ", imports.name_of(&module.crate_id)?);
-        for name in &outline.macro_crates {
-            let _ = write!(source, "#[macro_use] extern crate {name} as _; ");
-        }
-        source += &imports.macros_of(module, &reader)?;
+        let (resolver, macros) = (Resolver::new(outlines), Words::new());
+        let mut imports = Imports { outlines, resolver, words, macros };
+        let mut source = imports.macros_of(module, &reader)?;
         for depth in 0..=module.path.len() {
             let child = module.path.get(depth);
-            source += &imports.of(&module.ancestor(depth), child)?;
+            source += &imports.of(&module.ancestor(depth), child);
             source.extend(child.map(|child| format!("pub mod {child} {{ ")));
         }
         (!source.contains('\n')).then_some(())?;
@@ -101,8 +93,28 @@ impl Skeleton {
             "{functions_text}\n#[unsafe(no_mangle)] static mut {SWITCHES}: [__sideline::Switch; {count}] = [{switches}]; {}",
             "}".repeat(module.path.len())
         );
-        Some(Self { source, crates: imports.crates })
+        Some(Self { source, functions: count })
     }
+}
+
+/// Returns what comes before every skeleton of the crate.
+pub fn preamble(outline: &Outline) -> String {
+    let others =
+        outline.macro_crates.iter().map(|it| format!("#[macro_use] extern crate {it} as _; "));
+    format!("#[macro_use] extern crate {}; {}", crate_name(&outline.id), String::from_iter(others))
+}
+
+/// Returns the name by which a skeleton knows a crate.
+pub fn crate_name(id: &CrateId) -> String {
+    match &**id {
+        "std" | "core" | "alloc" => id.replace("alloc", "std"),
+        _ => format!("__sideline_{}", id.replace('-', "_")),
+    }
+}
+
+fn path_of(target: &Target) -> String {
+    let start = format!("::{}", crate_name(&target.crate_id));
+    target.path.iter().fold(start, |path, name| format!("{path}::{name}"))
 }
 
 /// Returns the text before and after a function. `{name}` stands for the name that it gets.
@@ -155,26 +167,6 @@ fn declaration(signature: &Signature) -> String {
 }
 
 impl Imports<'_> {
-    /// Returns the name by which the skeleton knows a crate.
-    fn name_of(&mut self, id: &CrateId) -> Option<String> {
-        if matches!(&**id, "std" | "core" | "alloc") {
-            return Some(id.replace("alloc", "std"));
-        }
-        let name = format!("__sideline_{}", id.replace('-', "_"));
-        let mut files = self.outlines.values().flat_map(|outline| outline.externs.values());
-        let file = match self.outlines.contains_key(id) {
-            true => format!("lib{id}.rmeta").into(),
-            false => files.find(|file| crate_id(file) == *id)?.clone(),
-        };
-        self.crates.insert(name.clone(), file);
-        Some(name)
-    }
-
-    fn path_of(&mut self, target: &Target) -> Option<String> {
-        let start = format!("::{}", self.name_of(&target.crate_id)?);
-        Some(target.path.iter().fold(start, |path, name| format!("{path}::{name}")))
-    }
-
     /// Repeats the crate's private macros that the code uses. Which of two namesakes is meant would
     /// depend on the order of the modules.
     fn macros_of(&mut self, module: &Target, reader: &Reader<'_>) -> Option<String> {
@@ -194,7 +186,7 @@ impl Imports<'_> {
     }
 
     /// Returns the imports of a module. `child` is the module that the skeleton has inside it.
-    fn of(&mut self, module: &Target, child: Option<&String>) -> Option<String> {
+    fn of(&self, module: &Target, child: Option<&String>) -> String {
         let Names { named, globs, unresolved, .. } = Names::of(&self.resolver, module, &[]);
         let mut text = String::new();
         let is_reached =
@@ -210,17 +202,17 @@ impl Imports<'_> {
                 && declared.is_none()
                 && self.outlines[&module.crate_id].macros.iter().any(|it| it.name == *name);
             if (self.words.contains(name) || may_be_trait) && !is_private_macro {
-                let _ = write!(text, "pub use {} as {name}; ", self.path_of(target)?);
+                let _ = write!(text, "pub use {} as {name}; ", path_of(target));
             }
         }
         for source in globs.iter().filter(|_| is_reached) {
-            let _ = write!(text, "pub use {}::*; ", self.path_of(source)?);
+            let _ = write!(text, "pub use {}::*; ", path_of(source));
         }
         for (path, binding) in unresolved.iter().filter(|_| is_reached) {
             if self.outlines[&module.crate_id].macros.iter().all(|it| it.name != *path) {
                 let _ = write!(text, "pub use self::{path}{binding}; ");
             }
         }
-        Some(text)
+        text
     }
 }

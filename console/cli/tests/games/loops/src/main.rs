@@ -88,8 +88,26 @@ fn cached<F: Fn() -> u64 + 'static>(slot: &mut Box<dyn Any>, make: F) -> u64 {
 }
 
 fn answer(slot: &mut Box<dyn Any>) -> u64 {
-    let kept = 1u8;
-    cached(slot, move || kept.into())
+    let (kept, other) = (1u8, 0u8);
+    cached(slot, move || u64::from(kept) + u64::from(other))
+}
+
+struct Hero(u32);
+
+impl Hero {
+    async fn quest(mut self, (steps, _): (u32, u8), name: &str) -> Box<dyn std::fmt::Debug> {
+        next_frame().await;
+        self.0 += steps;
+        Box::new((self.0, name.len()))
+    }
+}
+
+fn storing() {
+    let (mut slots, mut seen) = (Vec::new(), Vec::new());
+    loop {
+        seen.push(format!("{:?}", store::poll(&mut slots, Hero(1).quest((2, 0), "Ash")))); // storing
+        seen.push(format!("{:?}", store::poll(&mut slots, async { next_frame().await; 7 })));
+    }
 }
 
 fn main() {
@@ -106,6 +124,7 @@ fn main() {
         }
         "borrowing" => borrowing(),
         "polling" => polling(),
+        "storing" => storing(),
         "moving" => moving(),
         _ => _ = answer(&mut (Box::new(()) as _)),
     }
