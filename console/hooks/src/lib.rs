@@ -33,10 +33,10 @@ pub use agent::{
 pub use frame::{IS_CHECK_DUE, check_depth, check_loop, has_panicked, run_frame};
 pub use futures::{Mark, Never};
 pub use local::{Access, Description, Local};
-pub use main_loop::{Flow, MainLoop, once, unreached};
+pub use main_loop::{Flow, MainLoop, moved, once, unreached};
 pub use overlay::{Figure, Overlay, Picture};
 pub use printing::{Field, WithoutDebug, label};
 pub use probe::{freeze, run_probe};
 pub use sleep::{OnDrop, last_alarm, next_alarm};
 pub use statics::Opaque;
-pub use switch::{FLAGS, IS_STALE, Instance, SWITCH_MARK, Switch, is_stale};
+pub use switch::{FLAGS, IS_STALE, Instance, SWITCH_MARK, Switch};

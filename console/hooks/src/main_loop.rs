@@ -109,6 +109,15 @@ pub fn unreached<T: Copy>(_: PhantomData<T>) -> T {
     unreachable!()
 }
 
+/// Takes the value of a local that the body moves out and back.
+#[track_caller]
+pub fn moved<T>(slot: &mut Option<T>, name: &str) -> T {
+    match slot.take() {
+        Some(value) => value,
+        None => panic!("the game cannot go on, because the panic has dropped `{name}`"),
+    }
+}
+
 /// Returns whether the closure captures nothing but the listed locals.
 fn has_only<L, F>() -> bool {
     size_of::<F>() == size_of::<L>()

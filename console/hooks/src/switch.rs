@@ -36,26 +36,32 @@ impl Instance {
     }
 }
 
-/// In an unoptimised game, std's atomic load is a call, which would cost more than many a function.
-#[cfg(target_arch = "x86_64")]
-#[expect(unsafe_code, reason = "it loads the flag in one instruction")]
-#[inline(always)]
-pub fn is_stale(flag: &AtomicBool) -> bool {
-    let byte: u32;
-    // SAFETY: the byte is readable, and this instruction is what a relaxed atomic load compiles to.
-    unsafe {
-        std::arch::asm!(
-            "movzx {byte:e}, byte ptr [{flag}]",
-            flag = in(reg) flag,
-            byte = lateout(reg) byte,
-            options(nostack, preserves_flags, readonly),
-        );
-    }
-    byte != 0
+/// Runs the block if the flag at this position is set. An unoptimised atomic load is a call, which would
+/// cost more than many a function.
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[macro_export]
+macro_rules! if_stale {
+    ($flag:literal $then:block) => {
+        // SAFETY: the mirror names only flags that exist, and reading a byte is a relaxed atomic load.
+        unsafe {
+            $crate::std::arch::asm!(
+                "mov r11, qword ptr [rip + {flags}@GOTPCREL]",
+                "cmp byte ptr [r11 + {flag}], 0",
+                "jne {then}",
+                flags = sym $crate::IS_STALE,
+                flag = const $flag,
+                then = label { $then },
+                out("r11") _,
+                options(nostack, readonly),
+            );
+        }
+    };
 }
 
-#[cfg(not(target_arch = "x86_64"))]
-#[inline(always)]
-pub fn is_stale(flag: &AtomicBool) -> bool {
-    flag.load(std::sync::atomic::Ordering::Relaxed)
+#[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
+#[macro_export]
+macro_rules! if_stale {
+    ($flag:literal $then:block) => {
+        if $crate::IS_STALE[$flag].load($crate::std::sync::atomic::Ordering::Relaxed) $then
+    };
 }

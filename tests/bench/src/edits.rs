@@ -10,8 +10,9 @@ use sideline_harness::processes::{children, resident_kb};
 use sideline_harness::times::{Times, pause};
 
 use crate::run::{build_command, copy_game, frames};
+use crate::subsecond;
 
-const ROUNDS: usize = 7;
+pub const ROUNDS: usize = 7;
 
 /// How many edits of a body the first game is given, and how many are compared at each end.
 const LONG_RUN: usize = 500;
@@ -48,9 +49,22 @@ fn main() {
 }
 "#;
 
+/// Goes into a function that each frame calls once. It prints the median time between two calls.
+const FRAME_TIMER: &str = r#"{
+    static CALLS: std::sync::Mutex<Vec<std::time::Instant>> = std::sync::Mutex::new(Vec::new());
+    let mut calls = CALLS.lock().unwrap();
+    calls.push(std::time::Instant::now());
+    if calls[0].elapsed().as_secs() >= 6 {
+        let mut times = Vec::from_iter(calls.windows(2).map(|pair| pair[1] - pair[0]));
+        times.sort();
+        println!("{}", times[times.len() / 2].as_micros());
+        std::process::exit(0);
+    }
+}"#;
+
 /// A file that is edited again and again, each time from its first text.
-struct Edited<'a> {
-    file: &'a Path,
+pub struct Edited<'a> {
+    pub file: &'a Path,
     text: String,
     /// The offset just inside the function's body.
     at: usize,
@@ -58,7 +72,7 @@ struct Edited<'a> {
 }
 
 impl Edited<'_> {
-    fn change_body(&mut self) -> std::io::Result<()> {
+    pub fn change_body(&mut self) -> std::io::Result<()> {
         self.write("")
     }
 
@@ -74,11 +88,11 @@ impl Edited<'_> {
 }
 
 /// Each function is given by its game's folder, its file, and the text that it starts with.
-pub fn report(functions: &[[String; 3]]) -> anyhow::Result<()> {
+pub fn report(functions: &[[String; 3]], dx: Option<&Path>) -> anyhow::Result<()> {
     let (sideline, folder) = (build_command()?, tempfile::tempdir()?);
     println!("\n## Editing the game\n\n| | plain | `sideline run` | ratio |\n|---|--:|--:|--:|");
     for (number, function) in functions.iter().enumerate() {
-        latencies(&sideline, function, &folder.path().join(number.to_string()), number == 0)?;
+        latencies((&sideline, dx), function, &folder.path().join(number.to_string()), number == 0)?;
     }
     let calling = folder.path().join("calling");
     fs::create_dir_all(calling.join("src"))?;
@@ -97,7 +111,7 @@ fn row(what: &str, plain: f64, ours: f64) {
 }
 
 fn latencies(
-    sideline: &Path,
+    (sideline, dx): (&Path, Option<&Path>),
     [project, file, start]: &[String; 3],
     copy: &Path,
     is_long: bool,
@@ -162,6 +176,8 @@ fn latencies(
     for edit in 0..count {
         source.change_body()?;
         let mut middle = Times::default();
+        // The tools for the next edit start meanwhile.
+        (0..if is_long { 1 } else { 5 }).for_each(|_| pause());
         apply(if edit < ENDS {
             &mut bodies
         } else if edit < count - ENDS {
@@ -188,5 +204,16 @@ fn latencies(
     println!(
         "| {name}: memory kept for a body and for another edit, KiB | {for_body:.0} | {for_whole:.0} | |"
     );
+    drop(game);
+    if let Some(dx) = dx {
+        let times = subsecond::latencies(dx, (copy, &target), &mut source)?;
+        row(&format!("{name}: a body, against Subsecond"), times.median(), bodies.median());
+    }
+
+    let (before, after) = source.text.split_at(source.at);
+    fs::write(file, format!("{before}{FRAME_TIMER}{after}"))?;
+    let target = format!("--target-dir={}", target.display());
+    let [plain, ours] = frames([Path::new("cargo"), sideline], copy, &[&target])?;
+    row(&format!("{name}: from one call to the next"), plain.median(), ours.median());
     Ok(())
 }

@@ -14,6 +14,7 @@ mod replay;
 mod run;
 mod soak;
 mod subject;
+mod subsecond;
 mod typing;
 
 use std::path::PathBuf;
@@ -54,6 +55,9 @@ struct Arguments {
     /// For `edits`: the folders of two versions of a game, whose changes are applied one by one
     #[arg(long, num_args = 2, value_names = ["OLD", "NEW"])]
     replay: Vec<PathBuf>,
+    /// For `edits`: the `dx` of dioxus-cli 0.7, to time Subsecond on the same bodies
+    #[arg(long, value_name = "DX")]
+    subsecond: Option<PathBuf>,
     /// Be the game that is measured, with this cache folder
     #[arg(long, hide = true)]
     serve: Option<PathBuf>,
@@ -99,7 +103,7 @@ fn main() -> anyhow::Result<()> {
         run::report(&arguments.project)?;
     }
     if arguments.parts.contains(&Part::Edits) {
-        edits::report(arguments.function.as_chunks().0)?;
+        edits::report(arguments.function.as_chunks().0, arguments.subsecond.as_deref())?;
         arguments.replay.as_chunks().0.iter().try_for_each(replay::report)?;
     }
     Ok(())

@@ -144,7 +144,7 @@ pub fn frames(
             .current_dir(project)
             .output()?;
         let said = String::from_utf8_lossy(&ended.stderr);
-        let micros = String::from_utf8(ended.stdout)?.trim().parse();
+        let micros = String::from_utf8(ended.stdout)?.lines().last().unwrap_or_default().parse();
         times[side].push(Duration::from_micros(
             micros.with_context(|| format!("it needs a display: {said}"))?,
         ));

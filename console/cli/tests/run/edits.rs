@@ -28,6 +28,7 @@ fn started(arguments: &[&str]) -> (Project, Game) {
 fn everything_reaches_new_code_and_state_stays(arguments: &[&str]) {
     let (project, mut game) = started(arguments);
     assert_eq!(game.value("(&seen, coins)"), "([4, 3, 10, 6], 9)");
+    project.edit("src/counters.rs", "calls!() + 0", "calls!() + 100");
     project.edit(
         "src/actors.rs",
         "        4\n    }",
@@ -42,6 +43,7 @@ fn everything_reaches_new_code_and_state_stays(arguments: &[&str]) {
     game.step(1);
     assert_eq!(game.value("(&seen, coins, frames)"), "([42, 30, 15, 8], 11, 3)");
     assert_eq!(game.value(COUNTS), "[3, 3, 3, 3, 3, 3, 3]");
+    assert_eq!(game.value("*counters::TALLY.lock().unwrap()"), "(33, 133)");
     wait_for(|| (game.value("HEARD.load(Relaxed)") == "2").then_some(()));
 
     // The second patch adds a static, and the third must find that one too.

@@ -69,13 +69,24 @@ fn locals_that_borrow_or_capture_need_the_same_set_up() {
 
 #[test]
 fn a_loop_that_cannot_be_replaced_is_named_and_its_callees_still_change() {
-    let (project, mut game) = started("moving");
+    let (project, mut game) = started("trying");
     project.edit(MAIN, "text + \"a\"", "text + \"b\"");
-    project.edit(MAIN, "= longer(text)", "= longer(longer(text))");
+    project.edit(MAIN, "Some(longer(text))", "Some(longer(longer(text)))");
     let notes = apply(&mut game);
-    assert!(notes.contains("`moving` has a loop whose body cannot be replaced"), "{notes}");
+    assert!(notes.contains("`trying` has a loop whose body cannot be replaced"), "{notes}");
     game.step(1);
     assert_eq!(game.value("text"), "\"aab\"");
+}
+
+#[test]
+fn a_body_that_moves_a_local_out_and_back_is_replaced() {
+    let (project, mut game) = started("moving");
+    project.edit(MAIN, "= longer(text);", "= longer(text) + \"bc\";");
+    assert_eq!(apply(&mut game), "");
+    game.step(1);
+    assert_eq!(game.value("text"), "\"aaabc\"");
+    let said = game.step(2).output + &game.eval("1").output;
+    assert!(said.contains("gave aaabcabcabc"), "{said}");
 }
 
 #[test]

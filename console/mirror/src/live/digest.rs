@@ -133,6 +133,11 @@ pub struct Loop {
     pub around: Fact,
 }
 
+/// Returns the key in [`Digest::statics`] for a static that a macro declares in a function of this name.
+pub fn inner_static(function: &str, name: &str) -> String {
+    format!("{function} {name}")
+}
+
 pub fn hash_of(parts: impl std::fmt::Debug) -> u64 {
     xxh3_64(format!("{parts:?}").as_bytes())
 }

@@ -16,4 +16,4 @@ mod walk;
 pub use self::guards::checks;
 pub use self::meaning::Reader;
 pub use self::uses::Uses;
-pub use self::walk::{Context, Inventory, declaring_macros};
+pub use self::walk::{Context, Hashes, Inventory, list_macros};

@@ -99,9 +99,9 @@ impl Function<'_> {
         let statement = |first: &str| {
             let (call, instance) = (self.call(&names, role), self.instance());
             format!(
-                " if __sideline::is_stale(&__sideline::IS_STALE[{flag}]) {{ if let __sideline::Some(__sideline_new) = __sideline::{lookup}(\
+                " __sideline::if_stale!({flag} {{ if let __sideline::Some(__sideline_new) = __sideline::{lookup}(\
                  &__sideline::Switch(__sideline::SWITCH_MARK, {key}, {path} as *const (), {instance})) \
-                 {{ {first}return {call}; }} }} "
+                 {{ {first}return {call}; }} }}); "
             )
         };
         edits.push(Edit::insert(file, at, statement("") + &rebindings, cause));

@@ -32,6 +32,8 @@ pub struct Outline {
     pub macros: Vec<Macro>,
     /// The name of every `macro_rules!`, with whether it may declare a type or a static.
     pub all_macros: Vec<(String, bool)>,
+    /// The words in the rules of each one that has a static in them.
+    pub static_macros: BTreeMap<String, BTreeSet<String>>,
     /// The dependencies that have `#[macro_use]`.
     pub macro_crates: Vec<String>,
     /// The name and the written type of each field, by the path of its struct.

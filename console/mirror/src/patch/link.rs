@@ -17,6 +17,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::PatchFailure;
 use super::version::Version;
+use crate::live::digest::inner_static;
 use crate::rustc::waiting::{INPUT, Waiting};
 use crate::wrapper::{BuiltGame, Settings};
 
@@ -55,13 +56,14 @@ struct Symbols {
 
 impl Linker<'_> {
     /// `changed` has the statics whose first values differ from the game's. `number` must be new.
+    /// The library is complete once the returned function has been called.
     pub fn link(
         &self,
         game: &BuiltGame,
         version: &Version,
         changed: &BTreeSet<String>,
         number: u64,
-    ) -> Result<Linked, PatchFailure> {
+    ) -> Result<(Linked, impl FnOnce() -> anyhow::Result<()> + use<>), PatchFailure> {
         let (library, alias_list) = (self.folder.join(LIBRARY), self.folder.join("aliases"));
         let (mut linked, mut symbols) =
             (Linked { library, alias_list, ..Linked::default() }, Symbols::default());
@@ -104,8 +106,9 @@ impl Linker<'_> {
         }
         writeln!(script, "INPUT({})", objects.join(" "))?;
         fs::write(&linked.alias_list, listed)?;
-        finish(self.start(work.path(), &symbols.shared)?, &script)?;
-        Ok(linked)
+        let mut linker = self.start(work.path(), &symbols.shared)?;
+        linker.send(&script);
+        Ok((linked, move || finish(linker, "").and(work.close().map_err(Into::into))))
     }
 
     /// Starts the linker for [`link_bodies`].
@@ -226,6 +229,7 @@ impl Symbols {
                     path.match_indices("::").map(|(at, _)| &path[..at]).chain([&*path]);
                 let known = around
                     .find_map(|path| version.digest.statics.get(path))
+                    .or_else(|| inner_statics(&path).find_map(|it| version.digest.statics.get(&it)))
                     .filter(|_| is_exported);
                 let key = known.and_then(Option::as_ref);
                 if known.is_some() && (is_writable || key.is_none_or(|key| !changed.contains(key)))
@@ -246,6 +250,13 @@ impl Symbols {
         }
         Ok(())
     }
+}
+
+/// Returns the keys that a static with this path may have, if a macro has declared it in a function.
+fn inner_statics(path: &str) -> impl Iterator<Item = String> {
+    let names =
+        path.split([':', '<', '>', ' ']).filter(|it| !it.is_empty() && !it.starts_with('{'));
+    names.clone().zip(names.skip(1)).map(|(function, name)| inner_static(function, name))
 }
 
 /// Returns a name of the same length that only this patch has. It differs in a hash that backtraces

@@ -220,7 +220,8 @@ impl RunningCode {
             safety::check_futures(earlier, &version).map_err(PatchFailure::Refused)?;
         }
         let (folder, changed) = (self.new_folder()?, self.history.changed_values(&version));
-        let linked = self.linker_for(&folder).link(&game, &version, &changed, self.patches)?;
+        let (linked, finish_link) =
+            self.linker_for(&folder).link(&game, &version, &changed, self.patches)?;
         version.writable = linked.writable;
 
         let mut notes = notes::between(self.last(), &version, &self.history);
@@ -241,6 +242,7 @@ impl RunningCode {
         baseline.follow(&self.baseline);
         let (unshared, is_complete) = (linked.unshared, after.is_empty());
         let whole = Whole { game, version, baseline, unshared, is_complete, folder };
+        finish_link()?;
         Ok(Candidate { patch, notes, content: Content::Whole(whole.into()) })
     }
 

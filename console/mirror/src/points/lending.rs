@@ -1,7 +1,7 @@
 //! Decides how each local is lent. It is first lent in the most useful way, and rustc's errors then
 //! show which locals must be lent less freely, or left out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -31,9 +31,13 @@ pub enum Verdict {
     LeftOut(String),
 }
 
-/// The evidence and the verdict for each local that is not lent by its first choice.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Verdicts(BTreeMap<String, (u64, Verdict)>);
+pub struct Verdicts {
+    /// The evidence and the verdict for each local that is not lent by its first choice.
+    lending: BTreeMap<String, (u64, Verdict)>,
+    /// The locals whose values a main loop moves out and back, each after the name of that loop.
+    pub moved: BTreeSet<(String, String)>,
+}
 
 /// An error of rustc's that involves the lending of locals.
 pub struct Objection<'a> {
@@ -85,7 +89,8 @@ impl Local {
 
 impl Verdicts {
     pub fn of<'a>(&'a self, local: &'a Local) -> &'a Verdict {
-        let known = self.0.get(&local.key).filter(|(evidence, _)| *evidence == local.evidence);
+        let known =
+            self.lending.get(&local.key).filter(|(evidence, _)| *evidence == local.evidence);
         known.map_or(&local.first_choice, |(_, verdict)| verdict)
     }
 
@@ -93,7 +98,7 @@ impl Verdicts {
     pub fn set(&mut self, local: &Local, verdict: Verdict) -> bool {
         let is_new = !matches!(self.of(local), Verdict::LeftOut(_)) && *self.of(local) != verdict;
         if is_new {
-            self.0.insert(local.key.clone(), (local.evidence, verdict));
+            self.lending.insert(local.key.clone(), (local.evidence, verdict));
         }
         is_new
     }

@@ -102,8 +102,10 @@ impl MainLoop {
     pub fn key(&self, locals: &[Local], verdicts: &Verdicts) -> u64 {
         let Self { name, is_async, can_break, output, carrier, .. } = self;
         let captures = Vec::from_iter(locals.iter().filter_map(|local| local.capture(verdicts)));
+        let moved = Vec::from_iter(self.moved(locals, verdicts).map(|local| &local.name));
         let unset = self.unset(locals, verdicts).count();
-        let facts = (name, captures, unset, self.jumps(), is_async, can_break, output, carrier);
+        let facts =
+            (name, captures, moved, unset, self.jumps(), is_async, can_break, output, carrier);
         xxh3_64(format!("{facts:?}").as_bytes())
     }
 
@@ -122,7 +124,8 @@ impl MainLoop {
         let cause = &Cause::Change(self.change.clone());
         let insert = |at, text: &str| Edit::insert(file, at, text, cause);
         let success = self.carrier.map_or(String::new(), |[it, _]| format!("__sideline::{it}"));
-        let lent = || locals.iter().filter(|local| local.capture(verdicts).is_some());
+        let is_moved = |local: &Local| self.moved(locals, verdicts).any(|it| it.key == local.key);
+        let lent = || locals.iter().filter(|it| it.capture(verdicts).is_some() && !is_moved(it));
         let mut pointers: String = lent().map(|it| format!("&raw const {}, ", it.name)).collect();
         let mut captures: String = lent().filter_map(|local| local.capture(verdicts)).collect();
         // A closure cannot borrow a variable that has no value, so the body gets one of its own.
@@ -135,6 +138,17 @@ impl MainLoop {
             captures += &format!("let _ = &{marker}; ");
             declarations += &format!("let mut {name}; {typing}");
         }
+        // Nor can it move out of one, so such a value goes in and out through an `Option`.
+        let (mut put_back, mut taken_back) = (String::new(), String::new());
+        for (number, Local { name, .. }) in self.moved(locals, verdicts).enumerate() {
+            let slot = format!("__sideline_moved{number}");
+            markers += &format!("let mut {slot} = __sideline::Some({name}); ");
+            pointers += &format!("&raw const {slot}, ");
+            captures += &format!("let _ = &mut {slot}; ");
+            declarations += &format!("let mut {name} = __sideline::moved(&mut {slot}, {name:?}); ");
+            put_back += &format!("{slot} = __sideline::Some({name}); ");
+            taken_back += &format!("{name} = __sideline::moved(&mut {slot}, {name:?}); ");
+        }
         let value = if self.exits.has_value { "_" } else { "()" };
         let output = self.output.as_deref().map_or("()", |it| if is_nested { "_" } else { it });
         let label = self.label.as_ref().map_or(String::new(), |label| format!("{label}: "));
@@ -144,7 +158,7 @@ impl MainLoop {
             " {markers}let __sideline_locals = ({pointers}); let __sideline_body = __sideline::once(|| {kind} {{ \
              {captures}{declarations}let mut __sideline_is_first = true; let __sideline_value = {label}loop {{ \
              if !__sideline::take(&mut __sideline_is_first) {{ \
-             return {success}(__sideline::Flow::<{value}, {output}>::Continue); }} {{"
+             {put_back}return {success}(__sideline::Flow::<{value}, {output}>::Continue); }} {{"
         );
         let key = self.key(locals, verdicts);
         let guard =
@@ -152,21 +166,25 @@ impl MainLoop {
         let openings = vec![insert(self.whole.start, &guard), insert(at, &opening)];
         let mut edits = LoopEdits { openings, ..LoopEdits::default() };
         for value in &self.exits.returns {
-            let opening = format!(" {success}(__sideline::Flow::Return({{");
+            let [before, after] = match put_back.is_empty() {
+                true => Default::default(),
+                false => ["let __sideline_it = {".into(), format!("}}; {put_back}__sideline_it")],
+            };
+            let opening = format!(" {success}(__sideline::Flow::Return({{{before}");
             edits.returns.push(insert(value.start, &opening));
-            edits.closings.push(insert(value.end, "}))"));
+            edits.closings.push(insert(value.end, &format!("{after}}}))")));
         }
         let jumps = self.jumps();
         for (range, jump) in &self.exits.jumps {
             let number = jumps.iter().position(|it| it == jump).unwrap_or_default();
-            let text = format!("return {success}(__sideline::Flow::Jump({number}))");
+            let text =
+                format!("return {{ {put_back}{success}(__sideline::Flow::Jump({number})) }}");
             edits.returns.push(Edit::replace(file, range.clone(), text, cause));
         }
+        let uses: String = lent().map(|local| format!("let _ = &{}; ", local.name)).collect();
         let closing = format!(
-            "}} }}; {success}(__sideline::Flow::Break(__sideline_value)) }}); {}",
-            self.call(
-                &lent().map(|local| format!("let _ = &{}; ", local.name)).collect::<String>()
-            )
+            "}} }}; {put_back}{success}(__sideline::Flow::Break(__sideline_value)) }}); {}",
+            self.call(&uses, &taken_back)
         );
         edits.closings.extend([insert(self.inside.end, &closing), insert(self.whole.end, " }")]);
         edits
@@ -174,12 +192,15 @@ impl MainLoop {
 
     /// Returns the code that runs the closure and follows its result. `uses` makes rustc refuse a
     /// closure that takes a local by value.
-    fn call(&self, uses: &str) -> String {
+    fn call(&self, uses: &str, taken_back: &str) -> String {
         let arguments = "(__sideline_locals, __sideline_body)";
         let mut call = match self.is_async {
             true => format!("(unsafe {{ __sideline_loop.run_async{arguments} }}).await"),
             false => format!("(unsafe {{ __sideline_loop.run{arguments} }})"),
         };
+        if !taken_back.is_empty() {
+            call = format!("({{ let __sideline_it = {call}; {taken_back}__sideline_it }})");
+        }
         if let Some([success, failure]) = self.carrier {
             let failure = format!("__sideline::{}", failure.replace("Err", "Err(__sideline_it)"));
             call = format!(
@@ -199,6 +220,28 @@ impl MainLoop {
             let _ = write!(arms, "__sideline::Flow::Jump({number}) => {jump}, ");
         }
         format!("match {call} {{ {arms}_ => __sideline::std::unreachable!() }} ")
+    }
+
+    /// Takes note if rustc's error says that the body moves one of the locals. Returns whether that is new.
+    pub fn learn_move(&self, error: &str, locals: &[Local], verdicts: &mut Verdicts) -> bool {
+        let name =
+            error.strip_prefix("borrow of moved value: `").and_then(|it| it.strip_suffix('`'));
+        let local = locals.iter().find(|it| Some(&*it.name) == name && !it.is_receiver);
+        // A `?` would leave the body without putting the value back.
+        local
+            .filter(|_| !self.exits.has_try)
+            .is_some_and(|it| verdicts.moved.insert((self.name.clone(), it.name.clone())))
+    }
+
+    fn moved<'a>(
+        &'a self,
+        locals: &'a [Local],
+        verdicts: &'a Verdicts,
+    ) -> impl Iterator<Item = &'a Local> {
+        locals.iter().filter(|it| {
+            verdicts.moved.contains(&(self.name.clone(), it.name.clone()))
+                && it.capture(verdicts).is_some()
+        })
     }
 
     fn unset<'a>(

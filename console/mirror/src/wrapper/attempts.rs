@@ -68,6 +68,23 @@ impl Mirror<'_> {
                 blame.changes.retain(|key| self.points.iter().all(|point| point.key != *key));
             }
             if self.stage == Stage::Settled && !has_failed_probe {
+                let mut has_new_move = false;
+                for (point, error) in self
+                    .points
+                    .iter()
+                    .flat_map(|it| outcome.errors.iter().map(move |error| (it, error)))
+                {
+                    let main_loop = point
+                        .main_loop
+                        .as_ref()
+                        .filter(|it| findings.changes_in(error).contains(&&*it.change));
+                    has_new_move |= main_loop.is_some_and(|it| {
+                        it.learn_move(&error.message, &point.locals, &mut self.decisions.locals)
+                    });
+                }
+                if has_new_move {
+                    continue;
+                }
                 let named = outcome.errors.iter().flat_map(|error| findings.changes_in(error));
                 blame
                     .changes

@@ -7,8 +7,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::findings::Findings;
 use super::unit::{DIGEST, Unit};
-use crate::live::digest::{Fact, Layout, LayoutKind, hash_of};
-use crate::live::{Context, Inventory};
+use crate::live::digest::{Fact, Layout, LayoutKind, hash_of, hash_of_file};
+use crate::live::{Context, Hashes, Inventory};
 use crate::open::Openings;
 use crate::outline::resolve::Outlines;
 use crate::points::lending::Verdicts;
@@ -19,8 +19,14 @@ use crate::source::cfg::Cfg;
 use crate::source::edits::{Cause, Edit};
 use crate::source::tree::SourceTree;
 
-/// The file with the hashes of the functions in the last build that was not an edit.
+/// The file with the hashes of the functions and of the included files, in the last build that was not
+/// an edit.
 const ORIGINALS: &str = "originals.json";
+
+/// The file with the hashes of the files that the last build has included.
+const INCLUDED: &str = "included.json";
+
+type Files = BTreeMap<PathBuf, u64>;
 
 pub struct LiveParts {
     inventory: Inventory,
@@ -35,10 +41,24 @@ impl LiveParts {
         outlines: &Outlines,
         (points, probes): (&[Point], &[(usize, FileId, usize)]),
     ) -> Self {
-        let originals = unit.is_edit.then(|| unit.read(ORIGINALS).unwrap_or_default());
+        let originals: Option<(Hashes, Files)> =
+            unit.is_edit.then(|| unit.read(ORIGINALS).unwrap_or_default());
+        let included = unit.read::<Files>(INCLUDED).unwrap_or_default().into_keys();
+        let changed_files = (included.filter_map(|it| Some((it.clone(), hash_of_file(&it).ok()?))))
+            .filter(|(file, hash)| {
+                originals.as_ref().is_some_and(|it| it.1.get(file) != Some(hash))
+            })
+            .collect();
         let outline = &outlines[&unit.id];
-        let context =
-            Context { tree, cfg, outlines, outline, points, originals: originals.as_ref() };
+        let context = Context {
+            tree,
+            cfg,
+            outlines,
+            outline,
+            points,
+            originals: originals.as_ref().map(|it| &it.0),
+            changed_files,
+        };
         let is_dyn_optional = unit.invocation.value("--edition").is_none_or(|it| it < "2021");
         let mut inventory = Inventory::of(&context, is_dyn_optional);
         // A build script can set options that decide which fields a struct has.
@@ -102,8 +122,11 @@ impl LiveParts {
         let unopened = left_out.iter().filter(|key| openings.marked.contains_key(*key));
         digest.unopened =
             unopened.flat_map(|key| key.rsplit([':', '.']).next()).map(String::from).collect();
+        let mut included = digest.inputs.clone();
+        included.retain(|file, _| file.extension().is_none_or(|it| it != "rs"));
+        unit.write(INCLUDED, &included)?;
         if !unit.is_edit {
-            unit.write(ORIGINALS, &self.inventory.hashes)?;
+            unit.write(ORIGINALS, &(&self.inventory.hashes, included))?;
         }
         unit.write(DIGEST, digest)
     }

@@ -88,7 +88,7 @@ impl<'a> Mirror<'a> {
         let mut openings = open::open(&tree, &cfg, &mut outline);
         openings.edits.extend(views::add_views(&tree, &mut outline));
         let may_use_main = unit.is_binary() && outlines.values().all(|it| it.sites.is_empty());
-        outline.all_macros = live::declaring_macros(&tree, &outlines);
+        live::list_macros(&tree, &outlines, &mut outline);
         let probed = Vec::from_iter(unit.probes.iter().map(|probe| probe.row.clone()));
         let wishes = (&*unit.settings.rows, &*probed, may_use_main);
         let Found { points, probes } =

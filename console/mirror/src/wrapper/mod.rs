@@ -11,6 +11,7 @@ mod unit;
 
 use std::env;
 use std::ffi::OsString;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -84,7 +85,8 @@ pub fn run_as_rustc(settings: &str, arguments: Vec<OsString>) -> anyhow::Result<
     }
     invocation = search.iter().fold(invocation, |all, folder| all.with("-L", folder));
     let unit = Unit::new(invocation, settings, env::current_dir()?)?;
-    let mut mirror = Mirror::of(&unit)?;
+    // The process ends next, and freeing the syntax trees would only delay cargo.
+    let mut mirror = ManuallyDrop::new(Mirror::of(&unit)?);
     if unit.is_binary() {
         binary::build(&unit, &mut mirror)
     } else {

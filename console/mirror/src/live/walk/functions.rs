@@ -1,11 +1,12 @@
 //! Adds a function to the inventory.
 
 use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{AttrStyle, Attribute, Block, FnArg, Ident, ItemImpl, Meta, Signature};
 
-use super::{Marks, Walk, is_exported};
-use crate::live::digest::{self, Digest, Fact, Futures, Loop, hash_of};
+use super::{Walk, is_exported};
+use crate::live::digest::{self, Digest, Fact, Loop, hash_of};
 use crate::live::guards::checks;
 use crate::live::switch::{Function, Owner, Role};
 use crate::live::uses::Uses;
@@ -17,7 +18,7 @@ impl Walk<'_> {
     pub(super) fn add_function(
         &mut self,
         owner: Owner<'_>,
-        (of_owner, written): (&[Meta], &[Attribute]),
+        (of_owner, written, item_start): (&[Meta], &[Attribute], usize),
         signature: &Signature,
         body: &Block,
     ) {
@@ -52,40 +53,20 @@ impl Walk<'_> {
         }
         let count = |it: &Digest| it.layouts.len() + it.functions.len();
         let known = count(&self.inventory.digest);
+        let known_statics = self.inventory.macro_statics;
         self.inside(&path, |this| this.visit_block(body));
+        // rustc exports the statics of a function that other crates may inline.
+        if self.inventory.macro_statics > known_statics && !summary.is_exported {
+            let cause = Cause::Change(format!("{path} inline"));
+            let own_hint = written.iter().find(|it| it.path().is_ident("inline"));
+            let place = own_hint.map_or(item_start..item_start, |it| it.span().byte_range());
+            self.inventory.edits[0].push(Edit::replace(self.file, place, "#[inline] ", &cause));
+        }
         let declares_items = count(&self.inventory.digest) > known;
         self.inventory.digest.functions.insert(
             path,
             digest::Function { declares_items, catches: function.catches(role), ..summary },
         );
-    }
-
-    fn add_futures(
-        &mut self,
-        function: &Function<'_>,
-        path: &str,
-        summary: &digest::Function,
-    ) -> Option<Futures> {
-        let has_blocks = || words(function.body.to_token_stream()).contains(&"async".into());
-        let makes_any = summary.text.words.contains("async");
-        (makes_any && (function.gives_own_future() || has_blocks())).then_some(())?;
-        // An edit of a main loop's body must not change the type of a future in its locals.
-        let around = summary.loops.first().filter(|outermost| {
-            !function.gives_own_future() && !outermost.body.words.contains("async")
-        });
-        let fact = around.map_or(&summary.text, |it| &it.around).clone();
-        // Generic code of another crate may await it, and the futures of that code get no mark.
-        let is_foreign = matches!(function.owner, Owner::Impl(ItemImpl { trait_: Some((it, _)), .. })
-            if !self.reader.is_in_workspace(&self.module, it));
-        let is_hidden = is_foreign && (function.gives_own_future() || summary.is_opaque);
-        let change = format!("{path} marks {:x}", summary.text.hash);
-        let edits = function.marks(self.context.cfg, &Cause::Change(change.clone()));
-        let edits = edits.filter(|_| !is_hidden);
-        // A generic future may await code of a crate that this one does not know.
-        let is_generic = summary.is_generic || matches!(function.owner, Owner::Trait(_));
-        let is_tracked = edits.is_some() && !is_generic;
-        self.inventory.marks.extend(edits.map(|edits| Marks { path: path.into(), change, edits }));
-        Some(Futures { fact, mark: None, is_tracked })
     }
 
     fn role_of(&self, function: &Function<'_>) -> Role {

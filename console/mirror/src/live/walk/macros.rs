@@ -4,19 +4,21 @@ use syn::visit::{self, Visit};
 use syn::{Ident, ItemMacro, Macro};
 
 use super::Walk;
-use crate::live::digest::{Function, Futures, LayoutKind, Value, Words, hash_of};
+use crate::live::digest::{Function, Futures, LayoutKind, Value, Words, hash_of, inner_static};
 use crate::live::meaning::Reader;
 use crate::live::statics::{self, Declared};
 use crate::outline::resolve::Outlines;
-use crate::outline::{crate_id, real_name};
+use crate::outline::{Outline, crate_id, real_name};
 use crate::source::last_name;
 use crate::source::tree::SourceTree;
 
 /// The words by which code is known to declare a type, or something that a type can depend on.
 const DECLARING_WORDS: [&str; 7] = ["const", "enum", "static", "struct", "trait", "type", "union"];
 
-/// Returns the crate's macros, each with whether it may declare a type or a static.
-pub fn declaring_macros(tree: &SourceTree, below: &Outlines) -> Vec<(String, bool)> {
+const STATIC_WORDS: [&str; 3] = ["lazy_static", "static", "thread_local"];
+
+/// Adds to the outline what each of the crate's macros may declare.
+pub fn list_macros(tree: &SourceTree, below: &Outlines, outline: &mut Outline) {
     struct Rules<'a>(Reader<'a>, Vec<(String, Words)>);
     impl Visit<'_> for Rules<'_> {
         fn visit_item_macro(&mut self, item: &ItemMacro) {
@@ -37,7 +39,13 @@ pub fn declaring_macros(tree: &SourceTree, below: &Outlines) -> Vec<(String, boo
     {
         declaring.insert(name.clone());
     }
-    rules.1.into_iter().map(|(name, _)| (name.clone(), declaring.contains(&name))).collect()
+    for (name, words) in rules.1 {
+        let has_static = STATIC_WORDS.iter().any(|it| words.contains(*it));
+        outline.all_macros.push((name.clone(), has_static || declaring.contains(&name)));
+        if has_static {
+            outline.static_macros.entry(name).or_default().extend(words);
+        }
+    }
 }
 
 impl Walk<'_> {
@@ -75,7 +83,28 @@ impl Walk<'_> {
             && (self.declares(call) == Some(true) || name == "include")
         {
             self.add_opaque(call, &name);
+            self.add_macro_statics(call, &name);
         }
+    }
+
+    /// Notes the statics that one of the workspace's macros declares inside a function.
+    fn add_macro_statics(&mut self, call: &Macro, name: &str) {
+        let rules = self.context.outlines.values().filter_map(|it| it.static_macros.get(name));
+        let mut names = Words::from_iter(rules.flatten().cloned());
+        if names.is_empty() {
+            return;
+        }
+        names.extend(self.reader.text(call, &[]).words);
+        let function = self.scope.rsplit("::").nth(1).unwrap_or_default().replace("r#", "");
+        let paths = names
+            .iter()
+            .filter(|it| is_upper_case(it))
+            .map(|it| (inner_static(&function, it), None));
+        self.inventory.digest.statics.extend(paths);
+        // rustc tells two such statics apart only by their order.
+        let place = self.path_of(&"…!");
+        self.add_layout(format!("the static that `{place}` declares"), call, LayoutKind::Written);
+        self.inventory.macro_statics += 1;
     }
 
     /// Returns `None` if that cannot be told, because the macro is another crate's.
@@ -98,7 +127,7 @@ impl Walk<'_> {
             let in_rules =
                 rules.flat_map(|it| it.rules.split(|c: char| !c.is_alphanumeric() && c != '_'));
             for word in text.words.iter().map(String::as_str).chain(in_rules) {
-                if word.starts_with(char::is_uppercase) && !word.contains(char::is_lowercase) {
+                if is_upper_case(word) {
                     self.add_module_static(word, None);
                 }
             }
@@ -138,4 +167,8 @@ impl Walk<'_> {
         self.inventory.digest.statics.extend(symbols.zip(paths.into_iter().map(Some)));
         true
     }
+}
+
+fn is_upper_case(word: &str) -> bool {
+    word.starts_with(char::is_uppercase) && !word.contains(char::is_lowercase)
 }

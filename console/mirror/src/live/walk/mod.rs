@@ -1,19 +1,22 @@
 //! Visits every item of a crate, also inside functions, and collects its edits and its digest.
 
 mod functions;
+mod futures;
 mod macros;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::SystemTime;
+use std::path::PathBuf;
 
 use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Expr, ImplItem, Item, ItemImpl, ItemTrait, Meta, TraitItem, Type};
+use syn::{
+    Expr, ImplItem, Item, ItemImpl, ItemTrait, Meta, Signature, TraitItem, Type, Visibility,
+};
 
-pub use self::macros::declaring_macros;
+use self::futures::Marks;
+pub use self::macros::list_macros;
 use super::digest::{Digest, Fact, Layout, LayoutKind, Value, hash_of};
-use super::futures::MARK;
-use super::graph::INCLUDING_MACROS;
 use super::meaning::Reader;
 use super::statics;
 use super::switch::Owner;
@@ -26,7 +29,7 @@ use crate::points::lending::Verdicts;
 use crate::source::cfg::Cfg;
 use crate::source::edits::Edit;
 use crate::source::tree::{SourceTree, attributes};
-use crate::source::{FileId, last_name};
+use crate::source::{FileId, last_name, start};
 
 #[derive(Default)]
 pub struct Inventory {
@@ -38,18 +41,13 @@ pub struct Inventory {
     /// The path of the function of each main loop, with the position of its point.
     loops: Vec<(String, usize)>,
     marks: Vec<Marks>,
+    /// How many calls of macros inside functions declare statics.
+    macro_statics: usize,
     /// The hash of each function's text, and of what its futures depend on.
     pub hashes: Hashes,
 }
 
 pub type Hashes = BTreeMap<String, (u64, Option<u64>)>;
-
-/// The edits that mark the futures of one function, and the key of that change.
-struct Marks {
-    path: String,
-    change: String,
-    edits: [Vec<Edit>; 2],
-}
 
 /// What is the same for all items of a crate.
 pub struct Context<'a> {
@@ -60,6 +58,8 @@ pub struct Context<'a> {
     pub points: &'a [Point],
     /// Those of the functions as the running game was started with them, if this is an edit.
     pub originals: Option<&'a Hashes>,
+    /// The included files that have changed since then, each with its hash.
+    pub changed_files: BTreeMap<PathBuf, u64>,
 }
 
 struct Walk<'a> {
@@ -108,47 +108,13 @@ impl Inventory {
         inventory
     }
 
-    /// Adds the marks of the futures that may differ from those with which the game was started.
-    fn mark_futures(&mut self, context: &Context<'_>) {
-        let functions = self.digest.functions.iter();
-        self.hashes = functions.map(|(path, it)| (path.clone(), (it.text.hash, None))).collect();
-        let graph = (!self.marks.is_empty()).then(|| self.digest.inference(true));
-        let below = context.outlines.values().filter(|it| it.id != context.outline.id);
-        let below = Vec::from_iter(below.map(|it| it.source_hash));
-        for (Marks { path, edits, .. }, graph) in self.marks.iter().zip(graph.iter().cycle()) {
-            let function = self.digest.functions.get_mut(path);
-            let Some(futures) = function.and_then(|it| it.futures.as_mut()) else { continue };
-            // What an included file has is not known before rustc has run.
-            let reads_files = (graph.reach(&futures.fact.words).chain([&futures.fact]))
-                .any(|it| INCLUDING_MACROS.iter().any(|name| it.words.contains(*name)));
-            let hash =
-                hash_of((graph.hashes(&futures.fact), &below, reads_files.then(SystemTime::now)));
-            self.hashes.entry(path.clone()).and_modify(|it| it.1 = Some(hash));
-            if context.originals.is_some_and(|it| it.get(path).is_none_or(|it| it.1 != Some(hash)))
-            {
-                futures.mark = Some(hash);
-                let fill = |it: &Edit| Edit {
-                    text: it.text.replace(MARK, &hash.to_string()),
-                    ..it.clone()
-                };
-                self.edits[0].extend(edits[0].iter().map(fill));
-                self.edits[1].extend(edits[1].iter().map(fill));
-            }
-        }
-    }
-
     /// Completes the digest with what has been taken back.
     pub fn settle(&mut self, points: &[Point], left_out: &BTreeSet<String>, verdicts: &Verdicts) {
         for (path, change) in &self.switches {
             let function = self.digest.functions.entry(path.clone());
             function.and_modify(|function| function.is_switched = !left_out.contains(change));
         }
-        for Marks { path, .. } in self.marks.iter().filter(|it| left_out.contains(&it.change)) {
-            let function = self.digest.functions.get_mut(path);
-            if let Some(futures) = function.and_then(|it| it.futures.as_mut()) {
-                (futures.mark, futures.is_tracked) = (None, false);
-            }
-        }
+        self.settle_marks(left_out);
         for (path, function) in &mut self.digest.functions {
             let own =
                 self.loops.iter().filter(|(owner, _)| owner == path).map(|(_, at)| &points[*at]);
@@ -249,7 +215,7 @@ impl Walk<'_> {
                 match member {
                     ImplItem::Fn(it) => this.add_function(
                         Owner::Impl(block),
-                        (applied, &it.attrs),
+                        (applied, &it.attrs, start_of(&it.vis, &it.sig)),
                         &it.sig,
                         &it.block,
                     ),
@@ -279,7 +245,7 @@ impl Walk<'_> {
                         if let Some(body) = &it.default {
                             this.add_function(
                                 Owner::Trait(declared),
-                                (applied, &it.attrs),
+                                (applied, &it.attrs, start_of(&Visibility::Inherited, &it.sig)),
                                 &it.sig,
                                 body,
                             );
@@ -314,7 +280,12 @@ impl Visit<'_> for Walk<'_> {
             Item::Impl(it) => self.add_impl(it, applied),
             Item::Fn(it) => {
                 let owner = if self.in_block.is_some() { Owner::Block } else { Owner::Module };
-                self.add_function(owner, (&[], &it.attrs), &it.sig, &it.block);
+                self.add_function(
+                    owner,
+                    (&[], &it.attrs, start_of(&it.vis, &it.sig)),
+                    &it.sig,
+                    &it.block,
+                );
             }
             Item::Macro(it) => match &it.ident {
                 Some(name) => self.add_rules(name, &it.mac),
@@ -347,6 +318,15 @@ impl Visit<'_> for Walk<'_> {
     fn visit_macro(&mut self, call: &syn::Macro) {
         self.add_inner_macro(call);
     }
+}
+
+/// Returns the offset of a function, after its attributes.
+fn start_of(visibility: &Visibility, signature: &Signature) -> usize {
+    start(if matches!(visibility, Visibility::Inherited) {
+        signature.span()
+    } else {
+        visibility.span()
+    })
 }
 
 /// Returns whether the attributes give an item's symbol its name.

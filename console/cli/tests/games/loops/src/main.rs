@@ -73,6 +73,16 @@ fn moving() {
     let mut text = String::new();
     loop {
         text = longer(text); // moving
+        if text.len() > 9 {
+            return println!("gave {text}");
+        }
+    }
+}
+
+fn trying() -> Option<()> {
+    let mut text = String::new();
+    loop {
+        text = Some(longer(text))?; // trying
     }
 }
 
@@ -125,6 +135,7 @@ fn main() {
         "borrowing" => borrowing(),
         "polling" => polling(),
         "storing" => storing(),
+        "trying" => _ = trying(),
         "moving" => moving(),
         _ => _ = answer(&mut (Box::new(()) as _)),
     }

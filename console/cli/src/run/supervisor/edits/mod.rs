@@ -1,6 +1,8 @@
 //! Brings the running game up to date with its source: builds a patch, has the agent apply it, and
 //! reports what came of it.
 
+mod probes;
+
 use std::fs::File;
 use std::sync::mpsc::Sender;
 use std::thread::JoinHandle;
@@ -145,20 +147,6 @@ impl Relay {
         }
     }
 
-    /// Takes the texts of the game's pins of `:at`.
-    pub(super) fn note_probes(&mut self, sources: &[String]) {
-        let Edits { wanted, built, is_rebuild_due, .. } = &mut self.edits;
-        let placed = |source: &String| match built.iter().find(|it| it.source == *source) {
-            Some(known) => Some(known.clone()),
-            None => PlacedProbe::parse(source, &self.builder.workspace)
-                .inspect_err(|error| say(OutputKind::Error, &format!("{error:#}")))
-                .ok(),
-        };
-        *wanted = sources.iter().filter_map(placed).collect();
-        // A script's game reads its source only on request.
-        *is_rebuild_due = wanted != built && !self.setup.is_scripted;
-    }
-
     /// Starts the next build, if one is called for and can be applied.
     pub(super) fn start_edit(&mut self) {
         let edits = &mut self.edits;
@@ -235,23 +223,7 @@ impl Relay {
             let failure = refusal(&code.reject(&candidate, &rejection));
             return self.end_edit(Err(failure));
         }
-        for probe in &job.probes {
-            let Some(failure) = failure_of(probe, &candidate) else { continue };
-            let is_its = |asker: &mut Asker| {
-                asker.probe.as_ref().is_some_and(|it| it.source == probe.source)
-            };
-            match job.askers.extract_if(.., is_its).last() {
-                Some(asker) => _ = asker.reply_to.send(failure),
-                None => say(
-                    OutputKind::Warn,
-                    &format!(
-                        "`:at {}` does not run: {}",
-                        probe.source,
-                        failure.message.unwrap_or_default()
-                    ),
-                ),
-            }
-        }
+        probes::report_failures(job, &candidate);
         candidate.notes.iter().for_each(|note| say(OutputKind::Warn, note));
         code.accept(candidate);
         built.clone_from(&job.probes);
@@ -306,17 +278,6 @@ impl Relay {
             }
         }
         self.edits.code.iter_mut().for_each(RunningCode::warm_up);
-    }
-}
-
-fn failure_of(probe: &PlacedProbe, candidate: &Candidate) -> Option<Reply> {
-    match candidate.errors_of_probe(probe.probe.id) {
-        Some([]) => None,
-        Some(errors) => Some(failed(Status::CompileError, errors.join("\n"))),
-        None => Some(failed(
-            Status::Error,
-            "its row is in no function of this game, or inside a macro call".into(),
-        )),
     }
 }
 
