@@ -205,15 +205,18 @@ fn latencies(
         "| {name}: memory kept for a body and for another edit, KiB | {for_body:.0} | {for_whole:.0} | |"
     );
     drop(game);
-    if let Some(dx) = dx {
-        let times = subsecond::latencies(dx, (copy, &target), &mut source)?;
-        row(&format!("{name}: a body, against Subsecond"), times.median(), bodies.median());
-    }
 
     let (before, after) = source.text.split_at(source.at);
     fs::write(file, format!("{before}{FRAME_TIMER}{after}"))?;
-    let target = format!("--target-dir={}", target.display());
-    let [plain, ours] = frames([Path::new("cargo"), sideline], copy, &[&target])?;
+    let option = format!("--target-dir={}", target.display());
+    let [plain, ours] = frames([Path::new("cargo"), sideline], copy, &[&option])?;
     row(&format!("{name}: from one call to the next"), plain.median(), ours.median());
+    if let Some(dx) = dx {
+        let what = format!("{name}: a body, against Subsecond");
+        match subsecond::latencies(dx, (copy, &target), &mut source)? {
+            Some(times) => row(&what, times.median(), bodies.median()),
+            None => println!("| {what}, ms | its build fails | {:.3} | |", bodies.median()),
+        }
+    }
     Ok(())
 }

@@ -22,11 +22,12 @@ const WAITING: &str = r#"fn main() {
     }"#;
 
 /// `dx` is the program of dioxus-cli 0.7. `copy` is the game's folder, which is changed for good.
+/// Returns `None` if dx cannot build the game or a patch.
 pub fn latencies(
     dx: &Path,
     (copy, target): (&Path, &Path),
     source: &mut Edited<'_>,
-) -> anyhow::Result<Times> {
+) -> anyhow::Result<Option<Times>> {
     let mut adding = Command::new("cargo");
     ensure!(
         adding
@@ -44,23 +45,24 @@ pub fn latencies(
         fs::write(&main, format!("{text}fn edit_number() -> usize {{ {number} }}"))
     };
     edit(0)?;
-    // In a group of its own, it can be ended together with its game.
-    let mut command = Command::new("setsid");
-    command.arg(dx).args(["serve", "--hot-patch", "--interactive=false", "--addr=127.0.0.1"]);
+    let mut command = Command::new(dx);
+    command.args(["serve", "--hot-patch", "--interactive=false", "--addr=127.0.0.1"]);
     command.current_dir(copy).env("CARGO_TARGET_DIR", target).stdin(Stdio::null());
     let mut server = command.stdout(Stdio::piped()).spawn()?;
     let mut rows = BufReader::new(server.stdout.take().context("it is piped")?).lines();
     let mut has_edit = |number: usize| {
         let wanted = format!("has edit {number}.");
-        rows.by_ref().map_while(Result::ok).any(|row| row.contains(&wanted))
+        let mut rows = rows.by_ref().map_while(Result::ok);
+        rows.find(|row| row.contains(&wanted) || row.contains("Build failed"))
+            .is_some_and(|row| row.contains(&wanted))
     };
     let (mut times, mut is_running) = (Times::default(), has_edit(0));
     for number in 1..=ROUNDS {
         (0..10).for_each(|_| pause());
         is_running = is_running && times.time(|| edit(number).is_ok() && has_edit(number));
     }
-    Command::new("kill").args(["-KILL", "--", &format!("-{}", server.id())]).status()?;
+    Command::new("pkill").args(["-KILL", "-P", &server.id().to_string()]).status()?;
+    server.kill()?;
     server.wait()?;
-    ensure!(is_running, "dx has ended");
-    Ok(times)
+    Ok(is_running.then_some(times))
 }
