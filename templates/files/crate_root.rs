@@ -19,7 +19,18 @@ macro_rules! __sideline_same {
 }
 
 // The line's last expression. It is borrowed, so that printing a place does not move out of it.
+// If a method has made it, it may be an iterator, whose first items are printed.
 macro_rules! __sideline_show {
+    (@made $value:expr) => {
+        match &mut $value {
+            value => {
+                use crate::__sideline_runtime::WithoutItems as _;
+                if !crate::__sideline_runtime::Made(&mut *value).__sideline_list() {
+                    __sideline_show!(*value);
+                }
+            }
+        }
+    };
     ($value:expr) => {{
         use crate::__sideline_runtime::WithTypeOnly as _;
         crate::__sideline_runtime::Shown(&$value).__sideline_show();
@@ -28,7 +39,7 @@ macro_rules! __sideline_show {
 
 // Has rustc name a value's type, in an error that comes when inference is over.
 macro_rules! __sideline_tell {
-    ($value:expr) => {{
+    ($(@made)? $value:expr) => {{
         #[deny(dropping_references)]
         ::core::mem::drop(&$value);
     }};

@@ -3,6 +3,11 @@ macro_rules! __sideline_check {
     () => { crate::__sideline_runtime::watch::check({{id}}) };
 }
 
+// Tells a place that the line reports from those of other lines.
+macro_rules! __sideline_site {
+    ($number:tt) => { ({{id}}, $number) };
+}
+
 {{root}}
 {{leases}}
 // Named by a hash of its content, so that types of the same name in two lines are two types.
@@ -30,6 +35,7 @@ mod __sideline_{{hash}} {
             {
                 {{imports}}
                 {{parameters}}
+                {{notes}}
                 {{before}} {
                     {{roots}}
                     {{opening}}

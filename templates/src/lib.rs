@@ -9,6 +9,9 @@ pub const CRATE_ROOT: &str = include_str!("../files/crate_root.rs");
 /// The file that holds one line.
 pub const LINE: &str = include_str!("../files/line.rs");
 
+/// Takes the place of the macro that prints a line's value, in a line that is compiled for its types.
+pub const SCHEMA: &str = include_str!("../files/schema.rs");
+
 /// What a line needs to use the game's names between awaits.
 pub const LEASES: &str = include_str!("../files/leases.rs");
 

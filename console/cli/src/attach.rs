@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use sideline::attach::{Remote, RunningGame, split_requests};
 use sideline::{Endpoint, Request, Status};
+use sideline_runtime::live::relay::split_command;
 use sideline_terminal::{CtrlC, Terminal, print_output, print_reply};
 
 /// How often the game is polled for its output.
@@ -54,7 +55,12 @@ pub fn await_history(mut remote: Remote) -> anyhow::Result<Remote> {
 }
 
 /// Runs the requests in `text` until one fails, and returns whether all of them succeeded.
-pub fn eval(game: &RunningGame, text: &str, prints_output: bool) -> anyhow::Result<bool> {
+pub fn eval(
+    game: &RunningGame,
+    text: &str,
+    prints_output: bool,
+    waits: bool,
+) -> anyhow::Result<bool> {
     let (woken, wakes) = mpsc::channel();
     let mut remote = greet(game, move || _ = woken.send(()))?;
     if prints_output {
@@ -65,14 +71,18 @@ pub fn eval(game: &RunningGame, text: &str, prints_output: bool) -> anyhow::Resu
     ctrl_c.install(remote.interrupter())?;
     let mut has_mentioned_wait = false;
     for line in split_requests(text) {
-        let pending = remote.submit(Request::Eval(line));
+        let is_awaited = waits && split_command(&line).is_none();
+        let pending =
+            remote.submit(Request::Eval(if is_awaited { format!(":await {line}") } else { line }));
         let mut reply = loop {
             let ending = remote.receive().err();
             match (pending.try_take(), ending) {
                 (Some(reply), Some(reason)) if reply.status == Status::Refused => bail!("{reason}"),
                 (Some(reply), _) => break reply,
                 (None, _)
-                    if wakes.recv_timeout(PATIENCE).is_ok() || remote.playback().is_none() => {}
+                    if wakes.recv_timeout(PATIENCE).is_ok()
+                        || remote.playback().is_none()
+                        || is_awaited => {}
                 (None, _) if std::mem::replace(&mut has_mentioned_wait, true) => {}
                 (None, _) => eprintln!("Still waiting. {WHY_SILENT}"),
             }

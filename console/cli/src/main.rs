@@ -68,6 +68,9 @@ enum Command {
         /// Print its value alone, and nothing that the line or the game prints
         #[arg(long)]
         value: bool,
+        /// If the line awaits, wait until it has ended, and print its value
+        #[arg(long)]
+        wait: bool,
         #[command(flatten)]
         choice: Choice,
     },
@@ -142,9 +145,9 @@ fn run(command: Command) -> anyhow::Result<bool> {
         Command::New { folder, git, path, portable } => {
             new::write(&folder, &Origin::choose(git, path)?, portable || must_be_portable)?;
         }
-        Command::Eval { line, value, choice } => {
+        Command::Eval { line, value, wait, choice } => {
             let line = if line == "-" { io::read_to_string(io::stdin())? } else { line };
-            return attach::eval(&games::choose(choice.game.as_deref())?, &line, !value);
+            return attach::eval(&games::choose(choice.game.as_deref())?, &line, !value, wait);
         }
         Command::Attach { window: false, choice } => {
             return attach::prompt(&games::choose(choice.game.as_deref())?);

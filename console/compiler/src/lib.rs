@@ -3,13 +3,15 @@
 //!
 //! It never touches the game's memory, so it can run inside the game or in a process of its own.
 
-// Layers, lowest first: system, game, codegen, rustc, build, reload, complete, service, server.
+// Layers, lowest first: system, game, codegen, rustc, schema, build, keep, reload, complete, service, server.
 mod build;
 mod codegen;
 mod complete;
 mod game;
+mod keep;
 mod reload;
 mod rustc;
+mod schema;
 mod server;
 mod service;
 mod system;

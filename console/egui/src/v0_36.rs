@@ -17,3 +17,10 @@ fn unique_id(name: &str) -> egui::Id {
 fn scope_id(ui: &egui::Ui) -> egui::Id {
     ui.id()
 }
+
+fn with_own_id(
+    builder: egui::UiBuilder,
+    source: impl std::hash::Hash + std::fmt::Debug,
+) -> egui::UiBuilder {
+    builder.id(egui::Id::new(source))
+}

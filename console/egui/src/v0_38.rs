@@ -17,3 +17,10 @@ fn unique_id(name: &str) -> egui::Id {
 fn scope_id(ui: &egui::Ui) -> egui::Id {
     ui.scope_id()
 }
+
+fn with_own_id(
+    builder: egui::UiBuilder,
+    source: impl std::hash::Hash + std::fmt::Debug,
+) -> egui::UiBuilder {
+    builder.scope_id(egui::Id::unique(source))
+}

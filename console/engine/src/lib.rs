@@ -179,6 +179,8 @@ pub use sideline_runtime::types::endpoint::Endpoint;
 ///
 #[doc(inline)]
 pub use sideline_runtime::types::freshness::Freshness;
+#[doc(hidden)]
+pub use sideline_runtime::types::inspection;
 pub use sideline_runtime::types::interrupter::Interrupter;
 
 /// Splits typed text into tokens, for syntax highlighting.

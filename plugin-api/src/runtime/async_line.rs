@@ -20,11 +20,22 @@ pub fn start_line(
 ) -> Flow {
     let (scheduler, for_the_line) = (services.scheduler(), Rc::new(Cell::new(Ok(()))));
     let line = Rc::downgrade(&for_the_line);
+    let (ended, for_task) = (scheduler.line_ended.take(), Rc::downgrade(&scheduler));
     let future = Box::pin(async move {
         let flow = body.await;
-        match line.upgrade() {
-            Some(line) => line.set(flow),
-            None => print_outcome(),
+        match (line.upgrade(), ended) {
+            (Some(line), ended) => {
+                for_task.upgrade().inspect(|scheduler| _ = scheduler.line_ended.replace(ended));
+                line.set(flow);
+            }
+            (None, Some(ended)) => {
+                let _ = ended.send(match take_outcome() {
+                    Some(Outcome::Value(value)) => Ok(Some(value)),
+                    Some(Outcome::Error { message, .. }) => Err(message),
+                    None => Ok(None),
+                });
+            }
+            (None, None) => print_outcome(),
         }
     });
     let (name, owner) = (scheduler.typed_text.take(), scheduler.events.0.supervisor.current());

@@ -9,6 +9,7 @@ mod endless;
 mod layout;
 pub mod literal;
 mod outcome;
+pub mod places;
 mod services;
 
 pub use crate::base::bounded::format_bounded;
@@ -28,8 +29,8 @@ pub use crate::runtime::endless::{Interruptible, interruptible};
 pub use crate::runtime::layout::{Layout, absent};
 pub use crate::runtime::literal::Literal;
 pub use crate::runtime::outcome::{
-    Attempt, Caught, Failed, Failure, Flow, Outcome, Shown, WithDebug, WithDisplay, WithTypeOnly,
-    catch, resume, take_outcome,
+    Attempt, Caught, Failed, Failure, Flow, Made, Outcome, Shown, WithDebug, WithDisplay,
+    WithTypeOnly, WithoutItems, catch, resume, take_outcome,
 };
 pub use crate::runtime::services::{API_STAMP, Body, Entry, Services};
 pub use crate::script::adapters::{AsPlugin, AsScript};

@@ -104,6 +104,47 @@ impl<T: ?Sized> WithTypeOnly for Shown<'_, T> {
     }
 }
 
+/// Wraps a line's value that a call has made. Method resolution tries the inherent method first, which
+/// is for an iterator, and then that of [`WithoutItems`].
+pub struct Made<'a, T>(pub &'a mut T);
+
+impl<T: Iterator<Item: Debug>> Made<'_, T> {
+    /// Stores the first items as the line's outcome. Returns false if the value is to be shown as it is.
+    pub fn __sideline_list(self) -> bool {
+        show_items(type_name::<T>(), &mut |show| self.0.next().map(|item| show(&item)).is_some())
+    }
+}
+
+/// Leaves a value that is no iterator to [`Shown`].
+pub trait WithoutItems: Sized {
+    /// Returns false.
+    fn __sideline_list(self) -> bool {
+        false
+    }
+}
+
+impl<T> WithoutItems for Made<'_, T> {}
+
+/// `next` passes the next item on, and returns whether there was one.
+#[inline(never)]
+fn show_items(type_name: &str, next: &mut dyn FnMut(&mut dyn FnMut(&dyn Debug)) -> bool) -> bool {
+    const MOST: usize = 20;
+    // A range says more as it is, and these others would wait for their items or take them from the game.
+    const LEFT_ALONE: [&str; 6] =
+        ["std::sync::", "std::io::", "std::net::", "channel", "flume::", "&mut "];
+    if type_name.starts_with("core::ops::") || LEFT_ALONE.iter().any(|it| type_name.contains(it)) {
+        return false;
+    }
+    let mut items = Vec::new();
+    while items.len() <= MOST
+        && next(&mut |item| items.push(format_bounded(format_args!("{item:?}"), LONGEST_VALUE)))
+    {
+    }
+    items.get_mut(MOST).into_iter().for_each(|last| *last = "…".into());
+    show_debug(&format_args!("[{}]", items.join(", ")));
+    true
+}
+
 /// Wraps the error that a `?` propagates. Method resolution tries [`WithDisplay`] first, and then
 /// [`WithDebug`].
 pub struct Failure<'a, E>(pub &'a E);

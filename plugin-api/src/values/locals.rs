@@ -82,6 +82,12 @@ impl Locals {
         }
     }
 
+    /// Returns the description of each local.
+    #[doc(hidden)]
+    pub fn all(&self) -> &[Lent] {
+        &self.0
+    }
+
     /// Replaces the locals.
     ///
     /// # Safety

@@ -5,7 +5,10 @@
 mod differential;
 mod edits;
 mod faithful;
+mod inspector;
+mod keep;
 mod lines;
 mod loops;
 mod process;
 mod project;
+mod undo;

@@ -19,7 +19,7 @@ pub struct Text {
     pub purpose: Purpose,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Purpose {
     #[default]
     Line,
@@ -27,6 +27,36 @@ pub enum Purpose {
     Pin,
     /// The line is not run. rustc only reports the type of its value.
     Type,
+    /// The line is a place, and reports a reference to it.
+    Place,
+    /// It does so with a mutable reference.
+    PlaceMut,
+    /// The line is not run. It is a tuple of places, and the reply has the schema of their types.
+    Schema,
+    /// There is no text. The reply has the schema of `self` and the locals, and an item for each.
+    Roots,
+    /// The text has a type's full path in each row. The reply has an item for each that a line can
+    /// write, with that spelling as its detail.
+    Spelling,
+}
+
+/// A place in a line's text through which it changes the game.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Site {
+    /// The local that it starts from, or `self`. It is `None` for a static or a name of the console's.
+    pub root: Option<String>,
+    pub text: String,
+    /// Whether the text names the same place in a line of its own.
+    pub is_repeatable: bool,
+    pub write: Write,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Write {
+    Assignment,
+    /// If the place is a `Vec`, the line only adds to its end.
+    Appending,
+    Any,
 }
 
 /// A line whose library has been loaded.
@@ -50,6 +80,8 @@ pub struct BuiltLine {
     /// Whether the line uses a variable, an item or a named place of an earlier line.
     pub uses_scope: bool,
     pub effects: Effects,
+    /// The sites through which it writes, by the numbers that it reports.
+    pub sites: Vec<(usize, Site)>,
     pub warnings: Vec<Diagnostic>,
 }
 

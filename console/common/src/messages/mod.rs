@@ -5,6 +5,7 @@
 pub mod build_record;
 pub mod edit;
 pub mod game;
+pub mod keep;
 pub mod launch;
 pub mod library;
 pub mod line;
@@ -12,12 +13,14 @@ pub mod overlay;
 pub mod project;
 pub mod reload;
 pub mod reply;
+pub mod schema;
 pub mod scope;
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use self::keep::Keeping;
 use self::library::{Exports, Library, LibraryId, LoadError};
 use self::line::{BuiltLine, LineId, RunFailure, Text, Width};
 use self::project::Arrival;
@@ -76,6 +79,8 @@ pub enum Question {
     /// Asks for a warning about each of these variables whose type a later line could not name.
     CheckTypes(Vec<String>),
     Render(RunFailure),
+    /// Finds where a value starts from in the source, and writes another there.
+    Keep(Keeping),
 }
 
 #[derive(Serialize, Deserialize)]

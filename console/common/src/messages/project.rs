@@ -14,6 +14,8 @@ pub const ALL_CRATES: &str = "__sideline_crates";
 /// Starts the note of the `#[deprecated]` with which the mirror has rustc report an item's uses.
 pub const USE_MARKER: &str = "__sideline_use";
 
+pub const BEVY_WORLD: &str = "bevy_ecs::world::World";
+
 pub type PointId = u64;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -25,6 +27,10 @@ pub struct Project {
     pub points: Vec<FramePoint>,
     /// The name and the written type of each field, by the `type_name` of the workspace's struct.
     pub fields: BTreeMap<String, Vec<(String, String)>>,
+    /// The `type_name` of each type of the workspace that derives Bevy's `Component` or `Resource`.
+    pub ecs_types: Vec<String>,
+    /// The source files of the workspace's crates.
+    pub sources: Vec<PathBuf>,
     /// After an edit, a file with a row for each symbol of the newest patch: its name, a space, and an
     /// alias of the same length. Loaded code imports the alias, or it would get the oldest version.
     pub aliases: Option<PathBuf>,
@@ -70,4 +76,10 @@ pub struct Local {
     pub is_mutable: bool,
     /// Whether rustc has shown that the type is `'static`.
     pub is_static: bool,
+}
+
+/// Returns the type that a local refers to, if it is a thin reference. That is what the console looks at.
+pub fn referent<'a>(name: &str, type_name: &'a str, size: usize) -> Option<&'a str> {
+    let target = type_name.strip_prefix("&mut ").or(type_name.strip_prefix('&'));
+    target.filter(|_| size == size_of::<usize>() && name != "self")
 }

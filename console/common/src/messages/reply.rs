@@ -6,7 +6,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::schema::Schema;
 pub use crate::status::{Build, Level, Status, Tone};
+use crate::text::matching::{SCATTERED, likeness};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
@@ -16,6 +18,7 @@ pub struct Reply {
     pub diagnostics: Vec<Diagnostic>,
     pub build: Build,
     pub items: Option<Vec<Completion>>,
+    pub schema: Option<Box<Schema>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,11 +49,16 @@ impl Reply {
         Self { status, message: Some(message.to_string()), ..Self::default() }
     }
 
-    /// Makes a reply with the completions from `all` that start with the `begun` part of the text.
+    /// Makes a reply with the completions from `all` that have the `begun` part of the text in them.
     pub fn offering(mut all: Vec<Completion>, text: &str, begun: Range<usize>) -> Self {
-        let (typed, lowercase) = (&text[begun.clone()], text[begun.clone()].to_lowercase());
-        all.retain(|item| item.label.to_lowercase().starts_with(&lowercase));
-        all.sort_by_key(|item| (!item.label.starts_with(typed), item.label != typed));
+        let typed = &text[begun.clone()];
+        // One letter is inside nearly every name.
+        let worst = if typed.chars().count() > 1 { SCATTERED - 1 } else { 1 };
+        let rank = |item: &Completion| likeness(typed, &item.label).filter(|&rank| rank <= worst);
+        all.retain(|item| rank(item).is_some());
+        all.sort_by_cached_key(|item| {
+            (rank(item).max(Some(1)), !item.label.starts_with(typed), item.label != typed)
+        });
         let mut seen = HashSet::new();
         all.retain(|item| seen.insert(item.label.clone()));
         for item in &mut all {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::syntax::after_comments;
 
 /// The commands whose argument is Rust.
-pub const TAKE_RUST: [&str; 6] = ["doc", "each", "plot", "tweak", "type", "watch"];
+pub const TAKE_RUST: [&str; 8] = ["await", "doc", "each", "keep", "plot", "tweak", "type", "watch"];
 
 /// Returns the command's name and arguments, if `source` is a command. Comments may precede it.
 pub fn split(source: &str) -> Option<(&str, &str)> {
@@ -20,6 +20,19 @@ pub fn takes_line(name: &str) -> bool {
     TAKE_RUST.contains(&name) || matches!(name, "alias" | "at" | "bind")
 }
 
+/// Splits the text of a `:tweak` into its place and the ends of the range after it, if it has one.
+pub fn split_range(tweak: &str) -> (&str, Option<[&str; 2]>) {
+    let is_number = |text: &str| text.replace('_', "").parse::<f64>().is_ok_and(f64::is_finite);
+    let split = tweak.trim_end().rsplit_once(char::is_whitespace).and_then(|(place, range)| {
+        let (low, high) = range.split_once("..=").or(range.split_once(".."))?;
+        let ends_place =
+            place.trim_end().ends_with(|c: char| c.is_alphanumeric() || "_)]?".contains(c));
+        (ends_place && is_number(low) && is_number(high))
+            .then_some((place.trim_end(), Some([low, high])))
+    });
+    split.unwrap_or((tweak, None))
+}
+
 /// Formats rows as two aligned columns.
 pub fn table(rows: Vec<(String, impl Display)>) -> String {
     const WIDEST: usize = 40;
@@ -32,6 +45,16 @@ pub fn table(rows: Vec<(String, impl Display)>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_range_may_follow_a_place() {
+        assert_eq!(split_range("a[0] -1.5..=2_000"), ("a[0]", Some(["-1.5", "2_000"])));
+        assert!(
+            ["a[ 0..2]", "a + 0..2", "a 0..", "0..2"]
+                .iter()
+                .all(|it| split_range(it) == (it, None))
+        );
+    }
 
     #[test]
     fn a_command_is_a_colon_and_a_letter() {

@@ -4,6 +4,7 @@ pub mod command;
 pub mod cursor;
 pub mod hash;
 pub mod limits;
+pub mod matching;
 pub mod position;
 pub mod span_map;
 pub mod syntax;

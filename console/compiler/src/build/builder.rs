@@ -54,7 +54,7 @@ pub struct Builder {
     pub game: Arc<GameInfo>,
     pub toolset: Toolset,
     pub runtime: Arc<dyn GameEnd>,
-    index: BuildIndex,
+    pub(super) index: BuildIndex,
     errors: VecDeque<(Key, Errors)>,
     spellings: Spellings,
     answers: Answers,
@@ -93,7 +93,12 @@ impl Builder {
 
     /// Builds a line so that it can be run. Returns `None` if the build was cancelled.
     pub fn build(&mut self, typed: &Typed, deadline: &mut Deadline<'_>) -> Option<Built> {
-        let built = self.build_consistent(typed.clone(), deadline);
+        let built = match typed.purpose {
+            Purpose::Schema => self.describe(typed, deadline).map(Built::from),
+            Purpose::Roots => self.describe_roots(deadline).map(Built::from),
+            Purpose::Spelling => self.spell(typed, deadline).map(Built::from),
+            _ => self.build_consistent(typed.clone(), deadline),
+        };
         built.map_or_else(|stopped| stopped.into_reply(&typed.source).map(Built::from), Some)
     }
 
@@ -242,7 +247,7 @@ impl Builder {
         }
     }
 
-    fn prepare(
+    pub(super) fn prepare(
         &mut self,
         typed: &Typed,
         adjustments: &Adjustments,
@@ -401,7 +406,7 @@ impl Builder {
         Ok(Err(errors))
     }
 
-    fn translate_errors(
+    pub(super) fn translate_errors(
         &self,
         generated: &Generated,
         errors: &[rustc::Diagnostic],
@@ -421,7 +426,7 @@ impl Builder {
 }
 
 /// Why there is no code to run.
-enum LineFailure {
+pub(super) enum LineFailure {
     Empty,
     /// The answer to `:type`.
     Told(String),

@@ -118,6 +118,17 @@ impl BuildIndex {
         self.adjustments.get(&key).cloned().or_else(on_disk)
     }
 
+    /// Returns what has been saved for a file that gives no library.
+    pub fn saved(&self, generated: &Generated) -> Option<Artifact> {
+        self.cache.as_ref()?.get(generated.key)
+    }
+
+    pub fn save(&mut self, generated: &Generated, artifact: &Artifact) {
+        // If saving fails, the file is merely compiled again.
+        let cache = self.cache.as_mut().filter(|_| generated.is_reusable);
+        let _ = cache.map(|cache| cache.put(generated.key, artifact));
+    }
+
     /// Remembers the adjustments that made a line compile. Those of a draft are not saved to disk.
     pub fn keep_adjustments(
         &mut self,

@@ -75,6 +75,7 @@ impl Line {
             is_reusable: generated.is_reusable,
             uses_scope: !generated.regions.is_empty() || generated.uses_earlier_text,
             effects: generated.effects.for_runtime(),
+            sites: generated.sites.written.clone(),
             warnings: self.warnings(),
         }
     }

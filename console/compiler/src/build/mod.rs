@@ -7,4 +7,5 @@ pub mod disk_cache;
 pub mod index;
 pub mod line;
 pub mod loading;
+mod reflection;
 pub mod toolset;

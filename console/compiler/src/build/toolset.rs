@@ -78,6 +78,15 @@ impl Toolset {
         compiled.map_err(|failure| self.find_cause(failure))
     }
 
+    pub fn emit_ir(
+        &mut self,
+        generated: &Generated,
+        deadline: &mut Deadline<'_>,
+    ) -> Result<String, Failure> {
+        let emitted = self.driver(deadline)?.emit_ir(generated, deadline);
+        emitted.map_err(|failure| self.find_cause(failure))
+    }
+
     pub fn compile_crate(
         &mut self,
         job: &CrateJob,

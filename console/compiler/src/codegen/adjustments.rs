@@ -20,6 +20,9 @@ use crate::codegen::rustc_json::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 /// The codes of the errors about two impls that cannot coexist.
 const CONFLICTS: [&str; 5] = ["E0119", "E0184", "E0204", "E0592", "E0034"];
 
+/// The codes of the errors about a place that cannot be changed or borrowed.
+const ACCESS_ERRORS: [&str; 5] = ["E0500", "E0501", "E0594", "E0596", "E0793"];
+
 /// The lint that reports an impl inside a body for a type from outside that body.
 const INNER_IMPL: &str = "non_local_definitions";
 
@@ -57,6 +60,10 @@ pub struct Adjustments {
     /// The byte ranges of the typed text in which an iterator does not compile with a check around
     /// it.
     pub unwrappable: BTreeSet<(usize, usize)>,
+    /// The numbers of the doubtful sites whose first guess was wrong.
+    pub misjudged: BTreeSet<usize>,
+    /// Whether the line compiles only if its sites are left as they were typed.
+    pub has_inexact_sites: bool,
 }
 
 /// Makes one kind of adjustment. It gets an error, and the adjustments as they were before this
@@ -87,17 +94,22 @@ impl Adjustments {
         // A mistake in an item also causes an error in the statement of its layout. So those
         // statements are blamed only if nothing else fails.
         let has_only_those = errors.iter().all(|error| error.row(LAYOUT_ROW).is_some());
-        let steps: [&Step<'_>; 9] = [
+        let steps: [&Step<'_>; 11] = [
             &Self::learn_outdated,
             &|this, error, _| this.learn_facts(error, has_only_those),
             &|this, error, _| this.learn_scope(error, definitions),
             &|this, error, _| this.learn_broken(error, generated),
             &|this, error, _| this.learn_unwrappable(error, generated),
+            &|this, error, _| this.learn_misjudged(error, generated),
             &Self::learn_unkeepable,
             &Self::learn_holds,
             &Self::learn_moved,
             &|this, _, _| {
                 this.cannot_copy_keys |= generated.effects.kept.keys().any(|name| is_key(name))
+            },
+            &|this, error, _| {
+                let is_of_access = error.is_of_borrows() || ACCESS_ERRORS.contains(&error.code);
+                this.has_inexact_sites |= is_of_access && generated.sites.is_exact;
             },
         ];
         let before = self.clone();
@@ -243,6 +255,29 @@ impl Adjustments {
                 self.unwrappable.extend(generated.typed_range(range).map(|it| (it.start, it.end)));
             }
         }
+    }
+
+    /// Notes a doubtful site that must be mutable, or that cannot be.
+    fn learn_misjudged(&mut self, error: &Error<'_>, generated: &Generated) {
+        let primary = error.diagnostic.spans.iter().find(|span| span.is_primary);
+        let mut calls = std::iter::successors(primary, |span| Some(&span.expansion.as_ref()?.span));
+        let typed = calls.find_map(|span| {
+            let range = span.byte_start as usize..span.byte_end as usize;
+            generated.typed_range(range).filter(|_| span.file_name == error.file)
+        });
+        let Some(typed) = typed.filter(|_| matches!(error.code, "E0596" | "E0594")) else { return };
+        // An error about a pattern is at the binding, which is in no site.
+        let sites = generated.sites.doubtful.iter();
+        let at_start = sites
+            .clone()
+            .filter(|(_, range, _)| range.start == typed.start)
+            .max_by_key(|it| it.1.end);
+        let of_pattern = || {
+            sites
+                .filter(|(.., is_mutable)| !is_mutable)
+                .min_by_key(|it| it.1.start.abs_diff(typed.start))
+        };
+        self.misjudged.extend(at_start.or_else(of_pattern).map(|site| site.0));
     }
 
     fn learn_unkeepable(&mut self, error: &Error<'_>, before: &Self) {

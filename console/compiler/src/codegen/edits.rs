@@ -12,6 +12,7 @@ pub enum Layer {
     Body,
     Statement,
     Value,
+    Site,
     Operator,
     Token,
 }

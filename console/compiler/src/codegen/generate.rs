@@ -11,6 +11,7 @@ use super::edits::Edits;
 use super::reach::Claim;
 use super::rewrite::Rewritten;
 use super::shape::Shape;
+use super::sites::Sites;
 use super::surround::{Surround, lint_level};
 use super::{at_point, leases};
 use crate::codegen::memory::{Effects, Item};
@@ -51,6 +52,7 @@ pub struct Generated {
     /// other lines.
     pub is_isolated: bool,
     pub effects: Effects,
+    pub sites: Sites,
     /// The names that the line mentions but cannot use, each with the reason.
     pub missing: BTreeMap<String, String>,
     /// The console's own warnings.
@@ -185,7 +187,9 @@ impl LinePlan<'_> {
         let inner_impls = lint_level(surround.allows_inner_impls).to_owned();
         let roots = roots(rewritten, game);
         let frame = at_point::slots(game, rewritten, || {
-            let mut uses = [&*roots, &before, &surround.opening, &surround.keep].concat();
+            let mut uses =
+                [&*roots, &surround.sites.notes, &before, &surround.opening, &surround.keep]
+                    .concat();
             edits.clone().apply(source, &mut uses);
             uses
         });
@@ -205,6 +209,7 @@ impl LinePlan<'_> {
             ("leases", &surround.leases),
             ("imports", &surround.imports),
             ("parameters", &parameters),
+            ("notes", &surround.sites.notes),
             ("before", &before),
             ("opening", &surround.opening),
             ("keep", &surround.keep),
@@ -246,6 +251,7 @@ impl LinePlan<'_> {
             shape,
             regions,
             effects: surround.effects,
+            sites: surround.sites,
             missing: surround.missing,
             remarks: surround.remarks,
             hoisted: surround.hoisted,

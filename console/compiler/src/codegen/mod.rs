@@ -8,8 +8,8 @@
 //! 2. **Classify.** `declarations` finds what each statement declares, with `expansion` for macros
 //!    that were defined at the prompt and `foreign` for those of other crates.
 //! 3. **Rewrite.** `rewrite` turns the game's names into fields, and `leases` lets a task reach
-//!    them between awaits. `checks` and `endless` make loops and iterators stoppable. Each pass
-//!    records its changes in `edits`, and `extent` finds the range of an expression.
+//!    them between awaits. `checks` and `endless` make loops and iterators stoppable, and
+//!    `sites` has the line report what it is about to change. Each pass records its changes in `edits`, and `extent` finds the range of an expression.
 //! 4. **Find parameters.** `parameters` picks the literals (`literal`) that can become variables,
 //!    so that lines with the same `shape` can share a build.
 //! 5. **Persist.** `surround` connects the line to `memory`, which holds what earlier lines have
@@ -60,11 +60,13 @@ mod rewrite;
 pub mod rustc_json;
 mod script;
 mod shape;
+mod sites;
 mod source_map;
 mod surround;
 #[cfg(test)]
 mod test_support;
 mod tokens;
+pub mod type_paths;
 mod variables;
 
 pub use adjustments::{Adjustments, is_of_borrows};

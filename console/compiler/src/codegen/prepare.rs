@@ -14,7 +14,8 @@ use super::parse::{self, Malformed};
 use super::reach::Evidence;
 use super::rewrite::{Earlier, rewrite};
 use super::shape::{self, Shape};
-use super::surround::{Attempt, Parts};
+use super::sites::{Marker, Sites};
+use super::surround::{Attempt, Parts, Surround};
 use super::tokens::{Placed, flatten};
 use super::{
     Adjustments, RESERVED_PREFIX, checks, endless, forbidden, keep, limits, outline, parameters,
@@ -22,6 +23,9 @@ use super::{
 use super::{Purpose, Refusal};
 use crate::codegen::memory::{Kind, Memory, Mentions, Spellings};
 use crate::game::GameInfo;
+
+/// The name of the attempt for a schema that compiles only if the place can be assigned to.
+const ASSIGNING: &str = "assigning";
 
 /// A typed text, with all of the console's state that affects how it is compiled.
 #[derive(Clone, Default)]
@@ -146,7 +150,7 @@ fn attempts(
     };
     let earlier = earlier(&typed.memory, mentions, can_be_set);
     let rewritten = rewrite(source, statements, &game.names, &earlier, macros, &mut edits);
-    if rewritten.is_task && typed.purpose == Purpose::Pin {
+    if rewritten.is_task && !matches!(typed.purpose, Purpose::Line | Purpose::Type) {
         let reason = "what is pinned runs in every frame, so it cannot await; enter it as a line, with a loop";
         return Prepared::Refused(Refusal { reason: reason.into(), range: None });
     }
@@ -171,8 +175,15 @@ fn attempts(
     let parts =
         Parts { typed, text, mentions, assigned, used, rewritten, adjustments, spellings, game };
     let plan = LinePlan { source, game, rewritten };
+    let marker = Marker { source, tokens, statements, rewritten, game, adjustments };
     let generate = |name: &str, mut edits: Edits, parameters: Option<Vec<_>>, attempt: Attempt| {
-        let mut surround = parts.surround(&mut edits, attempt);
+        let mut sites = Sites::default();
+        if typed.purpose == Purpose::Line && !rewritten.is_task {
+            let is_exact = attempt == Attempt::Hopeful && !adjustments.has_inexact_sites;
+            sites = marker.mark(is_exact.then_some(&mut edits));
+        }
+        let mut surround = Surround { sites, ..parts.surround(&mut edits, attempt) };
+        surround.opening += &showing(typed.purpose, name == ASSIGNING);
         surround.remarks.extend(remarks.iter().filter(|_| attempt != Attempt::Fleeting).cloned());
         let is_reusable = is_closed
             && !surround
@@ -183,7 +194,12 @@ fn attempts(
         let setting = surround.slots().iter().fold(game.identity, |key, slot| key.with(slot));
         let setting = setting.with(format!(
             "{:?}",
-            (earlier.hidden(game), earlier.ways(), &adjustments.unwrappable)
+            (
+                earlier.hidden(game),
+                earlier.ways(),
+                &adjustments.unwrappable,
+                &surround.sites.numbers()
+            )
         ));
         let key = setting.with(name).with(source);
         let shape = parameters
@@ -198,6 +214,12 @@ fn attempts(
         let mut asking = generate("asking", edits, None, Attempt::Fleeting);
         asking.file = asking.file.replace("__sideline_show!", "__sideline_tell!");
         return Prepared::Code(vec![Arc::new(asking)]);
+    } else if typed.purpose == Purpose::Schema {
+        let is_one =
+            matches!(statements, [Stmt::Expr(syn::Expr::Tuple(it), None)] if it.elems.len() == 1);
+        let names = is_one.then_some(ASSIGNING).into_iter().chain(["describing"]);
+        let attempts = names.map(|name| generate(name, edits.clone(), None, Attempt::Fleeting));
+        return Prepared::Code(attempts.map(Arc::new).collect());
     }
 
     let (mut attempts, lasts) = (Vec::new(), typed.purpose == Purpose::Line);
@@ -205,7 +227,8 @@ fn attempts(
     let no_parameters = parameters.as_ref().map(|_| Vec::new());
     let plain =
         generate("plain", edits.clone(), no_parameters.clone(), or_fleeting(Attempt::Plain));
-    let has_guesses = !guesses.is_empty() || Expansion::has_guesses(roles);
+    let has_sites = lasts && !rewritten.sites.is_empty();
+    let has_guesses = !guesses.is_empty() || Expansion::has_guesses(roles) || has_sites;
     let has_parameters = parameters.as_ref().is_some_and(|found| !found.is_empty());
     guesses.extend(&edits);
     if has_parameters {
@@ -236,6 +259,24 @@ fn attempts(
         attempts.push(Generated { is_last_resort: true, ..fleeting });
     }
     Prepared::Code(attempts.into_iter().map(Arc::new).collect())
+}
+
+/// Returns the macro that takes the place of the one that prints the line's value.
+fn showing(purpose: Purpose, assigns: bool) -> String {
+    let report = |call: &str| {
+        format!(
+            "macro_rules! __sideline_show {{ ($(@made)? $place:expr) => {{{{ __sideline_runtime::places::{call}; }}}} }}\n"
+        )
+    };
+    match purpose {
+        Purpose::Place => report("note(__sideline_site!(0), &&$place)"),
+        Purpose::PlaceMut => report("note_mut(__sideline_site!(0), &mut $place)"),
+        Purpose::Schema => {
+            let assignments = if assigns { "$($place = __sideline_any();)*" } else { "" };
+            sideline_templates::SCHEMA.replace("{{assignments}}", assignments)
+        }
+        _ => String::new(),
+    }
 }
 
 fn earlier<'a>(

@@ -16,7 +16,7 @@ use super::rustc_json::{Diagnostic, DiagnosticLevel};
 const ABOUT_ARGUMENTS: [&str; 6] = ["E0107", "E0277", "E0282", "E0283", "E0284", "E0790"];
 
 /// Gives every type a function whose result has that type in it.
-const WITNESS: &str = "trait Witness { fn __sideline_witness() -> *const Self { loop {} } } \
+pub(super) const WITNESS: &str = "trait Witness { fn __sideline_witness() -> *const Self { loop {} } } \
     impl<T: ?Sized> Witness for T {}\n";
 
 /// The public path for each path in a `type_name`.
@@ -101,18 +101,7 @@ impl PathSearch {
 
     /// Takes the first candidate of each path that has no error.
     pub fn learn(&mut self, errors: &[Diagnostic]) {
-        let errors = errors.iter().filter(|error| error.level == DiagnosticLevel::Error);
-        let failed: BTreeMap<usize, &str> = errors
-            .flat_map(|error| {
-                let code = error.code.as_ref().map_or("", |it| &*it.code);
-                error
-                    .spans
-                    .iter()
-                    .filter(|it| it.is_primary)
-                    .map(move |it| (it.line_start - 1, code))
-            })
-            .filter(|(_, code)| !ABOUT_ARGUMENTS.contains(code))
-            .collect();
+        let failed = failed_rows(errors);
         for (row, (path, candidate)) in self.rows.iter().enumerate() {
             match failed.get(&row) {
                 None if self.open.remove(path).is_some() => {
@@ -129,6 +118,18 @@ impl PathSearch {
             }
         }
     }
+}
+
+/// Returns the code of an error in each row of a probe that has one.
+pub(super) fn failed_rows(errors: &[Diagnostic]) -> BTreeMap<usize, &str> {
+    let errors = errors.iter().filter(|error| error.level == DiagnosticLevel::Error);
+    errors
+        .flat_map(|error| {
+            let code = error.code.as_ref().map_or("", |it| &*it.code);
+            error.spans.iter().filter(|it| it.is_primary).map(move |it| (it.line_start - 1, code))
+        })
+        .filter(|(_, code)| !ABOUT_ARGUMENTS.contains(code))
+        .collect()
 }
 
 fn probe(file: String, rows: usize) -> Option<Generated> {

@@ -8,11 +8,13 @@
 mod in_macros;
 mod in_tasks;
 mod named_places;
+mod sites;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use proc_macro2::Ident;
+use sideline_common::messages::line::Write;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
@@ -23,6 +25,7 @@ use super::edits::{Edits, Layer};
 use super::extent;
 use super::leases::{self, Frame};
 use super::macros::KnownMacros;
+use super::sites::{Candidate, Use};
 use crate::codegen::memory::Place;
 use crate::game::{GameInfo, Name};
 
@@ -45,6 +48,9 @@ pub struct Rewritten {
     pub shared: Vec<String>,
     /// Indices of the names that the line's named places start from.
     pub roots: BTreeSet<usize>,
+    /// The places that it may change, and the indices of the names that it gives to unknown macros.
+    pub sites: Vec<Candidate>,
+    pub in_macros: BTreeSet<usize>,
 }
 
 /// The declarations of earlier lines that affect what the names in this line mean.
@@ -108,11 +114,26 @@ pub fn rewrite(
             .collect(),
         uses: Vec::new(),
         lent: BTreeSet::new(),
+        sites: Vec::new(),
+        spines: Vec::new(),
+        in_macros: BTreeSet::new(),
     };
     rewriter.lent = earlier.in_macros.iter().filter_map(|word| rewriter.visible(word)).collect();
+    rewriter.in_macros = rewriter.lent.clone();
     rewriter.visit_statements(statements);
 
-    let Rewriter { uses, mut lent, mut frames, has_leases, shared, roots, .. } = rewriter;
+    let Rewriter {
+        uses,
+        mut lent,
+        mut frames,
+        has_leases,
+        shared,
+        roots,
+        sites,
+        mut in_macros,
+        ..
+    } = rewriter;
+    in_macros.retain(|&at| at < names.len());
     lent.retain(|&at| at < names.len() + earlier.variables.len());
     let is_leased = frames[0].uses_game;
     frames.remove(0).end_line(edits);
@@ -127,7 +148,18 @@ pub fn rewrite(
     // In a task, only a macro of an earlier line can have asked for lent names, and a task cannot
     // have them.
     lent.retain(|_| !is_task);
-    Rewritten { lent, used, statements: ranges, is_task, is_leased, has_leases, shared, roots }
+    Rewritten {
+        lent,
+        used,
+        statements: ranges,
+        is_task,
+        is_leased,
+        has_leases,
+        shared,
+        roots,
+        sites,
+        in_macros,
+    }
 }
 
 /// Numbers the top-level statements and returns their ranges. A task counts as one statement, since
@@ -148,6 +180,7 @@ fn mark_statements(statements: &[Stmt], is_task: bool, edits: &mut Edits) -> Vec
         }
         let (before, after) = match statement {
             _ if at + 1 < statements.len() => ("", ""),
+            Stmt::Expr(Expr::MethodCall(_), None) => ("__sideline_show!(@made ", ");"),
             Stmt::Expr(_, None) => ("__sideline_show!(", ");"),
             // The call goes in a block, since it may expand to statements.
             Stmt::Macro(call) if call.semi_token.is_none() => ("__sideline_show!({", "});"),
@@ -207,6 +240,10 @@ struct Rewriter<'a> {
     /// The values to give to the outermost `move` closure of the current future, by name.
     copies: BTreeMap<String, String>,
     shared: Vec<String>,
+    sites: Vec<Candidate>,
+    /// The receivers and arguments of the calls that lead to those sites.
+    spines: Vec<Range<usize>>,
+    in_macros: BTreeSet<usize>,
 }
 
 impl Rewriter<'_> {
@@ -320,14 +357,36 @@ impl Visit<'_> for Rewriter<'_> {
 
     fn visit_expr_reference(&mut self, borrow: &syn::ExprReference) {
         match borrow.mutability {
-            Some(_) => self.visit_changed(&borrow.expr),
+            Some(_) => {
+                self.add_site(&borrow.expr, Use::Borrowed, Write::Any);
+                self.visit_changed(&borrow.expr)
+            }
             None => self.visit_expr(&borrow.expr),
         }
     }
 
     fn visit_expr_assign(&mut self, assignment: &syn::ExprAssign) {
+        self.add_assignment(&assignment.left, &assignment.right);
         self.visit_changed(&assignment.left);
         self.visit_expr(&assignment.right);
+    }
+
+    fn visit_expr_binary(&mut self, operation: &syn::ExprBinary) {
+        let symbol = &self.source[operation.op.span().byte_range()];
+        if symbol.ends_with('=') && !["==", "!=", "<=", ">="].contains(&symbol) {
+            self.add_assignment(&operation.left, &operation.right);
+        }
+        visit::visit_expr_binary(self, operation);
+    }
+
+    fn visit_expr_call(&mut self, call: &syn::ExprCall) {
+        call.args.iter().for_each(|argument| self.add_operand(argument));
+        visit::visit_expr_call(self, call);
+    }
+
+    fn visit_expr_match(&mut self, choice: &syn::ExprMatch) {
+        self.add_operand(&choice.expr);
+        visit::visit_expr_match(self, choice);
     }
 
     fn visit_field_value(&mut self, field: &syn::FieldValue) {
@@ -393,11 +452,14 @@ impl Visit<'_> for Rewriter<'_> {
     }
 
     fn visit_local(&mut self, local: &syn::Local) {
+        let is_plain = matches!(&local.pat, syn::Pat::Ident(it) if it.by_ref.is_none());
+        local.init.iter().filter(|_| !is_plain).for_each(|init| self.add_operand(&init.expr));
         local.init.iter().for_each(|init| self.visit_local_init(init));
         self.visit_pat(&local.pat);
     }
 
     fn visit_expr_let(&mut self, condition: &syn::ExprLet) {
+        self.add_operand(&condition.expr);
         self.visit_expr(&condition.expr);
         self.visit_pat(&condition.pat);
     }
@@ -451,6 +513,8 @@ impl Visit<'_> for Rewriter<'_> {
         let is_of_tasks = matches!(&*call.receiver, Expr::Path(it) if it.path.is_ident("tasks"));
         let outer = self.within.has_frames;
         self.within.has_frames |= is_of_tasks && call.method == "spawn" && !self.within.item;
+        self.add_receiver(call);
+        call.args.iter().for_each(|argument| self.add_operand(argument));
         // `into_iter` and similar methods take the reference itself.
         let takes_self = call.method.to_string().starts_with("into");
         self.visit_as(&call.receiver, if takes_self { Form::Value } else { Form::Place });

@@ -10,6 +10,7 @@ use super::generate::Region;
 use super::items::{self, Extracted, is_scoped_by_text};
 use super::reach::{ItemWriter, Modules};
 use super::rewrite::Rewritten;
+use super::sites::Sites;
 use super::tokens::Placed;
 use super::{Adjustments, Typed, expansion, leases, outline};
 use crate::codegen::memory::{Definitions, Effects, Item, Kind, Mentions, Spellings};
@@ -23,6 +24,7 @@ const STATIC_CANNOT_PERSIST: &str = "this line's items end with it, since a `sta
 pub struct Surround {
     pub leases: String,
     pub imports: String,
+    pub sites: Sites,
     pub takes: String,
     pub opening: String,
     pub keep: String,
@@ -45,10 +47,11 @@ pub struct Surround {
 }
 
 impl Surround {
-    pub fn slots(&self) -> [&str; 9] {
+    pub fn slots(&self) -> [&str; 10] {
         [
             &self.leases,
             &self.imports,
+            &self.sites.notes,
             &self.takes,
             &self.opening,
             &self.keep,

@@ -83,6 +83,9 @@ impl Completer<'_, '_> {
                 .filter(|doc| !doc.is_empty())
                 .unwrap_or(found.doc);
         }
+        if found.kind == "type" {
+            found.doc += &members_of(&*self.page(source)?);
+        }
         let reply = match format!("{}\n\n{}", found.detail, found.doc).trim() {
             "" => Reply::failed(
                 Status::Error,
@@ -236,4 +239,24 @@ impl Completer<'_, '_> {
         all.retain(|item| !item.label.starts_with(crate::codegen::RESERVED_PREFIX));
         Some(all)
     }
+}
+
+/// Lists a type's fields, variants and methods for `:doc`.
+fn members_of(page: &Page) -> String {
+    const MOST: usize = 40;
+    let section = |(kinds, title): (&[&str], &str)| {
+        let all = Vec::from_iter(page.members.iter().filter(|it| kinds.contains(&&*it.kind)));
+        let rows = all
+            .iter()
+            .take(MOST)
+            .map(|it| format!("\n  {}", if it.detail.is_empty() { &it.label } else { &it.detail }));
+        let more = (all.len() > MOST).then(|| format!("\n  and {} more", all.len() - MOST));
+        (!all.is_empty()).then(|| format!("\n\n{title}{}", String::from_iter(rows.chain(more))))
+    };
+    let sections = [
+        (&["field"][..], "Fields"),
+        (&["variant"], "Variants"),
+        (&["function", "method"], "Methods"),
+    ];
+    sections.into_iter().filter_map(section).collect()
 }

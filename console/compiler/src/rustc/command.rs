@@ -57,7 +57,7 @@ const LARGE_GRAPH: usize = 60;
 
 /// The only stable way to turn off the sharing of generic instances is a higher opt-level, which is
 /// used here without its optimisation passes.
-const LARGE_GRAPH_OPTIONS: [&str; 2] = ["-Copt-level=2", "-Cno-prepopulate-passes"];
+pub const WITHOUT_SHARED_GENERICS: [&str; 2] = ["-Copt-level=2", "-Cno-prepopulate-passes"];
 
 /// Whether `file`, as rustc names it, is a template that contains none of the user's code.
 pub fn is_template(file: &str) -> bool {
@@ -119,8 +119,9 @@ impl Rustc {
     /// A rustc that loads the game's crates, then waits for the name of a line's file.
     pub fn waiting_command(&self, object: &Path) -> Command {
         let mut command = self.line_command();
-        command
-            .args(LARGE_GRAPH_OPTIONS.iter().filter(|_| self.is_graph_large && !self.lists_anyway));
+        command.args(
+            WITHOUT_SHARED_GENERICS.iter().filter(|_| self.is_graph_large && !self.lists_anyway),
+        );
         command.args(["--emit=obj", "-o"]).arg(object);
         // The file is given by its bare name, since a comma in a path would end the option's value.
         let inputs = object.with_extension("d");
@@ -201,7 +202,9 @@ pub fn await_code_or_errors(
     let mut said = String::new();
     while let Some(row) = rustc.next_row(deadline)? {
         if row.starts_with(r#"{"$message_type":"artifact""#) {
-            let is_code = row.contains(r#""emit":"obj""#) || row.contains(r#""emit":"link""#);
+            let is_code = ["obj", "link", "llvm-ir"]
+                .iter()
+                .any(|it| row.contains(&format!(r#""emit":"{it}""#)));
             match is_code && errors.is_empty() {
                 true => return Ok(warnings),
                 false => continue,

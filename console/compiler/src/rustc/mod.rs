@@ -5,6 +5,7 @@ mod command;
 mod crates;
 pub mod diagnostics;
 mod elf;
+mod ir;
 mod linker;
 mod pool;
 mod process;

@@ -28,9 +28,9 @@ use crate::build::line::LoadedLine;
 use crate::codegen::memory::{Definitions, Memory};
 use crate::codegen::{Generated, Typed};
 use crate::game::GameInfo;
-use crate::reload;
 use crate::rustc::diagnostics::Report;
 use crate::system::key::Key;
+use crate::{keep, reload};
 
 /// How many rustc processes wait for lines. The second is for a line's second attempt, or for a
 /// line that follows at once.
@@ -51,6 +51,8 @@ pub struct Service {
     builder: Worker,
     /// Completion has a worker of its own, so that no draft waits for rustdoc.
     completer: Worker,
+    /// So have the questions about types, so that no line waits for them.
+    reflector: Worker,
     /// `None` for a game that has neither scripts nor plugins to reload.
     reloader: Option<reload::Thread>,
     games_core: Cell<Option<usize>>,
@@ -94,6 +96,7 @@ impl Service {
         Self {
             builder: worker(WAITING_COMPILERS),
             completer: worker(0),
+            reflector: worker(0),
             reloader: game.folders.has_reloadable().then(reloader).flatten(),
             outbox: Outbox { runtime, sent: Arc::default() },
             memory: RefCell::default(),
@@ -140,6 +143,14 @@ impl Service {
         let outbox = self.outbox.clone();
         let done = move |built: Built| outbox.answer(id, built);
         match question {
+            Question::Build(text)
+                if matches!(text.purpose, Purpose::Schema | Purpose::Roots | Purpose::Spelling) =>
+            {
+                self.off_games_core(&self.reflector).build(self.job(0, text, done))
+            }
+            Question::Keep(keeping) => {
+                keep::start(self.game.borrow().clone(), keeping, move |it| done(it.into()))
+            }
             Question::Build(text) => self.builder().build(self.job(0, text, done)),
             Question::Draft(client, text) => self.builder().draft(self.job(client, text, done)),
             Question::Complete(client, text) => {

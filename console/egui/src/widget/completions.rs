@@ -51,8 +51,7 @@ impl Completions {
         let goes_on = before.starts_with(&self.asked);
         self.items.retain_mut(|item| {
             item.span.end = before.len();
-            goes_on
-                && item.label.to_lowercase().starts_with(&before[item.span.clone()].to_lowercase())
+            goes_on && item.label.to_lowercase().contains(&before[item.span.clone()].to_lowercase())
         });
         (self.asked, self.selected, self.has_moved) = (before.to_owned(), 0, false);
         self.pending = Some(console.submit(Request::Complete(before.to_owned())));

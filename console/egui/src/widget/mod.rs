@@ -1,9 +1,11 @@
 //! The widget itself. It is compiled against whichever version of egui its parent module imports.
 
+mod ansi;
 mod completions;
 mod draft;
 mod highlight;
 mod history;
+mod inspector;
 mod keys;
 mod layout;
 mod palette;
@@ -15,6 +17,6 @@ mod scrollback;
 mod value;
 mod view;
 
-use super::{BUTTON, egui, egui_plot, scope_id, unique_id};
+use super::{BUTTON, egui, egui_plot, scope_id, unique_id, with_own_id};
 
 pub use view::ConsoleView;

@@ -1,4 +1,4 @@
-use super::egui::{Color32, Visuals};
+use super::egui::{Color32, Ui, Visuals};
 use sideline::{Level, OutputKind, Tone};
 
 /// The role of a piece of text. The theme decides its colour when it is drawn.
@@ -13,6 +13,9 @@ pub enum Ink {
     Number,
     Warning,
     Error,
+    Cyan,
+    /// A colour that the game has chosen by its red, green and blue.
+    Exact([u8; 3]),
 }
 
 impl Ink {
@@ -45,6 +48,8 @@ impl Ink {
             Self::Keyword => (0xd2a8ff, 0x7a3fd1),
             Self::Number => (0xffa657, 0xa14500),
             Self::Warning => (0xf2c55c, 0x8a5a00),
+            Self::Cyan => (0x56d4dd, 0x0b6c75),
+            Self::Exact([r, g, b]) => return Color32::from_rgb(r, g, b),
             Self::Error => (0xff7b72, 0xc4202b),
         };
         let [_, r, g, b] = if visuals.dark_mode { on_dark } else { on_light }.to_be_bytes();
@@ -56,4 +61,11 @@ impl Ink {
 pub fn background(visuals: &Visuals) -> Color32 {
     let (r, g, b) = if visuals.dark_mode { (13, 17, 23) } else { (248, 249, 251) };
     Color32::from_rgba_unmultiplied(r, g, b, 238)
+}
+
+/// In the light theme, a slider's rail and an empty checkbox would be as light as their background.
+pub fn darken_controls(ui: &mut Ui) {
+    if !ui.visuals().dark_mode {
+        ui.visuals_mut().widgets.inactive.bg_fill = Color32::from_gray(200);
+    }
 }

@@ -7,6 +7,7 @@ use super::egui::{
 use sideline::{Endpoint, Pending, Request, Syntax};
 
 use super::draft::Draft;
+use super::inspector::{Action, Inspector};
 use super::keys::{self, Held, Toggle};
 use super::palette::{self, Ink};
 use super::pins::Pins;
@@ -32,6 +33,7 @@ pub struct ConsoleView {
     draft: Draft,
     scrollback: Scrollback,
     pins: Pins,
+    inspector: Inspector,
     quiet: Quiet,
     unanswered: VecDeque<(String, Pending)>,
     /// The last line with rustc's suggestion applied.
@@ -111,6 +113,7 @@ impl ConsoleView {
         }
         self.scrollback.push_output(&console.take_output());
         if ui.input(|input| !input.events.is_empty()) {
+            self.quiet.note_presses(ui);
             self.read_keys(ui, console);
         }
         // When the console fills the window, there is no game that could need the keyboard.
@@ -159,9 +162,20 @@ impl ConsoleView {
             self.scrollback.clear();
         } else if pressed(Modifiers::CTRL, Key::F) {
             ui.memory_mut(|memory| memory.request_focus(Toolbar::search_id()));
+        } else if self.is_open
+            && (is_in_prompt || self.has_focus)
+            && ui.input_mut(|input| input.consume_key(Modifiers::CTRL, Key::I))
+        {
+            self.toggle_inspector();
         } else if pressed(Modifiers::ALT, Key::Enter) {
             self.mend();
         }
+    }
+
+    fn toggle_inspector(&mut self) {
+        self.inspector.is_open ^= true;
+        (self.inspector.takes_focus, self.takes_focus) =
+            (self.inspector.is_open, !self.inspector.is_open);
     }
 
     fn suggestion(&self) -> Option<&str> {
@@ -191,6 +205,17 @@ impl ConsoleView {
             let content = UiBuilder::new().max_rect(ui.available_rect_before_wrap());
             ui.take_available_space();
             let ui = &mut ui.new_child(content);
+            match self.inspector.show(ui, &mut self.quiet, console) {
+                Some(Action::Run(line)) => {
+                    self.unanswered.push_back((line.clone(), console.submit(Request::Eval(line))))
+                }
+                Some(Action::Insert(text)) => self.prompt.insert(&text),
+                None => {}
+            }
+            let margin = if self.inspector.is_open { 10.0 } else { 0.0 };
+            let rest = ui.available_rect_before_wrap();
+            let ui = &mut ui
+                .new_child(UiBuilder::new().max_rect(rest.with_max_x(rest.right() - margin)));
             let frame = Frame::NONE.inner_margin(Margin { top: 6, ..Margin::ZERO });
             Panel::bottom("sideline prompt panel")
                 .frame(frame)
@@ -215,16 +240,37 @@ impl ConsoleView {
             if clicked == Some(":relaunch") && !self.unanswered.is_empty() {
                 console.interrupter().interrupt();
             }
-            clicked.inspect(|command| console.run(command));
+            match clicked {
+                Some(Toolbar::INSPECT) => self.toggle_inspector(),
+                command => _ = command.inspect(|command| console.run(command)),
+            }
             self.scrollback.show(ui, &mut self.quiet);
         });
         // Collapsing a value or choosing a log level should not move keyboard focus to the game.
         self.has_pointer = shown.response.contains_pointer();
         let is_clicked = self.has_pointer && ui.input(|input| input.pointer.primary_clicked());
-        self.takes_focus |= is_clicked && !ui.ctx().text_edit_focused();
+        let is_elsewhere =
+            ui.ctx().text_edit_focused() || self.inspector.takes_focus || ui.ctx().any_popup_open();
+        // A field of the inspector gives the keyboard back to the prompt when it is left.
+        let is_given_back = self.has_focus
+            && self.has_pointer
+            && ui.memory(|memory| memory.focused().is_none())
+            && !ui.input(|input| input.pointer.any_down() || input.key_down(Key::Escape));
+        self.takes_focus |=
+            (is_clicked || is_given_back && self.inspector.is_open) && !is_elsewhere;
         self.takes_focus
-            || ui.memory(|memory| {
-                memory.has_focus(Prompt::id()) || memory.has_focus(Toolbar::search_id())
+            || self.inspector.is_open
+                && self.has_focus
+                && (self.has_pointer || self.inspector.takes_focus)
+            || ui.memory(|memory| memory.focused()).is_some_and(|id| {
+                let is_in_inspector = || {
+                    ui.ctx()
+                        .read_response(id)
+                        .is_some_and(|it| shown.response.rect.contains(it.rect.center()))
+                };
+                id == Prompt::id()
+                    || id == Toolbar::search_id()
+                    || self.inspector.is_open && is_in_inspector()
             })
     }
 

@@ -31,6 +31,7 @@ impl Opener<'_> {
                 (&it.vis, first, &it.ident, Kind::Container)
             }
             Item::Struct(it) => {
+                self.note_ecs_type(&it.ident, &it.generics, attributes);
                 self.open_fields(&it.ident, it.fields.iter(), attributes);
                 (&it.vis, it.struct_token.span, &it.ident, Kind::Type)
             }
@@ -38,7 +39,10 @@ impl Opener<'_> {
                 self.open_fields(&it.ident, it.fields.named.iter(), attributes);
                 (&it.vis, it.union_token.span, &it.ident, Kind::Type)
             }
-            Item::Enum(it) => (&it.vis, it.enum_token.span, &it.ident, Kind::Container),
+            Item::Enum(it) => {
+                self.note_ecs_type(&it.ident, &it.generics, attributes);
+                (&it.vis, it.enum_token.span, &it.ident, Kind::Container)
+            }
             Item::Impl(block) if block.trait_.is_none() => return self.open_impl(block),
             Item::ForeignMod(block) => return self.open_foreign(block),
             Item::Macro(call) => return self.open_macro(call, attributes),
@@ -98,6 +102,13 @@ impl Opener<'_> {
             self.openings.marked.entry(key.clone()).or_default().extend(within);
         }
         self.edit(written, text, &key);
+    }
+
+    fn note_ecs_type(&mut self, name: &Ident, generics: &syn::Generics, attributes: &[Meta]) {
+        let is_of_ecs = derived(attributes).iter().any(|it| it == "Component" || it == "Resource");
+        if is_of_ecs && generics.params.is_empty() && self.within_macro.is_none() {
+            self.outline.ecs_types.push(key_of(&self.section.module, &name.to_string()));
+        }
     }
 
     fn open_fields<'f>(

@@ -38,6 +38,9 @@ pub struct Outline {
     pub macro_crates: Vec<String>,
     /// The name and the written type of each field, by the path of its struct.
     pub fields: BTreeMap<String, Vec<(String, String)>>,
+    /// The paths of the types without parameters that derive `Component` or `Resource`.
+    pub ecs_types: Vec<String>,
+    pub files: Vec<PathBuf>,
     /// Whether the source mentions a function that sets the logger of `log`.
     pub sets_logger: bool,
     pub sites: Vec<Site>,

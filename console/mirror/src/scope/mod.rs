@@ -79,6 +79,11 @@ impl ScopeCrate {
                 (format!("{}::{path}", outline.name).replace("r#", ""), fields.clone())
             };
             project.fields.extend(outline.fields.iter().map(qualified));
+            let types = outline.ecs_types.iter();
+            project
+                .ecs_types
+                .extend(types.map(|path| format!("{}::{path}", outline.name).replace("r#", "")));
+            project.sources.extend(outline.files.iter().cloned());
             writer.add_root(outline);
             if crates.first().is_some_and(|file| crate_id(file) == outline.id) {
                 project.root = format!("of::the::game::{}", writer.root_of(outline));

@@ -79,6 +79,7 @@ impl<'a> Mirror<'a> {
             source_hash: hash.digest(),
             imports_from_root: unit.invocation.value("--edition").is_none_or(|it| it == "2015"),
             externs: unit.invocation.externs(),
+            files: tree.files.iter().map(|file| file.path.clone()).collect(),
             ..Outline::default()
         };
         outline.survey.reads_input = tree.files.iter().any(|file| mentions(&file.text, "stdin"));

@@ -15,7 +15,7 @@ pub const BUILT_IN: [(&str, &str, &str); 36] = [
     ("watch", "[EXPRESSION]", "Pins its live value, or lists what is pinned."),
     ("plot", "EXPRESSION", "Graphs it over time."),
     ("each", "LINE", "Runs it in every frame."),
-    ("tweak", "PLACE", "Pins a slider, a checkbox or a colour picker for it."),
+    ("tweak", "PLACE [LOW..HIGH]", "Pins a control for it, such as a slider."),
     ("pause", "NUMBER|all", "Stops running what is pinned."),
     ("resume", "NUMBER|all", "Runs it again."),
     ("unwatch", "NUMBER|all", "Removes it."),
@@ -46,6 +46,15 @@ pub const BUILT_IN: [(&str, &str, &str); 36] = [
     ("sequence", "[NAME [jump STEP | abort]]", "Shows or steers the sequences."),
     ("timeout", "[SECONDS | off]", "Sets how long a line may run."),
     ("unsafe", "[on|off]", "Allows `unsafe`, leaks and ending the process."),
+];
+
+/// The commands whose names an alias or a plugin may take, because these did so before they existed.
+pub const YIELDING: [(&str, &str, &str); 5] = [
+    ("undo", "", "Takes back the last line that changed the game."),
+    ("redo", "", "Does it again."),
+    ("changes", "[apply|reset [NUMBER]]", "Lists what was tuned, tunes it again, or resets it."),
+    ("keep", "PLACE", "Writes its value over the literal that it starts from."),
+    ("await", "LINE", "Runs a line that awaits, and answers when it has ended."),
 ];
 
 /// Converts a command's argument to a path. Removes quotes and expands a leading `~/`.

@@ -2,17 +2,20 @@
 
 #![expect(missing_docs, reason = "only the crate `sideline` uses it")]
 
-// Layers, lowest first: system, load, guard, link, run, command_text, saved, protocol, attach, session.
+// Layers, lowest first: system, load, guard, link, reflect, run, undo, inspect, command_text, saved, protocol, attach, session.
 pub mod attach;
 mod command_text;
 mod guard;
+mod inspect;
 mod link;
 mod load;
 mod protocol;
+mod reflect;
 mod run;
 mod saved;
 mod session;
 mod system;
+mod undo;
 
 // Loaded code gets the prelude's functions from the game, so the game must link that crate.
 use sideline_prelude as _;

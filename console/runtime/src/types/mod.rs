@@ -5,6 +5,7 @@ pub mod description;
 pub mod diagnostic;
 pub mod endpoint;
 pub mod freshness;
+pub mod inspection;
 pub mod interrupter;
 pub mod logging;
 pub mod options;

@@ -9,6 +9,7 @@ pub use sideline_common::status::{Build, Status};
 
 use crate::types::completion::Completion;
 use crate::types::diagnostic::{Diagnostic, Level};
+use crate::types::inspection::{Listing, Query};
 
 /// Requests that run code are answered in the order in which they were submitted.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +28,9 @@ pub enum Request {
     /// [`Status::CompileError`] while any of them is broken. Under `sideline run`, it does the same
     /// for the game's own code.
     Reload,
+    /// Lists some rows of the inspector. Only Sideline's own widget sends this.
+    #[doc(hidden)]
+    Inspect(Box<Query>),
 }
 
 /// A reply serialises as the `result` of the JSON-RPC protocol.
@@ -49,6 +53,10 @@ pub struct Reply {
     /// The completions for a [`Request::Complete`], best first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub items: Option<Vec<Completion>>,
+    /// The answer to a [`Request::Inspect`].
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listing: Option<Box<Listing>>,
     /// The time from the request to this reply.
     #[serde(skip)]
     pub elapsed: Duration,

@@ -18,6 +18,8 @@ use crate::tasks::task::raw::{BoxFuture, RawDue, RawTask};
 use crate::tasks::task::slot::{CallSite, Kind, LockRequest, Slot};
 use crate::values::entity::Lookup;
 
+type LineEnding = Result<Option<String>, String>;
+
 const MOST_TASKS: usize = 100_000;
 
 pub type Task = RawTask<Scheduler>;
@@ -31,6 +33,8 @@ pub struct Scheduler {
     pub describe_call_site: OnceCell<fn(CallSite) -> String>,
     /// The text of the line that is about to become a task, which becomes the task's name.
     pub typed_text: RefCell<String>,
+    /// Gets the value or the error of that line, in place of the console's output.
+    pub line_ended: RefCell<Option<mpsc::Sender<LineEnding>>>,
     pub(crate) events: Events,
     pub(crate) tasks: RefCell<BTreeMap<u64, Rc<Task>>>,
     /// The id of each task under each of its names.
@@ -67,6 +71,7 @@ impl Scheduler {
             lookup: Cell::default(),
             describe_call_site: OnceCell::new(),
             typed_text: RefCell::default(),
+            line_ended: RefCell::default(),
             events: events.clone(),
             tasks: RefCell::default(),
             by_name: RefCell::default(),

@@ -61,6 +61,9 @@ impl Rewriter<'_> {
                     Some(place) => self.edits.replace(placed.range.clone(), &place),
                     None => self.lend(word),
                 }
+                let root =
+                    self.named_place(word).filter(|it| it.is_mut).map_or(word, |it| &it.root);
+                self.in_macros.extend(self.visible(root));
             }
             dots = if placed.is_punct('.') { dots + 1 } else { 0 };
             if let Token::Literal(literal) = &placed.token {

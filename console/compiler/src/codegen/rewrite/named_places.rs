@@ -100,7 +100,7 @@ impl<'a> Rewriter<'a> {
         self.named_place(&word).map(|place| (word, place))
     }
 
-    fn named_place(&self, word: &str) -> Option<&'a Place> {
+    pub(super) fn named_place(&self, word: &str) -> Option<&'a Place> {
         let at = self.visible(word)?.checked_sub(self.names.len() + self.variables.len())?;
         Some(self.places[at].1)
     }

@@ -1,17 +1,17 @@
 //! Shows watches, plots and tweaks in a corner, whether or not the console is open.
 
 mod graph;
-mod tweak;
 
 use std::collections::HashMap;
 
 use super::egui::{
-    Align, Align2, Area, Button, Color32, Frame, Label, Layout, Panel, RichText, ScrollArea, Sense,
-    Ui, Vec2, WidgetInfo,
+    Align, Align2, Area, Button, Frame, Label, Layout, Panel, RichText, ScrollArea, Sense,
+    TextWrapMode, Ui, Vec2, WidgetInfo,
 };
 use sideline::{Endpoint, Pin, PinKind};
 
 use self::graph::Graph;
+use super::inspector::Tweak;
 use super::palette::{self, Ink};
 use super::quiet::Quiet;
 use super::value;
@@ -22,6 +22,7 @@ const LONGEST_SHOWN: usize = 240;
 #[derive(Default)]
 pub struct Pins {
     graphs: HashMap<u32, Graph>,
+    tweaks: HashMap<u32, Tweak>,
 }
 
 impl Pins {
@@ -62,17 +63,17 @@ impl Pins {
 
     fn list(&mut self, ui: &mut Ui, height: f32, quiet: &mut Quiet, console: &mut dyn Endpoint) {
         self.graphs.retain(|id, _| console.pins().iter().any(|pin| pin.id == *id));
-        if !ui.visuals().dark_mode {
-            // Otherwise a slider's rail and an empty checkbox would be as light as their
-            // background.
-            ui.visuals_mut().widgets.inactive.bg_fill = Color32::from_gray(200);
-        }
+        self.tweaks.retain(|id, _| console.pins().iter().any(|pin| pin.id == *id));
+        palette::darken_controls(ui);
+        // A row that is too wide would widen the frame, which then covers the console.
+        ui.set_max_width(ui.available_width());
+        ui.style_mut().wrap_mode = Some(TextWrapMode::Wrap);
         let mut command = None;
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-            for pin in console.pins() {
+            for pin in &console.pins().to_vec() {
                 ui.push_id(pin.id, |ui| {
                     command = header(ui, pin).or(command.take());
-                    self.body(ui, pin, quiet);
+                    self.body(ui, pin, quiet, console);
                 });
             }
         });
@@ -80,7 +81,7 @@ impl Pins {
         ui.ctx().request_repaint();
     }
 
-    fn body(&mut self, ui: &mut Ui, pin: &Pin, quiet: &mut Quiet) {
+    fn body(&mut self, ui: &mut Ui, pin: &Pin, quiet: &mut Quiet, console: &mut dyn Endpoint) {
         let text = |text: &str, ink: Ink| {
             RichText::new(&text[..text.floor_char_boundary(LONGEST_SHOWN)])
                 .monospace()
@@ -90,7 +91,11 @@ impl Pins {
             (Some(failure), ..) => _ = ui.label(text(failure, Ink::Error)),
             (_, None, _) | (_, _, PinKind::Each) => {}
             (_, Some(value), PinKind::Tweak) => {
-                ui.add_enabled_ui(!pin.is_paused, |ui| tweak::show(ui, &pin.source, value, quiet));
+                let tweak = self.tweaks.entry(pin.id).or_default();
+                match pin.is_paused {
+                    true => _ = ui.label(text(value, Ink::Faint)),
+                    false => tweak.show(ui, (&pin.source, value), quiet, console),
+                }
             }
             (_, Some(value), kind) => {
                 let shown = text(value, if pin.is_paused { Ink::Faint } else { Ink::Value });

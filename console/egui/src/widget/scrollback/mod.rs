@@ -12,6 +12,7 @@ use sideline::{Build, Level, Output, OutputKind, Reply, Status};
 
 use self::rows::{Filter, Importance, Role, Row, Rows};
 pub use self::toolbar::Toolbar;
+use super::ansi::Ansi;
 use super::palette::Ink;
 use super::quiet::Quiet;
 use super::{highlight, value};
@@ -22,6 +23,7 @@ const SIGN: &str = "› ";
 pub struct Scrollback {
     rows: Rows,
     toolbar: Toolbar,
+    ansi: Ansi,
     jumps_to_end: bool,
     /// The line and the number in it, as they were when the drag began.
     dragged: Option<(String, Range<usize>)>,
@@ -44,7 +46,10 @@ impl Scrollback {
                 OutputKind::Debug => Importance::Debug,
                 _ => Importance::Info,
             };
-            self.rows.write(&piece.text, Ink::of_output(piece.kind), importance);
+            let usual = Ink::of_output(piece.kind);
+            self.ansi.read(&piece.text, |text, ink| {
+                self.rows.write(text, ink.unwrap_or(usual), importance)
+            });
         }
     }
 

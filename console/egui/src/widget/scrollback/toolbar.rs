@@ -18,6 +18,9 @@ pub struct Toolbar {
 }
 
 impl Toolbar {
+    /// What [`show`](Self::show) returns for the button that is no command.
+    pub const INSPECT: &str = "inspect";
+
     pub fn search_id() -> Id {
         super::super::unique_id("sideline search")
     }
@@ -49,12 +52,13 @@ impl Toolbar {
             let row_height = ui.spacing().interact_size.y;
             // The buttons at the right would be painted over the levels.
             if ui.available_size_before_wrap().x
-                < row_height * if playback.is_some() { 22.0 } else { 4.0 }
+                < row_height * if playback.is_some() { 25.0 } else { 7.0 }
             {
                 ui.end_row();
             }
             let rest = vec2(ui.available_size_before_wrap().x, row_height);
             ui.allocate_ui_with_layout(rest, Layout::right_to_left(Align::Center), |ui| {
+                let inspects = button(ui, Self::INSPECT, Ink::Accent);
                 if button(ui, "clear", Ink::Faint) {
                     *rows = Rows::default();
                 }
@@ -62,6 +66,7 @@ impl Toolbar {
                     ui.ctx().copy_text(rows.text());
                 }
                 command = playback.and_then(|playback| playback::show(ui, playback));
+                command = command.or(inspects.then_some(Self::INSPECT));
             });
         });
         command

@@ -192,6 +192,10 @@ impl Endpoint for Remote {
             Request::Draft(source) => ("draft", source),
             Request::Complete(source) => ("complete", source),
             Request::Reload => ("reload", String::new()),
+            Request::Inspect(query) => {
+                self.call("inspect", json!(query), Awaited::Aside(reply_to));
+                return Pending(reply);
+            }
         };
         let params = json!({ "cursor": source.chars().count(), "source": source });
         let awaited =

@@ -12,6 +12,7 @@ use sideline_api::runtime::output::{self, OutputKind};
 use sideline_common::messages::library::{Exports, Library, LoadError};
 use sideline_common::messages::line::{BuiltLine, LineId, Literal};
 use sideline_common::messages::reload::{Batch, Cause};
+use sideline_common::messages::schema::Schema;
 use sideline_common::messages::{Answer, GameEnd, QuestionId, ToGame};
 
 use super::Waker;
@@ -36,6 +37,7 @@ impl Drop for Line {
 pub struct Built {
     pub reply: Reply,
     pub line: Option<Arc<Line>>,
+    pub schema: Option<Arc<Schema>>,
 }
 
 type Callback = Box<dyn FnOnce(Built) + Send>;
@@ -121,9 +123,10 @@ impl GameEnd for Inbox {
     fn send(&self, message: ToGame) {
         match message {
             ToGame::Answer(id, answer) => {
-                let Answer { reply, line } = *answer;
-                let built =
-                    Built { reply: Reply::of(reply), line: line.and_then(|it| self.line_of(it)) };
+                let Answer { mut reply, line } = *answer;
+                let (schema, line) =
+                    (reply.schema.take().map(Arc::from), line.and_then(|it| self.line_of(it)));
+                let built = Built { reply: Reply::of(reply), line, schema };
                 let done = self.state().awaited.remove(&id);
                 if let Some(done) = done {
                     done(built);
@@ -142,5 +145,5 @@ impl GameEnd for Inbox {
 }
 
 fn refusal(reason: &str) -> Built {
-    Built { reply: Reply::failed(Status::Refused, reason), line: None }
+    Built { reply: Reply::failed(Status::Refused, reason), line: None, schema: None }
 }

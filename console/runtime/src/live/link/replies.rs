@@ -8,7 +8,7 @@ use crate::types::reply::Reply;
 
 impl Reply {
     pub(crate) fn of(reply: plain::Reply) -> Self {
-        let plain::Reply { status, value, message, diagnostics, build, items } = reply;
+        let plain::Reply { status, value, message, diagnostics, build, items, .. } = reply;
         let diagnostics = diagnostics.into_iter().map(Diagnostic::of).collect();
         let items = items.map(|items| items.into_iter().map(Completion::of).collect());
         Self { status, value, message, diagnostics, build, items, ..Self::default() }

@@ -11,6 +11,7 @@ use sideline_api::runtime::output::Output;
 use crate::types::completion::Completion;
 use crate::types::diagnostic::{Diagnostic, Tone};
 use crate::types::freshness::Freshness;
+use crate::types::inspection::Listing;
 use crate::types::pin::Pin;
 use crate::types::playback::Playback;
 use crate::types::reply::{Build, Reply, Status};
@@ -67,6 +68,7 @@ pub fn read_detailed(result: &Value) -> serde_json::Result<Reply> {
         diagnostics: Vec<Diagnostic>,
         build: Build,
         items: Option<Vec<Item>>,
+        listing: Option<Box<Listing>>,
         detail: Detail,
     }
     #[derive(Deserialize)]
@@ -76,7 +78,7 @@ pub fn read_detailed(result: &Value) -> serde_json::Result<Reply> {
         detail: String,
         doc: String,
     }
-    let Detailed { status, value, message, diagnostics, build, items, detail } =
+    let Detailed { status, value, message, diagnostics, build, items, listing, detail } =
         Detailed::deserialize(result)?;
     let Detail { microseconds, output, marks, spans } = detail;
     let marked =
@@ -98,6 +100,7 @@ pub fn read_detailed(result: &Value) -> serde_json::Result<Reply> {
         diagnostics: diagnostics.into_iter().zip(marks).map(marked).collect(),
         build,
         items: items.map(|items| items.into_iter().zip(spans).map(placed).collect()),
+        listing,
         elapsed: Duration::from_micros(microseconds),
     })
 }

@@ -150,6 +150,7 @@ fn parse_action(method: &str, params: Value) -> Result<Action, Fault> {
             let Cursor { source, cursor } = read(params)?;
             Ok(Action::Console(Request::Complete(source.chars().take(cursor).collect())))
         }
+        "inspect" => Ok(Action::Console(Request::Inspect(read(params)?))),
         "reload" => Ok(Action::Console(Request::Reload)),
         "step" => match read::<Step>(params)?.frames {
             frames @ ..=MOST_FRAMES => Ok(Action::Step { frames }),

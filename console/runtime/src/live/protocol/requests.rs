@@ -58,7 +58,10 @@ impl RequestQueue {
     }
 
     pub fn receive(&mut self, Message { calls, is_batch }: Message) {
-        let is_poll = matches!(calls[..], [Call { action: Ok(Action::Poll { .. }), .. }]);
+        let is_poll = matches!(
+            calls[..],
+            [Call { action: Ok(Action::Poll { .. } | Action::Console(Request::Inspect(_))), .. }]
+        );
         let queue = if is_poll { &mut self.polls } else { &mut self.in_order };
         queue.push_back(Exchange { not_started: calls.into(), is_batch, ..Exchange::default() });
     }
@@ -101,7 +104,7 @@ impl Exchange {
             let Call { caller, action } = self.not_started.pop_front_if(|_| host.may_begin())?;
             let standing = match action {
                 Ok(Action::Console(request)) => {
-                    let is_aside = matches!(request, Request::Draft(_))
+                    let is_aside = matches!(request, Request::Draft(_) | Request::Inspect(_))
                         || completes_aside && matches!(request, Request::Complete(_));
                     let awaited = (caller, host.submit(request));
                     if is_aside {

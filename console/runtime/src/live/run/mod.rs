@@ -2,6 +2,7 @@
 
 mod call;
 pub mod pins;
+pub mod reflection;
 pub mod runner;
 mod settings;
 mod variables;

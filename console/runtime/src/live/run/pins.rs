@@ -6,7 +6,7 @@ use std::sync::mpsc::Receiver;
 use sideline_api::runtime::Services;
 use sideline_api::runtime::output::{self, OutputKind};
 use sideline_common::messages::line::Purpose;
-use sideline_common::text::command::table;
+use sideline_common::text::command::{split_range, table};
 
 use crate::live::link::{Built, Line};
 use crate::live::run::runner::Runner;
@@ -72,12 +72,11 @@ impl Pins {
     /// such as the saved copy of one that the start-up file adds.
     pub fn add_built(
         &mut self,
-        kind: PinKind,
+        (kind, source): (PinKind, &String),
         line: Arc<Line>,
         value: Option<String>,
         scope_version: u64,
     ) -> u32 {
-        let source = &line.built.source;
         let same = self.shown.iter().position(|pin| pin.kind == kind && pin.source == *source);
         let at = same.unwrap_or_else(|| {
             self.add(kind, source.clone(), false);
@@ -119,7 +118,10 @@ impl Pins {
         let all = self.shown.iter_mut().zip(&mut self.codes);
         let runs = |pin: &Pin| !pin.is_paused && pin.kind != PinKind::At && is_due(pin.kind);
         for (pin, code) in all.filter(|(pin, _)| runs(pin)) {
-            let Some(reply) = code.advance(&pin.source, state, services, runner) else { continue };
+            let Some(reply) = code.advance(line_of(pin.kind, &pin.source), state, services, runner)
+            else {
+                continue;
+            };
             if reply.status == Status::Ok {
                 (pin.value, pin.failure) = (reply.value, None);
                 continue;
@@ -185,6 +187,11 @@ impl Pins {
     }
 }
 
+/// Returns the part of a pin's text that is Rust.
+pub fn line_of(kind: PinKind, source: &str) -> &str {
+    if kind == PinKind::Tweak { split_range(source).0 } else { source }
+}
+
 fn stop(pin: &mut Pin, reason: String) {
     let Pin { id, source, .. } = pin;
     let row = format_args!("`{source}` has stopped: {reason}\n  `:resume {id}` tries it again.");
@@ -202,7 +209,7 @@ impl PinCode {
         runner: &mut Runner,
     ) -> Option<Reply> {
         if let Self::Building(building, version) = self {
-            let Built { reply, line } = building.try_recv().ok()?;
+            let Built { reply, line, .. } = building.try_recv().ok()?;
             let Some(line) = line else { return Some(reply) };
             *self = Self::Ready(line, *version);
         }

@@ -6,6 +6,7 @@ mod formats;
 mod marker;
 mod script;
 mod store;
+mod tuned;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -18,18 +19,21 @@ use self::formats::{History, Settings, Watch};
 use self::marker::Marker;
 pub use self::script::{Journal, read_script, split_requests, write_script};
 use self::store::Store;
+pub use self::tuned::{Order as TunedOrder, Tuned};
 use crate::live::command_text::{self, table};
 use crate::live::run::pins::Pins;
 use crate::types::pin::PinKind;
 
 const HISTORY: &str = "history.json";
 const SETTINGS: &str = "settings.json";
+const CHANGES: &str = "changes.json";
 const STARTUP: &str = "startup.txt";
 
 pub struct UserData {
     pub binds: BTreeMap<String, String>,
     pub aliases: BTreeMap<String, String>,
     pub pins: Pins,
+    pub tuned: Tuned,
     pub journal: Journal,
     pub startup_file: Option<PathBuf>,
     history: History,
@@ -76,6 +80,7 @@ impl UserData {
             binds: usable(settings.binds, binds::spell, "A bind", &settings_file),
             aliases: usable(settings.aliases, alias_name, "An alias", &settings_file),
             pins,
+            tuned: Tuned::open(file(CHANGES)),
             journal: Journal::default(),
             // A dangling symbolic link counts as a file, so that it is reported when it is read.
             startup_file: file(STARTUP).filter(|file| file.symlink_metadata().is_ok()),
@@ -91,6 +96,7 @@ impl UserData {
         self.save_if_changed();
         self.history_store.flush();
         self.settings_store.flush();
+        self.tuned.flush();
         self.marker = None;
     }
 

@@ -13,10 +13,11 @@ use sideline_common::messages::line::Purpose;
 use sideline_common::messages::reload::Order;
 
 use crate::live::command_text::{
-    BUILT_IN, check_free_name, check_name, path_of, table, takes_line, without_comments,
+    BUILT_IN, YIELDING, check_free_name, check_name, path_of, table, takes_line, without_comments,
 };
 use crate::live::run::runner::Runner;
-use crate::live::saved::UserData;
+use crate::live::saved::{TunedOrder, UserData};
+use crate::live::undo::Direction;
 use crate::scripts::ScriptHost;
 use crate::types::pin::PinKind;
 
@@ -44,6 +45,11 @@ pub enum Done {
     /// The command is an alias for this line.
     Means(String),
     Pinned(PinKind, String),
+    /// A line whose reply is to wait for its task.
+    Awaited(String),
+    Undoing(Direction),
+    Keeping(String),
+    Lines(Vec<String>),
     Read(PathBuf),
     Written(PathBuf),
 }
@@ -115,7 +121,7 @@ impl<State: 'static> Commands<State> {
         // from the game's.
         let file = || std::path::absolute(path_of(arguments)).map_err(|error| error.to_string());
         let said = match name {
-            "plugins" | "reset" | "resources" | "scripts" | "tasks" | "vars"
+            "plugins" | "redo" | "reset" | "resources" | "scripts" | "tasks" | "undo" | "vars"
                 if !arguments.is_empty() =>
             {
                 Err(format!("write `:{name}` alone"))
@@ -142,10 +148,20 @@ impl<State: 'static> Commands<State> {
             "each" => return pin(PinKind::Each),
             "tweak" => return pin(PinKind::Tweak),
             "pause" | "resume" | "unwatch" => user.pins.command(name, arguments),
+            "undo" => return Ok(Done::Undoing(Direction::Undo)),
+            "redo" => return Ok(Done::Undoing(Direction::Redo)),
+            "await" if arguments.is_empty() => Err("write `:await LINE`".into()),
+            "await" => return Ok(Done::Awaited(arguments.into())),
+            "changes" => match user.tuned.command(arguments)? {
+                TunedOrder::Say(text) => Ok(text),
+                TunedOrder::Run(lines) => return Ok(Done::Lines(lines)),
+            },
+            "keep" if arguments.is_empty() => Err("write `:keep PLACE`".into()),
+            "keep" => return Ok(Done::Keeping(without_comments(arguments))),
             "bind" => user.bind_command(arguments),
             "unbind" => user.unbind_command(arguments),
             "alias" => user.alias_command(arguments, |name| {
-                self.all(services).iter().any(|known| known.0 == name)
+                self.all(services).iter().any(|known| known.0 == name && !YIELDING.contains(known))
             }),
             "unalias" => user.unalias_command(arguments),
             "exec" | "export" if arguments.is_empty() => Err(format!("write `:{name} FILE`")),
@@ -202,7 +218,7 @@ impl<State: 'static> Commands<State> {
             services.registry.commands.iter().map(|command| (&*command.name, &*command.help));
         let of_game = self.added.iter().map(|(name, (help, _))| (&**name, &**help));
         let added: BTreeMap<&str, &str> = of_plugins.chain(of_game).collect();
-        let built_in = BUILT_IN.into_iter().chain(self.place.as_ref().map(|_| AT));
+        let built_in = BUILT_IN.into_iter().chain(YIELDING).chain(self.place.as_ref().map(|_| AT));
         let built_in = built_in.filter(|(name, ..)| !added.contains_key(name));
         built_in.chain(added.iter().map(|(&name, &help)| (name, "", help))).collect()
     }

@@ -46,6 +46,14 @@ impl<State: 'static> Session<State> {
         });
         self.names = locals.collect();
         self.names.extend(introduction::built_in_names(&self.names.clone()));
+        let receiver = arrival.locals.iter().find(|local| local.name == "self");
+        let fields = receiver.and_then(|it| self.fields.get(it.type_name.split('<').next()?));
+        self.own_fields = fields
+            .into_iter()
+            .flatten()
+            .map(|(name, _)| name.trim_start_matches("r#").into())
+            .collect();
+        self.reflection.forget();
         self.runner.link.send(ToCompiler::Arrived(arrival));
         self.runner.discard_builds();
         self.user.pins.build_anew();

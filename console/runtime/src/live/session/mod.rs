@@ -8,6 +8,7 @@ mod launched;
 mod queue;
 mod reloader;
 mod stdio;
+mod tuning;
 mod work;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -25,23 +26,28 @@ use sideline_common::text::limits::check_unfinished;
 use self::commands::{Added, Commands, Handler, Starter};
 use self::completion::{LiveNames, NameSource};
 pub use self::introduction::{usual_cache_folder, usual_data_folder};
-use self::queue::{Asker, Queued};
+use self::queue::{Asker, Queued, TaskEnding};
 use self::reloader::Reloader;
 pub use self::stdio::{Controls, serve_stdio};
 use self::work::Work;
 use crate::live::attach::Server;
+use crate::live::inspect::Inspector;
 use crate::live::link::{Link, StartCompiler, Waker};
 use crate::live::load::origin::{Origin, SCRIPTS_FOLDER};
 use crate::live::protocol::Standing;
+use crate::live::run::reflection::Reflection;
 use crate::live::run::runner::Runner;
 use crate::live::saved::UserData;
+use crate::live::undo::History;
 use crate::live::{command_text, guard};
 use crate::scripts::ScriptHost;
+use crate::types::inspection::Query;
 use crate::types::interrupter::Interrupter;
 use crate::types::options::Options;
 use crate::types::pin::{Pin, PinKind};
 use crate::types::playback::Playback;
 use crate::types::reply::{Pending, Reply, Request, Status};
+use sideline_common::messages::project::Project;
 
 pub type Description = crate::types::description::Description<BuildRecord>;
 
@@ -52,11 +58,21 @@ pub struct Session<State> {
     user: UserData,
     waker: Waker,
     runner: Runner,
+    reflection: Reflection,
+    inspector: Inspector,
+    history: History,
+    /// For `:await`: the end of the task that the line under way may start, and those that are running.
+    awaited: Option<TaskEnding>,
+    tasks: Vec<(Queued, TaskEnding)>,
+    /// The fields of each struct of the workspace, and those of `self` at the frame point.
+    fields: BTreeMap<String, Vec<(String, String)>>,
+    own_fields: Vec<String>,
     reloader: Reloader,
     queue: VecDeque<Queued>,
     /// Completion requests bypass the queue. They wait only for a poll, which provides the game's
     /// state.
     completions: Vec<(ClientId, String, Sender<Reply>)>,
+    queries: Vec<(Box<Query>, Sender<Reply>)>,
     name_sources: BTreeMap<String, NameSource<State>>,
     server: Option<Server>,
     /// Tells what a game under `sideline run` is doing.
@@ -92,6 +108,7 @@ impl<State: 'static> Session<State> {
         let (record, names, folders) = (game.record, game.names.clone(), &game.folders);
         let reloader = Reloader::new(folders.has_reloadable());
         folders.scripts.iter().for_each(|folder| _ = SCRIPTS_FOLDER.set(folder.clone()));
+        let Project { fields, ecs_types, .. } = game.project.clone().unwrap_or_default();
         let runner = Runner::new(connect(game, waker.clone()));
         let (guard, supervisor) = (runner.guard.clone(), &scripts.services.hub().supervisor);
         let frame = supervisor.frame.clone();
@@ -112,6 +129,14 @@ impl<State: 'static> Session<State> {
             user,
             waker,
             runner,
+            reflection: Reflection::default(),
+            inspector: Inspector::new(ecs_types),
+            history: History::default(),
+            awaited: None,
+            tasks: Vec::new(),
+            fields,
+            own_fields: Vec::new(),
+            queries: Vec::new(),
             is_starting_up: startup.is_some(),
             queue: startup.into_iter().collect(),
             completions: Vec::new(),
@@ -145,8 +170,13 @@ impl<State: 'static> Session<State> {
                     .filter(|source| command_text::split(source).is_none());
                 let text = self.runner.text(source.unwrap_or_default(), Purpose::Line);
                 self.runner.link.ask_for(Question::Draft(client, text), reply_to);
+                // A line that changes the game cannot run until the game's types are known.
+                if source.is_some_and(|it| it.contains(['=', '('])) {
+                    let _ = self.reflection.prepare_roots(&self.runner);
+                }
             }
             Request::Complete(text) => self.completions.push((client, text, reply_to)),
+            Request::Inspect(query) => self.queries.push((query, reply_to)),
             Request::Reload => {
                 self.enqueue(Work::Reload(Some(Order::Scan { is_command: false })), asker(reply_to))
             }
@@ -227,6 +257,10 @@ impl<State: 'static> Session<State> {
 
     fn answer(&mut self, state: &mut State, scripts: &mut ScriptHost) {
         self.answer_in_turn(state, scripts);
+        self.answer_awaited();
+        for (query, reply_to) in std::mem::take(&mut self.queries) {
+            let _ = reply_to.send(self.inspect(&query, state, scripts));
+        }
         while !self.completions.is_empty() {
             let (client, text, reply_to) = self.completions.remove(0);
             let (sources, commands) = (&self.name_sources, &self.commands);

@@ -1,6 +1,6 @@
 //! Works through the queued requests in order, and stops at the first that has to wait.
 
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::time::{Duration, Instant};
 
 use super::reloader::MAY_YET_HAPPEN;
@@ -14,6 +14,7 @@ use super::work::{Lines, Work};
 use crate::live::command_text;
 use crate::live::guard::{NO_LINE, RunError};
 use crate::live::link::Built;
+use crate::live::run::pins::line_of;
 use crate::live::saved::write_script;
 use crate::scripts::ScriptHost;
 use crate::types::diagnostic::Diagnostic;
@@ -37,6 +38,9 @@ pub struct Queued {
     has_mentioned_wait: bool,
     asker: Asker,
 }
+
+/// Gets the value or the error of a line that has awaited.
+pub type TaskEnding = Receiver<Result<Option<String>, String>>;
 
 /// The recipient of a request's reply.
 pub enum Asker {
@@ -160,6 +164,14 @@ impl<State: 'static> Session<State> {
                     continue;
                 }
             };
+            // The sender is still there unless the line has started a task that waits.
+            let has_task = scripts.services.scheduler().line_ended.take().is_none();
+            if let Some(outcome) =
+                self.awaited.take().filter(|_| has_task && reply.status == Status::Ok)
+            {
+                self.tasks.push((first, outcome));
+                continue;
+            }
             scripts.settle(state);
             match (reply.status == Status::Ok).then(|| first.next_line()).flatten() {
                 Some(work) => {
@@ -167,6 +179,28 @@ impl<State: 'static> Session<State> {
                     self.queue.push_front(Queued { work, ..first });
                 }
                 None => first.answer(reply),
+            }
+        }
+    }
+
+    /// Answers each `:await` whose task has ended. No other request waits for those.
+    pub(super) fn answer_awaited(&mut self) {
+        for (asked, outcome) in std::mem::take(&mut self.tasks) {
+            match outcome.try_recv() {
+                Ok(Ok(value)) => asked.answer(Reply { value, ..Reply::default() }),
+                Ok(Err(reason)) => asked.answer(failed(reason)),
+                Err(TryRecvError::Disconnected) => {
+                    asked.answer(failed("its task has panicked, or has been ended".into()))
+                }
+                Err(TryRecvError::Empty)
+                    if self.runner.guard.watchdog.was_interrupted_since(asked.asked_at) =>
+                {
+                    asked.answer(Reply::failed(
+                        Status::Interrupted,
+                        "it is no longer waited for; `:kill` ends its task",
+                    ));
+                }
+                Err(TryRecvError::Empty) => self.tasks.push((asked, outcome)),
             }
         }
     }
@@ -193,23 +227,35 @@ impl<State: 'static> Session<State> {
                     diagnostics: line.built.warnings.iter().cloned().map(Diagnostic::of).collect(),
                     ..Reply::default()
                 };
-                return Some(self.run_built(
-                    Built { reply, line: Some(line.clone()) },
-                    None,
-                    state,
-                    scripts,
-                ));
+                let built = Built { reply, line: Some(line.clone()), schema: None };
+                return Some(Step::Then(Work::Built(Some(built.into()))));
             }
             Work::Building(building) => {
-                return Some(self.run_built(building.try_recv().ok()?, None, state, scripts));
+                return Some(Step::Then(Work::Built(Some(building.try_recv().ok()?.into()))));
             }
-            Work::Pin(kind, building) => {
-                return Some(self.run_built(
-                    building.try_recv().ok()?,
-                    Some(*kind),
-                    state,
-                    scripts,
-                ));
+            Work::Built(built) => {
+                let writes =
+                    built.as_ref()?.line.as_ref().is_some_and(|it| !it.built.sites.is_empty());
+                let built = built.take_if(|_| {
+                    !writes || self.reflection.prepare_roots(&self.runner).is_ready()
+                })?;
+                return Some(self.run_built(*built, None, state, scripts));
+            }
+            Work::Pin(kind, source, building) => {
+                let built = building.try_recv().ok()?;
+                return Some(self.run_built(built, Some((*kind, source)), state, scripts));
+            }
+            Work::Undoing(direction) => {
+                self.undo(*direction, state, scripts)?.map_or_else(failed, said)
+            }
+            Work::Keeping(place) => match self.begin_keeping(place, state, scripts)? {
+                Ok(reply) => return Some(Step::Then(Work::Kept(std::mem::take(place), reply))),
+                Err(reason) => failed(reason),
+            },
+            Work::Kept(place, reply) => {
+                let reply = reply.try_recv().ok()?;
+                (reply.status == Status::Ok).then(|| self.user.tuned.forget(place));
+                as_command(reply)
             }
             Work::Ran(reply, follow_up, since) => {
                 let is_late = reply.status != Status::Ok && since.elapsed() > LONGEST_RENDERING;
@@ -258,8 +304,8 @@ impl<State: 'static> Session<State> {
 
     fn run_built(
         &mut self,
-        Built { reply: built, line }: Built,
-        pin: Option<PinKind>,
+        Built { reply: built, line, .. }: Built,
+        pin: Option<(PinKind, &String)>,
         state: &mut State,
         scripts: &mut ScriptHost,
     ) -> Step {
@@ -268,8 +314,10 @@ impl<State: 'static> Session<State> {
             self.runner.keep_recent(&line);
         }
         let scope_version = self.runner.scope_version;
-        let (mut reply, failure) =
-            self.runner.run(&line, state, &mut scripts.services, pin.is_none());
+        let (mut reply, failure) = match pin {
+            Some(_) => self.runner.run(&line, state, &mut scripts.services, false),
+            None => self.run_recorded(&line, state, scripts),
+        };
         match pin.filter(|_| reply.status == Status::Ok) {
             Some(kind) => {
                 let id = self.user.pins.add_built(
@@ -324,7 +372,21 @@ impl<State: 'static> Session<State> {
                 let reply = self.runner.link.ask(Question::Forget(names.clone()));
                 Work::Forgetting(names, reply)
             }
-            Done::Pinned(kind, source) => Work::Pin(kind, self.runner.build(&source, Purpose::Pin)),
+            Done::Pinned(kind, source) => {
+                let building = self.runner.build(line_of(kind, &source), Purpose::Pin);
+                Work::Pin(kind, source, building)
+            }
+            Done::Awaited(line) => {
+                let (ended, outcome) = mpsc::channel();
+                scripts.services.scheduler().line_ended.replace(Some(ended));
+                self.awaited = Some(outcome);
+                Work::Line(line)
+            }
+            Done::Undoing(direction) => Work::Undoing(direction),
+            Done::Keeping(place) => Work::Keeping(place),
+            Done::Lines(lines) => {
+                return Step::Enter(lines.into_iter().map(|it| (format!("`{it}`"), it)).collect());
+            }
             Done::Read(file) => Work::read(file, &self.waker),
             Done::Written(file) => {
                 let journal = self.user.journal.clone();
@@ -341,6 +403,10 @@ fn answer_of<T>(ended: Result<Result<T, String>, RunError>) -> Result<T, Box<Rep
         Err(error) => (error.status, format!("the command {}: {}", error.verb(), error.reason)),
     };
     Err(Reply::failed(status, reason).into())
+}
+
+fn failed(reason: String) -> Reply {
+    Reply::failed(Status::Error, reason)
 }
 
 fn said(text: String) -> Reply {

@@ -13,6 +13,7 @@ use crate::live::command_text;
 use crate::live::link::{Built, Line, Waker};
 use crate::live::run::runner::FollowUp;
 use crate::live::saved::read_script;
+use crate::live::undo::Direction;
 use crate::types::pin::PinKind;
 use crate::types::reply::{Reply, Status};
 
@@ -24,10 +25,16 @@ pub enum Work {
     Line(String),
     Building(Receiver<Built>),
     Recent(Arc<Line>),
+    /// The line may change the game, and waits until the game's types are known.
+    Built(Option<Box<Built>>),
+    Undoing(Direction),
+    Keeping(String),
+    /// Waits until the source has the value of this place.
+    Kept(String, Receiver<Reply>),
     /// The line has run, and its reply has been waiting for more diagnostics since that instant.
     Ran(Box<Reply>, FollowUp, Instant),
     Command(String),
-    Pin(PinKind, Receiver<Built>),
+    Pin(PinKind, String, Receiver<Built>),
     /// Waits for the compiler's answer, whose value is a command's text.
     Asked(Receiver<Reply>),
     Forgetting(Vec<String>, Receiver<Reply>),
@@ -59,6 +66,9 @@ impl Work {
             Self::Line(_)
                 | Self::Building(_)
                 | Self::Recent(_)
+                | Self::Built(_)
+                | Self::Undoing(_)
+                | Self::Keeping(_)
                 | Self::Pin(..)
                 | Self::Asked(_)
                 | Self::Forgetting(..)

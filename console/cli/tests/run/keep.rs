@@ -1,0 +1,47 @@
+//! Writing tuned values into the source.
+
+use std::fs;
+
+use crate::project::Project;
+
+const RULES: &str = "src/rules.rs";
+
+#[test]
+fn only_the_literal_changes() {
+    let project = Project::copy_of("tuned");
+    let read = |file: &str| fs::read_to_string(project.folder.join(file)).unwrap();
+    project.write(RULES, &format!("\u{feff}{}", read(RULES).replace('\n', "\r\n")));
+    let mut game = project.start(&[]);
+    for (place, value, file, old, new) in [
+        ("speed", "0.1", "src/main.rs", "2.5f32", "0.1f32"),
+        ("rules.gravity", "3.0", RULES, "-9.8_f32", "3.0f32"),
+        ("rules.seed", "u64::MAX - 1", RULES, "551615", "551614"),
+        ("rules.lives", "26", RULES, "0x03", "0x1a"),
+        ("rules.title", "\"a\\\"\".into()", RULES, "\"Früh\"", "\"a\\\"\""),
+        ("rules.mood", "Mood::Tired", RULES, "Mood::Calm", "Mood::Tired"),
+        ("rules.spawn", "rules::Point { x: -5.0, y: 2.0 }", RULES, "(2., 1.)", "(2., -5.0)"),
+        ("rules.r#loop", "true", RULES, "false", "true"),
+        ("settings.g_armor", "f64::INFINITY", RULES, "50.0", "f64::INFINITY"),
+        ("world.queue[1]", "9", "src/main.rs", "[1, 2, 3]", "[1, 9, 3]"),
+        ("world.wolves[2].health", "11", "src/main.rs", "health: 10", "health: 11"),
+    ] {
+        let (before, row) = (read(file), project.place_of(file, old));
+        game.value(&format!("{place} = {value};"));
+        let answer = game.eval(&format!(":keep {place}"));
+        assert!(answer.output.starts_with(&row), "{place}: {answer}");
+        assert_eq!(read(file), before.replacen(old, new, 1));
+    }
+    assert_eq!(game.eval(":changes").output, "Nothing has been tuned.\n");
+
+    let before = project.files();
+    game.eval(":keep twin.x").assert_fails("error", &["src/rules.rs:16", "no literal"]);
+    game.eval(":keep rules.limit").assert_fails("error", &["no literal", "1.0 / 0.0"]);
+    game.eval(":keep world.prices").assert_fails("error", &["keep one of its numbers"]);
+    game.eval(":keep nothing").assert_fails("error", &["`nothing`"]);
+    project.write(RULES, &(read(RULES) + "fn other() { let speed = 1.0; }"));
+    game.eval(":keep speed").assert_fails("error", &["any of these", "src/main.rs", RULES]);
+    assert_eq!(
+        project.files()[std::path::Path::new("src/main.rs")],
+        before[std::path::Path::new("src/main.rs")]
+    );
+}
