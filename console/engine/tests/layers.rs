@@ -104,7 +104,9 @@ fn faults_below(checkout: &Path, root: &str, parent: &[&str]) -> Vec<String> {
     let (layers, folder) = (Vec::from_iter(order.split(", ")), root.parent().unwrap());
     let files = WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
     // `fuzz.rs` is a test.
-    for file in files.filter(|it| it.is_file() && *it != root && !it.ends_with("fuzz.rs")) {
+    for file in files.filter(|it| {
+        it.extension().is_some_and(|it| it == "rs") && *it != root && !it.ends_with("fuzz.rs")
+    }) {
         let below: PathBuf = file.strip_prefix(folder).unwrap().with_extension("");
         let own = below.iter().map(|part| part.to_str().unwrap().to_owned());
         let own: Vec<String> = own.filter(|part| part != "mod").collect();

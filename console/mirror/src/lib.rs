@@ -18,7 +18,7 @@ mod scope;
 mod source;
 mod wrapper;
 
-pub use live::probe::Probe;
+pub use live::probe::{Probe, ProbePlace};
 pub use outline::Survey;
 pub use patch::{Candidate, PatchFailure, RunningCode};
 pub use wrapper::{

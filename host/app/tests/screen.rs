@@ -6,6 +6,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use sideline::Options;
 use sideline_demo::{Screen, furnish};
+use sideline_demo_game::{Game, Kind};
 use sideline_harness::processes::wait_for;
 
 type Window = Harness<'static, Screen>;
@@ -37,7 +38,7 @@ fn wait_for_row(window: &mut Window, text: &str) {
 fn a_session_in_the_window() {
     let folder = tempfile::tempdir().unwrap();
     let options = Options::default().cache_dir(folder.path().join("cache")).data_dir(folder.path());
-    let mut console = sideline::console!(sideline_demo_game::Game, options = options);
+    let mut console = sideline::console!(Game, options = options);
     let saves = sideline_story::Saves::new(folder.path().join("saves"));
     let game = furnish(&mut console, &saves);
     let builder = Harness::builder().allow_missing_glyphs().with_size([1000.0, 800.0]);
@@ -60,6 +61,8 @@ fn a_session_in_the_window() {
     a_suggestion_is_applied(window);
     a_value_folds(window);
     the_toolbar_fits_a_narrow_window(window);
+    a_number_is_found_dragged_undone_and_typed(window);
+    the_tree_opens_and_has_a_control_for_each_type(window);
     a_tweak_and_a_bind_work_with_the_console_closed(window);
     a_held_key_counts_once_and_cmd_fires_no_bind(window);
     ctrl_c_drops_a_line_that_is_being_built(window);
@@ -264,12 +267,100 @@ fn a_value_folds(window: &mut Window) {
     window.run_steps(2);
 }
 
+#[track_caller]
+fn wait_until(window: &mut Window, holds: impl Fn(&Game) -> bool) {
+    wait_for(|| {
+        window.step();
+        holds(&window.state().game).then_some(())
+    });
+}
+
+#[track_caller]
+fn click(window: &mut Window, label: &str) {
+    wait_for(|| {
+        window.step();
+        window.query_by_label(label).map(drop)
+    });
+    window.run_steps(3);
+    window.get_by_label(label).click();
+    window.run_steps(2);
+}
+
+fn a_number_is_found_dragged_undone_and_typed(window: &mut Window) {
+    window.key_press_modifiers(Modifiers::CTRL, Key::I);
+    window.run_steps(2);
+    type_text(window, "expsr");
+    wait_for_row(window, "render.exposure = 1.0");
+    let start = window.get_by_label("render.exposure = 1.0").rect().center();
+    window.hover_at(start);
+    window.drag_at(start);
+    for (distance, reached) in [(10.0, 1.0), (30.0, 1.2), (60.0, 1.5)] {
+        window.hover_at(start + eframe::egui::vec2(distance, 0.0));
+        wait_until(window, |game| game.render.exposure == reached);
+    }
+    window.drop_at(start + eframe::egui::vec2(60.0, 0.0));
+    window.get_by_label("undo").click();
+    wait_until(window, |game| game.render.exposure == 1.0);
+    window.get_by_label("redo").click();
+    wait_until(window, |game| game.render.exposure == 1.5);
+
+    click(window, "render.exposure = 1.5");
+    type_text(window, "inf");
+    press(window, Key::Enter);
+    wait_for_row(window, "render.exposure = inf");
+    click(window, "reset render.exposure");
+    wait_until(window, |game| game.render.exposure == 1.0);
+    click(window, "copy render.exposure");
+    assert_eq!(prompt(window), "render.exposure");
+    window.key_press_modifiers(Modifiers::CTRL, Key::U);
+}
+
+fn the_tree_opens_and_has_a_control_for_each_type(window: &mut Window) {
+    let search = |window: &mut Window, text: &str| {
+        (0..2).for_each(|_| {
+            window.key_press_modifiers(Modifiers::CTRL, Key::I);
+            window.run_steps(2);
+        });
+        window.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        type_text(window, text);
+    };
+    search(window, "Bomb38");
+    click(window, "open scene[\"Bomb38\"]");
+    wait_for_row(window, "position.x = ");
+    wait_for(|| {
+        window.step();
+        window.query_by_role(Role::ComboBox).map(|list| list.click())
+    });
+    click(window, "Crate");
+    wait_until(window, |game| game.scene["Bomb38"].kind == Kind::Crate);
+
+    window
+        .get_all_by_role(Role::TextInput)
+        .find(|it| {
+            it.value().as_deref() == Some("Bomb38")
+                && it.rect().width() < 250.0
+                && it.rect().left() > 600.0
+        })
+        .unwrap()
+        .click();
+    window.run_steps(2);
+    window.key_press_modifiers(Modifiers::COMMAND, Key::A);
+    type_text(window, "Box \"1\"");
+    press(window, Key::Enter);
+    wait_until(window, |game| game.scene.get("Box \"1\"").is_some());
+    window.key_press_modifiers(Modifiers::CTRL, Key::I);
+    window.run_steps(2);
+}
+
 fn a_tweak_and_a_bind_work_with_the_console_closed(window: &mut Window) {
     enter(window, ":tweak render.wireframe", "It is number 1");
     enter(window, ":bind g score = 77;", ":bind g");
     press(window, Key::G);
     press(window, Key::F1);
-    window.get_by_role(Role::CheckBox).click();
+    wait_for(|| {
+        window.step();
+        window.query_by_role(Role::CheckBox).map(|checkbox| checkbox.click())
+    });
     wait_for(|| {
         window.step();
         window.state().game.render.wireframe.then_some(())

@@ -111,7 +111,7 @@ pub struct Made<'a, T>(pub &'a mut T);
 impl<T: Iterator<Item: Debug>> Made<'_, T> {
     /// Stores the first items as the line's outcome. Returns false if the value is to be shown as it is.
     pub fn __sideline_list(self) -> bool {
-        show_items(type_name::<T>(), &mut |show| self.0.next().map(|item| show(&item)).is_some())
+        show_items(type_name::<T>(), &mut || self.0.next().map(|item| item_text(&item)))
     }
 }
 
@@ -125,9 +125,13 @@ pub trait WithoutItems: Sized {
 
 impl<T> WithoutItems for Made<'_, T> {}
 
-/// `next` passes the next item on, and returns whether there was one.
 #[inline(never)]
-fn show_items(type_name: &str, next: &mut dyn FnMut(&mut dyn FnMut(&dyn Debug)) -> bool) -> bool {
+fn item_text(item: &dyn Debug) -> String {
+    format_bounded(format_args!("{item:?}"), LONGEST_VALUE)
+}
+
+#[inline(never)]
+fn show_items(type_name: &str, next: &mut dyn FnMut() -> Option<String>) -> bool {
     const MOST: usize = 20;
     // A range says more as it is, and these others would wait for their items or take them from the game.
     const LEFT_ALONE: [&str; 6] =
@@ -135,11 +139,7 @@ fn show_items(type_name: &str, next: &mut dyn FnMut(&mut dyn FnMut(&dyn Debug)) 
     if type_name.starts_with("core::ops::") || LEFT_ALONE.iter().any(|it| type_name.contains(it)) {
         return false;
     }
-    let mut items = Vec::new();
-    while items.len() <= MOST
-        && next(&mut |item| items.push(format_bounded(format_args!("{item:?}"), LONGEST_VALUE)))
-    {
-    }
+    let mut items = Vec::from_iter(std::iter::from_fn(next).take(MOST + 1));
     items.get_mut(MOST).into_iter().for_each(|last| *last = "…".into());
     show_debug(&format_args!("[{}]", items.join(", ")));
     true

@@ -20,7 +20,7 @@ struct Sides {
 
 pub fn report(graph: Graph, prints_each: bool) -> anyhow::Result<()> {
     let (title, rounds) = match graph {
-        Graph::Small => ("The demo", 3),
+        Graph::Small | Graph::Army => ("The demo", 3),
         Graph::Large => ("A state crate that depends on eframe", 1),
     };
     println!("\n## {title}: {} lines, {rounds}×\n", LINES.len());

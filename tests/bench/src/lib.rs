@@ -24,3 +24,31 @@ impl Default for Game {
 }
 
 pub use sideline_demo_game::prelude;
+
+/// A state whose size a line chooses. Each unit has 100 bytes.
+#[derive(Default, sideline::Expose)]
+pub struct Army {
+    pub ranks: Ranks,
+}
+
+#[derive(Default)]
+pub struct Ranks {
+    pub units: Vec<Unit>,
+    pub morale: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct Unit {
+    pub health: f32,
+    pub orders: [u32; 24],
+}
+
+impl Ranks {
+    pub fn cheer(&mut self) {
+        self.morale += 1;
+    }
+
+    pub fn first_health(&self) -> f32 {
+        self.units[0].health
+    }
+}

@@ -16,6 +16,7 @@ mod soak;
 mod subject;
 mod subsecond;
 mod typing;
+mod undo;
 
 use std::path::PathBuf;
 
@@ -31,6 +32,7 @@ enum Part {
     Definitions,
     Typing,
     Frames,
+    Undo,
     Soak,
     /// Not among the default parts, since it needs a display and real games
     Run,
@@ -70,7 +72,12 @@ fn main() -> anyhow::Result<()> {
     let arguments = Arguments::parse();
     let wants = |part| arguments.parts.is_empty() || arguments.parts.contains(&part);
     if let Some(cache) = &arguments.serve {
-        return subject::serve(if wants(Part::Large) { Graph::Large } else { Graph::Small }, cache);
+        let graph = match arguments.parts[..] {
+            [Part::Large] => Graph::Large,
+            [Part::Undo] => Graph::Army,
+            _ => Graph::Small,
+        };
+        return subject::serve(graph, cache);
     }
     if arguments.compile {
         return subject::compile();
@@ -95,6 +102,9 @@ fn main() -> anyhow::Result<()> {
     }
     if wants(Part::Frames) {
         frames::report()?;
+    }
+    if wants(Part::Undo) {
+        undo::report()?;
     }
     if wants(Part::Soak) {
         soak::report()?;

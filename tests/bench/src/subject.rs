@@ -13,13 +13,15 @@ use tempfile::TempDir;
 pub enum Graph {
     Small,
     Large,
+    /// It has few, and a state that may be huge.
+    Army,
 }
 
 impl Graph {
     pub fn state_crate(self) -> &'static str {
         match self {
             Self::Small => "sideline_demo_game",
-            Self::Large => "sideline_bench",
+            Self::Large | Self::Army => "sideline_bench",
         }
     }
 }
@@ -47,6 +49,11 @@ pub fn serve(graph: Graph, cache: &Path) -> anyhow::Result<()> {
                 prelude = sideline_bench::prelude,
                 options = options
             );
+            sideline::serve_stdio(&mut console, &mut Default::default(), |_, _| {})?;
+        }
+        Graph::Army => {
+            let options = Options::default().cache_dir(cache.join("cache")).data_dir(cache);
+            let mut console = sideline::console!(sideline_bench::Army, options = options);
             sideline::serve_stdio(&mut console, &mut Default::default(), |_, _| {})?;
         }
     }
@@ -91,7 +98,11 @@ impl Subject {
     }
 
     fn start_in(graph: Graph, cache: TempDir) -> anyhow::Result<Self> {
-        let part = if graph == Graph::Large { "large" } else { "lines" };
+        let part = match graph {
+            Graph::Small => "lines",
+            Graph::Large => "large",
+            Graph::Army => "undo",
+        };
         let mut game = Game::start(
             Command::new(std::env::current_exe()?).args([part, "--serve"]).arg(cache.path()),
         );

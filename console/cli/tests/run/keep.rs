@@ -1,6 +1,9 @@
 //! Writing tuned values into the source.
 
 use std::fs;
+use std::path::Path;
+
+use sideline_harness::Game;
 
 use crate::project::Project;
 
@@ -40,8 +43,33 @@ fn only_the_literal_changes() {
     game.eval(":keep nothing").assert_fails("error", &["`nothing`"]);
     project.write(RULES, &(read(RULES) + "fn other() { let speed = 1.0; }"));
     game.eval(":keep speed").assert_fails("error", &["any of these", "src/main.rs", RULES]);
+    assert_eq!(project.files()[Path::new("src/main.rs")], before[Path::new("src/main.rs")]);
+}
+
+#[test]
+fn a_constant_is_tuned_without_touching_its_file_until_it_is_kept() {
+    let project = Project::copy_of("tuned");
+    let (mut game, before) =
+        (project.start(&[]), project.files()[Path::new("src/main.rs")].clone());
+    let pace_after = |game: &mut Game, line: &str| {
+        game.value(line);
+        let said = game.reload().output;
+        game.value(":each frames = 0;");
+        game.value(":unwatch all");
+        game.step(1);
+        game.value("frames") + &said
+    };
+    assert_eq!(pace_after(&mut game, ":const PACE = 5"), "5");
+    assert_eq!(pace_after(&mut game, ":undo"), "1");
+    assert_eq!(pace_after(&mut game, ":redo"), "5");
+    assert!(pace_after(&mut game, ":const PAS = 1").contains("no such constant"));
+    assert!(pace_after(&mut game, ":const PAS = _; LIVES = 0.5").contains("mismatched types"));
+    assert_eq!(pace_after(&mut game, ":changes reset LIVES"), "5");
+    assert_eq!(project.files()[Path::new("src/main.rs")], before);
+    assert_eq!(pace_after(&mut game, ":keep PACE"), "5");
     assert_eq!(
-        project.files()[std::path::Path::new("src/main.rs")],
-        before[std::path::Path::new("src/main.rs")]
+        project.files()[Path::new("src/main.rs")],
+        before.replace("PACE: u32 = 1", "PACE: u32 = 5")
     );
+    assert_eq!(game.eval(":changes").output, "Nothing has been tuned.\n");
 }

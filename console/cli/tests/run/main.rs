@@ -11,4 +11,5 @@ mod lines;
 mod loops;
 mod process;
 mod project;
+mod typing;
 mod undo;

@@ -39,6 +39,9 @@ pub enum Rejection {
     Loop(u64),
 }
 
+/// Starts the text of a probe that gives a constant another value, as in `const SIZE.x = 2.0`.
+pub const CONSTANT_PROBE: &str = "const ";
+
 /// Returns the number by which the code of a probe finds its pin. `source` is what follows `:at`.
 pub fn probe_id(source: &str) -> u64 {
     crate::text::hash::fingerprint(&[source.as_bytes()])

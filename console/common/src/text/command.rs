@@ -17,7 +17,7 @@ pub fn split(source: &str) -> Option<(&str, &str)> {
 
 /// Returns whether the command's arguments end in a line, so that any comments belong to that line.
 pub fn takes_line(name: &str) -> bool {
-    TAKE_RUST.contains(&name) || matches!(name, "alias" | "at" | "bind")
+    TAKE_RUST.contains(&name) || matches!(name, "alias" | "at" | "bind" | "const")
 }
 
 /// Splits the text of a `:tweak` into its place and the ends of the range after it, if it has one.
@@ -31,6 +31,18 @@ pub fn split_range(tweak: &str) -> (&str, Option<[&str; 2]>) {
             .then_some((place.trim_end(), Some([low, high])))
     });
     split.unwrap_or((tweak, None))
+}
+
+/// Returns whether a place looks like a constant, or like a part of one.
+pub fn is_constant(place: &str) -> bool {
+    let name = place
+        .split(['.', '['])
+        .next()
+        .and_then(|path| path.rsplit("::").next())
+        .unwrap_or_default();
+    place.chars().all(|c| c.is_alphanumeric() || "_:.[]".contains(c))
+        && name.starts_with(char::is_uppercase)
+        && !name.contains(char::is_lowercase)
 }
 
 /// Formats rows as two aligned columns.

@@ -11,6 +11,7 @@ use sideline_common::messages::reply::{Build, Reply, Status};
 
 use crate::build::claims::{self, Claims};
 use crate::build::disk_cache::DiskCache;
+use crate::build::imports::Declarations;
 use crate::build::index::{BuildIndex, Found, Stored, Unloaded};
 use crate::build::line::Line;
 use crate::build::toolset::Toolset;
@@ -59,6 +60,7 @@ pub struct Builder {
     spellings: Spellings,
     answers: Answers,
     claims: Claims,
+    pub(super) declarations: Option<Declarations>,
     /// The last draft, with its attempts before any adjustment. Enter usually follows on the same
     /// text, which then need not be prepared again.
     last_draft: Option<(Typed, Vec<Arc<Generated>>)>,
@@ -75,6 +77,7 @@ impl Builder {
             spellings: Spellings::new(),
             answers: Answers::new(),
             claims: Claims::default(),
+            declarations: None,
             last_draft: None,
         }
     }
@@ -97,7 +100,9 @@ impl Builder {
             Purpose::Schema => self.describe(typed, deadline).map(Built::from),
             Purpose::Roots => self.describe_roots(deadline).map(Built::from),
             Purpose::Spelling => self.spell(typed, deadline).map(Built::from),
-            _ => self.build_consistent(typed.clone(), deadline),
+            _ => self
+                .build_consistent(typed.clone(), deadline)
+                .map_err(|failure| self.suggest_import(failure, typed, Urgency::Awaited, deadline)),
         };
         built.map_or_else(|stopped| stopped.into_reply(&typed.source).map(Built::from), Some)
     }
@@ -149,7 +154,11 @@ impl Builder {
     pub fn draft(&mut self, typed: &Typed, deadline: &mut Deadline<'_>) -> Option<Reply> {
         let (stored, _, build) = match self.find(typed, Urgency::Background, deadline) {
             Ok(found) => found,
-            Err(stopped) => return stopped.into_reply(&typed.source),
+            Err(stopped) => {
+                return self
+                    .suggest_import(stopped, typed, Urgency::Background, deadline)
+                    .into_reply(&typed.source);
+            }
         };
         let diagnostics = match stored {
             Stored::Loaded(code) => code.compiled.warnings.clone(),
@@ -192,7 +201,7 @@ impl Builder {
         }
     }
 
-    fn find(
+    pub(super) fn find(
         &mut self,
         typed: &Typed,
         urgency: Urgency,

@@ -4,6 +4,7 @@ pub mod arrival;
 pub mod builder;
 pub mod claims;
 pub mod disk_cache;
+mod imports;
 pub mod index;
 pub mod line;
 pub mod loading;

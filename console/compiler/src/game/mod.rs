@@ -5,6 +5,7 @@ mod name;
 pub mod obstacle;
 mod options;
 pub mod point;
+mod sources;
 pub mod toolchain;
 
 use std::sync::Arc;

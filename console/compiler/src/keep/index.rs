@@ -165,7 +165,8 @@ impl Indexer<'_> {
                 && ahead.parse::<syn::Type>().is_ok()
                 && ahead.peek(Token![=])
             {
-                (input.parse::<syn::Type>()?, input.parse::<Token![=]>()?).1;
+                input.parse::<syn::Type>()?;
+                input.parse::<Token![=]>()?;
             }
             syn::Result::Ok((name, input.parse::<Expr>()?))
         };

@@ -205,13 +205,7 @@ impl ConsoleView {
             let content = UiBuilder::new().max_rect(ui.available_rect_before_wrap());
             ui.take_available_space();
             let ui = &mut ui.new_child(content);
-            match self.inspector.show(ui, &mut self.quiet, console) {
-                Some(Action::Run(line)) => {
-                    self.unanswered.push_back((line.clone(), console.submit(Request::Eval(line))))
-                }
-                Some(Action::Insert(text)) => self.prompt.insert(&text),
-                None => {}
-            }
+            let action = self.inspector.show(ui, &mut self.quiet, console);
             let margin = if self.inspector.is_open { 10.0 } else { 0.0 };
             let rest = ui.available_rect_before_wrap();
             let ui = &mut ui
@@ -234,6 +228,14 @@ impl ConsoleView {
                     self.draft.follow(self.prompt.text(), ui, console);
                     self.show_status(ui);
                 });
+            // The prompt cannot take text in the frame of a click beside it.
+            match action {
+                Some(Action::Run(line)) => {
+                    self.unanswered.push_back((line.clone(), console.submit(Request::Eval(line))))
+                }
+                Some(Action::Insert(text)) => self.insert(&text),
+                None => {}
+            }
             let state = console.playback().map(|playback| (playback, console.freshness()));
             let clicked = self.scrollback.show_toolbar(ui, state);
             // A line that waits for a game that hangs would hold up the relaunch too.

@@ -1,4 +1,4 @@
-//! Turns the line of an `:at` into a statement of the game.
+//! Turns the line of an `:at`, or the assignment of a `:const`, into a statement of the game.
 
 use proc_macro2::{Group, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -14,12 +14,50 @@ use crate::source::words;
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Probe {
     pub id: u64,
-    pub row: Row,
+    pub place: ProbePlace,
     /// It has no line break, so that no row of the game moves.
     pub(crate) statement: String,
 }
 
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum ProbePlace {
+    Before(Row),
+    /// The end of a constant's path. The statement changes its value, which is `__sideline_it`.
+    Constant(String),
+}
+
 impl Probe {
+    /// `source` is the text of the probe, and `assignment` is the end of that.
+    pub fn of_constant(source: &str, assignment: &str) -> Result<Self, String> {
+        let (path, rest) = assignment.split_at(assignment.find(['.', '[', ' ']).unwrap_or(0));
+        let parsed = syn::parse_str::<syn::ExprAssign>(&format!("__sideline_it{rest}"));
+        let tokens = parsed
+            .map_err(|error| format!("`{assignment}` is not Rust: {error}"))?
+            .into_token_stream();
+        if words(tokens.clone()).iter().any(|word| word == "unsafe") {
+            return Err("the value of a constant cannot have `unsafe`".into());
+        }
+        let place = ProbePlace::Constant(path.trim_start_matches("crate::").into());
+        Ok(Self {
+            id: probe_id(source),
+            place,
+            statement: format!("{tokens}; ").replace('\n', r"\n"),
+        })
+    }
+
+    pub fn row(&self) -> Option<&Row> {
+        match &self.place {
+            ProbePlace::Before(row) => Some(row),
+            ProbePlace::Constant(_) => None,
+        }
+    }
+
+    /// Returns whether it is for the constant with this path in its crate.
+    pub(crate) fn is_for(&self, constant: &str) -> bool {
+        matches!(&self.place, ProbePlace::Constant(end)
+            if constant.strip_suffix(end).is_some_and(|start| start.is_empty() || start.ends_with("::")))
+    }
+
     /// `source` is all that has followed `:at`, and `line` is the end of that.
     pub fn new(source: &str, row: Row, line: &str) -> Result<Self, String> {
         check_unfinished(line).map_err(|refusal| refusal.reason)?;
@@ -44,7 +82,11 @@ impl Probe {
         loops.sort_unstable();
         loops.into_iter().rev().for_each(|at| body.insert_str(at, CHECK));
         let id = probe_id(source);
-        Ok(Self { id, row, statement: format!(" __sideline::run_probe({id}, &mut || {body}); ") })
+        Ok(Self {
+            id,
+            place: ProbePlace::Before(row),
+            statement: format!(" __sideline::run_probe({id}, &mut || {body}); "),
+        })
     }
 
     pub(crate) fn change(&self) -> String {

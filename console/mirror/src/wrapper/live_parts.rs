@@ -56,6 +56,7 @@ impl LiveParts {
             outlines,
             outline,
             points,
+            probes: &unit.probes,
             originals: originals.as_ref().map(|it| &it.0),
             changed_files,
         };
@@ -64,12 +65,14 @@ impl LiveParts {
         // A build script can set options that decide which fields a struct has.
         inventory.digest.layouts.insert("the set of `cfg` options".into(), unread(hash_of(cfg)));
         inventory.digest.statics.insert(format!("{}::{ENGINE_MODULE}", unit.name()), None);
+        let in_rows = Vec::from_iter(unit.probes.iter().filter(|it| it.row().is_some()));
+        let of_constants = std::mem::take(&mut inventory.probes);
         let probes = probes.iter().map(|&(position, file, at)| {
-            let probe = &unit.probes[position];
+            let probe = in_rows[position];
             inventory.digest.probes.insert(probe.id, Vec::new());
             (probe.id, Edit::insert(file, at, &probe.statement, &Cause::Change(probe.change())))
         });
-        Self { probes: probes.collect(), inventory }
+        Self { probes: probes.chain(of_constants).collect(), inventory }
     }
 
     pub fn has_probes(&self) -> bool {

@@ -90,7 +90,7 @@ impl<'a> Mirror<'a> {
         openings.edits.extend(views::add_views(&tree, &mut outline));
         let may_use_main = unit.is_binary() && outlines.values().all(|it| it.sites.is_empty());
         live::list_macros(&tree, &outlines, &mut outline);
-        let probed = Vec::from_iter(unit.probes.iter().map(|probe| probe.row.clone()));
+        let probed = Vec::from_iter(unit.probes.iter().filter_map(|probe| probe.row().cloned()));
         let wishes = (&*unit.settings.rows, &*probed, may_use_main);
         let Found { points, probes } =
             points::find(&tree, &cfg, wishes, (&mut outline, &unit.workspace));

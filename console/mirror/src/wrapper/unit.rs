@@ -175,12 +175,17 @@ pub fn read<T: DeserializeOwned>(file: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(file).ok()?).ok()
 }
 
-/// Has cargo build each crate again that has the file of a probe, and not yet the probe.
+/// Has cargo build each crate again that has the place of a probe, and not yet the probe.
 pub fn touch_crates_of(probes: &[Probe], folders: &[PathBuf]) -> io::Result<()> {
     for folder in folders.iter().filter(|_| !probes.is_empty()) {
-        let Digest { inputs, probes: known, .. } = read(&folder.join(DIGEST)).unwrap_or_default();
+        let Digest { inputs, values, probes: known, .. } =
+            read(&folder.join(DIGEST)).unwrap_or_default();
         let files = Vec::from_iter(inputs.keys().flat_map(fs::canonicalize));
-        if probes.iter().any(|it| !known.contains_key(&it.id) && files.contains(&it.row.file)) {
+        let is_here = |it: &Probe| {
+            it.row().is_some_and(|row| files.contains(&row.file))
+                || values.keys().any(|path| it.is_for(path))
+        };
+        if probes.iter().any(|it| !known.contains_key(&it.id) && is_here(it)) {
             File::options().append(true).open(folder.join(OBJECTIONS))?.write_all(b"\n")?;
         }
     }

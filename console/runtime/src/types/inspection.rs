@@ -29,6 +29,8 @@ pub struct Listing {
     pub total: usize,
     /// Whether something is still being compiled for it.
     pub is_partial: bool,
+    /// Whether the root is a constant, whose assignments must follow a `:const`.
+    pub is_constant: bool,
     /// The ends of a `:tweak`'s range, as they were typed.
     pub range: Option<[String; 2]>,
 }

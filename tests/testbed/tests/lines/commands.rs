@@ -31,7 +31,7 @@ fn help_lists_names_commands_and_examples() {
             |   :watch [EXPRESSION]                       Pins its live value, or lists what is pinned.
             |   :plot EXPRESSION                          Graphs it over time.
             |   :each LINE                                Runs it in every frame.
-            |   :tweak PLACE                              Pins a slider, a checkbox or a colour picker for it.
+            |   :tweak PLACE [LOW..HIGH]                  Pins a control for it, such as a slider.
             |   :pause NUMBER|all                         Stops running what is pinned.
             |   :resume NUMBER|all                        Runs it again.
             |   :unwatch NUMBER|all                       Removes it.
@@ -58,6 +58,11 @@ fn help_lists_names_commands_and_examples() {
             |   :sequence [NAME [jump STEP | abort]]      Shows or steers the sequences.
             |   :timeout [SECONDS | off]                  Sets how long a line may run.
             |   :unsafe [on|off]                          Allows `unsafe`, leaks and ending the process.
+            |   :undo                                     Takes back the last line that changed the game.
+            |   :redo                                     Does it again.
+            |   :changes [apply|reset [NUMBER]]           Lists what was tuned, tunes it again, or resets it.
+            |   :keep PLACE                               Writes its value over the literal that it starts from.
+            |   :await LINE                               Runs a line that awaits, and answers when it has ended.
             |   :give                                     Adds to the score.
             |
             | Try

@@ -17,7 +17,8 @@ fn background_compilers(game: u32) -> Vec<u32> {
 #[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
 fn a_draft_is_built_but_neither_run_nor_loaded_nor_saved() {
     let (folder, mut game) = start();
-    game.value("score");
+    // The first line that writes also has the types of the state built.
+    game.value("score *= 1;");
     let saved = || std::fs::read_dir(folder.path().join("cache/builds")).unwrap().count();
     let loaded = |id: u32| {
         let maps = std::fs::read_to_string(format!("/proc/{id}/maps")).unwrap();

@@ -5,8 +5,11 @@ use std::path::Path;
 use anyhow::Context;
 use cargo_metadata::Message;
 use cargo_metadata::diagnostic::{self, DiagnosticLevel};
+use sideline_common::messages::edit::CONSTANT_PROBE;
 use sideline_common::messages::reply::{Diagnostic, Level, Reply, Status, Tone};
-use sideline_mirror::{BuiltGame, Candidate, PatchFailure, Probe, RunningCode, touch_crates_of};
+use sideline_mirror::{
+    BuiltGame, Candidate, PatchFailure, Probe, ProbePlace, RunningCode, touch_crates_of,
+};
 
 use super::{BuildFailure, Builder, Progress, rows};
 
@@ -24,6 +27,12 @@ pub struct PlacedProbe {
 
 impl PlacedProbe {
     pub fn parse(source: &str, workspace: &Path) -> anyhow::Result<Self> {
+        if let Some(assignment) =
+            source.strip_prefix(CONSTANT_PROBE).filter(|it| !it.contains(".rs:"))
+        {
+            let probe = Probe::of_constant(source, assignment).map_err(anyhow::Error::msg)?;
+            return Ok(Self { source: source.into(), probe, file_text: String::new() });
+        }
         let usage = "write `:at FILE:ROW LINE`, as in `:at src/main.rs:40 dbg!(speed)`";
         // The file's name may have spaces.
         let (place, line) = (source.match_indices(char::is_whitespace))
@@ -40,7 +49,9 @@ impl PlacedProbe {
 
     /// Moves it to where edits have taken its row.
     pub fn follow_edits(&mut self) {
-        rows::follow(&mut self.probe.row, &mut self.file_text);
+        if let ProbePlace::Before(row) = &mut self.probe.place {
+            rows::follow(row, &mut self.file_text);
+        }
     }
 }
 
@@ -65,7 +76,7 @@ impl Builder {
             if code.is_saved().map_err(|reason| refusal(&reason))? && !is_forced {
                 return Ok(None);
             } else if !is_forced
-                && probes.is_empty()
+                && probes.iter().all(|it| it.row().is_none())
                 && let Some(bodies) = code.prepare_bodies()
             {
                 return Ok(Some(bodies));

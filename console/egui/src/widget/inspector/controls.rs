@@ -58,12 +58,10 @@ fn edit_text(ui: &mut Ui, id: Id, text: &str) -> Option<String> {
         .text_color(Ink::Value.color(ui.visuals()));
     let field =
         ui.add(field.desired_width(ui.available_width().min(240.0) - 12.0).margin(vec2(4.0, 1.0)));
+    // This locks the context, as `data_mut` does.
+    let has_focus = field.has_focus();
     ui.data_mut(|data| {
-        if field.has_focus() {
-            _ = data.insert_temp(id, typed.clone())
-        } else {
-            data.remove::<String>(id)
-        }
+        if has_focus { _ = data.insert_temp(id, typed.clone()) } else { data.remove::<String>(id) }
     });
     (field.lost_focus() && typed != text && !ui.input(|input| input.key_pressed(Key::Escape)))
         .then_some(typed)

@@ -1,7 +1,7 @@
 //! The controls of one `:tweak`.
 
 use sideline::Endpoint;
-use sideline::inspection::{Control, Node, Number};
+use sideline::inspection::{Control, Listing, Node, Number};
 
 use super::super::egui::{Slider, SliderClamping, Ui};
 use super::super::quiet::Quiet;
@@ -35,20 +35,20 @@ impl Tweak {
             [only, rest @ ..]
                 if rest.is_empty() || matches!(only.control, Some(Control::Color(_))) =>
             {
-                ui.horizontal(|ui| show_value(ui, only, listing.range.as_ref(), quiet));
+                ui.horizontal(|ui| show_value(ui, only, &listing, quiet));
             }
             [whole, parts @ ..] => {
                 if matches!(whole.control, Some(Control::Variants(_))) {
-                    show_value(ui, whole, None, quiet);
+                    show_value(ui, whole, &listing, quiet);
                 }
                 for part in parts {
                     ui.horizontal(|ui| {
                         tree.show_heading(
                             ui,
                             &Node { depth: part.depth - 1, ..part.clone() },
-                            60.0,
+                            104.0,
                         );
-                        show_value(ui, part, listing.range.as_ref(), quiet);
+                        show_value(ui, part, &listing, quiet);
                     });
                 }
             }
@@ -57,17 +57,18 @@ impl Tweak {
     }
 }
 
-fn show_value(ui: &mut Ui, node: &Node, range: Option<&[String; 2]>, quiet: &mut Quiet) {
+fn show_value(ui: &mut Ui, node: &Node, listing: &Listing, quiet: &mut Quiet) {
     let Some((control, target)) = node.control.as_ref().zip(node.target.as_ref()) else {
         return show_summary(ui, &node.summary);
     };
-    if let Control::Number(number) = control {
-        slide(ui, target, number, range)
-            .inspect(|literal| quiet.run(format!("{target} = {literal};")));
+    let slid = match control {
+        Control::Number(number) => slide(ui, target, number, listing.range.as_ref()),
+        _ => None,
+    };
+    let line = controls::show(ui, (target, target), control, &node.summary);
+    if let Some(line) = line.or(slid.map(|literal| format!("{target} = {literal};"))) {
+        quiet.run(if listing.is_constant { format!(":const {line}") } else { line });
     }
-    controls::show(ui, (target, target), control, &node.summary)
-        .into_iter()
-        .for_each(|line| quiet.run(line));
 }
 
 /// Without a range, the slider starts out around the first value, and widens to include any value

@@ -1,5 +1,6 @@
 //! Visits every item of a crate, also inside functions, and collects its edits and its digest.
 
+mod constants;
 mod functions;
 mod futures;
 mod macros;
@@ -14,10 +15,12 @@ use syn::{
     Expr, ImplItem, Item, ItemImpl, ItemTrait, Meta, Signature, TraitItem, Type, Visibility,
 };
 
+use self::constants::Constant;
 use self::futures::Marks;
 pub use self::macros::list_macros;
 use super::digest::{Digest, Fact, Layout, LayoutKind, Value, hash_of};
 use super::meaning::Reader;
+use super::probe::Probe;
 use super::statics;
 use super::switch::Owner;
 use super::uses::Uses;
@@ -35,12 +38,15 @@ use crate::source::{FileId, last_name, start};
 pub struct Inventory {
     /// The edits that go before those of the frame points, and those that go after them.
     pub edits: [Vec<Edit>; 2],
+    /// The edits that give constants other values, each with the id of its probe.
+    pub probes: Vec<(u64, Edit)>,
     pub digest: Digest,
     /// The path of each function that has a switch, with the key of that change.
     switches: Vec<(String, String)>,
     /// The path of the function of each main loop, with the position of its point.
     loops: Vec<(String, usize)>,
     marks: Vec<Marks>,
+    constants: Vec<Constant>,
     /// How many calls of macros inside functions declare statics.
     macro_statics: usize,
     /// The hash of each function's text, and of what its futures depend on.
@@ -56,6 +62,7 @@ pub struct Context<'a> {
     pub outlines: &'a Outlines,
     pub outline: &'a Outline,
     pub points: &'a [Point],
+    pub probes: &'a [Probe],
     /// Those of the functions as the running game was started with them, if this is an edit.
     pub originals: Option<&'a Hashes>,
     /// The included files that have changed since then, each with its hash.
@@ -104,6 +111,7 @@ impl Inventory {
             it.name.as_ref().is_some_and(|name| name != "_" && Some(name) != it.path.last())
         });
         digest.trait_objects.extend(renamed.filter_map(|import| import.path.last().cloned()));
+        inventory.probes = inventory.tune_constants(context.probes);
         inventory.mark_futures(context);
         inventory
     }
@@ -161,6 +169,9 @@ impl Walk<'_> {
         let (declared, fact) = (self.meaning(kind).hash, self.meaning(&quote!(#kind #value)));
         if is_static {
             self.add_layout(format!("the type of `{path}`"), kind, LayoutKind::Written);
+        }
+        if !is_static {
+            self.inventory.constants.push(Constant::new(&path, self.file, kind, value));
         }
         let mut uses = Uses::default();
         uses.visit_expr(value);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use sideline_api::runtime::{Services, short_type_name};
 use sideline_common::messages::project::BEVY_WORLD;
-use sideline_common::text::command::split_range;
+use sideline_common::text::command::{is_constant, split_range};
 
 use super::ecs::{Outline, outline_lines};
 use super::rows::{Heading, Known, PromptNames, Rows, titled, unwrapped};
@@ -328,7 +328,10 @@ fn list_tweak<State: 'static>(
 ) -> Result<(), String> {
     let ((text, range), known) = (split_range(tweak), game.known);
     rows.listing.range = range.map(|ends| ends.map(String::from));
+    let may_be_constant = game.known.can_edit() && is_constant(text);
     let list = &mut |reflection: &Reflection, value: Value<'_>, is_assignable: bool| {
+        rows.listing.is_constant = may_be_constant && !is_assignable;
+        let is_assignable = is_assignable || may_be_constant && value.kind.is_plain;
         let (names, heading) = (
             &PromptNames(reflection, known),
             Heading { id: vec![0], depth: 0, label: String::new() },

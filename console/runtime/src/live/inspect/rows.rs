@@ -19,6 +19,8 @@ pub trait Known {
     fn is_field(&self, name: &str) -> bool;
     fn has_element(&self, root: &str, name: &str) -> bool;
     fn is_tuned(&self, place: &str) -> bool;
+    /// Returns whether the game's own code can be edited.
+    fn can_edit(&self) -> bool;
 }
 
 pub struct PromptNames<'a>(pub &'a Reflection, pub &'a dyn Known);

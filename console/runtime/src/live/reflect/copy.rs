@@ -431,10 +431,10 @@ unsafe fn gather(source: Items, range: Range<usize>, size: usize, target: *mut u
 }
 
 fn allocate(layout: Layout) -> *mut u8 {
-    // SAFETY: the size is not zero.
     let block = if layout.size() == 0 {
         ptr::without_provenance_mut(layout.align())
     } else {
+        // SAFETY: the size is not zero.
         unsafe { alloc::alloc(layout) }
     };
     if block.is_null() { alloc::handle_alloc_error(layout) } else { block }

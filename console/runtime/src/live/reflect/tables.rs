@@ -113,8 +113,8 @@ impl<'a> Node<'a> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        // SAFETY: a node that is not a leaf has one more child than it has keys.
         self.edges().map(move |at| Self {
+            // SAFETY: a node that is not a leaf has one more child than it has keys.
             address: unsafe { read(self.address, at) },
             height: self.height - 1,
             ..self

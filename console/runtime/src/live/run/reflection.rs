@@ -227,8 +227,8 @@ pub fn roots_of<State: 'static>(state: &mut State) -> Vec<Root> {
             name: lent.name.trim_start_matches("r#"),
             type_name: referent.unwrap_or(lent.type_name),
             identity: (lent.type_id, lent.access),
-            // SAFETY: the local is a thin reference, and the game lends it.
             address: if referent.is_some() {
+                // SAFETY: the local is a thin reference, and the game lends it.
                 unsafe { *lent.address.cast() }
             } else {
                 lent.address.cast()

@@ -5,12 +5,21 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use sideline_common::text::command::is_constant;
+use sideline_common::text::syntax::scan;
+
 use super::files::Version;
 use super::store::Store;
 use crate::live::command_text::table;
 use crate::live::undo::Tuning;
 
 const MOST_CHANGES: usize = 200;
+
+/// Starts the place of a constant, so that its change is made by that command.
+const CONSTANT: &str = ":const ";
+
+/// Stands for the value that the source gives a constant.
+const AS_WRITTEN: &str = "_";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -28,11 +37,14 @@ struct Change {
     new: String,
 }
 
+pub type ConstantsListener = Box<dyn Fn(&[String])>;
+
 pub struct Tuned {
     list: Changes,
     /// The places that have been tuned since the game was started.
     applied: BTreeSet<String>,
     store: Store<Changes>,
+    listener: ConstantsListener,
 }
 
 /// What `:changes` has to say, or the lines that it has to run.
@@ -56,7 +68,11 @@ impl Changes {
 impl Tuned {
     pub fn open(file: Option<PathBuf>) -> Self {
         let (store, list) = Store::open(file);
-        Self { list, applied: BTreeSet::new(), store }
+        Self { list, applied: BTreeSet::new(), store, listener: Box::new(|_| {}) }
+    }
+
+    pub fn listen(&mut self, listener: ConstantsListener) {
+        self.listener = listener;
     }
 
     pub fn flush(&self) {
@@ -66,6 +82,40 @@ impl Tuned {
     /// Returns whether the place or one of its fields has been tuned in this run.
     pub fn has(&self, place: &str) -> bool {
         self.applied.iter().any(|it| is_within(it, place))
+    }
+
+    /// Returns the assignment for each constant that has been given another value.
+    fn constants(&self) -> impl Iterator<Item = String> {
+        let applied = self.list.changes.iter().filter(|it| self.applied.contains(&it.place));
+        applied.filter_map(|it| Some(format!("{} = {}", it.place.strip_prefix(CONSTANT)?, it.new)))
+    }
+
+    /// Reads the assignments of a `:const`.
+    pub fn of_constants(&self, text: &str) -> Result<Vec<Tuning>, String> {
+        let ends = scan(text)
+            .into_iter()
+            .filter(|(range, _)| &text[range.clone()] == ";")
+            .map(|it| it.0.start);
+        let mut start = 0;
+        let statements = ends
+            .chain([text.len()])
+            .map(|end| text[std::mem::replace(&mut start, end + 1)..end].trim());
+        let tuning = |statement: &str| {
+            let (name, new) = statement.split_once('=')?;
+            let (place, new) = (format!("{CONSTANT}{}", name.trim()), new.trim());
+            let known = self
+                .list
+                .changes
+                .iter()
+                .find(|it| it.place == place && self.applied.contains(&place));
+            let old = known.map_or(AS_WRITTEN, |it| &it.new).into();
+            (!new.is_empty() && is_constant(name.trim())).then(|| (place, [old, new.into()]))
+        };
+        let tunings =
+            statements.filter(|it| !it.is_empty()).map(tuning).collect::<Option<Vec<_>>>();
+        tunings
+            .filter(|it| !it.is_empty())
+            .ok_or("write `:const NAME = VALUE`, as in `:const SPEED = 2.5`".into())
     }
 
     pub fn note(&mut self, tunings: Vec<Tuning>) {
@@ -95,6 +145,9 @@ impl Tuned {
             self.applied.remove(&place)
         };
         self.list.set(&place, new.as_ref());
+        if place.starts_with(CONSTANT) {
+            (self.listener)(&Vec::from_iter(self.constants()));
+        }
         self.store.change(move |saved| saved.set(&place, new.as_ref()));
     }
 
@@ -147,5 +200,6 @@ impl Tuned {
 }
 
 fn is_within(part: &str, whole: &str) -> bool {
+    let [part, whole] = [part, whole].map(|it| it.trim_start_matches(CONSTANT));
     part.strip_prefix(whole).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }

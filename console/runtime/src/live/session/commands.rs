@@ -17,15 +17,18 @@ use crate::live::command_text::{
 };
 use crate::live::run::runner::Runner;
 use crate::live::saved::{TunedOrder, UserData};
-use crate::live::undo::Direction;
+use crate::live::undo::{Direction, Tuning};
 use crate::scripts::ScriptHost;
 use crate::types::pin::PinKind;
 
 pub type Handler<State> = Box<dyn FnMut(&mut State, &str) -> Result<String, String>>;
 pub type Starter<State> = Box<dyn FnMut(&mut Context<'_, State>, &str) -> Result<Errand, String>>;
 
-/// The command that only a game under `sideline run` has.
-const AT: (&str, &str, &str) = ("at", "FILE:ROW LINE", "Runs a line before that row of the game.");
+/// The commands that only a game under `sideline run` has.
+const OF_RUN: [(&str, &str, &str); 2] = [
+    ("at", "FILE:ROW LINE", "Runs a line before that row of the game."),
+    ("const", "NAME = VALUE", "Gives a constant another value, and with `_` its own again."),
+];
 
 /// A command that the game has added.
 pub enum Added<State> {
@@ -49,6 +52,7 @@ pub enum Done {
     Awaited(String),
     Undoing(Direction),
     Keeping(String),
+    Tuned(Vec<Tuning>),
     Lines(Vec<String>),
     Read(PathBuf),
     Written(PathBuf),
@@ -143,6 +147,9 @@ impl<State: 'static> Commands<State> {
                 user.pins.add_probe(arguments);
                 Ok(String::new())
             }
+            "const" if self.place.is_some() => {
+                return user.tuned.of_constants(arguments).map(Done::Tuned);
+            }
             "watch" => return pin(PinKind::Watch),
             "plot" => return pin(PinKind::Plot),
             "each" => return pin(PinKind::Each),
@@ -161,7 +168,9 @@ impl<State: 'static> Commands<State> {
             "bind" => user.bind_command(arguments),
             "unbind" => user.unbind_command(arguments),
             "alias" => user.alias_command(arguments, |name| {
-                self.all(services).iter().any(|known| known.0 == name && !YIELDING.contains(known))
+                self.all(services)
+                    .iter()
+                    .any(|known| known.0 == name && name != "const" && !YIELDING.contains(known))
             }),
             "unalias" => user.unalias_command(arguments),
             "exec" | "export" if arguments.is_empty() => Err(format!("write `:{name} FILE`")),
@@ -218,7 +227,10 @@ impl<State: 'static> Commands<State> {
             services.registry.commands.iter().map(|command| (&*command.name, &*command.help));
         let of_game = self.added.iter().map(|(name, (help, _))| (&**name, &**help));
         let added: BTreeMap<&str, &str> = of_plugins.chain(of_game).collect();
-        let built_in = BUILT_IN.into_iter().chain(YIELDING).chain(self.place.as_ref().map(|_| AT));
+        let built_in = BUILT_IN
+            .into_iter()
+            .chain(YIELDING)
+            .chain(OF_RUN.into_iter().filter(|_| self.place.is_some()));
         let built_in = built_in.filter(|(name, ..)| !added.contains_key(name));
         built_in.chain(added.iter().map(|(&name, &help)| (name, "", help))).collect()
     }

@@ -382,6 +382,10 @@ impl<State: 'static> Session<State> {
                 self.awaited = Some(outcome);
                 Work::Line(line)
             }
+            Done::Tuned(tunings) => {
+                self.user.tuned.note(self.history.add_constants(source, tunings));
+                return Step::Done(Reply::default());
+            }
             Done::Undoing(direction) => Work::Undoing(direction),
             Done::Keeping(place) => Work::Keeping(place),
             Done::Lines(lines) => {

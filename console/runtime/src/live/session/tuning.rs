@@ -1,10 +1,11 @@
 //! The session's part in inspecting the game, undoing lines, and keeping values in the source.
 
+use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::mpsc::Receiver;
 use std::task::Poll;
 
-use sideline_api::runtime::places;
+use sideline_api::runtime::{Locals, places};
 use sideline_common::messages::Question;
 use sideline_common::messages::game::{ExposedName, NameKind};
 use sideline_common::messages::line::RunFailure;
@@ -26,6 +27,7 @@ struct Prompt<'a> {
     /// The names that each root can be indexed with.
     elements: BTreeMap<&'a str, Vec<String>>,
     tuned: &'a Tuned,
+    can_edit: bool,
 }
 
 impl Known for Prompt<'_> {
@@ -39,6 +41,10 @@ impl Known for Prompt<'_> {
 
     fn is_tuned(&self, place: &str) -> bool {
         self.tuned.has(place)
+    }
+
+    fn can_edit(&self) -> bool {
+        self.can_edit
     }
 }
 
@@ -63,6 +69,7 @@ impl<'a> Prompt<'a> {
             fields,
             elements: sources.map(|(root, source)| (&**root, source(state))).collect(),
             tuned,
+            can_edit: TypeId::of::<State>() == TypeId::of::<Locals>(),
         }
     }
 }

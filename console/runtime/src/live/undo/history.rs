@@ -83,7 +83,7 @@ impl Step {
 impl History {
     /// Adds a line, unless it has changed nothing. Returns what it has tuned.
     pub fn add(&mut self, line: &str, mut record: Record) -> Vec<Tuning> {
-        if record.entries.is_empty() && record.lost.is_empty() {
+        if record.entries.is_empty() && record.lost.is_empty() && record.tuned.is_empty() {
             return Vec::new();
         }
         let marked = line.strip_prefix("/* drag ").and_then(|rest| rest.split_once("*/"));
@@ -112,6 +112,12 @@ impl History {
             bytes -= self.done.pop_front().map_or(bytes, |step| step.bytes());
         }
         tunings
+    }
+
+    /// Adds a command that has tuned constants. The list of what is tuned is all that it has changed.
+    pub fn add_constants(&mut self, command: &str, tunings: Vec<Tuning>) -> Vec<Tuning> {
+        let tuned = tunings.into_iter().map(|(place, literals)| Tuned { place, literals });
+        self.add(command, Record { tuned: tuned.collect(), ..Record::default() })
     }
 
     /// Undoes or redoes one line, wholly or not at all. Returns what to tell the user.
@@ -152,7 +158,8 @@ impl History {
             .into_iter()
             .find_map(|entry| apply(entry, direction).map(|it| applied.push(it)).err());
         let lost = Vec::from_iter(record.lost.iter().map(String::as_str)).join(", and ");
-        let failure = failure.or_else(|| record.entries.is_empty().then(|| lost.clone()));
+        let failure = failure
+            .or_else(|| (record.entries.is_empty() && !lost.is_empty()).then(|| lost.clone()));
         if failure.is_some() {
             applied.iter().rev().for_each(|entry| _ = apply(entry, Direction::Undo));
         }

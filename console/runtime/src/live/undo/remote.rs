@@ -33,11 +33,11 @@ impl Remote {
     pub unsafe fn before(place: Place, text: &str, scope_version: Option<u64>) -> Option<Self> {
         let (type_name, text) = (place.type_name, text.into());
         let is_plain = !place.needs_drop && !may_borrow(type_name) && place.size <= LARGEST;
-        // SAFETY: the caller guarantees it.
         is_plain.then(|| Self {
             text,
             type_name,
             scope_version,
+            // SAFETY: the caller guarantees it.
             values: [(); 2].map(|()| unsafe { bytes_of(place) }),
         })
     }

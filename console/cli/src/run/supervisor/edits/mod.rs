@@ -104,7 +104,8 @@ impl Relay {
             freshness: Some(Freshness::Current),
             ..Edits::default()
         };
-        for probe in wanted {
+        // A tuned constant starts again as it is written, like all else that has been tuned.
+        for probe in wanted.into_iter().filter(|it| it.probe.row().is_some()) {
             let request = Request::Eval(format!(":at {}", probe.source));
             self.edits.askers.push(Asker {
                 request,
@@ -162,6 +163,7 @@ impl Relay {
             probes.retain(|known| known.source != asked.source);
             probes.push(asked.clone());
         }
+        probes.sort_by_key(|it| it.probe.row().is_none());
         probes.iter_mut().for_each(PlacedProbe::follow_edits);
         let is_forced = mem::take(&mut edits.is_rebuild_due)
             || probes != edits.built

@@ -9,8 +9,12 @@ use crate::run::build::PlacedProbe;
 use crate::run::supervisor::Relay;
 
 impl Relay {
-    /// Takes the texts of the game's pins of `:at`.
-    pub(in crate::run::supervisor) fn note_probes(&mut self, sources: &[String]) {
+    /// Takes the texts of the game's pins of `:at`, or of its tuned constants.
+    pub(in crate::run::supervisor) fn note_probes(
+        &mut self,
+        sources: &[String],
+        are_constants: bool,
+    ) {
         let Edits { wanted, built, is_rebuild_due, .. } = &mut self.edits;
         let placed = |source: &String| match built.iter().find(|it| it.source == *source) {
             Some(known) => Some(known.clone()),
@@ -18,7 +22,9 @@ impl Relay {
                 .inspect_err(|error| say(OutputKind::Error, &format!("{error:#}")))
                 .ok(),
         };
-        *wanted = sources.iter().filter_map(placed).collect();
+        wanted.retain(|it| it.probe.row().is_none() != are_constants);
+        wanted.extend(sources.iter().filter_map(placed));
+        wanted.sort_by_key(|it| it.probe.row().is_none());
         // A script's game reads its source only on request.
         *is_rebuild_due = wanted != built && !self.setup.is_scripted;
     }
@@ -32,14 +38,13 @@ pub(super) fn report_failures(job: &mut Job, candidate: &Candidate) {
             |asker: &mut Asker| asker.probe.as_ref().is_some_and(|it| it.source == probe.source);
         match job.askers.extract_if(.., is_its).last() {
             Some(asker) => _ = asker.reply_to.send(failure),
-            None => say(
-                OutputKind::Warn,
-                &format!(
-                    "`:at {}` does not run: {}",
-                    probe.source,
-                    failure.message.unwrap_or_default()
-                ),
-            ),
+            None => {
+                let what = match probe.probe.row() {
+                    Some(_) => format!("`:at {}` does not run", probe.source),
+                    None => format!("`:{}` has no effect", probe.source),
+                };
+                say(OutputKind::Warn, &format!("{what}: {}", failure.message.unwrap_or_default()));
+            }
         }
     }
 }
@@ -48,6 +53,10 @@ fn failure_of(probe: &PlacedProbe, candidate: &Candidate) -> Option<Reply> {
     match candidate.errors_of_probe(probe.probe.id) {
         Some([]) => None,
         Some(errors) => Some(failed(Status::CompileError, errors.join("\n"))),
+        None if probe.probe.row().is_none() => Some(failed(
+            Status::Error,
+            "the workspace declares no such constant outside a macro".into(),
+        )),
         None => Some(failed(
             Status::Error,
             "its row is in no function of this game, or inside a macro call".into(),
