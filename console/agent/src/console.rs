@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 use sideline_api::runtime::output::{self, OutputKind};
 use sideline_api::runtime::{Access, Lent, Locals};
 use sideline_api::{Context, Errand};
-use sideline_common::messages::edit::CONSTANT_PROBE;
 use sideline_common::messages::launch::FromAgent;
 use sideline_common::messages::project::{self, Arrival, PointId};
 use sideline_hooks::{self as hooks, Local};
@@ -272,9 +271,5 @@ fn add_commands(
         let done = for_step.borrow_mut().step(arguments)?;
         Ok(Errand::start(move || done.recv(), |_: &mut Context<'_, Locals>, _| Ok(String::new())))
     };
-    session.on_constants(Box::new(|assignments| {
-        let sources = assignments.iter().map(|it| format!("{CONSTANT_PROBE}{it}"));
-        supervisor.send(&FromAgent::Constants(sources.collect()));
-    }));
     session.add_errand("step", "Lets one frame pass, or that many, and freezes.", Box::new(step));
 }

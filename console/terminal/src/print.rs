@@ -4,7 +4,8 @@ use sideline::{Output, Reply};
 
 /// Prints the output to standard output.
 pub fn print_output(output: &[Output]) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
+    // This leaves out colours unless it writes to a terminal.
+    let mut stdout = anstream::stdout().lock();
     output.iter().try_for_each(|piece| stdout.write_all(piece.text.as_bytes()))?;
     stdout.flush()
 }

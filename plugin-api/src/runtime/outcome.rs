@@ -133,9 +133,9 @@ fn item_text(item: &dyn Debug) -> String {
 #[inline(never)]
 fn show_items(type_name: &str, next: &mut dyn FnMut() -> Option<String>) -> bool {
     const MOST: usize = 20;
-    // A range says more as it is, and these others would wait for their items or take them from the game.
-    const LEFT_ALONE: [&str; 6] =
-        ["std::sync::", "std::io::", "std::net::", "channel", "flume::", "&mut "];
+    // A range says more as it is, and these others would wait for their items, or change the game.
+    const LEFT_ALONE: [&str; 7] =
+        ["std::sync::", "std::io::", "std::net::", "channel", "flume::", "&mut ", "Mut<"];
     if type_name.starts_with("core::ops::") || LEFT_ALONE.iter().any(|it| type_name.contains(it)) {
         return false;
     }

@@ -50,7 +50,10 @@ fn a_playing_game_is_reached_by_eval_and_dies_with_the_command() {
     let score = || all_of(&eval("score")).trim().parse::<u32>().ok();
     wait_for(score);
 
-    let waited = project.sideline(&["eval", "--wait", "wait(0.1).await; 6 * 7"]).output().unwrap();
+    let waited = project
+        .sideline(&["eval", "--wait", "--value", "wait(0.1).await; 6 * 7"])
+        .output()
+        .unwrap();
     assert_eq!(all_of(&waited), "42\n");
 
     assert!(eval(":freeze").status.success());

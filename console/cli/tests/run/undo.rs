@@ -93,7 +93,7 @@ fn what_the_game_has_done_since_stays() {
     run(&mut game, ":undo");
     run(&mut game, ":each world.pool.add(wolf(\"Hail\"));");
     run(&mut game, ":undo");
-    assert_eq!(game.value("world.pool.all().map(|it| it.health)"), "[10, 10]");
+    assert_eq!(game.value("Vec::from_iter(world.pool.all().map(|it| it.health))"), "[10, 10]");
     run(&mut game, "world.pool.add(wolf(\"Ivy\"));");
     game.step(1);
     game.eval(":undo").assert_fails("error", &["the game has changed it since"]);
@@ -169,4 +169,56 @@ fn changes_are_listed_reset_and_made_again_after_a_relaunch() {
         game.value("(speed, &rules.title, &rules.mood, world.wolves[1].health)"),
         r#"(5.0, "a \"b\"", Tired, 10)"#
     );
+}
+
+const DELICATE: &str = r#"
+use std::mem::MaybeUninit;
+use std::sync::{Arc, Mutex};
+
+static GRID: Mutex<[i32; 2]> = Mutex::new([1, 2]);
+
+struct Slot { is_full: bool, text: MaybeUninit<String> }
+
+impl Slot {
+    fn take(&mut self) -> Option<String> {
+        std::mem::take(&mut self.is_full).then(|| unsafe { self.text.assume_init_read() })
+    }
+}
+
+enum List { Link(u64, Box<List>), End(Box<u64>) }
+
+impl List {
+    fn bump(&mut self) {
+        if let Self::Link(number, _) = self { *number += 1 }
+    }
+}
+
+fn main() {
+    let mut slot = Slot { is_full: true, text: MaybeUninit::new("full".into()) };
+    let mut list = (1..400).fold(List::End(Box::new(0)), |rest, at| List::Link(at, Box::new(rest)));
+    let (mut name, mut readers, mut cursor) = (Arc::new("a".to_owned()), Vec::new(), 0usize);
+    loop {
+        readers.push(name.clone());
+        cursor = 1 - cursor;
+        std::hint::black_box((&mut slot, &mut list, &mut name, cursor));
+    }
+}
+"#;
+
+#[test]
+fn what_could_corrupt_the_game_is_not_taken_back() {
+    let project = Project::copy_of("tuned");
+    project.write("src/main.rs", DELICATE);
+    let mut game = project.start(&[]);
+    for (line, reason) in [
+        ("Arc::make_mut(&mut name).push('!');", "shares it"),
+        ("slot.take();", "cannot be copied"),
+        ("list.bump();", "too large"),
+        ("GRID.lock().unwrap()[cursor] = 9;", "cannot copy"),
+    ] {
+        run(&mut game, line);
+        game.step(1);
+        game.eval(":undo").assert_fails("error", &[reason]);
+    }
+    assert_eq!(game.value("(&readers[0], slot.take())"), r#"("a!", None)"#);
 }

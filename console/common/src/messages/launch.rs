@@ -49,6 +49,4 @@ pub enum FromAgent {
     Edited(Result<(), Rejection>),
     /// The pins of `:at` have changed. Each text is what has followed that command.
     Probes(Vec<String>),
-    /// The same for the constants that have been tuned.
-    Constants(Vec<String>),
 }

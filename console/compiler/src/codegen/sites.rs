@@ -24,6 +24,8 @@ pub struct Candidate {
     pub usage: Use,
     pub write: Write,
     pub has_calls: bool,
+    /// Whether its text leads to the same place when it is evaluated again.
+    pub is_stable: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,7 +85,7 @@ impl Marker<'_> {
             BTreeSet::from_iter(self.rewritten.in_macros.iter().map(|&at| Root::Name(at)));
         let mut bound = Bindings::default();
         self.statements.iter().for_each(|statement| bound.visit_stmt(statement));
-        for (number, Candidate { range, root, usage, write, has_calls }) in
+        for (number, Candidate { range, root, usage, write, has_calls, is_stable }) in
             candidates.iter().enumerate()
         {
             let (is_mutable, is_interior) = match *usage {
@@ -122,6 +124,7 @@ impl Marker<'_> {
             };
             let mut is_repeatable = false;
             if let Use::Assigned(whole) = usage
+                && *is_stable
                 && (*has_calls || *root == Root::Outside)
                 && !bound.0.iter().any(is_own)
             {

@@ -1,7 +1,7 @@
 //! Lists the expressions in the game's source that give something its first value.
 
 use std::fs;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
 use proc_macro2::{TokenStream, TokenTree};
@@ -32,6 +32,8 @@ pub struct Function {
     pub owner: Option<String>,
     pub name: String,
     pub parameters: Vec<String>,
+    /// The position of its file, and its rows there.
+    pub place: (usize, RangeInclusive<usize>),
     /// Its last expression.
     pub result: Option<Located>,
 }
@@ -46,6 +48,8 @@ pub struct Index {
     pub arguments: Vec<(String, Located)>,
     /// Each struct literal and each call, by the type that it names.
     pub constructions: Vec<(String, Located)>,
+    /// Each struct, and whether it derives a way to make one without a struct literal.
+    pub structs: Vec<(String, bool)>,
 }
 
 struct Indexer<'a> {
@@ -123,11 +127,13 @@ impl Indexer<'_> {
             Some(syn::Stmt::Expr(last, None)) => Some(self.locate(last)),
             _ => None,
         };
+        let rows = body.brace_token.span;
         let (owner, name) = (self.owner.clone(), signature.ident.to_string());
         self.index.functions.push(Function {
             owner,
             name,
             parameters: parameters.collect(),
+            place: (self.file, rows.open().start().line..=rows.close().end().line),
             result,
         });
         self.visit_block(body);
@@ -195,6 +201,15 @@ impl Visit<'_> for Indexer<'_> {
                 let outer = self.owner.take();
                 self.add_function(&it.sig, &it.block);
                 self.owner = outer;
+            }
+            syn::Item::Struct(it) => {
+                let lists = it.attrs.iter().filter_map(|it| it.meta.require_list().ok());
+                let derived = String::from_iter(
+                    lists.filter(|it| !it.path.is_ident("doc")).map(|it| it.tokens.to_string()),
+                );
+                let is_made =
+                    ["Copy", "Default", "Deserialize"].iter().any(|it| derived.contains(it));
+                self.index.structs.push((it.ident.to_string(), is_made));
             }
             syn::Item::Const(it) => self.add_constant(&it.ident, &it.expr),
             syn::Item::Static(it) => self.add_constant(&it.ident, &it.expr),

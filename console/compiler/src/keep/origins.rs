@@ -40,29 +40,46 @@ fn has(list: &str, name: &str) -> bool {
 }
 
 impl Index {
-    /// Returns the expressions that the part at the end of the way may start from. Where the way cannot
-    /// be followed, every construction of the type there counts.
-    pub fn origins(&self, root: Option<&str>, way: &[Segment]) -> Vec<Origin> {
-        let lists = [&self.constants, &self.variables];
+    /// Returns the expressions that the part at the end of the way may start from, and whether it surely
+    /// starts from one of them. `point` is the file and the row at which the root is in scope.
+    pub fn origins(
+        &self,
+        (root, point): (Option<&str>, Option<(usize, usize)>),
+        way: &[Segment],
+    ) -> (Vec<Origin>, bool) {
+        let is_in_scope = |origin: &Origin| {
+            let place = origin.at.function.map(|at| &self.functions[at].place);
+            place
+                .zip(point)
+                .is_some_and(|((file, rows), point)| *file == point.0 && rows.contains(&point.1))
+        };
+        let root = root.unwrap_or_default();
         let mut found = Vec::from_iter(
-            root.into_iter().flat_map(|root| lists.into_iter().flat_map(move |it| named(it, root))),
+            named(&self.constants, root).chain(named(&self.variables, root).filter(is_in_scope)),
         );
         if found.is_empty() && way.is_empty() {
-            found.extend(root.into_iter().flat_map(|root| named(&self.arguments, root)));
+            found.extend(named(&self.arguments, root));
         }
+        let mut is_sure = true;
         for segment in way {
-            let parts = |wholes: Vec<Origin>| {
+            let parts = |wholes: &[Origin]| {
                 Vec::from_iter(wholes.iter().flat_map(|it| self.parts(it, segment, 0)))
             };
-            found = parts(found);
+            let (had_none, declared) =
+                (found.is_empty(), self.structs.iter().find(|it| it.0 == segment.owner));
+            found = parts(&found);
+            // Where the way cannot be followed, every construction of the type there counts.
             if found.is_empty() {
-                found = parts(named(&self.constructions, &segment.owner).collect());
+                found = parts(&Vec::from_iter(named(&self.constructions, &segment.owner)));
+                is_sure = declared.is_some_and(|(_, is_made)| had_none || !is_made);
             }
-            if found.is_empty() {
+            // A macro that declares a struct names each of its fields.
+            if found.is_empty() && declared.is_none() {
                 found.extend(named(&self.arguments, &segment.name));
+                is_sure = segment.name.len() > 1 && self.arguments.len() >= segment.siblings / 2;
             }
         }
-        found.iter().flat_map(|it| self.resolve(it, 0)).collect()
+        (found.iter().flat_map(|it| self.resolve(it, 0)).collect(), is_sure)
     }
 
     /// Returns what an expression stands for, behind names, wrappers and the game's own functions.

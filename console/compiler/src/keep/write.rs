@@ -17,15 +17,26 @@ const MOST_LISTED: usize = 10;
 /// The position of a file, and the bytes of a literal in it.
 type Spot = (usize, usize, usize);
 
-/// Returns what to tell the user.
+/// Returns what to tell the user. `point` is the `FILE:ROW` at which lines run, if there is one.
 pub fn keep(
     Keeping { place, root, leaves }: &Keeping,
     sources: &[Source],
+    point: Option<&str>,
 ) -> Result<String, String> {
+    let point = point.and_then(|it| it.rsplit_once(':')).and_then(|(file, row)| {
+        Some((
+            sources
+                .iter()
+                .position(|it| it.shown == file)
+                .or_else(|| sources.iter().position(|it| it.path.ends_with(file)))?,
+            row.parse().ok()?,
+        ))
+    });
     let (index, mut edits) = (Index::of(sources), BTreeMap::<Spot, String>::new());
     for Leaf { way, literal } in leaves {
         let (mut candidates, mut others) = (BTreeMap::new(), BTreeMap::new());
-        for origin in index.origins(root.as_deref(), way) {
+        let (origins, is_sure) = index.origins((root.as_deref(), point), way);
+        for origin in origins {
             let (file, whole) = (origin.at.file, origin.at.expr.span().byte_range());
             match replacement(&origin.at.expr, literal) {
                 Some((range, text)) => _ = candidates.insert((file, range.start, range.end), text),
@@ -48,8 +59,15 @@ pub fn keep(
                     listed(&others, sources)
                 ));
             }
-            1 => candidates.into_iter().next().expect("there is one"),
+            1 if !is_sure => {
+                return Err(format!(
+                    "{part}`{place}` is not known to start from this, so nothing is written:{}",
+                    listed(&candidates, sources)
+                ));
+            }
+            1 if others.is_empty() => candidates.into_iter().next().expect("there is one"),
             _ => {
+                candidates.append(&mut others);
                 return Err(format!(
                     "{part}`{place}` may start from any of these, so nothing is written:{}",
                     listed(&candidates, sources)
@@ -94,7 +112,7 @@ pub fn keep(
 /// Such as `2.` and `2.0`, or `1_000` and `1000`.
 fn is_same_number(old: &str, new: &str) -> bool {
     let plain = old.replace('_', "");
-    plain == new
+    !old.ends_with(['"', '\'', '#']) && plain == new
         || new.contains('.') && plain.parse::<f64>().is_ok_and(|old| new.parse() == Ok(old))
 }
 

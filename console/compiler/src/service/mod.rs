@@ -149,7 +149,8 @@ impl Service {
                 self.off_games_core(&self.reflector).build(self.job(0, text, done))
             }
             Question::Keep(keeping) => {
-                keep::start(self.game.borrow().clone(), keeping, move |it| done(it.into()))
+                let point = self.points.borrow().last().map(|it| it.arrival.point);
+                keep::start(self.game.borrow().clone(), point, keeping, move |it| done(it.into()))
             }
             Question::Build(text) => self.builder().build(self.job(0, text, done)),
             Question::Draft(client, text) => self.builder().draft(self.job(client, text, done)),

@@ -44,6 +44,8 @@ pub struct Digest {
     pub unopened: Words,
     /// rustc's errors for each probe in this crate, by its id. They are empty if it has compiled.
     pub probes: BTreeMap<u64, Vec<String>>,
+    /// The macros whose new default values have been left out, by a hash of those.
+    pub held_back: BTreeMap<u64, String>,
 }
 
 pub const ANY_TRAIT: &str = "$";

@@ -65,6 +65,11 @@ pub fn between(old: &Version, new: &Version, history: &History) -> Vec<String> {
         };
         notes.push(format!("`{}` {reason} until `:relaunch`.", shown(key)));
     }
+    let held_back =
+        new.digest.held_back.iter().filter(|it| !old.digest.held_back.contains_key(it.0));
+    notes.extend(held_back.map(|(_, name)| {
+        format!("`{name}` makes new values with its old defaults until `:relaunch`.")
+    }));
     notes
 }
 

@@ -36,6 +36,7 @@ impl Version {
             all.lasting.extend(digest.lasting);
             all.spawned.extend(digest.spawned);
             all.inputs.extend(digest.inputs);
+            all.held_back.extend(digest.held_back);
             all.probes.extend(digest.probes);
             all.marked.extend(digest.marked.into_iter().map(|(key, it)| (own(key), it)));
             all.unopened.extend(digest.unopened);

@@ -23,6 +23,9 @@ use crate::source::tree::SourceTree;
 /// an edit.
 const ORIGINALS: &str = "originals.json";
 
+/// The file with the default values in the calls of macros, in that same build.
+const DEFAULTS: &str = "defaults.json";
+
 /// The file with the hashes of the files that the last build has included.
 const INCLUDED: &str = "included.json";
 
@@ -58,6 +61,7 @@ impl LiveParts {
             points,
             probes: &unit.probes,
             originals: originals.as_ref().map(|it| &it.0),
+            first_defaults: unit.read(DEFAULTS).filter(|_| unit.is_edit).unwrap_or_default(),
             changed_files,
         };
         let is_dyn_optional = unit.invocation.value("--edition").is_none_or(|it| it < "2021");
@@ -129,6 +133,7 @@ impl LiveParts {
         included.retain(|file, _| file.extension().is_none_or(|it| it != "rs"));
         unit.write(INCLUDED, &included)?;
         if !unit.is_edit {
+            unit.write(DEFAULTS, &self.inventory.defaults)?;
             unit.write(ORIGINALS, &(&self.inventory.hashes, included))?;
         }
         unit.write(DIGEST, digest)

@@ -12,7 +12,7 @@ use sideline_runtime::live::relay::{
     self, Fault, Host, MOST_PIPED_MEBIBYTES, Message, RequestQueue, Standing, Waker, next_message,
 };
 
-use super::{Event, Relay};
+use super::{Event, Relay, Wiring};
 use crate::run::build::Game;
 
 pub struct Clients {
@@ -98,6 +98,13 @@ impl Host for Turn<'_> {
 
     fn standing(&mut self, wants_history: bool) -> Standing {
         self.relay.poll(wants_history)
+    }
+
+    fn make_plain(&self, output: &mut String) {
+        // The colours of the game's own prints are only for the front ends that draw them.
+        if self.relay.setup.wiring != Wiring::Protocol && output.contains('\x1b') {
+            *output = anstream::adapter::strip_str(output).to_string();
+        }
     }
 
     fn remember(&mut self, line: &str) {

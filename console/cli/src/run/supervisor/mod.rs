@@ -192,7 +192,6 @@ impl Relay {
             FromAgent::Relaunch => self.begin_relaunch(),
             FromAgent::Edited(applied) => self.finish_edit(applied),
             FromAgent::Probes(sources) => self.note_probes(&sources, false),
-            FromAgent::Constants(sources) => self.note_probes(&sources, true),
             FromAgent::Panicked(_) | FromAgent::Input(_) => {}
         }
     }

@@ -153,7 +153,14 @@ impl Relay {
         let Standing { pins, binds, history, .. } = &self.standing;
         let history = history.as_ref().filter(|_| wants_history).cloned();
         let (playback, freshness) = (Some(playback), self.edits.freshness());
-        Standing { pins: pins.clone(), binds: binds.clone(), history, playback, freshness }
+        Standing {
+            pins: pins.clone(),
+            binds: binds.clone(),
+            history,
+            playback,
+            freshness,
+            constants: Vec::new(),
+        }
     }
 
     /// Sends what can be sent, and takes what has come.
@@ -163,8 +170,9 @@ impl Relay {
             self.requests.fail_waiting(Status::Error, &self.ending);
             self.edits.fail_askers(Status::Error, &self.ending);
         }
+        let received = self.receive();
         self.start_edit();
-        if self.receive().is_err() {
+        if received.is_err() {
             return;
         }
         let (Some(remote), requests) = (&mut self.remote, &mut self.requests) else { return };

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
-use anstream::adapter::StripBytes;
+use anstream::adapter::WinconBytes;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, OptionalActions, OutputModes};
@@ -27,9 +27,9 @@ struct Stream {
     source: Option<File>,
     destination: Option<File>,
     kind: OutputKind,
-    colours: StripBytes,
-    /// The start of a character whose end has not been read yet.
-    unfinished: Vec<u8>,
+    /// It drops all escape sequences but those for colours.
+    parser: WinconBytes,
+    keeps_colours: bool,
 }
 
 impl Streams {
@@ -73,13 +73,12 @@ impl Stream {
         rustix::io::ioctl_fionbio(&source, true)?;
         let watched = source.try_clone()?;
         let destination = Some(destination).filter(|_| wiring != Wiring::Prompt || !is_terminal);
-        let (colours, unfinished) = Default::default();
         let stream = Arc::new(Mutex::new(Self {
             source: Some(source.into()),
             destination,
             kind,
-            colours,
-            unfinished,
+            parser: WinconBytes::new(),
+            keeps_colours: wiring != Wiring::Protocol,
         }));
         let for_thread = stream.clone();
         thread::spawn(move || {
@@ -106,10 +105,10 @@ impl Stream {
     }
 
     fn pass_on(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.unfinished.extend(self.colours.strip_next(bytes).flatten());
-        let last = self.unfinished.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
-        let whole = Vec::from_iter(self.unfinished.drain(..self.unfinished.len() - last));
-        output::write(self.kind, format_args!("{}", String::from_utf8_lossy(&whole)));
+        let runs = self.parser.extract_next(bytes).map(|(style, text)| {
+            if self.keeps_colours { format!("{style}{text}{style:#}") } else { text }
+        });
+        output::write(self.kind, format_args!("{}", String::from_iter(runs)));
         self.destination.as_mut().map_or(Ok(()), |destination| destination.write_all(bytes))
     }
 }

@@ -76,16 +76,21 @@ impl Rewriter<'_> {
             return;
         }
         let (mut inner, mut calls, mut spine) = (expr, Vec::new(), Vec::new());
+        let mut keys = Vec::new();
         let start = loop {
             inner = match inner {
                 Expr::Field(it) => &it.base,
-                Expr::Index(it) => &it.expr,
+                Expr::Index(it) => {
+                    keys.push(&*it.index);
+                    &it.expr
+                }
                 Expr::Paren(it) => &it.expr,
                 Expr::Unary(it) if matches!(it.op, UnOp::Deref(_)) => &it.expr,
                 // The result of a call is no place, but it may lead to one.
                 Expr::Try(it) if !std::ptr::eq(inner, expr) => &it.expr,
                 Expr::MethodCall(it) if !std::ptr::eq(inner, expr) => {
                     calls.push(it.method.to_string());
+                    keys.extend(&it.args);
                     spine.extend(it.args.iter().chain([&*it.receiver]).map(range_of));
                     &it.receiver
                 }
@@ -105,7 +110,37 @@ impl Rewriter<'_> {
             && !self.spines.contains(&range)
         {
             self.spines.extend(spine);
-            self.sites.push(Candidate { range, root, usage, write, has_calls: !calls.is_empty() });
+            let is_stable = keys.iter().all(|key| self.is_stable(key, start));
+            self.sites.push(Candidate {
+                range,
+                root,
+                usage,
+                write,
+                has_calls: !calls.is_empty(),
+                is_stable,
+            });
+        }
+    }
+
+    /// Returns whether an index or an argument can be evaluated again later, and then gives the same.
+    fn is_stable(&self, key: &Expr, root: &syn::Path) -> bool {
+        match key {
+            Expr::Lit(_) => true,
+            Expr::Paren(it) => self.is_stable(&it.expr, root),
+            Expr::Reference(it) => self.is_stable(&it.expr, root),
+            Expr::Unary(it) => self.is_stable(&it.expr, root),
+            Expr::Path(it) => {
+                it.path.get_ident().is_some_and(|name| root.is_ident(name))
+                    || self.root_of(&it.path).is_none()
+            }
+            // Such as `Id(3)` or `Entity::from_bits(3)`.
+            Expr::Call(call) if let Expr::Path(callee) = &*call.func => {
+                let name =
+                    callee.path.segments.last().map_or(String::new(), |it| it.ident.to_string());
+                (name.starts_with(char::is_uppercase) || name.starts_with("from"))
+                    && call.args.iter().all(|it| self.is_stable(it, root))
+            }
+            _ => false,
         }
     }
 

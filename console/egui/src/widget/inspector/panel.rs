@@ -169,7 +169,9 @@ impl Inspector {
             .max_rect(rect)
             .layout(Layout::left_to_right(Align::Center));
         let ui = &mut ui.new_child(row);
-        let mut is_touched = self.tree.show_heading(ui, node, (rect.width() * 0.42).min(260.0));
+        // What a search has found is labelled with its whole path.
+        let share = if self.tree.query.search.is_empty() { 0.42 } else { 0.62 };
+        let mut is_touched = self.tree.show_heading(ui, node, rect.width().min(620.0) * share);
         match node.control.as_ref().zip(node.target.as_ref()) {
             Some((control, target)) => {
                 let line = controls::show(ui, (target, &node.label), control, &node.summary);

@@ -63,7 +63,8 @@ impl Walk<'_> {
             return;
         }
         if self.declares(call).unwrap_or(true) {
-            return self.add_opaque(call, &name);
+            let restored = self.with_first_defaults(call, &name);
+            return self.add_opaque(restored.as_ref().unwrap_or(call), &name);
         }
         // It can only declare functions, which get no switch.
         let (path, text) = (self.path_of(&format!("{name}!()")), self.reader.text(call, &[]));

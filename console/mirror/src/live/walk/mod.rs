@@ -1,6 +1,7 @@
 //! Visits every item of a crate, also inside functions, and collects its edits and its digest.
 
 mod constants;
+mod defaults;
 mod functions;
 mod futures;
 mod macros;
@@ -16,6 +17,7 @@ use syn::{
 };
 
 use self::constants::Constant;
+use self::defaults::Defaults;
 use self::futures::Marks;
 pub use self::macros::list_macros;
 use super::digest::{Digest, Fact, Layout, LayoutKind, Value, hash_of};
@@ -51,6 +53,7 @@ pub struct Inventory {
     macro_statics: usize,
     /// The hash of each function's text, and of what its futures depend on.
     pub hashes: Hashes,
+    pub defaults: Defaults,
 }
 
 pub type Hashes = BTreeMap<String, (u64, Option<u64>)>;
@@ -65,6 +68,7 @@ pub struct Context<'a> {
     pub probes: &'a [Probe],
     /// Those of the functions as the running game was started with them, if this is an edit.
     pub originals: Option<&'a Hashes>,
+    pub first_defaults: Defaults,
     /// The included files that have changed since then, each with its hash.
     pub changed_files: BTreeMap<PathBuf, u64>,
 }

@@ -56,6 +56,13 @@ pub fn outline_lines(own: &[String], reflection: &Reflection) -> [String; 2] {
 impl Outline {
     pub fn read(text: &str) -> Self {
         let (mut this, mut orphans) = (Self::default(), Vec::new());
+        // An entity without a name is called after the rarest of its own components.
+        let mut uses = HashMap::<u64, usize>::new();
+        let in_archetypes = text
+            .lines()
+            .filter_map(|row| row.strip_prefix("archetype\t"))
+            .flat_map(|it| it.split('\t'));
+        in_archetypes.flat_map(str::parse).for_each(|id| *uses.entry(id).or_default() += 1);
         for row in text.lines() {
             let words = Vec::from_iter(row.split('\t'));
             let number = |at: usize| words.get(at).and_then(|it| it.parse().ok()).unwrap_or(0);
@@ -79,7 +86,10 @@ impl Outline {
                 ["entity", _, _, id, name] => {
                     let archetype = this.archetypes.len().saturating_sub(1);
                     let components = this.archetypes.last().map_or(&[][..], Vec::as_slice);
-                    let first = components.first().map(|id| &this.types[id]);
+                    let first = components
+                        .iter()
+                        .min_by_key(|id| (!this.types[id].is_own, uses.get(id)))
+                        .map(|id| &this.types[id]);
                     if components.iter().all(|id| {
                         this.types[id].name != RESOURCE_MARKER && !this.resources.contains(id)
                     }) {

@@ -1,5 +1,6 @@
 //! Answers a query: finds its roots, and has their rows written.
 
+use std::collections::HashMap;
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
@@ -295,13 +296,23 @@ impl Inspector {
             search.offer(&entities[&entity].label, [].into_iter(), || vec![ENTITIES, entity]);
             all.extend(self.outline.components_of(entity).iter().map(|&id| (Some(entity), id)));
         }
-        let (mut is_partial, mut entered) = (false, 0);
+        // Of each type, it looks into the first, and into those of the entities that are asked for.
+        all.sort_by_cached_key(|(entity, _)| {
+            !entity.is_some_and(|it| search.narrows_to(&entities[&it].label))
+        });
+        let (mut is_partial, mut entered, mut total) = (false, HashMap::new(), 0);
         for (entity, kind) in all {
             let id = || entity.map_or(vec![RESOURCES, kind], |it| vec![ENTITIES, it, kind]);
             let owner = entity.map_or("", |it| &entities[&it].label);
             search.offer(&types[&kind].name, [owner].into_iter(), id);
-            if types[&kind].is_own && entered < MOST_SEARCHED {
-                entered += 1;
+            let is_named = search.narrows_to(owner);
+            let (count, most) =
+                (entered.entry(kind).or_insert(0), if is_named { MOST_SEARCHED } else { 1 });
+            if (types[&kind].is_own || is_named && types[&kind].name == "Transform")
+                && *count < most
+                && total < MOST_SEARCHED
+            {
+                (*count, total) = (*count + 1, total + 1);
                 let Some((place, like)) = self.outline.place(entity, kind, game.reflection) else {
                     is_partial |= game.reflection.update_spellings(game.runner);
                     continue;

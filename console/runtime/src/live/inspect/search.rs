@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use sideline_common::text::matching::likeness;
+use sideline_common::text::matching::{SCATTERED, likeness};
 
 use super::rows::titled;
 use crate::live::reflect::{Label, Value};
@@ -28,6 +28,15 @@ impl Search {
     pub fn new(text: &str) -> Self {
         let words = text.split([' ', '.']).filter(|word| !word.is_empty());
         Self { words: words.map(String::from).collect(), found: Vec::new(), visited: 0 }
+    }
+
+    /// Returns whether a word before the last one is in this label.
+    pub fn narrows_to(&self, label: &str) -> bool {
+        self.words
+            .iter()
+            .rev()
+            .skip(1)
+            .any(|word| likeness(word, label).is_some_and(|rank| rank < SCATTERED))
     }
 
     /// `above` has the labels of the nodes above it.
@@ -93,7 +102,7 @@ impl Search {
     pub fn finish(mut self) -> Vec<NodeId> {
         self.found.sort_by_key(|(rank, id)| (*rank, id.len()));
         // Letters that are merely scattered through a name are only worth showing if nothing else is.
-        let is_close = |rank: usize| rank < sideline_common::text::matching::SCATTERED;
+        let is_close = |rank: usize| rank < SCATTERED;
         let has_close = self.found.first().is_some_and(|it| is_close(it.0));
         self.found
             .into_iter()

@@ -27,6 +27,9 @@ pub struct Standing {
     pub playback: Option<Playback>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub freshness: Option<Freshness>,
+    /// The assignment for each constant that has been tuned.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub constants: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

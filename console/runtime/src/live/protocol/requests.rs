@@ -21,6 +21,8 @@ pub trait Host {
     fn take_output(&mut self) -> Vec<Output>;
     fn standing(&mut self, wants_history: bool) -> Standing;
     fn remember(&mut self, line: &str);
+    /// Adapts the field `output` of a result.
+    fn make_plain(&self, _output: &mut String) {}
     /// Returns true if every result is to have what that of `poll` has.
     fn is_always_polled(&self) -> bool {
         false
@@ -160,7 +162,11 @@ impl Exchange {
             let reply = Reply { output: host.take_output(), ..reply };
             let standing =
                 standing.or_else(|| host.is_always_polled().then(|| host.standing(false)));
-            self.responses.push(caller.result(reply, standing));
+            let mut response = caller.result(reply, standing);
+            if let Value::String(output) = &mut response["result"]["output"] {
+                host.make_plain(output);
+            }
+            self.responses.push(response);
         }
     }
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use sideline_common::messages::schema::{Guard, Kind, Owner, Schema, TypeIndex, Vector};
 
 use super::tables::{Buckets, Node, layout_of, write};
-use super::value::{Items, Label, Reader, Value};
+use super::value::{CUT, Items, Label, Reader, Value};
 
 /// How deeply values may be nested, so that a long chain of boxes cannot overflow the stack.
 const DEEPEST: usize = 256;
@@ -206,10 +206,7 @@ impl Copier {
             Kind::Pointer { target, owner: Owner::Boxed, .. } => {
                 let layout = layout_of(copy.type_at(target), 1);
                 self.is_cut |= layout.size() > self.room || copy.inner().is_none();
-                set(
-                    0,
-                    if self.is_cut { ptr::null_mut() } else { self.block(copy.word(0), layout) },
-                );
+                set(0, if self.is_cut { CUT } else { self.block(copy.word(0), layout) });
                 copy.inner().inspect(|&inner| self.deepen(inner, depth + 1));
             }
             Kind::HashTable(table) => {

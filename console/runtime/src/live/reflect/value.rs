@@ -4,7 +4,8 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, RwLock, TryLockError, TryLockResult};
 
 use sideline_common::messages::schema::{
@@ -12,6 +13,9 @@ use sideline_common::messages::schema::{
 };
 
 use super::tables::{Buckets, Node, read};
+
+/// Stands for a box that a snapshot has left out. Null would not do, as it may be the tag of an enum.
+pub(super) const CUT: *mut u8 = std::ptr::without_provenance_mut(usize::MAX);
 
 /// Holds the locks that have been taken on the way to values, for as long as those are in use.
 pub struct Reader<'a> {
@@ -247,7 +251,8 @@ impl<'a> Value<'a> {
         let is_live = self.left_out.is_none();
         match self.kind.kind {
             Kind::Pointer { target, offset, owner } if is_live || owner == Owner::Boxed => {
-                let address = Some(self.word::<*mut u8>(0)).filter(|it| !it.is_null())?;
+                let address =
+                    Some(self.word::<*mut u8>(0)).filter(|it| !it.is_null() && *it != CUT)?;
                 Some(self.at(target, address.wrapping_add(offset)))
             }
             Kind::Cell { inner, offset, guard } => {
@@ -262,6 +267,23 @@ impl<'a> Value<'a> {
                 Some(self.at(inner, self.address.wrapping_add(offset)))
             }
             _ => None,
+        }
+    }
+
+    /// Returns whether others may be reading its parts, given whether they may be reading the value itself.
+    pub fn shares_parts(self, is_shared: bool) -> bool {
+        match self.kind.kind {
+            Kind::Cell { .. } => false,
+            Kind::Pointer { owner: Owner::Counted, .. } if self.left_out.is_none() => {
+                // SAFETY: the block of an `Rc` or an `Arc` starts with its two counts.
+                let count =
+                    |at| unsafe { AtomicUsize::from_ptr(self.word::<*mut usize>(0).add(at)) };
+                is_shared || [1, 0].into_iter().any(|at| count(at).load(Acquire) != 1)
+            }
+            Kind::Pointer { owner, .. } | Kind::Slice { owner, .. } => {
+                is_shared || matches!(owner, Owner::Shared | Owner::Counted)
+            }
+            _ => is_shared,
         }
     }
 

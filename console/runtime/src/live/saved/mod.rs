@@ -19,7 +19,7 @@ use self::formats::{History, Settings, Watch};
 use self::marker::Marker;
 pub use self::script::{Journal, read_script, split_requests, write_script};
 use self::store::Store;
-pub use self::tuned::{ConstantsListener, Order as TunedOrder, Tuned};
+pub use self::tuned::{Order as TunedOrder, Tuned};
 use crate::live::command_text::{self, table};
 use crate::live::run::pins::Pins;
 use crate::types::pin::PinKind;

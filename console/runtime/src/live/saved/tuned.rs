@@ -37,14 +37,11 @@ struct Change {
     new: String,
 }
 
-pub type ConstantsListener = Box<dyn Fn(&[String])>;
-
 pub struct Tuned {
     list: Changes,
     /// The places that have been tuned since the game was started.
     applied: BTreeSet<String>,
     store: Store<Changes>,
-    listener: ConstantsListener,
 }
 
 /// What `:changes` has to say, or the lines that it has to run.
@@ -68,11 +65,7 @@ impl Changes {
 impl Tuned {
     pub fn open(file: Option<PathBuf>) -> Self {
         let (store, list) = Store::open(file);
-        Self { list, applied: BTreeSet::new(), store, listener: Box::new(|_| {}) }
-    }
-
-    pub fn listen(&mut self, listener: ConstantsListener) {
-        self.listener = listener;
+        Self { list, applied: BTreeSet::new(), store }
     }
 
     pub fn flush(&self) {
@@ -85,7 +78,7 @@ impl Tuned {
     }
 
     /// Returns the assignment for each constant that has been given another value.
-    fn constants(&self) -> impl Iterator<Item = String> {
+    pub fn constants(&self) -> impl Iterator<Item = String> {
         let applied = self.list.changes.iter().filter(|it| self.applied.contains(&it.place));
         applied.filter_map(|it| Some(format!("{} = {}", it.place.strip_prefix(CONSTANT)?, it.new)))
     }
@@ -145,9 +138,6 @@ impl Tuned {
             self.applied.remove(&place)
         };
         self.list.set(&place, new.as_ref());
-        if place.starts_with(CONSTANT) {
-            (self.listener)(&Vec::from_iter(self.constants()));
-        }
         self.store.change(move |saved| saved.set(&place, new.as_ref()));
     }
 

@@ -11,7 +11,6 @@ use sideline_common::messages::project::Arrival;
 use super::{Session, introduction};
 use crate::live::attach::Server;
 use crate::live::link::{Link, Waker};
-use crate::live::saved::ConstantsListener;
 use crate::live::saved::UserData;
 use crate::scripts::ScriptHost;
 use crate::types::pin::PinKind;
@@ -64,12 +63,6 @@ impl<State: 'static> Session<State> {
     /// [`arrive`](Self::arrive) again.
     pub fn follow_edit(&mut self, introduction: PathBuf) {
         self.runner.link.send(ToCompiler::Edited(introduction));
-    }
-
-    /// Has `listener` told the assignments of all tuned constants whenever they change. That is done
-    /// before the reply is sent, so that a `reload` after it has them.
-    pub fn on_constants(&mut self, listener: ConstantsListener) {
-        self.user.tuned.listen(listener);
     }
 
     pub fn update_probes(&mut self, outcome_of: &dyn Fn(&str) -> Option<Result<String, String>>) {

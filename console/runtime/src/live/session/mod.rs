@@ -299,6 +299,7 @@ impl<State: 'static> Session<State> {
             history: wants_history.then(|| self.history().to_vec()),
             playback: self.playback.as_ref().map(|ask| ask()),
             freshness: None,
+            constants: self.user.tuned.constants().collect(),
         }
     }
 }

@@ -76,8 +76,15 @@ impl Change {
             .ok_or("the game is at a frame point that does not have it")?;
         let ((schema, index), is_static) = (&self.schema, self.root.is_static);
         let reader = &Reader::new(schema, true);
-        let (live, is_sure) =
-            follow(root.value(reader, *index), &self.steps).ok_or("it is gone, or in use")?;
+        let (mut live, mut is_sure, mut is_shared) =
+            (root.value(reader, *index), true, !root.is_mutable);
+        for step in &self.steps {
+            is_shared = live.shares_parts(is_shared);
+            (live, is_sure) = follow((live, is_sure), step).ok_or("it is gone, or in use")?;
+        }
+        if is_shared {
+            return Err("other code shares it now, and may be reading it".into());
+        }
         let [from, to] = direction.order(self.values.each_ref());
         let check = |value: Value<'_>| match value.obstacle(is_static) {
             Some(name) => Err(format!(

@@ -28,7 +28,7 @@ pub struct Diff<'a, 'b> {
     pub names: &'b dyn Names,
     /// The way to the value that is being compared, in the game.
     pub links: Vec<Link<'a>>,
-    /// The name of the outermost type around it whose private fields are another crate's.
+    /// The name of the outermost type around it whose fields can only be restored together.
     pub sealed: Option<&'a str>,
     pub room: usize,
     pub changes: Vec<Change>,
@@ -69,12 +69,7 @@ impl<'a> Diff<'a, '_> {
                 && name.split_once('<').is_some_and(|it| it.1.contains(&new.kind.name))
         };
         self.sealed.take_if(|name| is_given(name));
-        let home = |name: &'_ str| name.split("::").next().map(str::to_owned);
-        let is_sealing = self.sealed.is_none()
-            && new.fields().iter().any(|it| !it.is_public)
-            && home(&new.kind.name)
-                != home(self.root.type_name)
-                    .filter(|it| !["alloc", "core", "std"].contains(&&**it));
+        let is_sealing = self.sealed.is_none() && self.is_sealing(new);
         self.sealed = self.sealed.or(is_sealing.then_some(&new.kind.name));
         let known = (self.changes.len(), self.tuned.len(), self.links.len());
         let mut compared = self.compare_parts(old, new);
@@ -88,6 +83,21 @@ impl<'a> Diff<'a, '_> {
         }
         self.sealed = outer;
         compared
+    }
+
+    /// Returns whether its fields may depend on each other in a way that `unsafe` code relies on.
+    fn is_sealing(&self, value: Value<'_>) -> bool {
+        let home = |name: &'_ str| name.split("::").next().map(str::to_owned);
+        // The mirror opens all fields of the workspace, so only an embedded game's own are private.
+        let is_own =
+            self.root.name == "self" && home(&value.kind.name) == home(self.root.type_name);
+        let has_field_with = |words: &[&str]| {
+            let mut names = value.fields().iter().map(|it| &value.type_at(it.kind).name);
+            names.any(|name| words.iter().any(|word| name.contains(word)))
+        };
+        !is_own && value.fields().iter().any(|it| !it.is_public)
+            || has_field_with(&["::MaybeUninit<", "::ManuallyDrop<"])
+            || value.kind.has_drop && has_field_with(&["*mut ", "*const ", "::NonNull<"])
     }
 
     fn compare_parts(&mut self, old: Value<'a>, new: Value<'a>) -> Result<(), Stop> {

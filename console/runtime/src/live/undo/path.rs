@@ -50,10 +50,10 @@ pub fn links_to<'a>(root: Value<'a>, positions: &[usize]) -> Option<Vec<Link<'a>
     positions.iter().map(link).collect()
 }
 
-/// Returns the value, and whether it is surely the one that was meant. It is not if the game has added
+/// Returns the part, and whether it is surely the one that was meant. It is not if the game has added
 /// or removed elements that have no names.
-pub fn follow<'a>(root: Value<'a>, steps: &[Step]) -> Option<(Value<'a>, bool)> {
-    steps.iter().try_fold((root, true), |(value, is_sure), step| match step {
+pub fn follow<'a>((value, is_sure): (Value<'a>, bool), step: &Step) -> Option<(Value<'a>, bool)> {
+    match step {
         Step::Part { at, tag } => {
             (value.variant().and_then(|it| it.tag) == *tag).then_some((value.part(*at)?.1, is_sure))
         }
@@ -70,5 +70,5 @@ pub fn follow<'a>(root: Value<'a>, steps: &[Step]) -> Option<(Value<'a>, bool)> 
             let is_wanted = |label| matches!(label, Label::Key(key) if key.encoded() == *wanted);
             Some((value.parts(0).find(|(label, _)| is_wanted(*label))?.1, is_sure))
         }
-    })
+    }
 }

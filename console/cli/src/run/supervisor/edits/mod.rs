@@ -62,6 +62,8 @@ pub struct Edits {
     has_new_save: bool,
     /// The probes that have pins, and those that the game's code has.
     wanted: Vec<PlacedProbe>,
+    /// The assignments of the tuned constants among them.
+    constants: Vec<String>,
     built: Vec<PlacedProbe>,
     /// Whether a whole build is wanted even if nothing has been saved.
     is_rebuild_due: bool,
@@ -150,6 +152,7 @@ impl Relay {
 
     /// Starts the next build, if one is called for and can be applied.
     pub(super) fn start_edit(&mut self) {
+        self.note_constants();
         let edits = &mut self.edits;
         let is_wanted = edits.has_new_save || edits.is_rebuild_due || !edits.askers.is_empty();
         if !is_wanted || edits.job.is_some() || self.is_building || self.remote.is_none() {

@@ -5,10 +5,24 @@ use sideline_api::runtime::output::OutputKind;
 use sideline_mirror::Candidate;
 
 use super::{Asker, Edits, Job, failed, say};
+use sideline_common::messages::edit::CONSTANT_PROBE;
+
 use crate::run::build::PlacedProbe;
 use crate::run::supervisor::Relay;
 
 impl Relay {
+    /// They come with the game's replies, so a `reload` after a `:const` is sure to have them.
+    pub(super) fn note_constants(&mut self) {
+        let told = self.remote.as_ref().map(|remote| &remote.standing().constants);
+        if let Some(told) = told.filter(|told| **told != self.edits.constants) {
+            self.edits.constants.clone_from(told);
+            self.note_probes(
+                &Vec::from_iter(told.iter().map(|it| format!("{CONSTANT_PROBE}{it}"))),
+                true,
+            );
+        }
+    }
+
     /// Takes the texts of the game's pins of `:at`, or of its tuned constants.
     pub(in crate::run::supervisor) fn note_probes(
         &mut self,
