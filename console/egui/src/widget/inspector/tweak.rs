@@ -80,11 +80,9 @@ fn slide(
     range: Option<&[String; 2]>,
 ) -> Option<String> {
     let is_float = number::is_float(number);
-    let mut value = number
-        .text
-        .parse::<f64>()
-        .ok()
-        .filter(|it| it.is_finite() && (is_float || it.abs() < LARGEST_EXACT))?;
+    let mut value = number.text.parse::<f64>().ok().filter(|it| {
+        (it.is_finite() || range.is_some()) && (is_float || it.abs() < LARGEST_EXACT)
+    })?;
     let id = super::super::scope_id(ui).with(("range", target));
     let first_reach = match value.abs() {
         _ if !is_float => 10.0,
@@ -101,6 +99,9 @@ fn slide(
         _ => [low, high],
     };
     ui.data_mut(|data| data.insert_temp(id, [low, high]));
+    if !value.is_finite() {
+        value = if value < 0.0 { low } else { high };
+    }
     ui.spacing_mut().slider_width = (ui.available_width() - 100.0).max(40.0);
     let slider =
         Slider::new(&mut value, low..=high).clamping(SliderClamping::Never).show_value(false);

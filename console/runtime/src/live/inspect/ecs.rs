@@ -37,6 +37,8 @@ pub struct Component {
     is_mutable: bool,
     /// Whether it is not one of Bevy's.
     pub is_own: bool,
+    /// Whether it has no data, so that nothing has to be compiled to show it.
+    pub is_marker: bool,
 }
 
 pub struct Entity {
@@ -67,7 +69,9 @@ impl Outline {
             let words = Vec::from_iter(row.split('\t'));
             let number = |at: usize| words.get(at).and_then(|it| it.parse().ok()).unwrap_or(0);
             match words[..] {
-                ["type", _, is_mutable, path] if path.contains("::") && !path.starts_with('<') => {
+                ["type", _, is_mutable, size, path]
+                    if path.contains("::") && !path.starts_with('<') =>
+                {
                     let (name, is_own) = (short_type_name(path), !path.starts_with("bevy_"));
                     this.types.insert(
                         number(1),
@@ -76,6 +80,7 @@ impl Outline {
                             name,
                             is_mutable: is_mutable == "true",
                             is_own,
+                            is_marker: size == "0",
                         },
                     );
                 }

@@ -254,6 +254,9 @@ impl Inspector {
         let label =
             owner.map_or(component.name.clone(), |it| format!("{}.{}", it.label, component.name));
         let heading = Heading { id: id.into(), depth: depth.unwrap_or(0), label };
+        if component.is_marker {
+            return rows.add_plain(heading, "", false);
+        }
         // Each type takes two compilations, so one of Bevy's own is only read when it is opened.
         let is_wanted = rows.is_open(&heading.id)
             || rows.is_next_in_view() && (component.is_own || depth.is_none());
@@ -309,6 +312,8 @@ impl Inspector {
             let (count, most) =
                 (entered.entry(kind).or_insert(0), if is_named { MOST_SEARCHED } else { 1 });
             if (types[&kind].is_own || is_named && types[&kind].name == "Transform")
+                // One type is compiled at a time, so that the next key's search is not queued behind many.
+                && !is_partial && !types[&kind].is_marker
                 && *count < most
                 && total < MOST_SEARCHED
             {
