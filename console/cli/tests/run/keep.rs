@@ -64,18 +64,18 @@ fn a_constant_is_tuned_without_touching_its_file_until_it_is_kept() {
         (project.start(&[]), project.files()[Path::new("src/main.rs")].clone());
     let pace_after = |game: &mut Game, line: &str| {
         game.value(line);
-        let said = game.reload().output;
         game.value(":each frames = 0;");
         game.value(":unwatch all");
         game.step(1);
-        game.value("frames") + &said
+        game.value("frames")
     };
     assert_eq!(pace_after(&mut game, ":const PACE = 5"), "5");
     assert_eq!(pace_after(&mut game, ":undo"), "1");
     assert_eq!(pace_after(&mut game, ":redo"), "5");
-    assert!(pace_after(&mut game, ":const PAS = 1").contains("no such constant"));
-    assert!(pace_after(&mut game, ":const PAS = _; LIVES = 0.5").contains("mismatched types"));
-    assert_eq!(pace_after(&mut game, ":changes reset LIVES"), "5");
+    game.eval(":const PAS = 1").assert_fails("error", &["no such constant"]);
+    game.eval(":const PACE = 0.5").assert_fails("compile_error", &["mismatched types"]);
+    assert_eq!(game.eval(":changes").output.trim(), "1  :const PACE  _ → 5");
+    game.reload();
     assert_eq!(project.files()[Path::new("src/main.rs")], before);
     assert_eq!(pace_after(&mut game, ":keep PACE"), "5");
     assert_eq!(
@@ -102,4 +102,21 @@ fn a_value_kept_in_a_macro_does_not_stand_in_the_way_of_edits() {
     game.reload().assert_fails("refused", &["settings!"]);
     game.value(":relaunch");
     assert_eq!(game.value("settings.g_armor"), "-0.25");
+}
+
+#[test]
+fn a_value_is_kept_in_the_set_up_of_a_loop_that_has_a_closure() {
+    let project = Project::copy_of("tuned");
+    project.edit(
+        "src/main.rs",
+        "    loop {",
+        "    let twice = |it: u32| it * 2;\n    loop { twice(1);",
+    );
+    let mut game = project.start(&[]);
+    game.value("speed = -7.0;");
+    game.value(":keep speed");
+    project.edit("src/main.rs", "frames += PACE", "frames += twice(PACE)");
+    assert_eq!(game.reload().status, "ok");
+    game.step(1);
+    assert_eq!(game.value("frames"), "2");
 }

@@ -178,9 +178,8 @@ fn replacement(expr: &Expr, new: &Literal) -> Option<(Range<usize>, String)> {
 /// Replaces the file at once, unless it has been saved since it was read.
 fn save(Source { path, text: old, .. }: &Source, text: &str) -> io::Result<()> {
     let permissions = fs::metadata(path)?.permissions();
-    if permissions.readonly() {
-        return Err(io::Error::other("it is read-only"));
-    }
+    // Replacing it would succeed even where the user may not write to it.
+    fs::OpenOptions::new().write(true).open(path)?;
     let mut new = disk::temporary_in(path.parent().unwrap_or(path))?;
     new.write_all(text.as_bytes())?;
     new.as_file().set_permissions(permissions)?;

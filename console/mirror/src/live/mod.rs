@@ -7,6 +7,7 @@ mod futures;
 pub mod graph;
 mod guards;
 mod meaning;
+mod numbers;
 pub mod probe;
 mod statics;
 mod switch;

@@ -298,7 +298,8 @@ impl RunningCode {
             },
             Rejection::Loop(key) => format!(
                 "the loop in `{}` is running, and its locals, the code that sets them up, or its ways out \
-                 have changed",
+                 have changed (if a local is a closure, any closure or future that the loop makes counts; a \
+                 `Box<dyn Fn>` avoids that)",
                 self.history.function_of_loop(*key)
             ),
         }

@@ -209,6 +209,8 @@ impl Relay {
         }
         show(remote.take_output());
         let lost = received.as_ref().err().map(ToString::to_string);
+        let (has_tuned, mut tuners) =
+            (self.edits.has_other_constants(remote.standing()), Vec::new());
         self.requests.forwarded.retain(|Forwarded { pending, reply_to, .. }| {
             // A request that the game took with it is answered once the cause is known.
             let reply = pending.try_take().filter(|reply| lost.is_none() || reply.message != lost);
@@ -216,9 +218,18 @@ impl Relay {
             // What the game itself has printed meanwhile belongs to this reply.
             self.process.iter().for_each(|process| process.drain_output());
             show(std::mem::take(&mut reply.output));
-            let _ = reply_to.send(reply);
+            match has_tuned
+                && reply.status == Status::Ok
+                && reply.listing.is_none()
+                && reply.value.is_none()
+                && reply.items.is_none()
+            {
+                true => tuners.push(reply_to.clone()),
+                false => _ = reply_to.send(reply),
+            }
             false
         });
+        self.tune_constants(tuners);
         received
     }
 }

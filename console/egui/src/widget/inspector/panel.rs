@@ -15,6 +15,9 @@ use super::tree::{Tree, show_summary};
 /// How many rows are fetched on each side of those in view, so that a slow scroll shows no gaps.
 const SPARE_ROWS: usize = 10;
 
+/// The width that the toolbar of the scrollback needs.
+const LEFT_TO_PROMPT: f32 = 430.0;
+
 #[derive(Default)]
 pub struct Inspector {
     pub is_open: bool,
@@ -47,8 +50,9 @@ impl Inspector {
         let (width, frame) =
             (ui.available_width(), Frame::NONE.inner_margin(Margin { left: 10, ..Margin::ZERO }));
         let panel = Panel::right("sideline inspector").frame(frame).resizable(true);
-        let panel =
-            panel.default_size((width * 0.44).min(620.0)).size_range(width * 0.2..=width * 0.8);
+        let panel = panel
+            .default_size((width * 0.44).min(620.0))
+            .size_range(width * 0.2..=(width - LEFT_TO_PROMPT).max(width * 0.44));
         let shown = panel.show(ui, |ui| {
             let content = UiBuilder::new().max_rect(ui.available_rect_before_wrap());
             ui.take_available_space();

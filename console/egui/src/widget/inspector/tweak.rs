@@ -108,6 +108,9 @@ fn slide(
     let decimals = (4.0 - (high - low).abs().log10()).clamp(0.0, 40.0) as usize;
     let is_changed =
         ui.add(if is_float { slider.max_decimals(decimals) } else { slider.integer() }).changed();
+    let span = 2_f64.powi(number.bits as i32);
+    let least = if number.type_name.starts_with('i') { -span / 2.0 } else { 0.0 };
+    value = if is_float { value } else { value.clamp(least, least + span - 1.0) };
     is_changed.then(|| {
         number::literal(number, &if is_float { value.to_string() } else { format!("{value:.0}") })
     })?

@@ -12,6 +12,7 @@ use syn::spanned::Spanned;
 
 use super::Walk;
 use crate::live::digest::hash_of;
+use crate::live::numbers::is_mark;
 use crate::source::edits::{Cause, Edit};
 
 /// In a call with one of these, a value is more than the start of a field.
@@ -90,8 +91,4 @@ fn split(tokens: TokenStream, rest: &mut Vec<String>, places: &mut Vec<Range<usi
             places.push(first.span().byte_range().start..last.span().byte_range().end);
         }
     }
-}
-
-fn is_mark(token: &TokenTree, marks: &str) -> bool {
-    matches!(token, TokenTree::Punct(mark) if marks.contains(mark.as_char()))
 }

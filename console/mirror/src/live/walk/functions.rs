@@ -8,6 +8,7 @@ use syn::{AttrStyle, Attribute, Block, FnArg, Ident, ItemImpl, Meta, Signature};
 use super::{Walk, is_exported};
 use crate::live::digest::{self, Digest, Fact, Loop, hash_of};
 use crate::live::guards::checks;
+use crate::live::numbers::without_values;
 use crate::live::switch::{Function, Owner, Role};
 use crate::live::uses::Uses;
 use crate::outline::{crate_id, real_name};
@@ -99,7 +100,8 @@ impl Walk<'_> {
         for (position, main_loop) in
             points.clone().filter_map(|(at, it)| Some((at, it.main_loop.as_ref()?)))
         {
-            let around = reader.text(&quote!(#unnamed #body), &[main_loop.inside.start]);
+            let around =
+                reader.text(&without_values(quote!(#unnamed #body)), &[main_loop.inside.start]);
             let text = &main_loop.text;
             let body =
                 reader.text(&text.parse::<proc_macro2::TokenStream>().unwrap_or_default(), &[]);

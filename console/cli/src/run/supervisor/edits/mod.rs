@@ -152,7 +152,6 @@ impl Relay {
 
     /// Starts the next build, if one is called for and can be applied.
     pub(super) fn start_edit(&mut self) {
-        self.note_constants();
         let edits = &mut self.edits;
         let is_wanted = edits.has_new_save || edits.is_rebuild_due || !edits.askers.is_empty();
         if !is_wanted || edits.job.is_some() || self.is_building || self.remote.is_none() {
@@ -220,17 +219,17 @@ impl Relay {
 
     /// Takes the agent's answer to a patch.
     pub(super) fn finish_edit(&mut self, applied: Result<(), Rejection>) {
-        let Edits { code: Some(code), job: Some(job), built, wanted, .. } = &mut self.edits else {
-            return;
-        };
+        let Edits { code: Some(code), job: Some(job), .. } = &mut self.edits else { return };
         let Some(candidate) = job.sent.take() else { return };
         if let Err(rejection) = applied {
             let failure = refusal(&code.reject(&candidate, &rejection));
             return self.end_edit(Err(failure));
         }
-        probes::report_failures(job, &candidate);
+        let failed = probes::report_failures(job, &candidate);
         candidate.notes.iter().for_each(|note| say(OutputKind::Warn, note));
         code.accept(candidate);
+        self.untune(&failed);
+        let Edits { job: Some(job), built, wanted, .. } = &mut self.edits else { return };
         built.clone_from(&job.probes);
         for probe in wanted {
             *probe = built.iter().find(|it| it.source == probe.source).unwrap_or(probe).clone();
@@ -257,7 +256,11 @@ impl Relay {
     }
 
     fn end_edit(&mut self, outcome: Result<(), plain::Reply>) {
-        let Some(Job { askers, .. }) = self.edits.job.take() else { return };
+        let Some(Job { askers, mut probes, .. }) = self.edits.job.take() else { return };
+        probes.retain(|it| {
+            outcome.is_err() && !self.edits.built.iter().any(|built| built.source == it.source)
+        });
+        self.untune(&probes);
         self.edits.idle_since = Some(Instant::now());
         let is_complete = self.edits.code.as_ref().is_some_and(RunningCode::is_complete);
         self.edits.freshness = Some(match &outcome {

@@ -1,25 +1,57 @@
 //! Keeps the probes in the game's code in step with its pins.
 
-use sideline::{Reply, Status};
+use std::sync::mpsc::Sender;
+
+use sideline::{Reply, Request, Status};
 use sideline_api::runtime::output::OutputKind;
+use sideline_common::messages::edit::CONSTANT_PROBE;
 use sideline_mirror::Candidate;
+use sideline_runtime::live::relay::{self, Standing};
 
 use super::{Asker, Edits, Job, failed, say};
-use sideline_common::messages::edit::CONSTANT_PROBE;
-
 use crate::run::build::PlacedProbe;
 use crate::run::supervisor::Relay;
 
+impl Edits {
+    pub(in crate::run::supervisor) fn has_other_constants(&self, told: &Standing) -> bool {
+        told.constants != self.constants
+    }
+}
+
 impl Relay {
-    /// They come with the game's replies, so a `reload` after a `:const` is sure to have them.
-    pub(super) fn note_constants(&mut self) {
-        let told = self.remote.as_ref().map(|remote| &remote.standing().constants);
-        if let Some(told) = told.filter(|told| **told != self.edits.constants) {
-            self.edits.constants.clone_from(told);
-            self.note_probes(
-                &Vec::from_iter(told.iter().map(|it| format!("{CONSTANT_PROBE}{it}"))),
-                true,
-            );
+    /// Starts the edit for the constants that the game has told of with its last replies. The `tuners`
+    /// have made those requests, and are answered when the game has the new values.
+    pub(in crate::run::supervisor) fn tune_constants(&mut self, tuners: Vec<Sender<Reply>>) {
+        let told = self.remote.as_ref().map(|remote| remote.standing());
+        let Some(told) = told.filter(|it| self.edits.has_other_constants(it)) else { return };
+        self.edits.constants.clone_from(&told.constants);
+        let sources =
+            Vec::from_iter(told.constants.iter().map(|it| format!("{CONSTANT_PROBE}{it}")));
+        self.note_probes(&sources, true);
+        let Edits { wanted, built, askers, .. } = &mut self.edits;
+        let new = wanted.iter().find(|it| it.probe.row().is_none() && !built.contains(it));
+        let request = Request::Eval(String::new());
+        askers.extend(tuners.into_iter().map(|reply_to| Asker {
+            request: request.clone(),
+            probe: new.cloned(),
+            reply_to,
+        }));
+    }
+
+    /// Takes the constants that have not got into the game off its list of changes.
+    pub(super) fn untune(&mut self, failed: &[PlacedProbe]) {
+        let name_of = |probe: &PlacedProbe| Some(probe.source.split_once(" = ")?.0.to_owned());
+        for probe in failed.iter().filter(|it| it.probe.row().is_none()) {
+            let earlier = self
+                .edits
+                .built
+                .iter()
+                .find(|it| it.source != probe.source && name_of(it) == name_of(probe));
+            let command =
+                earlier.map(|it| it.source.clone()).or(name_of(probe).map(|name| name + " = _"));
+            command.into_iter().for_each(|it| {
+                self.requests.forward(Request::Eval(format!(":{it}")), relay::pending().0)
+            });
         }
     }
 
@@ -44,10 +76,12 @@ impl Relay {
     }
 }
 
-/// Tells of each probe that the patch has had to leave out.
-pub(super) fn report_failures(job: &mut Job, candidate: &Candidate) {
+/// Tells of each probe that the patch has had to leave out, and returns those.
+pub(super) fn report_failures(job: &mut Job, candidate: &Candidate) -> Vec<PlacedProbe> {
+    let mut failed = Vec::new();
     for probe in &job.probes {
         let Some(failure) = failure_of(probe, candidate) else { continue };
+        failed.push(probe.clone());
         let is_its =
             |asker: &mut Asker| asker.probe.as_ref().is_some_and(|it| it.source == probe.source);
         match job.askers.extract_if(.., is_its).last() {
@@ -61,6 +95,7 @@ pub(super) fn report_failures(job: &mut Job, candidate: &Candidate) {
             }
         }
     }
+    failed
 }
 
 fn failure_of(probe: &PlacedProbe, candidate: &Candidate) -> Option<Reply> {
