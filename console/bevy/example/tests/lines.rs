@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use bevy::prelude::*;
+use sideline_bevy::sideline::inspection::Query;
 use sideline_bevy::sideline::{Options, Reply, Request, Status};
 use sideline_bevy::{ByName, Console};
 
@@ -30,6 +31,20 @@ fn eval(app: &mut App, line: &str) -> Reply {
 #[track_caller]
 fn value(app: &mut App, line: &str) -> String {
     eval(app, line).value.unwrap_or_default()
+}
+
+/// Returns the expression to which the inspector would assign, for what a search finds first.
+fn target_of(app: &mut App, search: &str) -> String {
+    let query = Query { search: search.into(), count: 9, ..Query::default() };
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while Instant::now() < deadline {
+        let reply = ask(app, Request::Inspect(query.clone().into()));
+        let listing = reply.listing.unwrap_or_else(|| panic!("{:?}", reply.message));
+        if !listing.is_partial {
+            return listing.nodes[0].target.clone().unwrap();
+        }
+    }
+    panic!("the search for `{search}` has not ended");
 }
 
 fn script(height: u32) -> String {
@@ -70,6 +85,10 @@ fn a_session() {
         eval(app, r#"world.component::<Transform>("Ship").translation += Vec3::X * 150.0;"#);
     assert_eq!(ship(app).x, -250.0);
     assert!(moved.output.iter().any(|piece| piece.text.contains("the moons are in orbit")));
+    eval(app, ":undo");
+    assert_eq!(ship(app).x, -400.0);
+    let speed = target_of(app, "outer speed");
+    assert_eq!(value(app, &format!("{speed} *= 2.0; {speed}")), "0.8");
     assert_eq!(value(app, "world.resource::<Rules>()"), "Rules { ship_speed: 250.0 }");
     eval(
         app,

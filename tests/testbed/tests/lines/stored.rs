@@ -157,3 +157,14 @@ fn a_write_that_fails_leaves_no_file() {
     let files: Vec<_> = entries.map(|it| it.unwrap().path()).filter(|it| it.is_file()).collect();
     assert_eq!(files, [""; 0].map(PathBuf::from));
 }
+
+#[test]
+fn changes_of_version_1_are_listed_and_made_again() {
+    let data = Data::new();
+    let change = json!({ "place": "score", "old": "0", "new": "7" });
+    data.write("changes.json", json!({ "version": 1, "changes": [change] }));
+    let (mut game, _) = data.start();
+    assert!(game.eval(":changes").output.contains("0 → 7  (from an earlier run)"));
+    run(&mut game, &[":changes apply"]);
+    assert_eq!(game.value("score"), "7");
+}

@@ -11,7 +11,7 @@ use crate::game::Home;
 
 /// The methods that lead to a place without changing anything, besides those whose names end in `_mut`.
 const ACCESSORS: &str =
-    "as_ref expect find first get last next nth query query_filtered single unwrap";
+    "as_ref component expect find first get last next nth query query_filtered single unwrap";
 
 /// The methods that lead into a cell or a lock.
 const UNLOCKERS: &str = "borrow_mut lock write";

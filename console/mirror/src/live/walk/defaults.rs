@@ -11,6 +11,7 @@ use syn::Macro;
 use syn::spanned::Spanned;
 
 use super::Walk;
+use super::macros::is_upper_case;
 use crate::live::digest::hash_of;
 use crate::live::numbers::is_mark;
 use crate::source::edits::{Cause, Edit};
@@ -74,7 +75,10 @@ fn split(tokens: TokenStream, rest: &mut Vec<String>, places: &mut Vec<Range<usi
             }
             _ => 0,
         };
-        let (others, value) = entry.split_at(entry.len() - length);
+        let names_constant = entry[..entry.len() - length]
+            .iter()
+            .any(|it| matches!(it, TokenTree::Ident(word) if is_upper_case(&word.to_string())));
+        let (others, value) = entry.split_at(entry.len() - if names_constant { 0 } else { length });
         for token in others.iter().chain(ending) {
             match token {
                 // An attribute, which may be a doc comment, has no default in it.

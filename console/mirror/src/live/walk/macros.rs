@@ -170,6 +170,6 @@ impl Walk<'_> {
     }
 }
 
-fn is_upper_case(word: &str) -> bool {
+pub(super) fn is_upper_case(word: &str) -> bool {
     word.starts_with(char::is_uppercase) && !word.contains(char::is_lowercase)
 }
