@@ -16,7 +16,7 @@ use super::tree::{Tree, show_summary};
 const SPARE_ROWS: usize = 10;
 
 /// The width that the toolbar of the scrollback needs.
-const LEFT_TO_PROMPT: f32 = 430.0;
+const LEFT_TO_PROMPT: f32 = 450.0;
 
 #[derive(Default)]
 pub struct Inspector {
@@ -52,7 +52,7 @@ impl Inspector {
         let panel = Panel::right("sideline inspector").frame(frame).resizable(true);
         let panel = panel
             .default_size((width * 0.44).min(620.0))
-            .size_range(width * 0.2..=(width - LEFT_TO_PROMPT).max(width * 0.44));
+            .size_range(width * 0.2..=(width - LEFT_TO_PROMPT).max(width * 0.4));
         let shown = panel.show(ui, |ui| {
             let content = UiBuilder::new().max_rect(ui.available_rect_before_wrap());
             ui.take_available_space();
