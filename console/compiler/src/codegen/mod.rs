@@ -9,7 +9,8 @@
 //!    that were defined at the prompt and `foreign` for those of other crates.
 //! 3. **Rewrite.** `rewrite` turns the game's names into fields, and `leases` lets a task reach
 //!    them between awaits. `checks` and `endless` make loops and iterators stoppable, and
-//!    `sites` has the line report what it is about to change. Each pass records its changes in `edits`, and `extent` finds the range of an expression.
+//!    `sites` has the line report what it is about to change. Each pass records its changes in
+//!    `edits`, and `extent` finds the range of an expression.
 //! 4. **Find parameters.** `parameters` picks the literals (`literal`) that can become variables,
 //!    so that lines with the same `shape` can share a build.
 //! 5. **Persist.** `surround` connects the line to `memory`, which holds what earlier lines have

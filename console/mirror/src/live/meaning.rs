@@ -9,6 +9,7 @@ use quote::ToTokens;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::digest::{ANY_TRAIT, Fact, Words, hash_of};
+use super::numbers::is_mark;
 use crate::outline::resolve::{Outlines, Resolver, Target};
 use crate::scope::Names;
 use crate::source::{end, words};
@@ -146,7 +147,7 @@ impl Pass<'_> {
         self.hash.update(word.as_bytes());
         self.hash.update(b" ");
         if word == "dyn" {
-            let tokens = after.iter().take_while(|token| !is_mark(token, ';')).take(32);
+            let tokens = after.iter().take_while(|token| !is_mark(token, ";")).take(32);
             let tokens = tokens
                 .enumerate()
                 .take_while(|(at, it)| *at == 0 || !matches!(it, TokenTree::Group(_)));
@@ -155,12 +156,12 @@ impl Pass<'_> {
             let names = words(text).into_iter().chain(unknown);
             self.reader.trait_objects.borrow_mut().extend(names);
         }
-        let is_lifetime = before.last().is_some_and(|it| is_mark(it, '\''));
+        let is_lifetime = before.last().is_some_and(|it| is_mark(it, "'"));
         let is_label =
-            after.first().is_some_and(|it| is_mark(it, ':')) && !starts_with_colons(after);
+            after.first().is_some_and(|it| is_mark(it, ":")) && !starts_with_colons(after);
         // As a word, `const` stands for the declaration of a constant.
         let is_other_const = word == "const"
-            && (before.last().is_some_and(|it| is_mark(it, '*'))
+            && (before.last().is_some_and(|it| is_mark(it, "*"))
                 || after
                     .first()
                     .is_none_or(|it| matches!(it, TokenTree::Group(_)) || it.to_string() == "fn"));
@@ -188,13 +189,9 @@ impl Pass<'_> {
     }
 }
 
-fn is_mark(token: &TokenTree, wanted: char) -> bool {
-    matches!(token, TokenTree::Punct(mark) if mark.as_char() == wanted)
-}
-
 fn starts_with_colons(tokens: &[TokenTree]) -> bool {
     matches!(tokens, [first @ TokenTree::Punct(joint), second, ..]
-        if joint.spacing() == Spacing::Joint && is_mark(first, ':') && is_mark(second, ':'))
+        if joint.spacing() == Spacing::Joint && is_mark(first, ":") && is_mark(second, ":"))
 }
 
 fn is_inert(attribute: TokenStream) -> bool {

@@ -46,7 +46,8 @@ impl LiveParts {
     ) -> Self {
         let originals: Option<(Hashes, Files)> =
             unit.is_edit.then(|| unit.read(ORIGINALS).unwrap_or_default());
-        let included = unit.read::<Files>(INCLUDED).unwrap_or_default().into_keys();
+        let included = unit.is_edit.then(|| unit.read::<Files>(INCLUDED)).flatten();
+        let included = included.unwrap_or_default().into_keys();
         let changed_files = (included.filter_map(|it| Some((it.clone(), hash_of_file(&it).ok()?))))
             .filter(|(file, hash)| {
                 originals.as_ref().is_some_and(|it| it.1.get(file) != Some(hash))
@@ -61,7 +62,7 @@ impl LiveParts {
             points,
             probes: &unit.probes,
             originals: originals.as_ref().map(|it| &it.0),
-            first_defaults: unit.read(DEFAULTS).filter(|_| unit.is_edit).unwrap_or_default(),
+            first_defaults: unit.is_edit.then(|| unit.read(DEFAULTS)).flatten().unwrap_or_default(),
             changed_files,
         };
         let is_dyn_optional = unit.invocation.value("--edition").is_none_or(|it| it < "2021");

@@ -1,6 +1,7 @@
 //! Finds the places in the game that a line may change.
 
 use sideline_common::messages::line::Write;
+use sideline_common::text::command::is_constant;
 use syn::ext::IdentExt;
 use syn::{Expr, UnOp};
 
@@ -147,12 +148,10 @@ impl Rewriter<'_> {
     fn root_of(&self, path: &syn::Path) -> Option<Root> {
         let word = path.segments.last()?.ident.unraw().to_string();
         let Some(at) = self.visible(&word).filter(|_| path.get_ident().is_some()) else {
-            let is_static =
-                word.starts_with(char::is_uppercase) && !word.contains(char::is_lowercase);
             return if word == "self" {
                 Some(Root::Receiver)
             } else {
-                is_static.then_some(Root::Outside)
+                is_constant(&word).then_some(Root::Outside)
             };
         };
         match (self.names.get(at), self.named_place(&word)) {

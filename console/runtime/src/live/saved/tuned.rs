@@ -83,6 +83,10 @@ impl Tuned {
         applied.filter_map(|it| Some(format!("{} = {}", it.place.strip_prefix(CONSTANT)?, it.new)))
     }
 
+    fn applied_to(&self, place: &str) -> Option<&Change> {
+        self.list.changes.iter().find(|it| it.place == place && self.applied.contains(place))
+    }
+
     /// Reads the assignments of a `:const`.
     pub fn of_constants(&self, text: &str) -> Result<Vec<Tuning>, String> {
         let ends = scan(text)
@@ -96,11 +100,7 @@ impl Tuned {
         let tuning = |statement: &str| {
             let (name, new) = statement.split_once('=')?;
             let (place, new) = (format!("{CONSTANT}{}", name.trim()), new.trim());
-            let known = self
-                .list
-                .changes
-                .iter()
-                .find(|it| it.place == place && self.applied.contains(&place));
+            let known = self.applied_to(&place);
             let old = known.map_or(AS_WRITTEN, |it| &it.new).into();
             (!new.is_empty() && is_constant(name.trim())).then(|| (place, [old, new.into()]))
         };
@@ -113,11 +113,7 @@ impl Tuned {
 
     pub fn note(&mut self, tunings: Vec<Tuning>) {
         for (place, [before, new]) in tunings {
-            let known = self
-                .list
-                .changes
-                .iter()
-                .find(|it| it.place == place && self.applied.contains(&place));
+            let known = self.applied_to(&place);
             let old = known.map_or(before, |it| it.old.clone());
             self.set(place.clone(), (old != new).then_some(Change { place, old, new }));
         }
