@@ -15,23 +15,17 @@
 #[doc(hidden)]
 pub use sideline_api::runtime as __sideline_runtime;
 
-macro_rules! export {
-    ($($($module:ident)::+: $($name:ident)+;)+) => {
-        $(pub use $($module)::+::{$($name),+};)+
-
-        /// The exported names, for completion.
-        #[doc(hidden)]
-        pub const __SIDELINE_NAMES: &[&str] = &[$($(stringify!($name)),+),+];
-    };
-}
-
-export! {
-    sideline_api: glam Color Context DebugDraw Definition EntityId Event Events Plugin PluginState
-        Properties Resources Script ScriptState Subscription Tasks;
-    sideline_api::tasks: Actor ActorLock Cause Fired GameAction Join Race Sequence Triggers actor easing
-        forever game_time lock_all next_event next_event_with next_frame random repeat_while this_actor
-        timeout tween until wait with_context with_game with_state;
-    sideline_api::glam: Affine2 Affine3A EulerRot FloatExt IVec2 IVec3 Mat2 Mat3 Mat4 Quat UVec2
-        UVec3 Vec2 Vec2Swizzles Vec3 Vec3Swizzles Vec4 Vec4Swizzles ivec2 ivec3 uvec2 uvec3 vec2 vec3
-        vec4;
-}
+pub use sideline_api::glam::{
+    Affine2, Affine3A, EulerRot, FloatExt, IVec2, IVec3, Mat2, Mat3, Mat4, Quat, UVec2, UVec3,
+    Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles, ivec2, ivec3, uvec2, uvec3, vec2,
+    vec3, vec4,
+};
+pub use sideline_api::tasks::{
+    Actor, ActorLock, Cause, Fired, GameAction, Join, Race, Sequence, Triggers, actor, easing,
+    forever, game_time, lock_all, next_event, next_event_with, next_frame, random, repeat_while,
+    this_actor, timeout, tween, until, wait, with_context, with_game, with_state,
+};
+pub use sideline_api::{
+    Color, Context, DebugDraw, Definition, EntityId, Event, Events, Plugin, PluginState,
+    Properties, Resources, Script, ScriptState, Subscription, Tasks, glam,
+};

@@ -13,6 +13,7 @@ mod scope {
     pub use {{path}} as __SidelineSubject;
 
     pub mod __sideline_preludes {
+        pub use ::sideline_prelude::*;
         {{prelude}}
     }
 }

@@ -3,7 +3,8 @@
 
 use std::collections::BTreeSet;
 use std::env::consts::DLL_EXTENSION;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// The number of digits in the hash that cargo puts in the name of a crate's file.
@@ -25,21 +26,42 @@ pub fn all_in(folders: &[impl AsRef<Path>]) -> Vec<PathBuf> {
 /// also hold many unrelated builds. A crate's metadata contains the hash of each crate that it
 /// depends on, which is how the right ones are found.
 pub fn needed_by(direct: &[PathBuf], folders: &[impl AsRef<Path>]) -> BTreeSet<PathBuf> {
-    let mut hashes = BTreeSet::new();
-    for metadata in direct.iter().filter_map(|file| fs::read(file).ok()) {
-        let starts =
-            metadata.split(|&byte| byte == b'-').filter_map(|rest| rest.get(..HASH_LENGTH));
-        hashes.extend(
-            starts.filter(|hash| hash.iter().all(u8::is_ascii_hexdigit)).map(<[u8]>::to_vec),
-        );
-    }
-    let is_needed =
-        |file: &PathBuf| hash_of(file).is_none_or(|hash| hashes.contains(hash.as_bytes()));
+    let metadata = direct.iter().filter_map(|file| fs::read(file).ok());
+    let hashes = BTreeSet::from_iter(metadata.flat_map(|content| hashes_in(&content)));
+    let is_needed = |file: &PathBuf| hash_of(file).is_none_or(|hash| hashes.contains(hash));
     all_in(folders).into_iter().filter(is_needed).chain(direct.iter().cloned()).collect()
 }
 
+/// Returns the profile's folder, such as `target/debug`, which `cargo clean -p` does not remove.
+/// Below it, a crate's file is in `deps`, or in `build/PACKAGE/HASH/out` with cargo's newer layout.
+pub fn profile_folder(file: &Path) -> &Path {
+    let above = |steps| file.ancestors().nth(steps).unwrap_or(file);
+    if above(1).ends_with("out") && above(4).ends_with("build") { above(5) } else { above(2) }
+}
+
+/// Returns the folder with the copies of metadata that rustc reads sooner than the originals, for the
+/// profile that has this crate's file. Of two equal crates, rustc takes the one from the later folder.
+pub fn trimmed_folder(file: &Path) -> PathBuf {
+    profile_folder(file).join("sideline-trimmed")
+}
+
+/// Returns the hashes of the crates that this `.rmeta` file depends on, directly or not. Only its start
+/// is read, where rustc lists them today. So this is quick, and is for uses that survive a miss.
+pub fn hashes_below(metadata: &Path) -> Vec<String> {
+    const START: u64 = 128 << 10;
+    let mut start = Vec::new();
+    let _ = File::open(metadata).and_then(|file| file.take(START).read_to_end(&mut start));
+    hashes_in(&start)
+}
+
+fn hashes_in(metadata: &[u8]) -> Vec<String> {
+    let starts = metadata.split(|&byte| byte == b'-').filter_map(|rest| rest.get(..HASH_LENGTH));
+    let hashes = starts.filter(|hash| hash.iter().all(u8::is_ascii_hexdigit));
+    hashes.map(|hash| String::from_utf8_lossy(hash).into()).collect()
+}
+
 /// Returns the hash in the file's name. The name of a shared library may not have one.
-fn hash_of(file: &Path) -> Option<&str> {
+pub fn hash_of(file: &Path) -> Option<&str> {
     Some(file.file_name()?.to_str()?.split('.').next()?.rsplit_once('-')?.1)
 }
 

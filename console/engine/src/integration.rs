@@ -54,7 +54,6 @@ macro_rules! describe {
             state: $state,
             preludes: &[$($prelude),*],
             fields: ::core::option::Option::None,
-            is_generic: true,
         })
     };
 }

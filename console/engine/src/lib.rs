@@ -274,7 +274,6 @@ macro_rules! console {
                 state: ::core::stringify!($state),
                 preludes: &[$(::core::stringify!($($module)::+))?],
                 fields: ::core::option::Option::Some(<$state as $crate::Expose>::NAMES),
-                is_generic: false,
             }),
             ::core::option::Option::None$(.or(::core::option::Option::Some($options)))?
                 .unwrap_or_default(),

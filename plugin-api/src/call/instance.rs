@@ -17,7 +17,7 @@ pub enum Step {
 }
 
 /// The engine's interface to the state of a script or plugin.
-pub trait Instance {
+pub trait Instance: Any {
     /// Calls the method that `step` selects.
     fn run(&mut self, step: Step, call: Call<'_>);
     /// Returns the state, to be passed to its handlers.

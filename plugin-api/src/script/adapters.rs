@@ -18,6 +18,13 @@ macro_rules! adapter {
             pub(crate) fn create() -> Box<dyn Instance> {
                 Box::new(Self(State::default(), PhantomData))
             }
+
+            pub(crate) fn adopt(instance: Box<dyn Instance>) -> Box<dyn Instance> {
+                if !(&*instance as &dyn Any).is::<Self>() {
+                    return instance;
+                }
+                (instance as Box<dyn Any>).downcast::<Self>().expect("it has just been checked")
+            }
         }
 
         impl<State: $trait<Game> + Persistent, Game: 'static> Instance for $adapter<State, Game> {

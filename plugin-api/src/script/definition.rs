@@ -14,6 +14,9 @@ use crate::tasks::scheduler::routines::{NoRun, Run};
 pub struct Definition {
     #[doc(hidden)]
     pub create: fn() -> Box<dyn Instance>,
+    /// Gives this build's methods to a state that another build of the very same source has created.
+    #[doc(hidden)]
+    pub adopt: fn(Box<dyn Instance>) -> Box<dyn Instance>,
     #[doc(hidden)]
     pub game: TypeId,
     #[doc(hidden)]
@@ -31,12 +34,17 @@ impl Definition {
     #[doc(hidden)]
     pub const fn of_script<State: Script<Game> + Persistent, Game: 'static>() -> Self {
         let plain = Self::new::<Game>(AsScript::<State, Game>::create, false, State::GLOBAL);
-        Self { run: || is_written(State::run).then_some(|| Box::pin(State::run())), ..plain }
+        Self {
+            adopt: AsScript::<State, Game>::adopt,
+            run: || is_written(State::run).then_some(|| Box::pin(State::run())),
+            ..plain
+        }
     }
 
     #[doc(hidden)]
     pub const fn of_plugin<State: Plugin<Game> + Persistent, Game: 'static>() -> Self {
-        Self::new::<Game>(AsPlugin::<State, Game>::create, true, true)
+        let plain = Self::new::<Game>(AsPlugin::<State, Game>::create, true, true);
+        Self { adopt: AsPlugin::<State, Game>::adopt, ..plain }
     }
 
     const fn new<Game: 'static>(
@@ -46,6 +54,7 @@ impl Definition {
     ) -> Self {
         Self {
             create,
+            adopt: |instance| instance,
             game: TypeId::of::<Game>(),
             game_name: type_name::<Game>,
             is_plugin,

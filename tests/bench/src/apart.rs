@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use sideline_harness::times::{Times, pause};
 
-use crate::lines::{LINES, tweaked};
+use crate::lines::LINES;
 use crate::subject::{Graph, Subject};
+use sideline_harness::typing::tweaked;
 
 const FRAME_MILLISECONDS: f64 = 1000.0 / 60.0;
 const PINS: usize = 10;

@@ -16,12 +16,14 @@ const FRAME: Duration = Duration::from_micros(16_667);
 struct Window {
     egui: Context,
     screen: Screen,
+    began: Instant,
 }
 
 impl Window {
     fn run(&mut self, mut frame: impl FnMut(&mut Screen, &mut Ui)) {
         let input = RawInput {
             screen_rect: Some(Rect::from_min_size(Pos2::ZERO, vec2(1280.0, 840.0))),
+            time: Some(self.began.elapsed().as_secs_f64()),
             ..RawInput::default()
         };
         let mut output = self.egui.run_ui(input, |ui| frame(&mut self.screen, ui));
@@ -77,7 +79,11 @@ pub fn report() -> anyhow::Result<()> {
     let mut console = small_console(cache.path());
     let saves = saves_in(Some(cache.path().into()));
     let game = furnish(&mut console, &saves);
-    let mut window = Window { egui: Context::default(), screen: Screen::new(console, game, saves) };
+    let mut window = Window {
+        egui: Context::default(),
+        screen: Screen::new(console, game, saves),
+        began: Instant::now(),
+    };
     window.play(60);
 
     println!(
@@ -85,7 +91,8 @@ pub fn report() -> anyhow::Result<()> {
     );
     for (name, is_open) in [("closed", false), ("open", true)] {
         window.screen.view.set_open(is_open);
-        let (frame, console) = (window.play(200).median(), window.time_console(200).median());
+        // An idle panel is laid out only now and then, which a median would hide.
+        let (frame, console) = (window.play(200).median(), window.time_console(300).mean());
         let (of_work, of_frame) = (console / frame * 100.0, console / FRAME.as_secs_f64() / 10.0);
         println!("| {name} | {console:.3} | {frame:.2} | {of_work:.2}% | {of_frame:.2}% |");
     }
@@ -99,8 +106,8 @@ pub fn report() -> anyhow::Result<()> {
                 window.run(Screen::frame);
             }
         }
-        window.play(30);
-        window.time_console(200).median()
+        window.play(90);
+        window.time_console(300).mean()
     };
     let (many, few) = (with_entries(100_000), with_entries(100));
     println!(

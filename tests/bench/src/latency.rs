@@ -1,10 +1,11 @@
 //! From Enter to the result. The sides take turns on each line, so that all meet the same machine.
 
 use crate::evcxr::Evcxr;
-use crate::lines::{LINES, tweaked};
+use crate::lines::LINES;
 use crate::plain::PlainRustc;
 use crate::subject::{Graph, Subject};
 use sideline_harness::times::{Times, pause};
+use sideline_harness::typing::tweaked;
 
 #[derive(Default)]
 struct Sides {

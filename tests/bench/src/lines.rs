@@ -1,3 +1,5 @@
+use sideline_harness::typing;
+
 /// What people type at a game: tweaks, questions, searches, loops, spawns and drawings.
 /// Each means the same at the prompt, in evcxr, and in a function that borrows the fields.
 pub const LINES: [&str; 24] = [
@@ -39,13 +41,5 @@ pub const NAMES: [(&str, &str); 6] = [
 
 /// One of [`LINES`] in a form that no other `number` gives.
 pub fn distinct(number: usize) -> String {
-    format!("{{ let line_{number} = (); }} {}", LINES[number % LINES.len()])
-}
-
-/// The line with another digit in its first float, if it has one.
-pub fn tweaked(line: &str, number: usize) -> Option<String> {
-    let is_float =
-        |three: &[u8]| three[0].is_ascii_digit() && three[1] == b'.' && three[2].is_ascii_digit();
-    let (before, after) = line.split_at(line.as_bytes().windows(3).position(is_float)? + 3);
-    Some(format!("{before}{}{after}", number + 1))
+    typing::distinct(LINES[number % LINES.len()], number)
 }

@@ -11,11 +11,11 @@ mod latency;
 mod lines;
 mod plain;
 mod replay;
+mod responsiveness;
 mod run;
 mod soak;
 mod subject;
 mod subsecond;
-mod typing;
 mod undo;
 
 use std::path::PathBuf;
@@ -30,7 +30,7 @@ enum Part {
     Apart,
     Builds,
     Definitions,
-    Typing,
+    Responsiveness,
     Frames,
     Undo,
     Soak,
@@ -48,6 +48,9 @@ struct Arguments {
     /// Also print the times of each line
     #[arg(long)]
     each: bool,
+    /// For `responsiveness`: only these of embedded, run, lines, starts, hour and busy
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<String>,
     /// For `run`: the folder of a game with a window, whose builds are timed
     #[arg(long, value_name = "DIR")]
     project: Vec<PathBuf>,
@@ -97,8 +100,8 @@ fn main() -> anyhow::Result<()> {
     if wants(Part::Definitions) {
         definitions::report()?;
     }
-    if wants(Part::Typing) {
-        typing::report()?;
+    if wants(Part::Responsiveness) {
+        responsiveness::report(&arguments.only)?;
     }
     if wants(Part::Frames) {
         frames::report()?;

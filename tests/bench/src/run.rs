@@ -10,7 +10,7 @@ use sideline::attach::{Remote, running_games};
 use sideline::{Endpoint, Request, Status};
 use sideline_harness::times::{Times, pause};
 
-const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+pub const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const ROUNDS: usize = 7;
 
 /// A macroquad game that prints its median frame time, in microseconds.

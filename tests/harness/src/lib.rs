@@ -5,7 +5,9 @@ mod compiler;
 pub mod files;
 mod game;
 pub mod processes;
+pub mod responsiveness;
 pub mod times;
+pub mod typing;
 
 pub use answer::{Answer, Diagnostic};
 pub use compiler::Compiler;

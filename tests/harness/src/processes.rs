@@ -33,9 +33,17 @@ pub fn state(id: u32) -> Option<char> {
 
 /// The memory that it has in use, in kB.
 pub fn resident_kb(id: u32) -> u64 {
-    status(id, "VmRSS")
-        .and_then(|size| size.trim_end_matches(" kB").parse().ok())
-        .expect("it is running")
+    size_kb(id, "VmRSS")
+}
+
+/// The most memory that it has had in use, in kB.
+pub fn peak_kb(id: u32) -> u64 {
+    size_kb(id, "VmHWM")
+}
+
+fn size_kb(id: u32, field: &str) -> u64 {
+    let size = status(id, field).and_then(|size| size.trim_end_matches(" kB").parse().ok());
+    size.expect("it is running")
 }
 
 /// How many memory mappings it has.
@@ -48,10 +56,18 @@ pub fn open_files(id: u32) -> usize {
     fs::read_dir(format!("/proc/{id}/fd")).expect("it is running").count()
 }
 
-/// Its scheduling priority: higher is lower.
-pub fn niceness(id: u32) -> Option<i32> {
+/// Returns its niceness, and whether it is scheduled as a batch job.
+pub fn scheduling(id: u32) -> Option<(i32, bool)> {
+    const BATCH: &str = "3";
     let text = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
-    text.rsplit_once(") ")?.1.split(' ').nth(16)?.parse().ok()
+    let fields = Vec::from_iter(text.rsplit_once(") ")?.1.split(' '));
+    Some((fields.get(16)?.parse().ok()?, *fields.get(38)? == BATCH))
+}
+
+/// Returns how long it has computed, in hundredths of a second.
+pub fn cpu_ticks(id: u32) -> Option<u64> {
+    let text = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
+    text.rsplit_once(") ")?.1.split(' ').nth(11)?.parse().ok()
 }
 
 /// Sends it a signal, such as `KILL`.

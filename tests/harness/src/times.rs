@@ -39,6 +39,10 @@ impl Times {
         self.0.last().copied().unwrap_or(f64::NAN)
     }
 
+    pub fn mean(&self) -> f64 {
+        self.0.iter().sum::<f64>() / self.len() as f64
+    }
+
     pub fn median(&self) -> f64 {
         self.percentile(50)
     }

@@ -1,18 +1,15 @@
-//! Measures the time from Enter to the result, in a game that links the whole example but opens no
-//! window.
+//! Measures lines and completions in a game that links the whole example but opens no window.
 
+use std::fs;
 use std::path::Path;
-use std::process::Command;
-use std::time::Duration;
-use std::{fs, thread};
+use std::process::{Command, Stdio};
 
-use bevy::prelude::*;
 use cargo_metadata::Message;
-use sideline_bevy::Console;
-use sideline_bevy::sideline::{Build, Options, Request, Status};
-use sideline_harness::times::{Times, pause};
+use sideline_harness::Game;
+use sideline_harness::responsiveness::{PARTS, Subject};
 
-/// Each line contains a 5, which the benchmark changes to get a different literal.
+const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../..");
+
 const LINES: [&str; 9] = [
     r#"world.component::<Transform>("Ship").translation.x += 5.0;"#,
     r#"world.component::<Transform>("Planet").rotate_z(0.5);"#,
@@ -25,72 +22,61 @@ const LINES: [&str; 9] = [
     r#"println!("{}", world.query::<&Transform>().iter(world).filter(|it| it.scale.x < 5.0).count());"#,
 ];
 
-const ROWS: [&str; 6] = [
-    "plain `rustc --crate-type cdylib`",
-    "`rustc --emit=metadata`",
-    "a never-seen line",
-    "Enter 300 ms after the last key",
-    "a changed literal",
-    "the same line again",
-];
-
-pub fn report() {
-    let folder = tempfile::tempdir().expect("there is a temporary folder");
-    let options = Options::default().cache_dir(folder.path().join("cache")).data_dir(folder.path());
-    let console = sideline_bevy::plugin!(sideline_bevy_example).options(options);
-    let app = &mut App::new();
-    app.add_plugins((MinimalPlugins, console, sideline_bevy_example::plugin));
-    run(app, "1", Build::Compiled);
-    let externs = externs();
-
-    let mut all = ROWS.map(|_| Times::default());
-    for line in LINES {
-        let [plain, check, new, drafted, tweaked, again] = &mut all;
-        let mut after_pause = |times: &mut Times, work: &mut dyn FnMut(&mut App)| {
-            pause();
-            pause();
-            times.time(|| work(app));
+/// `wanted` has the names of profiles, of ways to run and of parts. Where it has none, all are measured.
+pub fn report(wanted: &[String]) {
+    let among = |all: &'static [&str]| {
+        move |name: &str| wanted.iter().any(|it| it == name) || wanted.iter().all(|it| !all.contains(&&**it))
+    };
+    const PROFILES: [&str; 2] = ["dev", "recommended"];
+    let (is_way, is_part) = (among(&["embedded", "run"]), among(&PARTS));
+    let (folder, sideline) = (tempfile::tempdir().expect("there is a temporary folder"), build_command());
+    for profile in PROFILES.into_iter().filter(|it| among(&PROFILES)(it)) {
+        let (externs, embedded) = build(profile);
+        let subject = Subject {
+            name: &format!("Bevy in the profile `{profile}`, embedded"),
+            start: &|cache| Game::start(Command::new(&embedded).arg(cache)),
+            lines: &LINES,
+            checked: &LINES,
+            check: &|line| check(line, &externs, folder.path()),
+            completions: [
+                ("world.resource::<Rules>().", "ship_speed"),
+                (r#"world.component::<Transform>("Ship")."#, "rotate_z"),
+            ],
         };
-        after_pause(plain, &mut |_| compile(line, "link", &externs, folder.path()));
-        after_pause(check, &mut |_| compile(line, "metadata", &externs, folder.path()));
-        after_pause(new, &mut |app| run(app, line, Build::Compiled));
-        after_pause(again, &mut |app| run(app, line, Build::Cached));
-        after_pause(tweaked, &mut |app| run(app, &line.replace('5', "6"), Build::Patched));
-        pause();
-        let line = format!("(); {line}");
-        let _draft = app.world_mut().non_send_mut::<Console>().submit(Request::Draft(line.clone()));
-        app.update();
-        thread::sleep(Duration::from_millis(300));
-        drafted.time(|| run(app, &line, Build::Cached));
-    }
-    println!("| | median, ms | slowest, ms | times as fast as plain rustc |\n|---|--:|--:|--:|");
-    for (name, times) in ROWS.iter().zip(&all) {
-        let (median, slowest) = (times.median(), times.percentile(100));
-        println!("| {name} | {median:.1} | {slowest:.1} | {:.1} |", all[0].median() / median);
-    }
-}
-
-/// Makes sure that the line took the path which is being measured.
-fn run(app: &mut App, line: &str, build: Build) {
-    let pending = app.world_mut().non_send_mut::<Console>().submit(Request::Eval(line.into()));
-    loop {
-        app.update();
-        if let Some(reply) = pending.try_take() {
-            return assert_eq!(
-                (reply.status, reply.build),
-                (Status::Ok, build),
-                "{line}: {reply:?}"
-            );
+        if is_way("embedded") {
+            subject.report(is_part);
         }
-        thread::sleep(Duration::from_millis(1));
+        let command = |cache: &Path| {
+            let mut command = Command::new(&sideline);
+            command.args(["run", "--quiet", "--json", "--bin=plain", "--profile", profile]);
+            command.arg("--cache-dir").arg(cache).arg("--data-dir").arg(cache);
+            command.current_dir(env!("CARGO_MANIFEST_DIR"));
+            command
+        };
+        if is_way("run") {
+            assert!(command(folder.path()).stdin(Stdio::null()).status().expect("it starts").success());
+            let name = &format!("Bevy in the profile `{profile}`, under `sideline run`");
+            Subject { name, start: &|cache| Game::start(&mut command(cache)), ..subject }.report(is_part);
+        }
     }
 }
 
-fn externs() -> Vec<String> {
-    let (said, mut arguments) = (crate::build(&["--message-format=json"]), Vec::new());
+/// Builds `sideline` as it would be installed, and returns its path.
+fn build_command() -> String {
+    let mut build = Command::new(env!("CARGO"));
+    build.args(["build", "--release", "--package=sideline-cli"]).current_dir(CHECKOUT);
+    assert!(build.status().expect("cargo starts").success());
+    format!("{CHECKOUT}/target/release/sideline")
+}
+
+/// Returns rustc's arguments for the game's crates, and the game that has a console.
+fn build(profile: &str) -> (Vec<String>, String) {
+    let said = crate::build(&["--bin=embedded", "--message-format=json", "--profile", profile]);
+    let (mut arguments, mut game) = (Vec::new(), String::new());
     for message in Message::parse_stream(&said[..]).flatten() {
-        if let Message::CompilerArtifact(built) = message
-            && ["sideline_bevy", "sideline_bevy_example"].contains(&&*built.target.name)
+        let Message::CompilerArtifact(built) = message else { continue };
+        game.extend(built.executable.as_ref().map(|file| file.as_str()));
+        if ["sideline_bevy", "sideline_bevy_example"].contains(&&*built.target.name)
             && let Some(file) = built.filenames.iter().find(|it| it.extension() == Some("rmeta"))
         {
             arguments.push(format!(
@@ -101,10 +87,10 @@ fn externs() -> Vec<String> {
             arguments.push(format!("-Ldependency={}", file.with_file_name("")));
         }
     }
-    arguments
+    (arguments, game)
 }
 
-fn compile(line: &str, emit: &str, externs: &[String], folder: &Path) {
+fn check(line: &str, externs: &[String], folder: &Path) {
     let source = format!(
         "use {{sideline_bevy::prelude::*, sideline_bevy_example::*}};
         #[unsafe(no_mangle)] pub fn run(world: &mut World) {{ {line} }}"
@@ -112,6 +98,6 @@ fn compile(line: &str, emit: &str, externs: &[String], folder: &Path) {
     fs::write(folder.join("line.rs"), source).expect("the folder is ours");
     // Run the toolchain's rustc directly, to avoid the delay of rustup's proxy.
     let mut rustc = Command::new(Path::new(env!("CARGO")).with_file_name("rustc"));
-    rustc.args(["line.rs", "--edition=2024", "--crate-type=cdylib", "-Awarnings", "--emit", emit]);
+    rustc.args(["line.rs", "--edition=2024", "--crate-type=cdylib", "-Awarnings", "--emit=metadata"]);
     assert!(rustc.args(externs).current_dir(folder).status().expect("rustc starts").success());
 }

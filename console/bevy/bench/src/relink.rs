@@ -7,7 +7,8 @@ use sideline_harness::times::Times;
 
 const ROUNDS: usize = 9;
 const MAIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../example/src/main.rs");
-const SIDES: [&[&str]; 2] = [&["--no-default-features", "--features=window"], &[]];
+const EXAMPLE: &str = "--package=sideline-bevy-example";
+const SIDES: [&[&str]; 2] = [&[EXAMPLE, "--no-default-features", "--features=window"], &[EXAMPLE]];
 
 pub fn report() {
     SIDES.into_iter().for_each(|flags| drop(crate::build(flags)));

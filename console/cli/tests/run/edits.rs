@@ -25,6 +25,22 @@ fn started(arguments: &[&str]) -> (Project, Game) {
     (project, game)
 }
 
+#[test]
+fn a_static_from_the_macro_of_a_dependency_stays_until_the_call_changes() {
+    let (project, mut game) = started(&[]);
+    let mut visited_after = |old: &str, new: &str| {
+        project.edit("src/counters.rs", old, new);
+        let notes = apply(&mut game);
+        game.step(1);
+        (game.value("counters::VISITED.load(Relaxed)"), notes)
+    };
+    assert_eq!(visited_after("bonus = 0;", "bonus = 100;"), ("103".into(), String::new()));
+    assert_eq!(visited_after("bonus = 100;", "bonus = 200; print!(\"\");").0, "204");
+    let (visited, notes) = visited_after("visits!(u8)", "visits!(u128)");
+    assert_eq!(visited, "201");
+    assert!(notes.contains("visited::VISITS` is declared by a macro"), "{notes}");
+}
+
 fn everything_reaches_new_code_and_state_stays(arguments: &[&str]) {
     let (project, mut game) = started(arguments);
     assert_eq!(game.value("(&seen, coins)"), "([4, 3, 10, 6], 9)");

@@ -18,8 +18,6 @@ pub struct Introduction {
     /// The modules whose items every line imports.
     pub preludes: Vec<&'static str>,
     pub names: Vec<ExposedName>,
-    /// Whether nearly every use of the state is a generic call, as in an ECS.
-    pub is_generic: bool,
     /// The executable or `dylib` that holds the API's code.
     pub api_file: Option<PathBuf>,
     pub folders: Folders,

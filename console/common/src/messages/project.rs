@@ -22,6 +22,10 @@ pub type PointId = u64;
 pub struct Project {
     /// The names in [`ALL_CRATES`] of the crates with each real name. The likeliest comes first.
     pub crates: BTreeMap<String, Vec<String>>,
+    /// The stem of the files of each crate in [`ALL_CRATES`], by its name there.
+    pub crate_ids: BTreeMap<String, String>,
+    /// The names of the workspace's own crates.
+    pub members: Vec<String>,
     /// The module of [`SCOPE_CRATE`] that stands for the root of the binary's crate.
     pub root: String,
     pub points: Vec<FramePoint>,
@@ -57,8 +61,6 @@ pub struct FramePoint {
     pub inner_types: Vec<(String, String)>,
     /// The names in scope that lines cannot use, each with the reason.
     pub left_out: BTreeMap<String, String>,
-    /// Whether nearly every use of the locals is a generic call, as in an ECS.
-    pub is_generic: bool,
 }
 
 /// The game has reached a frame point, and later lines are for that point.

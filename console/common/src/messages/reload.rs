@@ -27,6 +27,11 @@ pub enum Cause {
         watches: bool,
     },
     Saved,
+    /// A script that was first built without optimisation now has its optimised build. The batch is empty.
+    Optimised {
+        quick: LibraryId,
+        optimised: LibraryId,
+    },
     Asked(Order),
 }
 

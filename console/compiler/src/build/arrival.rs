@@ -20,6 +20,11 @@ impl ReachedPoint {
     pub fn new(game: Arc<GameInfo>, arrival: Arrival) -> Self {
         Self { arrival, game, seen: OnceLock::new() }
     }
+
+    /// Returns the game as lines see it there, if a builder has entered the point.
+    pub fn seen(&self) -> Option<Arc<GameInfo>> {
+        self.seen.get().cloned()
+    }
 }
 
 impl Builder {

@@ -61,6 +61,8 @@ pub struct Builder {
     answers: Answers,
     claims: Claims,
     pub(super) declarations: Option<Declarations>,
+    /// The last description of the roots, with the identity of the game that it is for.
+    pub(super) roots: Option<(Key, Reply)>,
     /// The last draft, with its attempts before any adjustment. Enter usually follows on the same
     /// text, which then need not be prepared again.
     last_draft: Option<(Typed, Vec<Arc<Generated>>)>,
@@ -78,6 +80,7 @@ impl Builder {
             answers: Answers::new(),
             claims: Claims::default(),
             declarations: None,
+            roots: None,
             last_draft: None,
         }
     }
@@ -268,6 +271,14 @@ impl Builder {
                 Prepared::Code(attempts) => return Ok(attempts),
                 Prepared::Empty => return Err(LineFailure::Empty),
                 Prepared::Refused(refusal) => return Err(LineFailure::Refused(refusal)),
+                // Most keys leave a text like this, and rustc is better spent on guessing its end.
+                Prepared::Malformed(_, malformed)
+                    if urgency == Urgency::Background && malformed.is_cut_short(&typed.source) =>
+                {
+                    let end = typed.source.len();
+                    let report = Report::new(Level::Error, "the line is not finished", end..end);
+                    return Err(LineFailure::Errors(vec![report.render(&typed.source)]));
+                }
                 Prepared::Malformed(check, malformed) => {
                     return Err(LineFailure::Errors(
                         match self.compile(&check, urgency, deadline)? {

@@ -15,6 +15,10 @@ use crate::system::key::Key;
 /// any other.
 const FORMAT: &[u8] = b"sideline build 2\n";
 
+/// The most that is kept of what completion has read.
+const MEMBERS_LIMIT: u64 = 64 << 20;
+
+#[derive(Clone)]
 pub struct DiskCache {
     folder: PathBuf,
     limit: u64,
@@ -29,9 +33,19 @@ impl DiskCache {
         folders.cache.as_deref().map(|folder| Self::new(folder, folders.cache_limit))
     }
 
+    /// Opens the cache of what completion has read. It has a folder of its own, so that it never
+    /// displaces a build.
+    pub fn of_members(game: &GameInfo) -> Option<Self> {
+        let (folder, limit) = (game.folders.cache.as_deref()?, game.folders.cache_limit);
+        Some(Self::in_folder(folder.join("members"), limit.min(MEMBERS_LIMIT)))
+    }
+
     /// Reads the folder, so it must not be called on the game's thread.
     pub fn new(cache_folder: &Path, limit: u64) -> Self {
-        let folder = cache_folder.join("builds");
+        Self::in_folder(cache_folder.join("builds"), limit)
+    }
+
+    fn in_folder(folder: PathBuf, limit: u64) -> Self {
         disk::sweep(&folder);
         Self { folder, limit, size: None }
     }
@@ -55,11 +69,11 @@ impl DiskCache {
             serde_json::from_slice(header).ok()?;
         let (metadata, library) = binary.split_at_checked(metadata_size)?;
         let (library, metadata) = (library.to_vec(), metadata.to_vec());
-        Some(Artifact { source, library, metadata, warnings, has_empty_slot })
+        Some(Artifact { source, library, metadata, warnings, has_empty_slot, is_stateless: false })
     }
 
     pub fn put(&mut self, key: Key, artifact: &Artifact) -> io::Result<()> {
-        let Artifact { source, library, metadata, warnings, has_empty_slot } = artifact;
+        let Artifact { source, library, metadata, warnings, has_empty_slot, .. } = artifact;
         let header = serde_json::to_vec(&(source, warnings, has_empty_slot, metadata.len()))?;
         let content = [&header[..], b"\n", metadata, library].concat();
         let bytes = [FORMAT, &key.with(&content).to_bytes(), &content].concat();
@@ -115,6 +129,7 @@ mod tests {
             metadata: b"types".into(),
             warnings: Vec::new(),
             has_empty_slot: true,
+            is_stateless: false,
         }
     }
 

@@ -2,6 +2,7 @@
 
 pub mod arrival;
 pub mod builder;
+pub mod caller;
 pub mod claims;
 pub mod disk_cache;
 mod imports;

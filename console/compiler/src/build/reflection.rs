@@ -37,6 +37,9 @@ impl Builder {
         deadline: &mut Deadline<'_>,
     ) -> Result<Reply, LineFailure> {
         let game = &self.game;
+        if let Some((_, known)) = self.roots.as_ref().filter(|(then, _)| *then == game.identity) {
+            return Ok(known.clone());
+        }
         let locals = game.names.iter().filter(|it| matches!(it.home, Home::Local(_)));
         let mut roots = Vec::from_iter(locals.map(|it| {
             let star = if referent(&it.name, &it.type_name, it.size).is_some() { "*" } else { "" };
@@ -55,7 +58,9 @@ impl Builder {
         let source = format!("({}(), (),)", String::from_iter(roots.into_iter().map(|it| it.2)));
         let typed =
             Typed { source, purpose: Purpose::Schema, allows_unsafe: true, ..Typed::default() };
-        Ok(Reply { items, ..self.describe(&typed, deadline)? })
+        let reply = Reply { items, ..self.describe(&typed, deadline)? };
+        self.roots = Some((self.game.identity, reply.clone()));
+        Ok(reply)
     }
 
     fn schema_of(

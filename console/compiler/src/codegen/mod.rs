@@ -24,8 +24,8 @@
 //! 7. **Read the result.** `adjustments` turns rustc's errors (`rustc_json`) into changes for
 //!    another round. `source_map` lets the runtime trace a panic back to the typed text.
 //!
-//! `script` is the entry point for a script's file, which needs little more than the checks. `fuzz`
-//! and `test_support` exist only in tests.
+//! `script` is the entry point for a script's file, which needs little more than the checks. `guesses`
+//! finishes a text that is still being typed. `fuzz` and `test_support` exist only in tests.
 
 mod adjustments;
 mod at_point;
@@ -40,6 +40,7 @@ mod foreign;
 #[cfg(test)]
 mod fuzz;
 mod generate;
+pub mod guesses;
 mod hoist;
 mod items;
 mod keep;
@@ -74,7 +75,7 @@ pub use adjustments::{Adjustments, is_of_borrows};
 pub use declarations::Answers;
 pub use generate::{FileNames, Generated};
 pub use literal::Value;
-pub use parse::is_unfinished;
+pub use parse::{is_unfinished, lex};
 pub use prepare::{Knowledge, Prepared, Typed, prepare};
 pub use reach::{Claim, Evidence, documenting};
 pub use script::prepare_script;

@@ -13,6 +13,15 @@ pub struct Malformed {
     pub range: Range<usize>,
 }
 
+impl Malformed {
+    /// Returns whether the text has ended before its syntax went wrong.
+    pub fn is_cut_short(&self, source: &str) -> bool {
+        // An error at the end of all tokens has no token to point to.
+        self.range.is_empty() && self.range.start == 0 && lex(source).is_ok()
+            || is_unfinished(source)
+    }
+}
+
 pub fn lex(source: &str) -> Result<TokenStream, Malformed> {
     // The thread would otherwise keep every text that it has ever lexed.
     proc_macro2::extra::invalidate_current_thread_spans();

@@ -1,90 +1,105 @@
 //! Finds completions and documentation for the text at the cursor. rustc reports the type before a
-//! dot, and rustdoc lists the members of a type.
+//! dot, and the source has the members of a type. rustdoc lists those that macros declare.
 
 mod docs;
+mod generated;
+mod memo;
 mod page;
 mod receiver;
+mod source;
+mod standard;
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use sideline_api::runtime::short_type_name;
 use sideline_common::messages::reply::Completion;
 use sideline_common::messages::reply::{Reply, Status};
 use sideline_common::text::cursor::{self, Cursor, cursor_at_end};
+use sideline_common::text::matching::{SCATTERED, likeness};
 
 pub use self::docs::DocIndex;
-use self::page::Page;
-use crate::build::builder::Builder;
+use self::docs::Subject;
+pub use self::generated::{Runs, Rustdoc};
+pub use self::receiver::LastReceiver;
+use self::source::Reading;
+use crate::build::caller::Caller;
+use crate::codegen::Typed;
 use crate::codegen::memory::Kind;
-use crate::codegen::{Purpose, Typed};
-use crate::rustc::Deadline;
+use crate::game::GameInfo;
 
 const STD_NAMES: &str = "Box Default Err None Ok Option Result Some String Vec bool char drop f32 f64 i32 i64 std str u8 u32 u64 usize";
 const STD_MACROS: &str =
     "assert assert_eq dbg eprintln format matches panic print println vec write";
 
-/// Answers one request, on the building thread. Each step returns `None` if the request was
-/// cancelled.
-pub struct Completer<'a, 'p> {
-    pub builder: &'a mut Builder,
-    pub docs: &'a mut DocIndex,
-    /// The typed text, which ends at the cursor.
-    pub typed: &'a Typed,
-    pub deadline: &'a mut Deadline<'p>,
+/// Where a path comes from. One that rustc has printed is sure to name something.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Typed,
+    Rustc,
 }
 
-impl Completer<'_, '_> {
+#[derive(Default)]
+struct Listing {
+    doc: String,
+    members: Vec<Completion>,
+}
+
+/// Answers one request. Each step returns `None` if the request was cancelled.
+pub struct Completer<'a> {
+    pub game: &'a GameInfo,
+    pub docs: &'a DocIndex,
+    /// The builder of lines, whose waiting rustc tells types.
+    pub builder: Caller<'a>,
+    pub rustdoc: Rustdoc<'a>,
+    pub last_receiver: &'a mut LastReceiver,
+    /// The typed text, which ends at the cursor.
+    pub typed: Typed,
+}
+
+impl Completer<'_> {
     pub fn complete(&mut self) -> Option<Reply> {
-        let (place, begun) = cursor_at_end(&self.typed.source);
+        let source = self.typed.source.clone();
+        let (place, begun) = cursor_at_end(&source);
         // For a member the whole text is compiled, with its items.
-        let is_member = matches!(place, Cursor::Member { .. });
-        let is_argument = matches!(place, Cursor::Argument { .. });
-        let typed =
-            &if is_member || is_argument { self.typed.clone() } else { self.with_own_items()? };
-        let (builder, docs, deadline) = (&mut *self.builder, &mut *self.docs, &mut *self.deadline);
-        let candidates = Completer { builder, docs, typed, deadline }.candidates(&place)?;
-        Some(
-            self.docs
-                .report(Reply::offering(candidates, &typed.source, begun), &*self.builder.runtime),
-        )
+        if matches!(place, Cursor::Path(_) | Cursor::Name { .. }) {
+            self.add_own_items()?;
+        }
+        let candidates = self.candidates(&place, &source[begun.clone()])?;
+        Some(self.rustdoc.report(Reply::offering(candidates, &source, begun)))
     }
 
-    /// Returns the text with a memory that also has the items of the text's own finished
-    /// statements.
-    fn with_own_items(&mut self) -> Option<Typed> {
-        let finished = Typed {
-            source: cursor::finished_statements(&self.typed.source).into(),
-            allows_unsafe: true,
-            ..self.typed.clone()
-        };
-        let mut typed = self.typed.clone();
-        if let Some(line) = self.builder.parse(&finished, self.deadline)?
-            && let Some(definitions) = &line.effects.definitions
-        {
-            Arc::make_mut(&mut typed.memory).definitions = definitions.clone();
+    /// Adds the items of the text's own finished statements to its memory.
+    fn add_own_items(&mut self) -> Option<()> {
+        let source = cursor::finished_statements(&self.typed.source).to_owned();
+        if source.is_empty() {
+            return Some(());
         }
-        Some(typed)
+        let finished = Typed { source, allows_unsafe: true, ..self.typed.clone() };
+        let line =
+            self.builder.call(move |builder, deadline| builder.parse(&finished, deadline))?;
+        if let Some(definitions) = line.and_then(|line| line.effects.definitions.clone()) {
+            Arc::make_mut(&mut self.typed.memory).definitions = definitions;
+        }
+        Some(())
     }
 
     /// Returns the reply to `:doc`, with the documentation as its value.
     pub fn document(&mut self) -> Option<Reply> {
-        let source = &self.typed.source;
-        let (place, name) = cursor_at_end(source);
-        let found =
-            self.candidates(&place)?.into_iter().find(|item| item.label == source[name.clone()]);
+        let source = self.typed.source.clone();
+        let (place, name) = cursor_at_end(&source);
+        let name = &source[name];
+        let found = self.candidates(&place, name)?.into_iter().find(|item| item.label == name);
         let mut found = found.unwrap_or(Completion::new("", "type", "", ""));
-        // A module's listing has only the first sentence of these docs, so the item's own page is
+        // A module's listing may have only the first sentence of these docs, so the item's own page is
         // read.
         if ["type", "module"].contains(&&*found.kind)
             || found.doc.is_empty() && !matches!(place, Cursor::Member { .. })
         {
-            found.doc = Some(self.page(source)?.doc.clone())
-                .filter(|doc| !doc.is_empty())
-                .unwrap_or(found.doc);
-        }
-        if found.kind == "type" {
-            found.doc += &members_of(&*self.page(source)?);
+            let Listing { doc, members } = self.listing(&source, Origin::Typed, "")?;
+            found.doc = Some(doc).filter(|doc| !doc.is_empty()).unwrap_or(found.doc);
+            if found.kind == "type" {
+                found.doc += &members_of(&members);
+            }
         }
         let reply = match format!("{}\n\n{}", found.detail, found.doc).trim() {
             "" => Reply::failed(
@@ -95,20 +110,18 @@ impl Completer<'_, '_> {
             ),
             text => Reply { value: Some(text.into()), ..Reply::default() },
         };
-        Some(self.docs.report(reply, &*self.builder.runtime))
+        Some(self.rustdoc.report(reply))
     }
 
-    fn candidates(&mut self, place: &Cursor<'_>) -> Option<Vec<Completion>> {
+    /// `begun` is what has been typed of the name.
+    fn candidates(&mut self, place: &Cursor<'_>, begun: &str) -> Option<Vec<Completion>> {
         match place {
-            Cursor::Member { finished } => self.members(finished),
-            Cursor::Path(path) => Some(
-                self.page(path)?
-                    .members
-                    .iter()
-                    .filter(|item| item.kind != "field")
-                    .cloned()
-                    .collect(),
-            ),
+            Cursor::Member { finished } => self.members(finished, begun),
+            Cursor::Path(path) => {
+                let mut members = self.listing(path, Origin::Typed, begun)?.members;
+                members.retain(|item| item.kind != "field");
+                Some(members)
+            }
             Cursor::Name { declared } => self.names(declared),
             Cursor::Argument { command: "forget" } => Some(self.declared_names()),
             _ => Some(Vec::new()),
@@ -123,78 +136,85 @@ impl Completer<'_, '_> {
         all.map(|name| Completion::new(name, "name", "", "")).collect()
     }
 
-    fn page(&mut self, path: &str) -> Option<Rc<Page>> {
-        if !path
-            .split("::")
-            .all(|part| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_'))
-        {
-            return Some(Rc::default());
-        }
-        let Builder { game, toolset, .. } = self.builder;
-        self.docs.page(path, &self.typed.memory, game, toolset, self.deadline)
+    fn subject(&self, path: &str, origin: Origin) -> Option<Subject> {
+        Subject::new(path, origin == Origin::Rustc, &self.typed.memory, self.game)
     }
 
-    fn members(&mut self, finished: &[String]) -> Option<Vec<Completion>> {
+    /// Returns whether the source shows the item.
+    fn is_in_source(&self, path: &str) -> bool {
+        let subject = self.subject(path, Origin::Rustc);
+        subject.is_some_and(|it| matches!(*self.docs.read(&it), Reading::Page(_)))
+    }
+
+    /// rustdoc is slow, so it is only asked if the source has nothing like the `begun` name.
+    fn listing(&mut self, path: &str, origin: Origin, begun: &str) -> Option<Listing> {
+        let Some(subject) = self.subject(path, origin) else { return Some(Listing::default()) };
+        let is_alike =
+            |it: &Completion| likeness(begun, &it.label).is_some_and(|it| it < SCATTERED);
+        let (reading, generated) = (self.docs.read(&subject), &self.docs.generated);
+        let of_rustdoc;
+        let page = match &*reading {
+            Reading::Page(page) if !page.is_partial || page.members.iter().any(is_alike) => page,
+            Reading::Nothing if origin == Origin::Typed => return Some(Listing::default()),
+            _ => {
+                of_rustdoc = self.rustdoc.page(subject, generated)?;
+                &*of_rustdoc
+            }
+        };
+        Some(Listing { doc: page.doc.clone(), members: page.members.clone() })
+    }
+
+    fn members(&mut self, finished: &[String], begun: &str) -> Option<Vec<Completion>> {
         let Some(kind) = self.receiver(finished)? else { return Some(Vec::new()) };
         let fields = receiver::tuple_fields(&kind).into_iter().enumerate();
         let mut all: Vec<_> = fields
             .map(|(at, kind)| Completion::new(at.to_string(), "field", short_type_name(kind), ""))
             .collect();
-        let mut subjects = receiver::subjects(&kind);
-        if subjects.iter().any(|path| path.starts_with("sideline") && path.ends_with("::Actor")) {
-            subjects.splice(..0, self.actor_traits()?);
+        let preludes = self.docs.read(&self.subject(docs::PRELUDES, Origin::Typed)?);
+        for subject in receiver::subjects(&kind) {
+            let known = all.len();
+            if let Reading::Page(preludes) = &*preludes {
+                let extensions = preludes.extensions.iter();
+                let own = extensions.filter(|(name, _)| subject.rsplit(':').next() == Some(name));
+                all.extend(own.flat_map(|(_, members)| members).cloned());
+            }
+            let is_found = all.iter().any(|it| it.label.starts_with(begun));
+            let own = self.listing(&subject, Origin::Rustc, if is_found { "" } else { begun })?;
+            all.splice(known..known, own.members);
         }
-        for subject in subjects {
-            all.extend(
-                self.page(&subject)?
-                    .members
-                    .iter()
-                    .filter(|item| ["field", "method"].contains(&&*item.kind))
-                    .cloned(),
-            );
-        }
+        all.retain(|item| ["field", "method"].contains(&&*item.kind));
         Some(all)
     }
 
-    /// Returns the traits in the prelude that extend `Actor`. They must be searched for, because a
-    /// type's page shows no impls from crates that depend on the type's crate.
-    fn actor_traits(&mut self) -> Option<Vec<String>> {
-        let (game, mut found) = (self.builder.game.clone(), Vec::new());
-        let Some(glob) = game.prelude_globs.first() else { return Some(found) };
-        let prelude = self.page(docs::PRELUDES)?;
-        for item in prelude.members.iter().filter(|item| item.detail.starts_with("trait ")) {
-            let path = glob.replace(' ', "").trim_start_matches(':').replace('*', &item.label);
-            found.extend(self.page(&path)?.extends_actor.then_some(path));
-        }
-        Some(found)
-    }
-
+    /// Returns the type before the dot, if it can be told.
     fn receiver(&mut self, finished: &[String]) -> Option<Option<String>> {
-        let finished = finished.iter().map(|source| Typed {
-            source: source.clone(),
-            purpose: Purpose::Type,
-            ..self.typed.clone()
-        });
-        for typed in finished {
-            let Some(asking) = self.builder.parse(&typed, self.deadline)? else { continue };
-            let Some(short) = receiver::type_in(&self.builder.errors_of(&asking, self.deadline)?)
-            else {
-                break;
-            };
-            if receiver::subjects(&short)
-                .iter()
-                .all(|path| path.contains("::") || !path.starts_with(char::is_uppercase))
-            {
-                return Some(Some(short));
-            }
-            let in_full = crate::codegen::memory::with_full_paths(asking.file.clone(), &short);
-            return Some(receiver::type_in(&self.builder.errors_of(&in_full, self.deadline)?));
+        let is_readable =
+            |kind: &str| receiver::subjects(kind).iter().all(|it| self.is_in_source(it));
+        let of_name = receiver::type_of_name(finished.first()?, &self.typed.memory, self.game);
+        if let Some(kind) = of_name.filter(|kind| is_readable(kind)) {
+            return Some(Some(kind));
         }
-        Some(None)
+        if let Some(known) = self.last_receiver.get(finished, &self.typed.memory) {
+            return Some(known);
+        }
+        let (typed, texts) = (self.typed.clone(), finished.to_vec());
+        let told =
+            self.builder.call(move |it, deadline| receiver::ask(it, &typed, &texts, deadline))?;
+        let kind = match told {
+            Some((short, asking)) if !is_readable(&short) && receiver::lacks_paths(&short) => {
+                let in_full = crate::codegen::memory::with_full_paths(asking.file.clone(), &short);
+                receiver::type_in(
+                    &self.builder.call(move |it, deadline| it.errors_of(&in_full, deadline))?,
+                )
+            }
+            told => told.map(|(kind, _)| kind),
+        };
+        self.last_receiver.set(finished, &self.typed.memory, kind.clone());
+        Some(kind)
     }
 
     fn names(&mut self, declared: &[&str]) -> Option<Vec<Completion>> {
-        let (game, memory) = (self.builder.game.clone(), &self.typed.memory);
+        let (game, memory) = (self.game, self.typed.memory.clone());
         let plain = |kind: &'static str| move |name: &str| Completion::new(name, kind, "", "");
         let mut all: Vec<Completion> = declared.iter().copied().map(plain("variable")).collect();
         let variable = |name: &str, kind, doc| {
@@ -219,20 +239,13 @@ impl Completer<'_, '_> {
         }));
         let globs = memory.definitions.globs.iter().filter_map(|it| it.key.strip_suffix("::*"));
         for module in globs.chain([docs::PRELUDES]) {
-            all.extend(
-                self.page(module.replace(' ', "").trim_start_matches(':'))?.members.iter().cloned(),
-            );
+            let path = module.replace(' ', "");
+            all.extend(self.listing(path.trim_start_matches(':'), Origin::Typed, "")?.members);
         }
         let by_case = |name: &str| {
             plain(if name.starts_with(char::is_uppercase) { "type" } else { "function" })(name)
         };
-        all.extend(
-            sideline_prelude::__SIDELINE_NAMES
-                .iter()
-                .copied()
-                .chain(STD_NAMES.split(' '))
-                .map(by_case),
-        );
+        all.extend(STD_NAMES.split(' ').map(by_case));
         all.extend(STD_MACROS.split(' ').map(plain("macro")));
         all.extend(sideline_common::text::syntax::keywords().map(plain("keyword")));
         all.extend(game.record.externs.iter().map(|stamped| stamped.name).map(plain("module")));
@@ -242,10 +255,10 @@ impl Completer<'_, '_> {
 }
 
 /// Lists a type's fields, variants and methods for `:doc`.
-fn members_of(page: &Page) -> String {
+fn members_of(members: &[Completion]) -> String {
     const MOST: usize = 40;
     let section = |(kinds, title): (&[&str], &str)| {
-        let all = Vec::from_iter(page.members.iter().filter(|it| kinds.contains(&&*it.kind)));
+        let all = Vec::from_iter(members.iter().filter(|it| kinds.contains(&&*it.kind)));
         let rows = all
             .iter()
             .take(MOST)

@@ -2,28 +2,49 @@
 //! not produce it.
 
 use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use sideline_common::messages::project::USE_MARKER;
 use sideline_common::messages::reply::Completion;
 
 /// The traits of std whose methods people call by name.
-const USEFUL_TRAITS: &str = "AsMut AsRef BufRead Clone Default DoubleEndedIterator ExactSizeIterator Extend From \
+pub const USEFUL_TRAITS: &str = "AsMut AsRef BufRead Clone Default DoubleEndedIterator ExactSizeIterator Extend From \
                              FromIterator FromStr IntoIterator Iterator Ord Read ToString Write";
 
-#[derive(Default)]
+/// The prefixes that the file name of an item's page can have.
+const KINDS: &str = "primitive struct enum trait union type fn constant static macro derive";
+
+#[derive(Default, Serialize, Deserialize)]
 pub struct Page {
     /// The documentation of the item itself.
     pub doc: String,
     /// The item's members, each with all of the documentation that the page has for it.
     pub members: Vec<Completion>,
-    /// Whether the page is that of a trait which adds the game's actions to `Actor`.
-    pub extends_actor: bool,
+    /// For a module, the methods that its traits add to a type, each list with the type's name.
+    pub extensions: Vec<(String, Vec<Completion>)>,
+    /// Whether a macro may add members that the source does not show.
+    pub is_partial: bool,
+}
+
+/// Returns the file in which rustdoc has documented the item of this name.
+pub fn file_in(folder: &Path, name: &str) -> Option<PathBuf> {
+    let files = KINDS.split(' ').map(|kind| format!("{kind}.{name}.html"));
+    files.chain([format!("{name}/index.html")]).map(|it| folder.join(it)).find(|it| it.exists())
 }
 
 impl Page {
+    pub fn read_file(file: &Path) -> Option<Self> {
+        let html = fs::read_to_string(file).ok()?;
+        match between(&html, "content=\"0;URL=", "\"") {
+            Some(moved) => Some(Self::read(&fs::read_to_string(file.with_file_name(moved)).ok()?)),
+            None => Some(Self::read(&html)),
+        }
+    }
+
     pub fn read(html: &str) -> Self {
         let html = html.split_once("id=\"main-content\"").map_or(html, |(_, content)| content);
-        let extends_actor = html.contains("-for-Actor\"");
         let html = html.split("<h2 id=\"implementors\"").next().unwrap_or(html);
         let top = html
             .split_once("class=\"toggle top-doc\"")
@@ -39,7 +60,7 @@ impl Page {
         }
         let mut seen = HashSet::new();
         members.retain(|member| seen.insert((member.label.clone(), member.kind.clone())));
-        Self { doc: top.map(docs).unwrap_or_default(), members, extends_actor }
+        Self { doc: top.map(docs).unwrap_or_default(), members, ..Self::default() }
     }
 }
 

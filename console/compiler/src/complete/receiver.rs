@@ -1,12 +1,71 @@
 //! Reads the type before a dot from rustc's errors, and finds the pages that list its members.
 
+use std::sync::Arc;
+
 use sideline_common::text::cursor::MARKER;
 
+use crate::build::builder::Builder;
+use crate::codegen::memory::Memory;
 use crate::codegen::rustc_json::Diagnostic;
+use crate::codegen::{Generated, Purpose, Typed};
+use crate::game::GameInfo;
+use crate::rustc::Deadline;
 
 /// The smart pointers of std and Bevy that a dot dereferences automatically.
 const POINTERS: &str = "Arc Box Cow ManuallyDrop MutexGuard Rc Ref RefMut RwLockReadGuard \
                         RwLockWriteGuard Mut NonSend NonSendMut Res ResMut";
+
+/// The last answer of rustc. Each key of a member's name asks the same question again.
+#[derive(Default)]
+pub struct LastReceiver(Option<(Vec<String>, Arc<Memory>, Option<String>)>);
+
+impl LastReceiver {
+    pub fn get(&self, finished: &[String], memory: &Arc<Memory>) -> Option<Option<String>> {
+        let (asked, then, kind) = self.0.as_ref()?;
+        (asked == finished && Arc::ptr_eq(then, memory)).then(|| kind.clone())
+    }
+
+    pub fn set(&mut self, finished: &[String], memory: &Arc<Memory>, kind: Option<String>) {
+        // A failure may have had a cause that passes.
+        self.0 = kind.is_some().then(|| (finished.to_vec(), memory.clone(), kind));
+    }
+}
+
+/// Returns the type before the marker, if that is one of the game's names or a variable, and the text
+/// cannot have given the name another meaning.
+pub fn type_of_name(finished: &str, memory: &Memory, game: &GameInfo) -> Option<String> {
+    let code = finished.rsplit_once(MARKER)?.0.strip_suffix('.')?;
+    let before = code.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_');
+    let name = &code[before.len()..];
+    let is_plain = !before.trim_end().ends_with(['.', ':'])
+        && !before.contains(name)
+        && !memory.places.contains_key(name);
+    let variable = memory.variables.get(name).map(|it| &it.type_name);
+    let of_game = || game.names.iter().find(|it| it.name == name).map(|it| &it.type_name);
+    variable.or_else(of_game).filter(|it| is_plain && !it.is_empty()).map(|it| it.to_string())
+}
+
+/// Has rustc tell the type, for the first of the `finished` texts that parses. That text's source comes
+/// with it. Returns `None` if it was cancelled.
+pub fn ask(
+    builder: &mut Builder,
+    typed: &Typed,
+    finished: &[String],
+    deadline: &mut Deadline<'_>,
+) -> Option<Option<(String, Arc<Generated>)>> {
+    for source in finished {
+        let typed = Typed { source: source.clone(), purpose: Purpose::Type, ..typed.clone() };
+        if let Some(asking) = builder.parse(&typed, deadline)? {
+            return Some(type_in(&builder.errors_of(&asking, deadline)?).map(|it| (it, asking)));
+        }
+    }
+    Some(None)
+}
+
+/// Returns whether rustc has left out the path of a type that matters.
+pub fn lacks_paths(kind: &str) -> bool {
+    subjects(kind).iter().any(|path| !path.contains("::") && path.starts_with(char::is_uppercase))
+}
 
 /// Returns the type that rustc names in its error about the marker, a made-up field.
 pub fn type_in(errors: &[Diagnostic]) -> Option<String> {

@@ -39,7 +39,6 @@ pub struct GameInfo {
     /// The statement that declares the owner of `world`, if the game exposes that name.
     pub whole: String,
     pub names: Vec<Name>,
-    pub is_generic: bool,
     /// These two are `None` unless `sideline run` has built the game. Each frame point has a
     /// `GameInfo` of its own.
     pub project: Option<Arc<Project>>,
@@ -52,8 +51,7 @@ impl GameInfo {
     /// `compiler` distinguishes this build of the compiler from others. A compiler that is part of
     /// the game needs no such key.
     pub fn new(introduction: Introduction, compiler: Key) -> Self {
-        let Introduction { process, record, preludes, names, is_generic, folders, project, .. } =
-            introduction;
+        let Introduction { process, record, preludes, names, folders, project, .. } = introduction;
         let (state, type_name) = (introduction.state_as_written, introduction.state_type_name);
         // A bare name was imported from somewhere, so the path comes from `type_name`, which says
         // where the type was defined.
@@ -86,7 +84,6 @@ impl GameInfo {
             prelude,
             whole: whole.into(),
             names: names.collect(),
-            is_generic,
             project: project.map(Arc::new),
             point: None,
             identity,
@@ -109,6 +106,13 @@ impl GameInfo {
 
     pub fn state_crate(&self) -> &str {
         crate_of(self.state_path.trim_start_matches(':'))
+    }
+
+    /// Returns the names of the crates that hold the game's own code, as far as they are known.
+    pub fn own_crates(&self) -> Vec<&str> {
+        let members = self.project.iter().flat_map(|project| &project.members);
+        let preludes = self.prelude_globs.iter().map(|it| crate_of(it.trim_start_matches(':')));
+        members.map(String::as_str).chain(preludes).chain([self.state_crate()]).collect()
     }
 
     /// Whether the game was built in a way that lets lines be loaded into it at all.
@@ -172,7 +176,6 @@ impl GameInfo {
                 .into_iter()
                 .chain(["resources", "draw", "events", "tasks"].map(console))
                 .collect(),
-            is_generic: false,
             api_file: None,
             folders: Folders::default(),
             project: None,

@@ -9,9 +9,14 @@ use super::GameInfo;
 const OTHER_FOLDERS: [&str; 3] = ["benches", "target", "tests"];
 
 impl GameInfo {
+    /// Returns the folder in which cargo has run rustc.
+    pub fn workspace(&self) -> PathBuf {
+        workspace_of(&self.record.home())
+    }
+
     /// Returns the workspace's folder, and the files.
     pub fn sources(&self) -> (PathBuf, Vec<PathBuf>) {
-        let home = workspace_of(&self.record.home());
+        let home = self.workspace();
         let files = self.project.as_ref().map_or_else(|| files_in(&home), |it| it.sources.clone());
         (home, files)
     }

@@ -78,11 +78,23 @@ pub(super) struct CratePlan<'a> {
     /// Completes the job, giving one or more attempts. If the last attempt fails, its errors are
     /// reported.
     pub prepare: &'a dyn Fn(&CrateJob) -> Result<Vec<Attempt>, Problem>,
+    /// Whether an unoptimised build may run until the optimised one is ready.
+    pub may_hurry: bool,
+}
+
+/// What it takes to optimise a crate that is running unoptimised.
+struct Unoptimised {
+    root: PathBuf,
+    key: Key,
+    job: CrateJob,
+    dependencies: Vec<(String, Rc<LoadedCrate>)>,
 }
 
 pub(super) struct Crates {
     pub game: Arc<GameInfo>,
     pub toolset: Toolset,
+    /// Whether the present scan is for a save, whose author wants to see the result soon.
+    pub is_for_save: bool,
     /// The warnings of everything that was built since this list was last emptied.
     pub warnings: Vec<Diagnostic>,
     cache: Option<DiskCache>,
@@ -93,18 +105,21 @@ pub(super) struct Crates {
     /// The loaded libraries by identity, each with whether it is a plugin. None is loaded twice,
     /// because a second copy would have statics of its own.
     loaded: HashMap<Key, Option<bool>>,
+    unoptimised: Vec<Unoptimised>,
 }
 
 impl Crates {
     pub fn new(game: Arc<GameInfo>, runtime: Arc<dyn GameEnd>) -> Self {
         Self {
             toolset: Toolset::new(game.clone(), 0),
+            is_for_save: false,
             cache: DiskCache::of(&game),
             game,
             warnings: Vec::new(),
             runtime,
             latest: HashMap::new(),
             loaded: HashMap::new(),
+            unoptimised: Vec::new(),
         }
     }
 
@@ -147,7 +162,17 @@ impl Crates {
         if let Some(artifact) = self.cache.as_ref().and_then(|cache| cache.get(key)) {
             return self.load(plan, artifact, Vec::new());
         }
-        let (compiled, files) = self.compile(plan, is_cancelled)?;
+        let root = &plan.sources[0].0;
+        let hurries = plan.may_hurry && self.latest.contains_key(root);
+        let quick = CrateJob { identity: Some(Key::fresh()), is_quick: true, ..plan.job.clone() };
+        let (mut compiled, mut attempt) =
+            self.compile(plan, if hurries { &quick } else { &plan.job }, is_cancelled)?;
+        // The second build would have statics of its own, or might read something else.
+        let is_repeatable = compiled.files_read.is_empty() && !compiled.reads_environment;
+        if hurries && !(compiled.artifact.is_stateless && is_repeatable) {
+            (compiled, attempt) = self.compile(plan, &plan.job, is_cancelled)?;
+        }
+        let (job, files) = attempt;
         // A plugin is compiled from its original files, so rustc may have seen a newer text than
         // the one in the key.
         if plan.job.generated.is_empty()
@@ -165,6 +190,14 @@ impl Crates {
             .into_iter()
             .filter(|file| plan.sources.iter().all(|(source, _)| source != file));
         let extras: Vec<_> = extras.map(|file| (file.clone(), fingerprint(&file))).collect();
+        if job.is_quick {
+            let loaded = self.load(plan, artifact, extras)?;
+            let (job, dependencies) =
+                (CrateJob { is_quick: false, ..job }, plan.dependencies.clone());
+            self.unoptimised.retain(|earlier| earlier.root != *root);
+            self.unoptimised.push(Unoptimised { root: root.clone(), key, job, dependencies });
+            return Ok(loaded);
+        }
         if let Some(cache) = self.cache.as_mut().filter(|_| extras.is_empty() && !reads_environment)
         {
             // A failure to save only costs one more build at the next start.
@@ -173,17 +206,55 @@ impl Crates {
         self.load(plan, artifact, extras)
     }
 
+    /// Optimises the next crate that runs unoptimised. Returns its two libraries, or `None` if there is
+    /// none or this was cancelled. A crate that fails stays as it is.
+    pub fn optimise(&mut self, is_cancelled: &mut dyn FnMut() -> bool) -> Option<[LibraryId; 2]> {
+        loop {
+            let next = self.unoptimised.pop()?;
+            let Some((_, quick)) =
+                self.latest.get(&next.root).filter(|it| it.0 == next.key).cloned()
+            else {
+                continue;
+            };
+            let (sources, dependencies) =
+                (&vec![(next.root.clone(), String::new())], next.dependencies.clone());
+            let plan = CratePlan {
+                sources,
+                job: next.job.clone(),
+                dependencies,
+                prepare: &|_| Ok(Vec::new()),
+                may_hurry: false,
+            };
+            let deadline = &mut Deadline::new(is_cancelled);
+            match self.toolset.compile_crate(&plan.job, &all_dependencies(&plan), deadline) {
+                Err(Failure::Cancelled) => {
+                    self.unoptimised.push(next);
+                    return None;
+                }
+                Err(_) => {}
+                Ok(CompiledCrate { artifact, .. }) => {
+                    let _ = self.cache.as_mut().map(|cache| cache.put(next.key, &artifact));
+                    let Ok(optimised) = self.load(&plan, artifact, Vec::new()) else { continue };
+                    self.latest.insert(next.root, (next.key, optimised.clone()));
+                    return Some([quick, optimised].map(|it| it.identity.to_number()));
+                }
+            }
+        }
+    }
+
+    /// Returns the build, with the attempt that has given it.
     fn compile(
         &mut self,
         plan: &CratePlan<'_>,
+        job: &CrateJob,
         is_cancelled: &mut dyn FnMut() -> bool,
-    ) -> Result<(CompiledCrate, Vec<Generated>), CrateFailure> {
+    ) -> Result<(CompiledCrate, Attempt), CrateFailure> {
         let dependencies = all_dependencies(plan);
         let mut diagnostics = Vec::new();
-        for (job, files) in (plan.prepare)(&plan.job)? {
+        for (job, files) in (plan.prepare)(job)? {
             match self.toolset.compile_crate(&job, &dependencies, &mut Deadline::new(is_cancelled))
             {
-                Ok(compiled) => return Ok((compiled, files)),
+                Ok(compiled) => return Ok((compiled, (job, files))),
                 Err(Failure::Errors(errors)) => {
                     diagnostics = Translator::translate_in_files(&files, &self.game, &errors)
                 }

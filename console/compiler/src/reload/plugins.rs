@@ -145,7 +145,13 @@ impl<'a> Scan<'a> {
             Ok(vec![(job.clone(), files.collect())])
         };
         let loaded = self.crates.build(
-            &CratePlan { sources: &sources, job, dependencies: plugins, prepare: &prepare },
+            &CratePlan {
+                may_hurry: false,
+                sources: &sources,
+                job,
+                dependencies: plugins,
+                prepare: &prepare,
+            },
             self.is_cancelled,
         )?;
         let no_state = "a plugin needs one struct with `#[derive(Default, PluginState)]` and an `impl Plugin` for it";

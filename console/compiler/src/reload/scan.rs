@@ -53,6 +53,12 @@ impl Scanner {
         self.crates.toolset.get_ready(&mut Deadline::new(is_cancelled));
     }
 
+    /// Optimises the next script that runs unoptimised, and returns the news for the game.
+    pub fn optimise(&mut self, is_cancelled: &mut dyn FnMut() -> bool) -> Option<Cause> {
+        let [quick, optimised] = self.crates.optimise(is_cancelled)?;
+        Some(Cause::Optimised { quick, optimised })
+    }
+
     /// Writes a new script or plugin, and says where.
     pub fn create(&mut self, is_plugin: bool, name: &str) -> Result<String, String> {
         let folder = if is_plugin { &self.plugins } else { &self.scripts };
@@ -69,6 +75,7 @@ impl Scanner {
     /// Builds what has changed. Returns `None` if the scan was cancelled, or a file changed while
     /// it was being compiled.
     pub fn scan(&mut self, cause: &Cause, is_cancelled: &mut dyn FnMut() -> bool) -> Option<Batch> {
+        self.crates.is_for_save = matches!(cause, Cause::Saved);
         let mut batch = Batch {
             has_scripts: !matches!(cause, Cause::Start { watches: false }),
             ..Batch::default()

@@ -83,8 +83,7 @@ pub(super) fn scan(
 fn job(folder: &Path, manifests: &mut Manifests, crates: &Crates, modules: &str) -> CrateJob {
     let root =
         sideline_templates::SCRIPT_ROOT.replace("{{printing}}", sideline_templates::PRINTING);
-    let is_optimised = crates.game.record.codegen("opt-level").is_some_and(|level| level != "0");
-    let mut root = root.replace("{{is_optimised}}", &is_optimised.to_string());
+    let mut root = root.replace("{{is_optimised}}", &is_optimised(crates).to_string());
     root.extend(
         crates.game.project.as_ref().map(|it| format!("use ::{SCOPE_CRATE}::{}::*;", it.root)),
     );
@@ -112,10 +111,18 @@ fn build(
     is_cancelled: &mut dyn FnMut() -> bool,
 ) -> Result<Rc<LoadedCrate>, CrateFailure> {
     let dependencies = shared.map(|shared| (SHARED.into(), shared)).into_iter().collect();
-    crates.build(
-        &CratePlan { sources, job, dependencies, prepare: &|job| attempts(folder, sources, job) },
-        is_cancelled,
-    )
+    // A task would run the unoptimised code for as long as it lasts.
+    let may_hurry = crates.is_for_save
+        && is_optimised(crates)
+        && crates.game.shared_library().is_none()
+        && !job.is_library
+        && !sources[0].1.contains("async");
+    let prepare = &|job: &CrateJob| attempts(folder, sources, job);
+    crates.build(&CratePlan { sources, job, dependencies, prepare, may_hurry }, is_cancelled)
+}
+
+fn is_optimised(crates: &Crates) -> bool {
+    crates.game.record.codegen("opt-level").is_some_and(|level| level != "0")
 }
 
 fn attempts(folder: &Path, sources: &Sources, job: &CrateJob) -> Result<Vec<Attempt>, Problem> {

@@ -69,6 +69,10 @@ impl Shared {
 }
 
 impl Inbox {
+    fn is_idle(&self) -> bool {
+        self.causes.is_empty() && self.change.is_none() && !self.is_closing
+    }
+
     fn is_stale(&self) -> bool {
         self.is_closing || self.change >= Some(Change::Source)
     }
@@ -132,18 +136,19 @@ impl Work {
                 || Some(Err("reloading met a bug in the console; nothing was swapped".into()));
             let Some(batch) = batch.unwrap_or_else(|_| bug()) else { return };
             self.shared.runtime.send(ToGame::Scanned(cause, batch));
+            let has_work = &mut || !self.shared.inbox().is_idle();
+            while let Some(cause) = self.scanner.optimise(has_work) {
+                self.shared.runtime.send(ToGame::Scanned(cause, Ok(Batch::default())));
+            }
             self.scanner.get_ready(&mut || self.shared.inbox().is_closing);
         }
     }
 
     fn next_cause(&self) -> Option<Cause> {
-        let is_idle = |inbox: &mut Inbox| {
-            inbox.causes.is_empty() && inbox.change.is_none() && !inbox.is_closing
-        };
         let mut inbox = self
             .shared
             .filled
-            .wait_while(self.shared.inbox(), is_idle)
+            .wait_while(self.shared.inbox(), |inbox| inbox.is_idle())
             .unwrap_or_else(PoisonError::into_inner);
         (!inbox.is_closing).then(|| inbox.causes.pop_front().unwrap_or(Cause::Saved))
     }

@@ -51,14 +51,6 @@ pub const COMMON_OPTIONS: [&str; 5] = [
     "-Csymbol-mangling-version=v0",
 ];
 
-/// At a low opt-level rustc lists the generic instances of every crate, to reuse them. From about
-/// this many crates on, that takes longer than instantiating them again.
-const LARGE_GRAPH: usize = 60;
-
-/// The only stable way to turn off the sharing of generic instances is a higher opt-level, which is
-/// used here without its optimisation passes.
-pub const WITHOUT_SHARED_GENERICS: [&str; 2] = ["-Copt-level=2", "-Cno-prepopulate-passes"];
-
 /// Whether `file`, as rustc names it, is a template that contains none of the user's code.
 pub fn is_template(file: &str) -> bool {
     [CRATE_ROOT, SCRIPT_ROOT, ALLOCATOR_SOURCE].contains(&file)
@@ -68,10 +60,6 @@ pub struct Rustc {
     pub record: &'static BuildRecord,
     toolchain: Toolchain,
     arguments: Vec<OsString>,
-    is_graph_large: bool,
-    /// Whether lines are expected to make rustc list the generic instances anyway. It does so at
-    /// any opt-level once it meets a generic `#[inline(never)]` function.
-    lists_anyway: bool,
 }
 
 impl Rustc {
@@ -105,23 +93,12 @@ impl Rustc {
             record: game.record,
             toolchain: Toolchain::of(game.record),
             arguments: options.chain(snapshot.arguments(externs)).collect(),
-            is_graph_large: false,
-            lists_anyway: game.is_generic,
         })
-    }
-
-    /// Learns from a waiting rustc how many crates the game's state depends on.
-    pub fn learn_from(&mut self, waiting: &Process) {
-        self.is_graph_large = self.is_graph_large
-            || crate::system::count_mapped(waiting.id(), ".rmeta") > LARGE_GRAPH;
     }
 
     /// A rustc that loads the game's crates, then waits for the name of a line's file.
     pub fn waiting_command(&self, object: &Path) -> Command {
         let mut command = self.line_command();
-        command.args(
-            WITHOUT_SHARED_GENERICS.iter().filter(|_| self.is_graph_large && !self.lists_anyway),
-        );
         command.args(["--emit=obj", "-o"]).arg(object);
         // The file is given by its bare name, since a comma in a path would end the option's value.
         let inputs = object.with_extension("d");

@@ -8,7 +8,7 @@ use sideline_common::messages::build_record::StampedCrate;
 
 use super::Artifact;
 use super::command::{self, COMMON_OPTIONS, HOT};
-use super::{Deadline, Driver, Failure, Snapshot, Urgency};
+use super::{Deadline, Driver, Failure, Snapshot, Urgency, elf};
 use crate::game::inherited_options;
 use crate::game::obstacle::Obstacle;
 use crate::system::IMPORT_LIBRARY_ENDING;
@@ -40,6 +40,10 @@ pub struct CrateJob {
     /// The game's crates, each by the name that this one knows it by.
     pub externs: Vec<(String, &'static StampedCrate)>,
     pub environment: Vec<(&'static str, String)>,
+    /// Set for two builds of one source that must have the same types.
+    pub identity: Option<Key>,
+    /// Whether it is left unoptimised in an optimised game.
+    pub is_quick: bool,
 }
 
 /// A loaded crate that the one being compiled depends on.
@@ -78,8 +82,8 @@ impl Driver {
     ) -> Result<CompiledCrate, Failure> {
         let folder = self.tools.spawner.folder().to_owned();
         write_inputs(&folder, job, dependencies).map_err(Obstacle::disk(&folder))?;
-        // No two builds ever share a `TypeId` or a symbol, whatever has changed between them.
-        let identity = Key::fresh();
+        // No two sources ever share a `TypeId` or a symbol, whatever has changed between them.
+        let identity = job.identity.unwrap_or_else(Key::fresh);
         let mut command = self.crate_command(job, dependencies, snapshot);
         command.arg(format!("-Cmetadata={identity}"));
         let built = if self.shared.is_some() {
@@ -124,7 +128,14 @@ impl Driver {
             let metadata = is_library.then(|| fs::read(folder.join(OUTPUT).join("metadata")));
             let metadata =
                 metadata.transpose().map_err(Obstacle::disk(&folder))?.unwrap_or_default();
-            Ok(Artifact { library: linked?, metadata, warnings, ..Artifact::default() })
+            let is_stateless = elf::has_mutable_statics(&object) == Some(false);
+            Ok(Artifact {
+                library: linked?,
+                metadata,
+                warnings,
+                is_stateless,
+                ..Artifact::default()
+            })
         });
         let _ = (fs::remove_file(object), fs::remove_file(library));
         built
@@ -146,7 +157,7 @@ impl Driver {
         command.args(job.features.iter().map(|feature| format!("--cfg=feature={feature:?}")));
         // These options match the game's, so that the code behaves the same and runs as fast as it
         // will once it is compiled into the game.
-        for option in ["opt-level", "overflow-checks"] {
+        for option in ["opt-level", "overflow-checks"].into_iter().skip(job.is_quick.into()) {
             command.args(record.codegen(option).map(|value| format!("-C{option}={value}")));
         }
         command.args(COMMON_OPTIONS).arg(&job.root).arg(format!("--crate-name={}", job.name));
@@ -224,11 +235,7 @@ pub(super) fn with_inputs(
     dep_info: &str,
     is_known: impl Fn(&str) -> bool,
 ) -> CompiledCrate {
-    let files = dep_info
-        .lines()
-        .filter(|row| !row.starts_with('#'))
-        .filter_map(|row| row.strip_suffix(':'));
-    let files = files.map(|file| PathBuf::from(file.replace("\\ ", " ")));
+    let files = files_in_dep_info(dep_info);
     let mut variables = dep_info.lines().filter_map(|row| row.strip_prefix("# env-dep:"));
     CompiledCrate {
         artifact,
@@ -237,4 +244,10 @@ pub(super) fn with_inputs(
             .collect(),
         reads_environment: variables.any(|row| !is_known(row.split('=').next().unwrap_or(row))),
     }
+}
+
+/// Returns the files in the order in which rustc has read them.
+pub fn files_in_dep_info(dep_info: &str) -> impl Iterator<Item = PathBuf> {
+    let rows = dep_info.lines().filter(|row| !row.starts_with('#'));
+    rows.filter_map(|row| row.strip_suffix(':')).map(|file| file.replace("\\ ", " ").into())
 }

@@ -12,7 +12,8 @@ const SHT_RELA: u32 = 4;
 const SHT_DYNSYM: u32 = 11;
 const SHT_GNU_VERDEF: u32 = 0x6fff_fffd;
 const SHT_GNU_VERSYM: u32 = 0x6fff_ffff;
-/// The flags that tell loaded data from code and from debug information.
+/// The flags that tell constants from variables, from code and from debug information.
+const SHF_WRITE: u64 = 1;
 const SHF_ALLOC: u64 = 2;
 const SHF_EXECINSTR: u64 = 4;
 /// Marks a version of a symbol that only programs which were linked against it get.
@@ -56,6 +57,18 @@ pub fn symbols_with_old_versions(library: &Path) -> Option<Vec<String>> {
     let pairs = symbols.as_chunks().0.iter().zip(versions.as_chunks().0);
     let old = pairs.filter(|&(_, &version)| u16::from_le_bytes(version) & VERSYM_HIDDEN != 0);
     Some(old.filter_map(|(symbol, _)| name_of(symbol, &names)).collect())
+}
+
+/// Whether an object file has data that its code can change.
+pub fn has_mutable_statics(object: &Path) -> Option<bool> {
+    let elf = Elf::open(object)?;
+    let names = elf.content(elf.sections.get(number(&read(&elf.file, 62, 2)?) as usize)?)?;
+    let mut writable = elf.sections.iter().filter(|it| number(&it[8..16]) & SHF_WRITE != 0);
+    // These two are only written when the library is loaded.
+    Some(writable.any(|header| {
+        let name = names.get(number(&header[..4]) as usize..).unwrap_or_default();
+        !name.starts_with(b".data.rel.ro") && !name.starts_with(b".data.DW.ref.")
+    }))
 }
 
 /// Whether an object file has a vtable in which rustc has left out a method, because the method's

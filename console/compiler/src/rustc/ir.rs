@@ -2,11 +2,15 @@
 
 use std::fs;
 
-use super::command::{self, FILE_VARIABLE, WITHOUT_SHARED_GENERICS};
+use super::command::{self, FILE_VARIABLE};
 use super::shared::through_file;
 use super::{Deadline, Driver, Failure, Urgency};
 use crate::codegen::Generated;
 use crate::game::obstacle::Obstacle;
+
+/// The only stable way to turn off the sharing of generic instances is a higher opt-level, which is
+/// used here without its optimisation passes.
+const WITHOUT_SHARED_GENERICS: [&str; 2] = ["-Copt-level=2", "-Cno-prepopulate-passes"];
 
 impl Driver {
     pub fn emit_ir(

@@ -13,6 +13,7 @@ mod rustdoc;
 mod shared;
 mod snapshot;
 mod symbol_versions;
+mod trimmed;
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -23,7 +24,7 @@ use sideline_common::messages::build_record::StampedCrate;
 
 use self::command::Rustc;
 pub use self::command::is_template;
-pub use self::crates::{CompiledCrate, CrateJob, Dependency, SHARED_CRATE};
+pub use self::crates::{CompiledCrate, CrateJob, Dependency, SHARED_CRATE, files_in_dep_info};
 pub use self::elf::rename_imports;
 use self::linker::Linker;
 use self::pool::{Pool, Tools};
@@ -47,7 +48,7 @@ static TIME_LIMIT: LazyLock<Duration> = LazyLock::new(|| {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Urgency {
     Awaited,
-    /// Nobody is waiting, so the build gets at most one core, at low priority.
+    /// Nobody is waiting, so the build never takes a core from a thread that is running.
     Background,
 }
 
@@ -66,6 +67,8 @@ pub struct Artifact {
     /// Whether a line that uses declared types is known to have a vtable with an empty slot. Only a
     /// thin link has the object file that shows it.
     pub has_empty_slot: bool,
+    /// Whether a crate is known to have no static that can change. It is not kept on disk.
+    pub is_stateless: bool,
 }
 
 /// Why a compilation gave no library.
@@ -81,19 +84,35 @@ impl From<Obstacle> for Failure {
     }
 }
 
+/// How far a build has got.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    /// It waits for its rustc to get ready.
+    Waiting,
+    Running,
+}
+
 /// How long to keep waiting for a tool.
 pub struct Deadline<'a> {
     deadline: Instant,
-    is_cancelled: &'a mut dyn FnMut() -> bool,
+    is_cancelled: Box<dyn FnMut(Stage) -> bool + 'a>,
 }
 
 impl<'a> Deadline<'a> {
     pub fn new(is_cancelled: &'a mut dyn FnMut() -> bool) -> Self {
-        Self { deadline: Instant::now() + *TIME_LIMIT, is_cancelled }
+        Self::by_stage(|_| is_cancelled())
+    }
+
+    pub fn by_stage(is_cancelled: impl FnMut(Stage) -> bool + 'a) -> Self {
+        Self { deadline: Instant::now() + *TIME_LIMIT, is_cancelled: Box::new(is_cancelled) }
     }
 
     fn check(&mut self) -> Result<(), Failure> {
-        if (self.is_cancelled)() {
+        self.check_at(Stage::Running)
+    }
+
+    fn check_at(&mut self, stage: Stage) -> Result<(), Failure> {
+        if (self.is_cancelled)(stage) {
             Err(Failure::Cancelled)
         } else if Instant::now() > self.deadline {
             Err(Obstacle::CompileTimeout(TIME_LIMIT.as_secs()).into())
@@ -105,8 +124,7 @@ impl<'a> Deadline<'a> {
 
 pub struct Driver {
     awaited: Pool,
-    /// The tools for drafts. They are a separate pool, since only root can raise a process's
-    /// priority again.
+    /// The tools for drafts. They are a separate pool, so that typing never uses up those for a line.
     background: Pool,
     tools: Tools,
     /// The game's `dylib`, if it has one. In that case no tool is started ahead of time.
@@ -126,6 +144,7 @@ impl Driver {
         let rustc = Rustc::new(game, snapshot, folder)?;
         let mut spawner = Spawner::new(folder, game.record);
         rustc.check_version(&mut spawner)?;
+        snapshot.trim(&game.own_crates());
         let mut tools = Tools::new(rustc, Linker::new(game.record), spawner);
         let mut awaited = Pool::new(Urgency::Awaited, waiting);
         let shared = game.shared_library();
@@ -158,7 +177,7 @@ impl Driver {
         let source = folder.join(format!("{stem}.rs"));
         fs::write(&source, &generated.file).map_err(Obstacle::disk(&folder))?;
         let built = self.with_sound_tools(|this| {
-            deadline.check()?;
+            deadline.check_at(Stage::Waiting)?;
             if this.shared.is_none() {
                 return this.compile_thin(generated, urgency, deadline);
             }
@@ -211,12 +230,14 @@ impl Driver {
         deadline: &mut Deadline<'_>,
     ) -> Result<CompiledCrate, Failure> {
         let stem = &generated.stem();
-        let pool =
-            if urgency == Urgency::Awaited { &mut self.awaited } else { &mut self.background };
+        let [pool, other] = match urgency {
+            Urgency::Awaited => [&mut self.awaited, &mut self.background],
+            Urgency::Background => [&mut self.background, &mut self.awaited],
+        };
         let tools = &mut self.tools;
         let library = tools.spawner.folder().join(format!("{stem}.so"));
         let (mut rustc, object) = pool.take_compiler(tools, deadline)?;
-        pool.set_paused(true);
+        [&pool, &other].iter().for_each(|pool| pool.set_paused(true));
         rustc.send(stem);
         let most = if generated.needs_all_errors { usize::MAX } else { command::MOST_DIAGNOSTICS };
         let built = command::await_code_or_errors(&rustc, most, deadline).and_then(|warnings| {
@@ -228,7 +249,7 @@ impl Driver {
             Ok(Artifact { library: linked?, warnings, has_empty_slot, ..Artifact::default() })
         });
         tools.retire(rustc);
-        pool.set_paused(false);
+        [&pool, &other].iter().for_each(|pool| pool.set_paused(false));
         let built = take_inputs(built, &object.with_extension("d"));
         for file in [object, library] {
             // Which of these files exist depends on how far the build got.

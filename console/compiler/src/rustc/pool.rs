@@ -8,7 +8,7 @@ use std::thread;
 use super::command::Rustc;
 use super::linker::Linker;
 use super::process::{POLL, Process, Spawner};
-use super::{Deadline, Failure, Urgency};
+use super::{Deadline, Failure, Stage, Urgency};
 use crate::game::obstacle::Obstacle;
 use crate::system;
 
@@ -42,7 +42,7 @@ impl Tools {
         let process = self.spawner.spawn(&mut command)?;
         system::make_expendable(process.id());
         if urgency == Urgency::Background {
-            system::lower_priority(process.id());
+            system::stop_preempting(process.id());
         }
         Ok(process)
     }
@@ -77,11 +77,6 @@ impl Pool {
         self.compilers.retain_mut(|(process, _)| process.is_running());
         // If one has died, its replacement may die too, and retrying soon would never end.
         let has_one_died = self.compilers.len() < started;
-        if !self.is_full()
-            && let Some((waiting, _)) = self.compilers.front()
-        {
-            tools.rustc.learn_from(waiting);
-        }
         while !self.is_full() && !self.is_warming_up() {
             self.compilers.push_back(self.start_compiler(tools)?);
         }
@@ -114,7 +109,7 @@ impl Pool {
             self.compilers.push_back(self.start_compiler(tools)?);
         }
         while self.compilers.len() == 1 && self.is_warming_up() {
-            deadline.check()?;
+            deadline.check_at(Stage::Waiting)?;
             thread::sleep(POLL);
         }
         Ok(self.compilers.pop_front().expect("one was just started"))

@@ -33,7 +33,7 @@ impl Driver {
             .args([CRATE_ROOT, "--crate-name=line", "--crate-type=lib", "--cap-lints=allow", "-o"])
             .arg(pages.path());
         let command = through_file(command.env(FILE_VARIABLE, STEM), pages.path())?;
-        let mut rustdoc = self.tools.start(command, Urgency::Background)?;
+        let mut rustdoc = self.tools.start(command, Urgency::Awaited)?;
         rustdoc.send(STEM);
         // rustdoc announces no object file, so `await_code` reads all of its output and then
         // reports a failure. The exit status tells the real outcome.

@@ -57,7 +57,7 @@ impl Driver {
             fs::read(output.path().join(format!("{file}{ending}"))).map_err(Obstacle::disk(&folder))
         };
         let metadata = IMPORT_LIBRARY_ENDING.map(read).transpose()?.unwrap_or_default();
-        Ok(Artifact { library: read("")?, metadata, source: file, warnings, has_empty_slot: false })
+        Ok(Artifact { library: read("")?, metadata, source: file, warnings, ..Artifact::default() })
     }
 }
 

@@ -4,9 +4,10 @@
 //! link, or else a copy, keeps the old content. The direct dependencies are compared with their
 //! stamps here, and rustc itself refuses any indirect one that is not the build which they refer to.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Once, PoisonError, Weak};
 use std::time::UNIX_EPOCH;
 use std::{fs, io, ptr};
 
@@ -14,11 +15,16 @@ use sideline_build::artifacts;
 use sideline_common::messages::build_record::{BuildRecord, StampedCrate, StampedFile};
 use sideline_common::system::scratch::Scratch;
 
+use super::trimmed::{self, Format};
 use crate::game::obstacle::Obstacle;
+use crate::game::toolchain::Toolchain;
 
 pub struct Snapshot {
     record: &'static BuildRecord,
     scratch: Scratch,
+    /// The folder with the [`trimmed`] copies. A bundled game has none.
+    trimmed: Option<PathBuf>,
+    trimming: Once,
 }
 
 impl Snapshot {
@@ -50,7 +56,7 @@ impl Snapshot {
         for (name, content) in record.bundled {
             fs::write(scratch.path().join(name), content)?;
         }
-        Ok(Self { record, scratch })
+        Ok(Self { record, scratch, trimmed: None, trimming: Once::new() })
     }
 
     fn pin_all(
@@ -64,11 +70,14 @@ impl Snapshot {
         }
         // The snapshot is kept near the libraries, because a hard link cannot cross file systems.
         let first = direct.first().ok_or(Obstacle::NotBuiltByCargo)?;
-        let parent = profile_folder(first).join("sideline-pinned");
+        let parent = artifacts::profile_folder(first).join("sideline-pinned");
         let scratch = Scratch::create(&parent)
             .or_else(|error| private_folder.map_or(Err(error), Scratch::create))
             .map_err(Obstacle::disk(&parent))?;
-        let snapshot = Self { record, scratch };
+        // Under `sideline run`, the last folder is cargo's. Those before it may be of an edit.
+        let cargos = record.dependency_folders.last().map(Path::new);
+        let trimmed = cargos.map(|folder| artifacts::trimmed_folder(&folder.join("crate")));
+        let snapshot = Self { record, scratch, trimmed, trimming: Once::new() };
 
         let all = artifacts::all_in(record.dependency_folders);
         let link = |file: &PathBuf| snapshot.pin(file, |from, to| fs::hard_link(from, to));
@@ -98,7 +107,27 @@ impl Snapshot {
             let files = stamped.files.iter().map(|file| self.path_of(file.path.as_ref()));
             files.map(move |file| joined(format!("--extern={name}="), &file))
         });
-        externs.chain([joined("-Ldependency=".into(), self.scratch.path())]).collect()
+        let folders = [self.scratch.path()].into_iter().chain(self.trimmed.as_deref());
+        externs.chain(folders.map(|folder| joined("-Ldependency=".into(), folder))).collect()
+    }
+
+    /// Makes the trimmed copies that are missing, of all but the game's `own` crates. Without them lines
+    /// are only slower, so a failure is not reported.
+    pub fn trim(&self, own: &[&str]) {
+        let Some(folder) = &self.trimmed else { return };
+        self.trimming.call_once(|| {
+            let pinned = self.scratch.path();
+            trimmed::remove_unused(folder, pinned);
+            let files = self.record.crates().flat_map(|stamped| stamped.files);
+            let direct = files.map(|file| self.path_of(file.path.as_ref()));
+            let direct = direct.map(|file| file.with_extension("rmeta"));
+            let hashes = BTreeSet::from_iter(direct.flat_map(|it| artifacts::hashes_below(&it)));
+            let mut needed = artifacts::all_in(&[pinned]);
+            needed.retain(|file| artifacts::hash_of(file).is_some_and(|it| hashes.contains(it)));
+            let rustc = Toolchain::of(self.record).program("rustc");
+            let format = Format::remembered((&rustc, self.record.rustc_version), folder);
+            let _ = format.map(|format| format.trim(&needed, own, folder));
+        });
     }
 
     pub fn is_in(&self, folder: &Path) -> bool {
@@ -132,13 +161,6 @@ impl Snapshot {
             made => made,
         }
     }
-}
-
-/// Returns the profile's folder, such as `target/debug`, which `cargo clean -p` does not remove.
-/// Below it, a crate's file is in `deps`, or in `build/PACKAGE/HASH/out` with cargo's newer layout.
-fn profile_folder(file: &Path) -> &Path {
-    let above = |steps| file.ancestors().nth(steps).unwrap_or(file);
-    if above(1).ends_with("out") && above(4).ends_with("build") { above(5) } else { above(2) }
 }
 
 /// Whether the file matches its stamp. The modification time is only a shortcut that saves reading

@@ -1,5 +1,7 @@
 //! Takes one game's messages, and hands each to the thread that does its work.
 
+mod completion;
+mod drafts;
 mod type_check;
 mod worker;
 
@@ -20,10 +22,12 @@ use sideline_common::messages::{
     Answer, ClientId, CompilerEnd, GameEnd, Question, QuestionId, ToCompiler, ToGame,
 };
 
+use self::completion::{Completion, Wish};
 use self::type_check::TypeCheck;
 use self::worker::{Job, Worker};
 use crate::build::arrival::ReachedPoint;
 use crate::build::builder::Built;
+use crate::build::caller::Caller;
 use crate::build::line::LoadedLine;
 use crate::codegen::memory::{Definitions, Memory};
 use crate::codegen::{Generated, Typed};
@@ -49,8 +53,9 @@ pub struct Service {
     /// The frame points that the game has reached. It is at the last of them.
     points: RefCell<Vec<Arc<ReachedPoint>>>,
     builder: Worker,
-    /// Completion has a worker of its own, so that no draft waits for rustdoc.
-    completer: Worker,
+    completion: Completion,
+    /// rustdoc has a worker of its own, so that no line waits for it.
+    documenter: Worker,
     /// So have the questions about types, so that no line waits for them.
     reflector: Worker,
     /// `None` for a game that has neither scripts nor plugins to reload.
@@ -93,9 +98,13 @@ impl Service {
         let game = Arc::new(game);
         let worker = |waiting| Worker::start(game.clone(), runtime.clone(), waiting);
         let reloader = || reload::Thread::start(game.clone(), runtime.clone());
-        Self {
-            builder: worker(WAITING_COMPILERS),
-            completer: worker(0),
+        let (builder, documenter) = (worker(WAITING_COMPILERS), worker(0));
+        let mailboxes = [builder.mailbox(), documenter.mailbox()];
+        let completion = Completion::start(game.clone(), runtime.clone(), mailboxes);
+        let service = Self {
+            builder,
+            completion,
+            documenter,
             reflector: worker(0),
             reloader: game.folders.has_reloadable().then(reloader).flatten(),
             outbox: Outbox { runtime, sent: Arc::default() },
@@ -103,7 +112,22 @@ impl Service {
             points: RefCell::default(),
             games_core: Cell::new(None),
             game: game.clone().into(),
+        };
+        if game.project.is_none() {
+            service.work_ahead(None);
         }
+        service
+    }
+
+    /// Prepares what the first line that writes and the first completion would have to wait for.
+    fn work_ahead(&self, point: Option<Arc<ReachedPoint>>) {
+        let mailbox = self.reflector.mailbox();
+        self.completion.read_ahead(point.clone(), move || {
+            // Undo needs these layouts, and the builder keeps them.
+            let roots = Typed { purpose: Purpose::Roots, ..Typed::default() };
+            let reflector = Caller { post: &|call| mailbox.call(call), point };
+            reflector.call(move |builder, deadline| builder.build(&roots, deadline).map(drop));
+        });
     }
 
     /// Returns the items that lines have declared.
@@ -119,9 +143,12 @@ impl Service {
     fn arrive(&self, arrival: Arrival) {
         let mut points = self.points.borrow_mut();
         let known = points.iter().position(|point| point.arrival == arrival);
-        let point = known.map(|at| points.remove(at));
+        let (is_new, point) = (known.is_none(), known.map(|at| points.remove(at)));
         let game = self.game.borrow().clone();
         points.push(point.unwrap_or_else(|| Arc::new(ReachedPoint::new(game, arrival))));
+        if is_new {
+            self.work_ahead(points.last().cloned());
+        }
         drop(points);
         // A draft is only reused for the same memory, and it must not be for another point.
         self.memory.replace_with(|memory| Arc::new(Memory::clone(memory)));
@@ -155,9 +182,9 @@ impl Service {
             Question::Build(text) => self.builder().build(self.job(0, text, done)),
             Question::Draft(client, text) => self.builder().draft(self.job(client, text, done)),
             Question::Complete(client, text) => {
-                self.completer().ask(self.job(client, text, done), false)
+                self.completion().ask(self.job(client, text, done), Wish::Completions)
             }
-            Question::Document(text) => self.completer().ask(self.job(0, text, done), true),
+            Question::Document(text) => self.completion().ask(self.job(0, text, done), Wish::Docs),
             Question::ListScope => done(
                 Reply {
                     value: Some(self.memory.borrow().list().trim_end().into()),
@@ -197,8 +224,10 @@ impl Service {
         self.off_games_core(&self.builder)
     }
 
-    fn completer(&self) -> &Worker {
-        self.off_games_core(&self.completer)
+    fn completion(&self) -> &Completion {
+        self.off_games_core(&self.builder);
+        self.off_games_core(&self.documenter);
+        &self.completion
     }
 
     fn off_games_core<'a>(&self, worker: &'a Worker) -> &'a Worker {

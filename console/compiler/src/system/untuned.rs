@@ -16,7 +16,9 @@ impl Cores {
 
 pub fn bring_along(_process: u32) {}
 
-pub fn lower_priority(_process: u32) {}
+pub fn stop_preempting(_process: u32) {}
+
+pub fn lower_own_priority() {}
 
 pub fn is_at_rest(_process: u32) -> bool {
     true
@@ -25,10 +27,6 @@ pub fn is_at_rest(_process: u32) -> bool {
 pub fn set_paused(_process: u32, _is_paused: bool) {}
 
 pub fn make_expendable(_process: u32) {}
-
-pub fn count_mapped(_process: u32, _ending: &str) -> usize {
-    0
-}
 
 pub fn loaded_libraries(_process: u32) -> Vec<PathBuf> {
     Vec::new()

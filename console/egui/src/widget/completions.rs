@@ -37,6 +37,10 @@ impl Completions {
         !self.items.is_empty()
     }
 
+    pub fn is_pending(&self) -> bool {
+        self.pending.is_some()
+    }
+
     pub fn takes_enter(&self) -> bool {
         self.is_open() && self.has_moved
     }

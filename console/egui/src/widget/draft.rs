@@ -21,11 +21,10 @@ impl Draft {
     /// Call this in every frame with the prompt's current text.
     pub fn follow(&mut self, text: &str, ui: &Ui, console: &mut dyn Endpoint) {
         if self.text != text {
-            let is_worth_building = !sideline::is_unfinished(text);
             *self = Self {
                 text: text.to_owned(),
                 changed_at: ui.input(|input| input.time),
-                pending: is_worth_building.then(|| console.submit(Request::Draft(text.into()))),
+                pending: Some(console.submit(Request::Draft(text.into()))),
                 errors: Vec::new(),
             };
         }
@@ -33,10 +32,16 @@ impl Draft {
             ui.ctx().request_repaint();
             if let Some(reply) = pending.try_take() {
                 self.errors = reply.diagnostics;
-                self.errors.retain(|diagnostic| diagnostic.level == Level::Error);
+                // An open bracket is no mistake yet. Such a text is sent only so that its end is guessed.
+                let is_finished = !sideline::is_unfinished(text);
+                self.errors.retain(|diagnostic| diagnostic.level == Level::Error && is_finished);
                 self.pending = None;
             }
         }
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.pending.is_some()
     }
 
     /// Returns the ranges to underline, unless the text has changed since it was built.

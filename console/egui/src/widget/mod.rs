@@ -13,6 +13,7 @@ mod pins;
 mod playback;
 mod prompt;
 mod quiet;
+mod replay;
 mod scrollback;
 mod value;
 mod view;

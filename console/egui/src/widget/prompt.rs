@@ -40,6 +40,11 @@ impl Prompt {
         &self.text
     }
 
+    /// Returns whether it has input to work off, or a list to show or wait for.
+    pub fn is_at_work(&self) -> bool {
+        !self.unread.is_empty() || self.completions.is_open() || self.completions.is_pending()
+    }
+
     pub fn insert(&mut self, text: &str) {
         self.unread.push_back(Event::Paste(text.to_owned()));
     }

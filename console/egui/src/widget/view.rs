@@ -1,8 +1,8 @@
 use std::collections::VecDeque;
 
 use super::egui::{
-    Button, Frame, Key, KeyboardShortcut, Label, Margin, Modifiers, Panel, RichText, Spinner,
-    TextStyle, Ui, UiBuilder,
+    Button, Event, Frame, Key, KeyboardShortcut, Label, Margin, Modifiers, Panel, RichText,
+    Spinner, TextStyle, Ui, UiBuilder,
 };
 use sideline::{Endpoint, Pending, Request, Syntax};
 
@@ -11,8 +11,10 @@ use super::inspector::{Action, Inspector};
 use super::keys::{self, Held, Toggle};
 use super::palette::{self, Ink};
 use super::pins::Pins;
+use super::playback::GameState;
 use super::prompt::Prompt;
 use super::quiet::Quiet;
+use super::replay::Replay;
 use super::scrollback::{Scrollback, Toolbar};
 
 const GREETING: &str = "Type Rust and press Enter. :help has lines to try.";
@@ -35,6 +37,7 @@ pub struct ConsoleView {
     pins: Pins,
     inspector: Inspector,
     quiet: Quiet,
+    replay: Replay,
     unanswered: VecDeque<(String, Pending)>,
     /// The last line with rustc's suggestion applied.
     mended: Option<String>,
@@ -100,6 +103,7 @@ impl ConsoleView {
         if !std::mem::replace(&mut self.has_greeted, true) {
             self.scrollback.push_notice(GREETING);
         }
+        let was_waiting = !self.unanswered.is_empty();
         while let Some(reply) = self.unanswered.front().and_then(|(_, pending)| pending.try_take())
             && let Some((source, _)) = self.unanswered.pop_front()
         {
@@ -111,8 +115,18 @@ impl ConsoleView {
                 .and_then(|first| first.mended)
                 .filter(|_| !is_command(&source));
         }
-        self.scrollback.push_output(&console.take_output());
-        if ui.input(|input| !input.events.is_empty()) {
+        let (output, has_events) =
+            (console.take_output(), ui.input(|input| !input.events.is_empty()));
+        self.scrollback.push_output(&output);
+        // A pointer that only moves over the game changes nothing here.
+        let is_for_us =
+            |event: &Event| !matches!(event, Event::PointerMoved(_) | Event::MouseMoved(_));
+        let has_input =
+            self.has_pointer || has_events && ui.input(|it| it.events.iter().any(is_for_us));
+        if self.is_open && (has_input || was_waiting || !output.is_empty() || self.is_at_work()) {
+            self.replay.disturb(ui);
+        }
+        if has_events {
             self.quiet.note_presses(ui);
             self.read_keys(ui, console);
         }
@@ -138,6 +152,15 @@ impl ConsoleView {
         if !self.unanswered.is_empty() {
             ui.ctx().request_repaint();
         }
+    }
+
+    /// Returns whether the panel may change without input or output.
+    fn is_at_work(&self) -> bool {
+        self.takes_focus
+            || self.inspector.is_open
+            || self.quiet.is_busy()
+            || self.draft.is_pending()
+            || self.prompt.is_at_work()
     }
 
     fn read_keys(&mut self, ui: &Ui, console: &mut dyn Endpoint) {
@@ -205,48 +228,12 @@ impl ConsoleView {
             let content = UiBuilder::new().max_rect(ui.available_rect_before_wrap());
             ui.take_available_space();
             let ui = &mut ui.new_child(content);
-            let action = self.inspector.show(ui, &mut self.quiet, console);
-            let margin = if self.inspector.is_open { 10.0 } else { 0.0 };
-            let rest = ui.available_rect_before_wrap();
-            let ui = &mut ui
-                .new_child(UiBuilder::new().max_rect(rest.with_max_x(rest.right() - margin)));
-            let frame = Frame::NONE.inner_margin(Margin { top: 6, ..Margin::ZERO });
-            Panel::bottom("sideline prompt panel")
-                .frame(frame)
-                .resizable(false)
-                .min_size(0.0)
-                .show(ui, |ui| {
-                    for line in self.prompt.show(
-                        ui,
-                        &self.draft,
-                        std::mem::take(&mut self.takes_focus),
-                        console,
-                    ) {
-                        self.unanswered
-                            .push_back((line.clone(), console.submit(Request::Eval(line))));
-                    }
-                    self.draft.follow(self.prompt.text(), ui, console);
-                    self.show_status(ui);
-                });
-            // The prompt cannot take text in the frame of a click beside it.
-            match action {
-                Some(Action::Run(line)) => {
-                    self.unanswered.push_back((line.clone(), console.submit(Request::Eval(line))))
-                }
-                Some(Action::Insert(text)) => self.insert(&text),
-                None => {}
+            let game = console.playback().map(|playback| (playback, console.freshness()));
+            if self.takes_focus || !self.replay.show(ui, game) {
+                let start = self.replay.start(ui);
+                self.show_content(ui, game, console);
+                start.into_iter().for_each(|start| self.replay.record(start, ui, game));
             }
-            let state = console.playback().map(|playback| (playback, console.freshness()));
-            let clicked = self.scrollback.show_toolbar(ui, state);
-            // A line that waits for a game that hangs would hold up the relaunch too.
-            if clicked == Some(":relaunch") && !self.unanswered.is_empty() {
-                console.interrupter().interrupt();
-            }
-            match clicked {
-                Some(Toolbar::INSPECT) => self.toggle_inspector(),
-                command => _ = command.inspect(|command| console.run(command)),
-            }
-            self.scrollback.show(ui, &mut self.quiet);
         });
         // Collapsing a value or choosing a log level should not move keyboard focus to the game.
         self.has_pointer = shown.response.contains_pointer();
@@ -274,6 +261,48 @@ impl ConsoleView {
                     || id == Toolbar::search_id()
                     || self.inspector.is_open && is_in_inspector()
             })
+    }
+
+    fn show_content(&mut self, ui: &mut Ui, game: Option<GameState>, console: &mut dyn Endpoint) {
+        let action = self.inspector.show(ui, &mut self.quiet, console);
+        let margin = if self.inspector.is_open { 10.0 } else { 0.0 };
+        let rest = ui.available_rect_before_wrap();
+        let ui =
+            &mut ui.new_child(UiBuilder::new().max_rect(rest.with_max_x(rest.right() - margin)));
+        let frame = Frame::NONE.inner_margin(Margin { top: 6, ..Margin::ZERO });
+        Panel::bottom("sideline prompt panel").frame(frame).resizable(false).min_size(0.0).show(
+            ui,
+            |ui| {
+                for line in self.prompt.show(
+                    ui,
+                    &self.draft,
+                    std::mem::take(&mut self.takes_focus),
+                    console,
+                ) {
+                    self.unanswered.push_back((line.clone(), console.submit(Request::Eval(line))));
+                }
+                self.draft.follow(self.prompt.text(), ui, console);
+                self.show_status(ui);
+            },
+        );
+        // The prompt cannot take text in the frame of a click beside it.
+        match action {
+            Some(Action::Run(line)) => {
+                self.unanswered.push_back((line.clone(), console.submit(Request::Eval(line))))
+            }
+            Some(Action::Insert(text)) => self.insert(&text),
+            None => {}
+        }
+        let clicked = self.scrollback.show_toolbar(ui, game);
+        // A line that waits for a game that hangs would hold up the relaunch too.
+        if clicked == Some(":relaunch") && !self.unanswered.is_empty() {
+            console.interrupter().interrupt();
+        }
+        match clicked {
+            Some(Toolbar::INSPECT) => self.toggle_inspector(),
+            command => _ = command.inspect(|command| console.run(command)),
+        }
+        self.scrollback.show(ui, &mut self.quiet);
     }
 
     /// Shows the status line below the prompt, which says what is being built or what is wrong.

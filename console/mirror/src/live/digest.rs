@@ -34,6 +34,8 @@ pub struct Digest {
     /// The paths below which a symbol is a static of a module, each with the key of its value, if it
     /// has one.
     pub statics: BTreeMap<String, Option<String>>,
+    /// The statics that macros declare inside functions, by path, with the calls that may declare each.
+    pub macro_statics: BTreeMap<String, Fact>,
     /// Each file that rustc has read, with its [`hash_of_file`].
     pub inputs: BTreeMap<PathBuf, u64>,
     /// The folder in which rustc has run.
@@ -133,11 +135,6 @@ pub struct Loop {
     pub body: Fact,
     /// The rest of its function.
     pub around: Fact,
-}
-
-/// Returns the key in [`Digest::statics`] for a static that a macro declares in a function of this name.
-pub fn inner_static(function: &str, name: &str) -> String {
-    format!("{function} {name}")
 }
 
 pub fn hash_of(parts: impl std::fmt::Debug) -> u64 {

@@ -9,7 +9,7 @@ mod guards;
 mod meaning;
 mod numbers;
 pub mod probe;
-mod statics;
+pub mod statics;
 mod switch;
 mod uses;
 mod walk;

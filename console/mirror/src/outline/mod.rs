@@ -32,8 +32,6 @@ pub struct Outline {
     pub macros: Vec<Macro>,
     /// The name of every `macro_rules!`, with whether it may declare a type or a static.
     pub all_macros: Vec<(String, bool)>,
-    /// The words in the rules of each one that has a static in them.
-    pub static_macros: BTreeMap<String, BTreeSet<String>>,
     /// The dependencies that have `#[macro_use]`.
     pub macro_crates: Vec<String>,
     /// The name and the written type of each field, by the path of its struct.
@@ -114,7 +112,6 @@ pub struct Site {
     pub constants: Vec<(String, String)>,
     pub types: Vec<InnerType>,
     pub left_out: BTreeMap<String, String>,
-    pub is_generic: bool,
     /// Whether it is only used if the game has no other point. A workspace may contain an engine,
     /// whose own use of winit is not where the game's frames turn.
     pub is_fallback: bool,

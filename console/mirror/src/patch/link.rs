@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use anyhow::{Context, ensure};
 use object::read::archive::ArchiveFile;
-use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind, SymbolScope};
+use object::{Object, ObjectSection, ObjectSymbol, SymbolKind, SymbolScope};
 use rustc_demangle::demangle;
 use sideline_build::linker;
 use sideline_common::messages::edit::{CONSTANTS_SYMBOLS, STALE_SYMBOL};
@@ -17,13 +17,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::PatchFailure;
 use super::version::Version;
-use crate::live::digest::inner_static;
+use crate::live::statics;
 use crate::rustc::waiting::{INPUT, Waiting};
 use crate::wrapper::{BuiltGame, Settings};
-
-/// The names of statics that may start again: the hooks' own, which only the first version uses, and
-/// the one in each of tracing's macros.
-const HARMLESS_STATICS: [&str; 2] = ["__SIDELINE_KEY", "__CALLSITE"];
 
 const LIBRARY: &str = "patch.so";
 
@@ -180,6 +176,9 @@ pub fn link_bodies(
 ) -> anyhow::Result<PathBuf> {
     let (content, [start, end]) = (fs::read(object)?, CONSTANTS_SYMBOLS);
     let imports = object::File::parse(&*content)?;
+    // Only a whole build can keep the value of a static that a macro has declared.
+    let has_state = imports.symbols().any(|it| statics::path_of_state(&imports, &it).is_some());
+    ensure!(!has_state, "the bodies have a static");
     let names = imports.symbols().filter(|it| it.is_undefined()).filter_map(|it| it.name().ok());
     let mut renamed = content.clone();
     for (name, alias) in names.filter_map(|name| Some((name, aliases.get(name)?))) {
@@ -219,30 +218,25 @@ impl Symbols {
                         "a patch cannot add to a slice of `linkme`".into(),
                     ));
                 }
-                let is_writable = !section.name()?.starts_with(".data.rel.ro")
-                    && !matches!(
-                        section.kind(),
-                        SectionKind::ReadOnlyData | SectionKind::ReadOnlyString
-                    );
+                let is_writable = statics::is_writable(object, &symbol);
                 let path = format!("{:#}", demangle(name));
                 let mut around =
                     path.match_indices("::").map(|(at, _)| &path[..at]).chain([&*path]);
-                let known = around
-                    .find_map(|path| version.digest.statics.get(path))
-                    .or_else(|| inner_statics(&path).find_map(|it| version.digest.statics.get(&it)))
-                    .filter(|_| is_exported);
+                let known = around.find_map(|path| version.digest.statics.get(path));
                 let key = known.and_then(Option::as_ref);
-                if known.is_some() && (is_writable || key.is_none_or(|key| !changed.contains(key)))
-                {
+                let is_shared = match known {
+                    Some(_) => is_writable || key.is_none_or(|key| !changed.contains(key)),
+                    // Another call of the macro may give it another type.
+                    None => {
+                        version.digest.macro_statics.contains_key(&path) && !changed.contains(&path)
+                    }
+                };
+                if is_exported && is_shared {
                     linked.writable.extend(key.filter(|_| is_writable).cloned());
                     self.shared.insert(name.into());
                     continue;
-                } else if is_writable
-                    && path != name
-                    && !HARMLESS_STATICS.iter().any(|it| path.contains(it))
-                {
-                    linked.unshared.insert(path.clone());
                 }
+                linked.unshared.extend(statics::path_of_state(object, &symbol));
             }
             if is_exported && symbol.kind() != SymbolKind::Tls {
                 self.own.insert(name.into());
@@ -250,13 +244,6 @@ impl Symbols {
         }
         Ok(())
     }
-}
-
-/// Returns the keys that a static with this path may have, if a macro has declared it in a function.
-fn inner_statics(path: &str) -> impl Iterator<Item = String> {
-    let names =
-        path.split([':', '<', '>', ' ']).filter(|it| !it.is_empty() && !it.starts_with('{'));
-    names.clone().zip(names.skip(1)).map(|(function, name)| inner_static(function, name))
 }
 
 /// Returns a name of the same length that only this patch has. It differs in a hash that backtraces

@@ -231,7 +231,7 @@ impl RunningCode {
         notes.retain(|note| after.contains(note) || !before.contains(note));
         for name in linked.unshared.difference(&self.unshared) {
             notes.push(format!(
-                "`{name}` starts again with each edit, because a macro declares it."
+                "`{name}` is declared by a macro, and starts again with each edit until `:relaunch`."
             ));
         }
         game.keep_crates_in(&folder)?;

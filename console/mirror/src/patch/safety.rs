@@ -31,8 +31,8 @@ impl History {
         for key in self.changed_values(version) {
             self.values.insert(key, None);
         }
-        for (key, value) in version.digest.values.iter().filter(|(_, value)| value.is_static) {
-            self.values.entry(key.clone()).or_insert_with(|| Some(version.full_hash(&value.fact)));
+        for (key, fact) in version.first_values() {
+            self.values.entry(key.clone()).or_insert_with(|| Some(version.full_hash(fact)));
         }
         self.held.extend(version.digest.held.iter().cloned());
         self.trait_objects.extend(version.digest.trait_objects.iter().cloned());
@@ -58,10 +58,8 @@ impl History {
 
     /// Returns the keys of the statics whose first value has not always been this version's.
     pub fn changed_values(&self, version: &Version) -> BTreeSet<String> {
-        let changed = version.digest.values.iter().filter(|(key, value)| {
-            self.values
-                .get(*key)
-                .is_some_and(|known| *known != Some(version.full_hash(&value.fact)))
+        let changed = version.first_values().filter(|(key, fact)| {
+            self.values.get(*key).is_some_and(|known| *known != Some(version.full_hash(fact)))
         });
         changed.map(|(key, _)| key.clone()).collect()
     }

@@ -31,6 +31,7 @@ impl Version {
             all.values.extend(digest.values.into_iter().map(|(key, it)| (own(key), it)));
             all.functions.extend(digest.functions.into_iter().map(|(key, it)| (own(key), it)));
             all.statics.extend(digest.statics.into_iter().map(|(path, key)| (path, key.map(own))));
+            all.macro_statics.extend(digest.macro_statics);
             all.trait_objects.extend(digest.trait_objects);
             all.held.extend(digest.held);
             all.lasting.extend(digest.lasting);
@@ -52,6 +53,12 @@ impl Version {
 
     pub fn is_saved(&self) -> bool {
         self.digest.inputs.iter().all(|(file, hash)| hash_of_file(file).is_ok_and(|it| it == *hash))
+    }
+
+    /// Returns the key of each static, with what its first value is made from.
+    pub fn first_values(&self) -> impl Iterator<Item = (&String, &Fact)> {
+        let written = self.digest.values.iter().filter(|(_, value)| value.is_static);
+        written.map(|(key, value)| (key, &value.fact)).chain(&self.digest.macro_statics)
     }
 
     /// Returns a hash that also changes with the constants and macros that the code uses.

@@ -139,7 +139,6 @@ impl<'a> Search<'a> {
             None => self.within.locals_at(self.text(), placement.at, &key),
         };
         site.is_after_panic = origin == Origin::AfterPanic;
-        site.is_generic = placement.prelude.is_some();
         let prelude = placement.prelude.clone();
         site.imports.extend(prelude.map(|path| Import { name: None, path, reach: None }));
         let (file, inner_items) = (self.section.file, self.within.inner_items.clone());

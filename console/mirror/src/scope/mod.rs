@@ -53,6 +53,7 @@ impl ScopeCrate {
             project.crates.insert(name.into(), vec![name.into()]);
             writer.entry(format!("pub extern crate {name};"));
         }
+        project.members = outlines.values().map(|outline| outline.name.clone()).collect();
         for file in crates {
             let id = crate_id(file);
             let namesakes = project.crates.entry(real_name(&id).into()).or_default();
@@ -65,6 +66,7 @@ impl ScopeCrate {
             writer.entry(format!("pub extern crate r#{alias};"));
             namesakes.push(alias.clone());
             externs.insert(alias.clone(), file.clone());
+            project.crate_ids.insert(alias.clone(), id.clone());
             writer.aliases.insert(id, alias);
         }
         writer.frame("}".into());
@@ -180,7 +182,6 @@ impl Writer<'_> {
                 .map(|it| (it.function.clone(), it.name.clone()))
                 .collect(),
             left_out: site.left_out.clone(),
-            is_generic: site.is_generic,
         }
     }
 

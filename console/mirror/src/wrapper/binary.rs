@@ -100,7 +100,8 @@ fn build_scope(
         let invocation = (for_own_crate(unit, "scope.rs", &text)?
             .replacing("--crate-name", SCOPE_CRATE))
         .replacing("--crate-type", "rlib")
-        .replacing("--emit", "metadata");
+        // Completion finds the source by the dep-info.
+        .replacing("--emit", "metadata,dep-info");
         let invocation = externs.iter().fold(invocation, |all, (name, file)| {
             all.with("--extern", format!("{name}={}", file.display()))
         });

@@ -1,12 +1,12 @@
 //! Traces what rustc says about the mirror back to the edits that caused it.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
 
 use object::read::archive::ArchiveFile;
+use object::{Object, ObjectSymbol, SymbolScope};
 
 use super::unit::Unit;
+use crate::live::statics;
 use crate::open::{DEBUG_MARKER, marked_in};
 use crate::outline::CrateId;
 use crate::points::lending::{Local, Objection};
@@ -130,10 +130,9 @@ pub fn is_about_static(error: &Diagnostic) -> bool {
 }
 
 /// Returns the added `Debug` impls that the machine code in a library uses, by crate and key.
-pub fn noticed_debug_impls(library: &Path) -> Vec<(CrateId, String)> {
-    let archive = fs::read(library).unwrap_or_default();
+pub fn noticed_debug_impls(archive: &[u8]) -> Vec<(CrateId, String)> {
     let marker = format!("{DEBUG_MARKER} ");
-    let found = objects_in(&archive).flat_map(|object| {
+    let found = objects_in(archive).flat_map(|object| {
         memchr::memmem::find_iter(object, &marker).filter_map(|at| {
             let mut words = object[at + marker.len()..].split(|&byte| byte == b' ');
             let mut word = || Some(String::from_utf8_lossy(words.next()?).into_owned());
@@ -141,6 +140,16 @@ pub fn noticed_debug_impls(library: &Path) -> Vec<(CrateId, String)> {
         })
     });
     found.collect()
+}
+
+/// Returns the paths of the statics in a library that a patch could not find.
+pub fn unexported_statics(archive: &[u8]) -> Vec<String> {
+    let mut paths = Vec::new();
+    for object in objects_in(archive).flat_map(object::File::parse) {
+        let hidden = object.symbols().filter(|it| it.scope() != SymbolScope::Dynamic);
+        paths.extend(hidden.filter_map(|it| statics::path_of_state(&object, &it)));
+    }
+    paths
 }
 
 /// Returns the members of an archive, apart from the crate's metadata.

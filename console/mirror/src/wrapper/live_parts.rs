@@ -7,8 +7,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::findings::Findings;
 use super::unit::{DIGEST, Unit};
-use crate::live::digest::{Fact, Layout, LayoutKind, hash_of, hash_of_file};
-use crate::live::{Context, Hashes, Inventory};
+use crate::live::digest::{Fact, Layout, LayoutKind, Words, hash_of, hash_of_file};
+use crate::live::{Context, Hashes, Inventory, statics};
 use crate::open::Openings;
 use crate::outline::resolve::Outlines;
 use crate::points::lending::Verdicts;
@@ -41,7 +41,7 @@ impl LiveParts {
     pub fn of(
         unit: &Unit,
         (tree, cfg): (&SourceTree, &Cfg),
-        outlines: &Outlines,
+        (outlines, macro_statics): (&Outlines, &Words),
         (points, probes): (&[Point], &[(usize, FileId, usize)]),
     ) -> Self {
         let originals: Option<(Hashes, Files)> =
@@ -61,6 +61,7 @@ impl LiveParts {
             outline,
             points,
             probes: &unit.probes,
+            macro_statics,
             originals: originals.as_ref().map(|it| &it.0),
             first_defaults: unit.is_edit.then(|| unit.read(DEFAULTS)).flatten().unwrap_or_default(),
             changed_files,
@@ -78,6 +79,11 @@ impl LiveParts {
             (probe.id, Edit::insert(file, at, &probe.statement, &Cause::Change(probe.change())))
         });
         Self { probes: probes.chain(of_constants).collect(), inventory }
+    }
+
+    /// Returns whether the static with this path may be inside one of the crate's functions.
+    pub fn is_in_function(&self, path: &str) -> bool {
+        self.inventory.digest.functions.values().any(|it| statics::is_inside(path, &it.name))
     }
 
     pub fn has_probes(&self) -> bool {

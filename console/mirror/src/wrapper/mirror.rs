@@ -34,6 +34,8 @@ pub const ENTRY: &str = "__sideline_main";
 pub(super) struct Decisions {
     pub(super) left_out: BTreeSet<String>,
     pub(super) locals: Verdicts,
+    /// The paths of the statics that only the machine code has shown.
+    macro_statics: BTreeSet<String>,
 }
 
 /// An error inside the closure of a main loop may come from a local that is lent too freely, or from
@@ -106,10 +108,11 @@ impl<'a> Mirror<'a> {
         folders.push((unit.id.clone(), unit.folder.clone()));
         let [own_globs, foreign_globs] = views::redirect_globs(&tree, &unit.id, &outlines);
         openings.edits.extend(own_globs.into_iter().chain(foreign_globs.clone()));
-        let live = LiveParts::of(unit, (&tree, &cfg), &outlines, (&points, &probes));
+        let decisions: Decisions = unit.read(DECISIONS).unwrap_or_default();
+        let known = (&outlines, &decisions.macro_statics);
+        let live = LiveParts::of(unit, (&tree, &cfg), known, (&points, &probes));
         let folder =
             MirrorFolder::create(unit.folder.join("mirror"), &tree.files, &unit.workspace)?;
-        let decisions = unit.read(DECISIONS).unwrap_or_default();
         Ok(Self {
             unit,
             tree,
@@ -131,9 +134,17 @@ impl<'a> Mirror<'a> {
     pub(super) fn finish(&mut self, misused: &[(CrateId, String)]) -> anyhow::Result<()> {
         let unit = self.unit;
         self.object_to(misused)?;
+        let library = fs::read(unit.library("rlib")).unwrap_or_default();
         // A probe may print a type by the `Debug` that the mirror has added.
         if unit.probes.is_empty() {
-            self.object_to(&findings::noticed_debug_impls(&unit.library("rlib")))?;
+            self.object_to(&findings::noticed_debug_impls(&library))?;
+        }
+        let known = self.decisions.macro_statics.len();
+        let hidden = findings::unexported_statics(&library).into_iter();
+        self.decisions.macro_statics.extend(hidden.filter(|it| self.live.is_in_function(it)));
+        if self.decisions.macro_statics.len() > known {
+            // The key names no change. It only has the crate built again.
+            unit.object(&unit.folder, "unexported statics")?;
         }
         unit.write(DECISIONS, &self.decisions)?;
         let inputs = unit.correct_dep_info(&self.folder, self.live.has_probes())?;

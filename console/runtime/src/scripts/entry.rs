@@ -170,6 +170,14 @@ impl Entry {
         Previous { code: std::mem::replace(&mut self.code, code), was_paused, members }
     }
 
+    /// Goes on with an optimised build of the same source. The script notices nothing.
+    pub fn adopt(&mut self, code: ScriptCode) {
+        for member in self.seats.values().filter_map(|seat| seat.member.as_ref()) {
+            member.instance.replace_with(|instance| instance.take().map(code.definition.adopt));
+        }
+        self.code = Some(code);
+    }
+
     /// Copies the fields of the previous code's instances to the new code's.
     pub fn inherit(
         &mut self,

@@ -75,6 +75,17 @@ impl ScriptHost {
         notices
     }
 
+    /// Puts an optimised build in the place of the `quick` one that was offered before it.
+    pub fn optimise(&mut self, quick: u128, code: ScriptCode) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.offered == Some(quick)) {
+            entry.offered = Some(code.build);
+            // The quick build may have been rolled back.
+            if entry.code.is_some_and(|running| running.build == quick) {
+                entry.adopt(code);
+            }
+        }
+    }
+
     /// Returns whether each script and plugin runs the build that was last offered.
     pub fn is_up_to_date(&self) -> bool {
         let mut present = self.entries.iter().filter(|entry| !entry.is_away);

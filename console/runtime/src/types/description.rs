@@ -13,6 +13,4 @@ pub struct Description<BuildRecord: 'static> {
     pub preludes: &'static [&'static str],
     /// The state's exposed fields. If it is `None`, lines know the whole state as `world`.
     pub fields: Option<&'static [Exposed]>,
-    /// Whether nearly every use of the state is a generic call, as in an ECS.
-    pub is_generic: bool,
 }

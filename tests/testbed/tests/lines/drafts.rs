@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use sideline_harness::processes::{
-    children, children_named, is_running, niceness, state, wait_for,
+    children, children_named, cpu_ticks, is_running, scheduling, state, wait_for,
 };
 
 use crate::start;
@@ -10,7 +10,9 @@ use crate::start;
 const ENDLESS_BUILD: &str = "#[allow(long_running_const_eval)] const N: u8 = loop {}; N";
 
 fn background_compilers(game: u32) -> Vec<u32> {
-    children_named(game, "rustc").into_iter().filter(|&id| niceness(id) > niceness(game)).collect()
+    // They have the game's priority, since an entered line may come to wait for one.
+    let of_drafts = scheduling(game).map(|(niceness, _)| (niceness, true));
+    children_named(game, "rustc").into_iter().filter(|&id| scheduling(id) == of_drafts).collect()
 }
 
 #[test]
@@ -45,7 +47,7 @@ fn a_draft_reports_errors_and_a_command_is_not_run() {
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
-fn a_newer_draft_cancels_one_that_builds_at_low_priority() {
+fn a_newer_draft_cancels_one_that_is_being_built() {
     let (_folder, mut game) = start();
     let older = game.send("draft", json!({ "source": ENDLESS_BUILD }));
     wait_for(|| background_compilers(game.compiler_id()).pop());
@@ -105,9 +107,29 @@ fn compilers_that_die_as_they_start_are_not_replaced_without_end() {
 #[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
 fn enter_joins_the_build_that_is_under_way() {
     let (_folder, mut game) = start();
-    let slow = "const N: u32 = { let mut n = 0; while n < 200_000 { n += 1 } n }; N";
+    let slow = "const N: u32 = { let mut n = 0; while n < 600_000 { n += 1 } n }; N";
     game.send("draft", json!({ "source": slow }));
-    wait_for(|| background_compilers(game.compiler_id()).pop());
+    let is_compiling = |id: &u32| cpu_ticks(*id) > Some(12);
+    wait_for(|| background_compilers(game.compiler_id()).into_iter().find(is_compiling));
     let entered = game.eval(slow);
-    assert_eq!((&*entered.build, entered.value.as_deref()), ("cached", Some("200000")));
+    assert_eq!((&*entered.build, entered.value.as_deref()), ("cached", Some("600000")));
+}
+
+#[test]
+#[cfg_attr(portable, ignore = "no tool waits")]
+fn the_end_of_an_unfinished_draft_is_guessed_and_built() {
+    let (_folder, mut game) = start();
+    game.value("1");
+    let unfinished = game.draft("names.insert(0, String::from(\"a");
+    assert_eq!(unfinished.diagnostics[0].message, "the line is not finished");
+    let (id, mut calm_polls) = (game.compiler_id(), 0);
+    wait_for(|| {
+        let states = Vec::from_iter(background_compilers(id).into_iter().filter_map(state));
+        calm_polls = if states == ['S', 'S'] { calm_polls + 1 } else { 0 };
+        (calm_polls == 50).then_some(())
+    });
+    assert_eq!(game.eval("names.insert(0, String::from(\"abc\"));").build, "patched");
+    assert_eq!(game.value("(names.len(), &names[0])"), "(3, \"abc\")");
+    // A line that is entered gets rustc's own message.
+    game.eval("score +").assert_fails("compile_error", &["expected expression"]);
 }

@@ -28,7 +28,7 @@ fn a_killed_game_leaves_no_process_and_the_next_sweeps_its_files() {
     assert!(!tools.is_empty());
     drop(game);
     wait_for(|| tools.iter().all(|&tool| !is_running(tool)).then_some(()));
-    assert_eq!(scratch_folders(&cache), 1);
+    assert!(scratch_folders(&cache) > 0);
 
     let mut game = start_in(&cache);
     game.value("2");

@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod building;
+mod optimised;
 mod project;
 mod target_folders;
 
@@ -112,13 +113,15 @@ fn a_missing_build_script_is_named() {
 }
 
 #[test]
-fn a_missing_or_failing_rustdoc_is_named_until_it_works() {
+fn rustdoc_is_needed_only_for_what_a_macro_declares_and_is_named_until_it_works() {
     let project = Project::new();
+    let made = "macro_rules! made { ($($name:ident)*) => { impl Game { $(pub fn $name() {})* } } }";
+    project.write("src/lib.rs", &format!("{} {made} made!(Game reset);", LIBRARY));
     let mut game = project.start(&project.build("dev"));
-    let mut complete = || game.call("complete", json!({ "source": "sco", "cursor": 3 }));
-    let answer = complete();
-    answer.assert_fails("error", &["is missing", "rustdoc"]);
-    assert_eq!(answer.items.len(), 1);
+    let of_source = game.call("complete", json!({ "source": "Game::def", "cursor": 9 }));
+    assert_eq!((&*of_source.status, &*of_source.items[0].label), ("ok", "default"));
+    let mut complete = || game.call("complete", json!({ "source": "Game::rese", "cursor": 10 }));
+    complete().assert_fails("error", &["is missing", "rustdoc"]);
 
     let rustdoc = project.rustc().with_file_name("rustdoc");
     symlink("/bin/false", &rustdoc).unwrap();
@@ -126,7 +129,7 @@ fn a_missing_or_failing_rustdoc_is_named_until_it_works() {
 
     fs::remove_file(&rustdoc).unwrap();
     symlink(project::sysroot().join("bin/rustdoc"), &rustdoc).unwrap();
-    assert_eq!(complete().status, "ok");
+    assert_eq!(complete().items[0].label, "reset");
     let unknown = game.call("complete", json!({ "source": "nothing::", "cursor": 9 }));
     assert_eq!((&*unknown.status, unknown.items.len()), ("ok", 0));
 }

@@ -210,7 +210,6 @@ pub fn introduction(game: &BuiltGame, builder: &Builder, setup: &Setup) -> Intro
         state_type_name: STATE,
         preludes: Vec::new(),
         names: Vec::new(),
-        is_generic: game.project.points.iter().any(|point| point.is_generic),
         api_file: None,
         folders: setup.folders.clone(),
         project: Some(game.project.clone()),

@@ -8,7 +8,6 @@ use super::Page;
 fn check(html: &str, expected: Expect) {
     let page = Page::read(html);
     let mut lines = Vec::from_iter((!page.doc.is_empty()).then(|| format!("doc {:?}", page.doc)));
-    lines.extend(page.extends_actor.then(|| "extends Actor".to_owned()));
     for it in page.members {
         lines.push(format!("{} {} `{}` {:?}", it.kind, it.label, it.detail, it.doc));
     }
@@ -134,7 +133,7 @@ fn only_useful_traits_contribute_methods() {
 }
 
 #[test]
-fn a_traits_implementors_only_tell_whether_it_extends_actor() {
+fn a_traits_implementors_are_left_out() {
     let page = [
         section("tymethod.walk", "fn walk(&amp;self)"),
         r#"<h2 id="implementors">Implementors</h2>"#.into(),
@@ -143,7 +142,6 @@ fn a_traits_implementors_only_tell_whether_it_extends_actor() {
     check(
         &page.concat(),
         expect![[r#"
-        extends Actor
         method walk `fn walk(&self)` """#]],
     );
 }

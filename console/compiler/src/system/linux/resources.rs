@@ -8,12 +8,6 @@ pub fn make_expendable(process: u32) {
     let _ = fs::write(format!("/proc/{process}/oom_score_adj"), "1000");
 }
 
-/// How many files with this ending the process has mapped.
-pub fn count_mapped(process: u32, ending: &str) -> usize {
-    let maps = fs::read(format!("/proc/{process}/maps")).unwrap_or_default();
-    String::from_utf8_lossy(&maps).lines().filter(|row| row.ends_with(ending)).count()
-}
-
 /// The files of the shared libraries that are in the process now.
 pub fn loaded_libraries(process: u32) -> Vec<PathBuf> {
     let maps = fs::read(format!("/proc/{process}/maps")).unwrap_or_default();

@@ -7,15 +7,22 @@ use std::os::unix::thread::JoinHandleExt;
 use std::thread::JoinHandle;
 use std::{fs, mem};
 
-/// Lowers the process's priority, so that the game and everything else runs before it.
-pub fn lower_priority(process: u32) {
-    // This is not the lowest priority, since an entered line may come to wait for this process and
-    // only root can raise a priority again.
-    const NICENESS: libc::c_int = 10;
+/// Has the process wait for its turn on a busy core, instead of interrupting what runs there. It keeps
+/// its share of the time: an entered line may come to wait for it, and only root can raise a priority.
+pub fn stop_preempting(process: u32) {
     for thread in threads_of(process) {
-        // SAFETY: it takes no pointer. If it fails, the process merely keeps its priority.
-        unsafe { libc::setpriority(libc::PRIO_PROCESS, thread, NICENESS) };
+        // SAFETY: all zeroes are the parameters of this policy. If it fails, the policy merely stays.
+        unsafe {
+            libc::sched_setscheduler(thread.cast_signed(), libc::SCHED_BATCH, &mem::zeroed())
+        };
     }
+}
+
+/// Lets everything else run before the calling thread.
+pub fn lower_own_priority() {
+    const NICENESS: libc::c_int = 19;
+    // SAFETY: it takes no pointer. On Linux it affects only this thread.
+    unsafe { libc::setpriority(libc::PRIO_PROCESS, 0, NICENESS) };
 }
 
 /// Whether all of the process's threads are waiting for something other than a core or the disk.

@@ -9,6 +9,7 @@ use super::{Walk, is_exported};
 use crate::live::digest::{self, Digest, Fact, Loop, hash_of};
 use crate::live::guards::checks;
 use crate::live::numbers::without_values;
+use crate::live::statics;
 use crate::live::switch::{Function, Owner, Role};
 use crate::live::uses::Uses;
 use crate::outline::{crate_id, real_name};
@@ -54,20 +55,37 @@ impl Walk<'_> {
         }
         let count = |it: &Digest| it.layouts.len() + it.functions.len();
         let known = count(&self.inventory.digest);
-        let known_statics = self.inventory.macro_statics;
         self.inside(&path, |this| this.visit_block(body));
+        let has_statics = self.add_macro_statics(&function, &summary);
         // rustc exports the statics of a function that other crates may inline.
-        if self.inventory.macro_statics > known_statics && !summary.is_exported {
+        if has_statics && !summary.is_exported {
             let cause = Cause::Change(format!("{path} inline"));
             let own_hint = written.iter().find(|it| it.path().is_ident("inline"));
             let place = own_hint.map_or(item_start..item_start, |it| it.span().byte_range());
             self.inventory.edits[0].push(Edit::replace(self.file, place, "#[inline] ", &cause));
         }
-        let declares_items = count(&self.inventory.digest) > known;
+        let declares_items = has_statics || count(&self.inventory.digest) > known;
         self.inventory.digest.functions.insert(
             path,
             digest::Function { declares_items, catches: function.catches(role), ..summary },
         );
+    }
+
+    /// Returns whether a macro may declare a static in the function.
+    fn add_macro_statics(&mut self, function: &Function<'_>, summary: &digest::Function) -> bool {
+        let known = self.context.macro_statics.iter();
+        let own = Vec::from_iter(known.filter(|path| statics::is_inside(path, &summary.name)));
+        for &path in &own {
+            // The type of the static can only come from these.
+            let (attributes, signature) = (&function.attributes, function.signature);
+            let calls = statics::calls_in(function.body);
+            let fact = self.meaning(&quote!(#(#[#attributes])* #signature #calls));
+            // Several functions may have the name.
+            let all = self.inventory.digest.macro_statics.entry(path.clone()).or_default();
+            all.hash = hash_of((all.hash, fact.hash));
+            all.words.extend(fact.words);
+        }
+        !own.is_empty()
     }
 
     fn role_of(&self, function: &Function<'_>) -> Role {

@@ -4,7 +4,7 @@ use syn::visit::{self, Visit};
 use syn::{Ident, ItemMacro, Macro};
 
 use super::Walk;
-use crate::live::digest::{Function, Futures, LayoutKind, Value, Words, hash_of, inner_static};
+use crate::live::digest::{Function, Futures, LayoutKind, Value, Words, hash_of};
 use crate::live::meaning::Reader;
 use crate::live::statics::{self, Declared};
 use crate::outline::resolve::Outlines;
@@ -42,9 +42,6 @@ pub fn list_macros(tree: &SourceTree, below: &Outlines, outline: &mut Outline) {
     for (name, words) in rules.1 {
         let has_static = STATIC_WORDS.iter().any(|it| words.contains(*it));
         outline.all_macros.push((name.clone(), has_static || declaring.contains(&name)));
-        if has_static {
-            outline.static_macros.entry(name).or_default().extend(words);
-        }
     }
 }
 
@@ -84,28 +81,7 @@ impl Walk<'_> {
             && (self.declares(call) == Some(true) || name == "include")
         {
             self.add_opaque(call, &name);
-            self.add_macro_statics(call, &name);
         }
-    }
-
-    /// Notes the statics that one of the workspace's macros declares inside a function.
-    fn add_macro_statics(&mut self, call: &Macro, name: &str) {
-        let rules = self.context.outlines.values().filter_map(|it| it.static_macros.get(name));
-        let mut names = Words::from_iter(rules.flatten().cloned());
-        if names.is_empty() {
-            return;
-        }
-        names.extend(self.reader.text(call, &[]).words);
-        let function = self.scope.rsplit("::").nth(1).unwrap_or_default().replace("r#", "");
-        let paths = names
-            .iter()
-            .filter(|it| is_upper_case(it))
-            .map(|it| (inner_static(&function, it), None));
-        self.inventory.digest.statics.extend(paths);
-        // rustc tells two such statics apart only by their order.
-        let place = self.path_of(&"…!");
-        self.add_layout(format!("the static that `{place}` declares"), call, LayoutKind::Written);
-        self.inventory.macro_statics += 1;
     }
 
     /// Returns `None` if that cannot be told, because the macro is another crate's.

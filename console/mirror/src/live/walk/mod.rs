@@ -20,7 +20,7 @@ use self::constants::Constant;
 use self::defaults::Defaults;
 use self::futures::Marks;
 pub use self::macros::list_macros;
-use super::digest::{Digest, Fact, Layout, LayoutKind, Value, hash_of};
+use super::digest::{Digest, Fact, Layout, LayoutKind, Value, Words, hash_of};
 use super::meaning::Reader;
 use super::probe::Probe;
 use super::statics;
@@ -49,8 +49,6 @@ pub struct Inventory {
     loops: Vec<(String, usize)>,
     marks: Vec<Marks>,
     constants: Vec<Constant>,
-    /// How many calls of macros inside functions declare statics.
-    macro_statics: usize,
     /// The hash of each function's text, and of what its futures depend on.
     pub hashes: Hashes,
     pub defaults: Defaults,
@@ -66,6 +64,8 @@ pub struct Context<'a> {
     pub outline: &'a Outline,
     pub points: &'a [Point],
     pub probes: &'a [Probe],
+    /// The paths of the statics that earlier builds have found inside functions, and not in the source.
+    pub macro_statics: &'a Words,
     /// Those of the functions as the running game was started with them, if this is an edit.
     pub originals: Option<&'a Hashes>,
     pub first_defaults: Defaults,

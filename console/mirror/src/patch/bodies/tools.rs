@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use sideline_build::artifacts;
+
 use super::skeleton::{SWITCHES, Skeleton, crate_name, preamble};
 use crate::outline::resolve::Outlines;
 use crate::outline::{CrateId, crate_id};
@@ -48,6 +50,7 @@ impl Tools {
             let file = if outlines.contains_key(&id) { metadata(&id) } else { file };
             format!("{name}={}", file.display())
         });
+        let trimmed = artifacts::trimmed_folder(&original.out_folder().join(OBJECT));
         // A backtrace needs no more than the rows.
         let has_rows =
             original.values("-C").any(|it| it.starts_with("debuginfo=") && it != "debuginfo=0");
@@ -67,6 +70,7 @@ impl Tools {
             // No two patches may have a closure with the same `TypeId`.
             .with("-C", format!("metadata={}", folder.display()).replace(' ', ""))
             .with("-L", format!("dependency={}", kept.display()))
+            .with("-L", format!("dependency={}", trimmed.display()))
             .with("-o", OBJECT);
         let rustc =
             Waiting::start(invocation.command(&folder.join("arguments"))?.current_dir(&folder))?;

@@ -37,7 +37,6 @@ pub fn introduce<State>(description: &Description, options: &Options) -> Introdu
         state_type_name: type_name::<State>(),
         preludes: description.preludes.to_vec(),
         names,
-        is_generic: description.is_generic,
         api_file: system::file_at(address_in_api()),
         folders: Folders {
             cache: options.cache_dir.clone().or_else(usual_cache_folder),

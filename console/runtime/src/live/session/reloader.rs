@@ -83,6 +83,13 @@ impl Reloader {
         }
         link.report_core();
         while let Some((cause, batch)) = link.inbox.next_scan() {
+            if let Cause::Optimised { quick, optimised: build } = cause {
+                let definition = link.inbox.libraries.definition(build);
+                definition.inspect(|&definition| {
+                    scripts.optimise(quick, ScriptCode { definition, build })
+                });
+                continue;
+            }
             let is_abandoned = matches!(cause, Cause::Asked(_)) && self.abandoned > 0;
             self.abandoned -= usize::from(is_abandoned);
             let cause = if is_abandoned { Cause::Saved } else { cause };
@@ -156,7 +163,7 @@ impl Reloader {
                 self.reply = Some(reply(&problems, warnings));
             }
             Cause::Start { .. } => new_problems.for_each(show),
-            Cause::Saved => {
+            Cause::Saved | Cause::Optimised { .. } => {
                 new_problems.for_each(show);
                 warnings.iter().for_each(|warning| say(OutputKind::Warn, &warning.rendered));
                 let mended =

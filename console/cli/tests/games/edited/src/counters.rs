@@ -4,6 +4,7 @@ use std::sync::{LazyLock, Mutex};
 
 static STEPS: [u32; 1] = [1];
 static PLAIN: AtomicU32 = AtomicU32::new(0);
+static VISITED: AtomicU32 = AtomicU32::new(0);
 static LAZY: LazyLock<AtomicU32> = LazyLock::new(AtomicU32::default);
 static COUNTS: Mutex<Vec<u32>> = Mutex::new(Vec::new());
 static TALLY: Mutex<(u32, u32)> = Mutex::new((0, 0));
@@ -21,6 +22,7 @@ pub fn count() {
     static HIDDEN: AtomicU32 = AtomicU32::new(0);
     lazy_static::initialize(&OLD_STYLE);
     *TALLY.lock().unwrap() = Tally::next();
+    VISITED.store(visited(), Relaxed);
     let step = STEPS[0];
     let atomics = [&PLAIN, &*LAZY, &*OLD_STYLE, &HIDDEN].map(|it| it.fetch_add(step, Relaxed) + step);
     OUTER.set(OUTER.get() + step);
@@ -44,4 +46,9 @@ impl Tally {
     pub fn next() -> (u32, u32) {
         (calls!(), calls!() + 0)
     }
+}
+
+fn visited() -> u32 {
+    let bonus = 0;
+    outside::visits!(u8) as u32 + bonus
 }

@@ -1,0 +1,16 @@
+//! The example without a window. It serves the protocol, and keeps its files in the given folder.
+
+use bevy::prelude::*;
+use sideline_bevy::Console;
+use sideline_bevy::sideline::{self, Options};
+
+fn main() -> std::io::Result<()> {
+    let folder = std::env::args().nth(1).expect("a folder is given");
+    let options = Options::default().cache_dir(&folder).data_dir(&folder);
+    let mut app = App::new();
+    let console = sideline_bevy::plugin!(sideline_bevy_example).options(options);
+    app.add_plugins((MinimalPlugins, console, sideline_bevy_example::plugin)).update();
+    let world = app.world_mut();
+    let mut console = world.remove_non_send::<Console>().expect("the plugin has added it");
+    sideline::serve_stdio(&mut console, world, |console, world| console.update(world, 1.0 / 60.0))
+}
