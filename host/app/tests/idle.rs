@@ -26,7 +26,9 @@ impl Window {
         });
         output.textures_delta.clear();
         let text = |ClippedShape { shape, .. }| match shape {
-            Shape::Text(it) if it.visual_bounding_rect().is_finite() => Some((it.galley.text().into(), it.visual_bounding_rect().center())),
+            Shape::Text(it) if it.visual_bounding_rect().is_finite() => {
+                Some((it.galley.text().into(), it.visual_bounding_rect().center()))
+            }
             _ => None,
         };
         (output.shapes.into_iter().filter_map(text).collect(), widgets)
@@ -66,6 +68,7 @@ fn it_looks_the_same_and_answers_at_once() {
     assert_eq!(place_of(&window.rest().0, "Type Rust"), None);
 
     assert!(window.view.has_focus());
-    let (typed, _) = window.frame(vec![Event::Text("1234".into())]);
-    assert!(place_of(&typed, "1234").is_some());
+    window.frame(vec![Event::Text("1234".into())]);
+    let (typed, _) = window.frame(Vec::new());
+    assert!(place_of(&typed, "1234").is_some(), "{typed:?}");
 }

@@ -25,11 +25,14 @@ const LINES: [&str; 9] = [
 /// `wanted` has the names of profiles, of ways to run and of parts. Where it has none, all are measured.
 pub fn report(wanted: &[String]) {
     let among = |all: &'static [&str]| {
-        move |name: &str| wanted.iter().any(|it| it == name) || wanted.iter().all(|it| !all.contains(&&**it))
+        move |name: &str| {
+            wanted.iter().any(|it| it == name) || wanted.iter().all(|it| !all.contains(&&**it))
+        }
     };
     const PROFILES: [&str; 2] = ["dev", "recommended"];
     let (is_way, is_part) = (among(&["embedded", "run"]), among(&PARTS));
-    let (folder, sideline) = (tempfile::tempdir().expect("there is a temporary folder"), build_command());
+    let (folder, sideline) =
+        (tempfile::tempdir().expect("there is a temporary folder"), build_command());
     for profile in PROFILES.into_iter().filter(|it| among(&PROFILES)(it)) {
         let (externs, embedded) = build(profile);
         let subject = Subject {
@@ -54,9 +57,12 @@ pub fn report(wanted: &[String]) {
             command
         };
         if is_way("run") {
-            assert!(command(folder.path()).stdin(Stdio::null()).status().expect("it starts").success());
+            assert!(
+                command(folder.path()).stdin(Stdio::null()).status().expect("it starts").success()
+            );
             let name = &format!("Bevy in the profile `{profile}`, under `sideline run`");
-            Subject { name, start: &|cache| Game::start(&mut command(cache)), ..subject }.report(is_part);
+            Subject { name, start: &|cache| Game::start(&mut command(cache)), ..subject }
+                .report(is_part);
         }
     }
 }
@@ -98,6 +104,12 @@ fn check(line: &str, externs: &[String], folder: &Path) {
     fs::write(folder.join("line.rs"), source).expect("the folder is ours");
     // Run the toolchain's rustc directly, to avoid the delay of rustup's proxy.
     let mut rustc = Command::new(Path::new(env!("CARGO")).with_file_name("rustc"));
-    rustc.args(["line.rs", "--edition=2024", "--crate-type=cdylib", "-Awarnings", "--emit=metadata"]);
+    rustc.args([
+        "line.rs",
+        "--edition=2024",
+        "--crate-type=cdylib",
+        "-Awarnings",
+        "--emit=metadata",
+    ]);
     assert!(rustc.args(externs).current_dir(folder).status().expect("rustc starts").success());
 }

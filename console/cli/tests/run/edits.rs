@@ -36,7 +36,7 @@ fn a_static_from_the_macro_of_a_dependency_stays_until_the_call_changes() {
     };
     assert_eq!(visited_after("bonus = 0;", "bonus = 100;"), ("103".into(), String::new()));
     assert_eq!(visited_after("bonus = 100;", "bonus = 200; print!(\"\");").0, "204");
-    let (visited, notes) = visited_after("visits!(u8)", "visits!(u128)");
+    let (visited, notes) = visited_after("visits!(u64)", "visits!(u128)");
     assert_eq!(visited, "201");
     assert!(notes.contains("visited::VISITS` is declared by a macro"), "{notes}");
 }

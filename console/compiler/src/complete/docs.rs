@@ -66,6 +66,11 @@ impl DocIndex {
         self.readings.get(subject.key, || self.read_anew(subject))
     }
 
+    /// Returns it only if it has been read already.
+    pub fn known(&self, subject: &Subject) -> Option<Arc<Reading>> {
+        self.readings.find(subject.key)
+    }
+
     fn read_anew(&self, subject: &Subject) -> Reading {
         Reader::read((&self.crates, &self.standard), &subject.file, subject.unique_name.as_deref())
     }

@@ -170,20 +170,29 @@ impl Completer<'_> {
         let mut all: Vec<_> = fields
             .map(|(at, kind)| Completion::new(at.to_string(), "field", short_type_name(kind), ""))
             .collect();
-        let preludes = self.docs.read(&self.subject(docs::PRELUDES, Origin::Typed)?);
         for subject in receiver::subjects(&kind) {
-            let known = all.len();
-            if let Reading::Page(preludes) = &*preludes {
-                let extensions = preludes.extensions.iter();
-                let own = extensions.filter(|(name, _)| subject.rsplit(':').next() == Some(name));
-                all.extend(own.flat_map(|(_, members)| members).cloned());
-            }
-            let is_found = all.iter().any(|it| it.label.starts_with(begun));
+            let added = self.extensions_of(&subject);
+            let is_found = all.iter().chain(&added).any(|it| it.label.starts_with(begun));
             let own = self.listing(&subject, Origin::Rustc, if is_found { "" } else { begun })?;
-            all.splice(known..known, own.members);
+            all.extend(own.members.into_iter().chain(added));
         }
         all.retain(|item| ["field", "method"].contains(&&*item.kind));
         Some(all)
+    }
+
+    /// Returns the methods that the traits in scope add to a type.
+    fn extensions_of(&self, path: &str) -> Vec<Completion> {
+        let subjects =
+            self.subject(path, Origin::Rustc).zip(self.subject(docs::PRELUDES, Origin::Typed));
+        let Some((subject, preludes)) = subjects else { return Vec::new() };
+        // The game's own type has its impls in its own crate, and need not wait for an engine's prelude.
+        let is_own = matches!(&*self.docs.read(&subject), Reading::Page(page) if page.is_own);
+        let preludes =
+            if is_own { self.docs.known(&preludes) } else { Some(self.docs.read(&preludes)) };
+        let Some(Reading::Page(preludes)) = preludes.as_deref() else { return Vec::new() };
+        let own =
+            preludes.extensions.iter().filter(|(name, _)| path.rsplit(':').next() == Some(name));
+        own.flat_map(|(_, members)| members).cloned().collect()
     }
 
     /// Returns the type before the dot, if it can be told.

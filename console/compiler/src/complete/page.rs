@@ -26,6 +26,8 @@ pub struct Page {
     pub extensions: Vec<(String, Vec<Completion>)>,
     /// Whether a macro may add members that the source does not show.
     pub is_partial: bool,
+    /// Whether the item is in one of the game's own crates.
+    pub is_own: bool,
 }
 
 /// Returns the file in which rustdoc has documented the item of this name.

@@ -61,7 +61,11 @@ impl Reader<'_> {
                 this.add_names(id);
                 !(this.page.members.is_empty() && this.resolver.has_doubt)
             }
-            _ => this.add_members(target),
+            &Target::Item(id, _) => {
+                this.page.is_own = this.resolver.scope(id).owner.is_some_and(|it| it.is_own);
+                this.add_members(target)
+            }
+            Target::Std(_) => this.add_members(target),
         };
         let mut named = HashSet::new();
         this.page.members.retain(|it| named.insert((it.label.clone(), it.kind.clone())));

@@ -50,5 +50,5 @@ impl Tally {
 
 fn visited() -> u32 {
     let bonus = 0;
-    outside::visits!(u8) as u32 + bonus
+    outside::visits!(u64) as u32 + bonus
 }
