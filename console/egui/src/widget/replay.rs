@@ -3,7 +3,7 @@
 use super::egui::epaint::ClippedShape;
 use super::egui::output::IMEOutput;
 use super::egui::text_selection::LabelSelectionState;
-use super::egui::{Rect, Ui, WidgetRect};
+use super::egui::{Rect, Shape, Ui, WidgetRect};
 use super::playback::GameState;
 use super::prompt::Prompt;
 
@@ -62,6 +62,14 @@ impl Replay {
         ui.ctx().graphics_mut(|layers| {
             let layer = layers.entry(ui.layer_id());
             recording.shapes.iter().for_each(|it| _ = layer.add(it.clip_rect, it.shape.clone()));
+        });
+        // egui drops the layout of a text that a frame has not asked for, and redoing all would stutter.
+        ui.fonts_mut(|fonts| {
+            for clipped in &recording.shapes {
+                if let Shape::Text(text) = &clipped.shape {
+                    fonts.layout_job((*text.galley.job).clone());
+                }
+            }
         });
         ui.ctx().output_mut(|output| output.ime = output.ime.or(recording.ime));
         let waited = ui.input(|input| input.time) - self.disturbed_at;
