@@ -9,58 +9,14 @@ use sideline_harness::Game;
 use sideline_harness::processes::{children, resident_kb};
 use sideline_harness::times::{Times, pause};
 
-use crate::run::{build_command, copy_game, frames};
+use crate::run::{build_command, copy_game};
 use crate::subsecond;
 
 pub const ROUNDS: usize = 7;
 
-/// How many edits of a body the first game is given, and how many are compared at each end.
+/// How many edits of a body each game is given, and how many are compared at each end.
 const LONG_RUN: usize = 500;
 const ENDS: usize = 50;
-
-/// A game that does nothing but call functions of a few rows, which is where switches cost most.
-const CALLING_GAME: &str = r#"#[derive(Clone, Copy)]
-struct Ball { x: f32, y: f32, dx: f32, dy: f32 }
-impl Ball {
-    fn distance(&self, other: &Ball) -> f32 { (self.x - other.x).hypot(self.y - other.y) }
-    fn push(&mut self, from: &Ball) {
-        if self.distance(from) < 9.0 {
-            self.dx += (self.x - from.x).clamp(-0.1, 0.1);
-            self.dy += (self.y - from.y).clamp(-0.1, 0.1);
-        }
-    }
-    fn advance(&mut self) {
-        (self.x, self.y) = ((self.x + self.dx).rem_euclid(800.0), (self.y + self.dy).rem_euclid(600.0));
-    }
-}
-fn main() {
-    let ball = |n: u16| Ball { x: f32::from(n * 4), y: f32::from(n * 3), dx: f32::from(n % 7), dy: 1.0 };
-    let (mut balls, mut times) = (Vec::from_iter((0..200).map(ball)), Vec::new());
-    while times.len() < 500 {
-        let (began, before) = (std::time::Instant::now(), balls.clone());
-        for ball in &mut balls {
-            before.iter().for_each(|other| ball.push(other));
-            ball.advance();
-        }
-        times.push(began.elapsed());
-    }
-    times.sort();
-    println!("{}", std::hint::black_box((times[times.len() / 2].as_micros(), balls)).0);
-}
-"#;
-
-/// Goes into a function that each frame calls once. It prints the median time between two calls.
-const FRAME_TIMER: &str = r#"{
-    static CALLS: std::sync::Mutex<Vec<std::time::Instant>> = std::sync::Mutex::new(Vec::new());
-    let mut calls = CALLS.lock().unwrap();
-    calls.push(std::time::Instant::now());
-    if calls[0].elapsed().as_secs() >= 6 {
-        let mut times = Vec::from_iter(calls.windows(2).map(|pair| pair[1] - pair[0]));
-        times.sort();
-        println!("{}", times[times.len() / 2].as_micros());
-        std::process::exit(0);
-    }
-}"#;
 
 /// A file that is edited again and again, each time from its first text.
 pub struct Edited<'a> {
@@ -92,35 +48,30 @@ pub fn report(functions: &[[String; 3]], dx: Option<&Path>) -> anyhow::Result<()
     let (sideline, folder) = (build_command()?, tempfile::tempdir()?);
     println!("\n## Editing the game\n\n| | plain | `sideline run` | ratio |\n|---|--:|--:|--:|");
     for (number, function) in functions.iter().enumerate() {
-        latencies((&sideline, dx), function, &folder.path().join(number.to_string()), number == 0)?;
-    }
-    let calling = folder.path().join("calling");
-    fs::create_dir_all(calling.join("src"))?;
-    fs::write(calling.join("src/main.rs"), CALLING_GAME)?;
-    fs::write(calling.join("Cargo.toml"), "package = { name = 'calling', edition = '2024' }")?;
-    for profile in ["dev", "release"] {
-        let [plain, ours] =
-            frames([Path::new("cargo"), &sideline], &calling, &["--profile", profile])?;
-        row(&format!("a frame of small calls in {profile}"), plain.median(), ours.median());
+        latencies((&sideline, dx), function, &folder.path().join(number.to_string()))?;
     }
     Ok(())
 }
 
-fn row(what: &str, plain: f64, ours: f64) {
-    println!("| {what}, ms | {plain:.3} | {ours:.3} | {:.2} |", ours / plain);
+/// Returns the offset just inside the body of the function that starts with this text.
+pub fn body_of(start: &str, source: &str) -> anyhow::Result<usize> {
+    let at = source.find(start).and_then(|at| Some(at + source[at..].find('{')? + 1));
+    at.context("the function is not there")
+}
+
+pub fn row(what: &str, plain: f64, ours: f64) {
+    println!("| {what}, ms | {plain:.4} | {ours:.4} | {:.3} |", ours / plain);
 }
 
 fn latencies(
     (sideline, dx): (&Path, Option<&Path>),
     [project, file, start]: &[String; 3],
     copy: &Path,
-    is_long: bool,
 ) -> anyhow::Result<()> {
     copy_game(project.as_ref(), copy)?;
     let (file, name) = (&copy.join(file), project.rsplit('/').next().unwrap_or(project));
     let text = fs::read_to_string(file)?;
-    let at = text.find(start).and_then(|at| Some(at + text[at..].find('{')? + 1));
-    let mut source = Edited { file, at: at.context("the function is not there")?, text, edits: 0 };
+    let mut source = Edited { file, at: body_of(start, &text)?, text, edits: 0 };
     // The dependencies that the game already has are not built again.
     let target = fs::canonicalize(project)?.join("target");
     let command = |program: &Path| {
@@ -171,13 +122,12 @@ fn latencies(
     source.change_body()?;
     apply(&mut Times::default())?;
     (0..10).for_each(|_| pause());
-    let (before, count, mut last) =
-        (memory(), if is_long { LONG_RUN } else { ROUNDS }, Times::default());
+    let (before, count, mut last) = (memory(), LONG_RUN, Times::default());
     for edit in 0..count {
         source.change_body()?;
         let mut middle = Times::default();
         // The tools for the next edit start meanwhile.
-        (0..if is_long { 1 } else { 5 }).for_each(|_| pause());
+        (0..if edit < ENDS || edit >= count - ENDS { 3 } else { 0 }).for_each(|_| pause());
         apply(if edit < ENDS {
             &mut bodies
         } else if edit < count - ENDS {
@@ -194,23 +144,16 @@ fn latencies(
         bodies.median(),
     );
     row(&format!("{name}: any other edit, against `cargo build`"), built.median(), wholes.median());
-    if is_long {
-        row(
-            &format!("{name}: the first and the last {ENDS} of {LONG_RUN} bodies"),
-            bodies.median(),
-            last.median(),
-        );
-    }
+    row(
+        &format!("{name}: the first and the last {ENDS} of {LONG_RUN} bodies"),
+        bodies.median(),
+        last.median(),
+    );
     println!(
         "| {name}: memory kept for a body and for another edit, KiB | {for_body:.0} | {for_whole:.0} | |"
     );
     drop(game);
 
-    let (before, after) = source.text.split_at(source.at);
-    fs::write(file, format!("{before}{FRAME_TIMER}{after}"))?;
-    let option = format!("--target-dir={}", target.display());
-    let [plain, ours] = frames([Path::new("cargo"), sideline], copy, &[&option])?;
-    row(&format!("{name}: from one call to the next"), plain.median(), ours.median());
     if let Some(dx) = dx {
         let what = format!("{name}: a body, against Subsecond");
         match subsecond::latencies(dx, (copy, &target), &mut source)? {

@@ -16,6 +16,7 @@ mod run;
 mod soak;
 mod subject;
 mod subsecond;
+mod switches;
 mod undo;
 
 use std::path::PathBuf;
@@ -38,6 +39,8 @@ enum Part {
     Run,
     /// Not among them either
     Edits,
+    /// Nor this one
+    Switches,
 }
 
 /// Sideline's benchmark. Leave the machine idle while it runs.
@@ -57,6 +60,9 @@ struct Arguments {
     /// For `edits`: the folder of a game, one of its files, and the start of a function there
     #[arg(long, num_args = 3, value_names = ["DIR", "FILE", "TEXT"])]
     function: Vec<String>,
+    /// For `switches`: a game, the function that updates it, and how it is run
+    #[arg(long, num_args = 5, value_names = ["DIR", "FILE", "TEXT", "PROFILE", "ARGUMENTS"])]
+    update: Vec<String>,
     /// For `edits`: the folders of two versions of a game, whose changes are applied one by one
     #[arg(long, num_args = 2, value_names = ["OLD", "NEW"])]
     replay: Vec<PathBuf>,
@@ -114,6 +120,9 @@ fn main() -> anyhow::Result<()> {
     }
     if arguments.parts.contains(&Part::Run) {
         run::report(&arguments.project)?;
+    }
+    if arguments.parts.contains(&Part::Switches) {
+        switches::report(arguments.update.as_chunks().0)?;
     }
     if arguments.parts.contains(&Part::Edits) {
         edits::report(arguments.function.as_chunks().0, arguments.subsecond.as_deref())?;

@@ -13,7 +13,7 @@ use sideline_harness::times::{Times, pause};
 pub const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const ROUNDS: usize = 7;
 
-/// A macroquad game that prints its median frame time, in microseconds.
+/// A macroquad game that prints its median frame time, in nanoseconds.
 const TIMED_GAME: &str = r#"use macroquad::prelude::*;
 #[macroquad::main("Frames")]
 async fn main() {
@@ -25,7 +25,7 @@ async fn main() {
         times.push(std::mem::replace(&mut last, std::time::Instant::now()).elapsed());
     }
     times.sort();
-    println!("{}", times[times.len() / 2].as_micros());
+    println!("{}", times[times.len() / 2].as_nanos());
 }
 "#;
 
@@ -130,7 +130,7 @@ fn starts(commands: [&Path; 2], project: &Path, scratch: &Path) -> anyhow::Resul
     Ok(copies.iter().try_for_each(fs::remove_dir_all)?)
 }
 
-/// The game prints its median frame time in microseconds, and ends.
+/// The game prints its median frame time in nanoseconds, and ends.
 pub fn frames(
     commands: [&Path; 2],
     project: &Path,
@@ -144,9 +144,9 @@ pub fn frames(
             .current_dir(project)
             .output()?;
         let said = String::from_utf8_lossy(&ended.stderr);
-        let micros = String::from_utf8(ended.stdout)?.lines().last().unwrap_or_default().parse();
-        times[side].push(Duration::from_micros(
-            micros.with_context(|| format!("it needs a display: {said}"))?,
+        let nanos = String::from_utf8(ended.stdout)?.lines().last().unwrap_or_default().parse();
+        times[side].push(Duration::from_nanos(
+            nanos.with_context(|| format!("it needs a display: {said}"))?,
         ));
     }
     Ok(times)

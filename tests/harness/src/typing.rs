@@ -48,9 +48,6 @@ pub fn working_hour(game: &mut Game, lines: &[&str]) -> [Times; 2] {
         all.time(|| game.value(&line));
         if keys == MOST_KEYS {
             new.push(Duration::from_secs_f64(all.last() / 1000.0));
-            if std::env::var_os("SLOW").is_some() && all.last() > 16.0 {
-                eprintln!("{:.0} {line}", all.last());
-            }
             history.push(line);
         }
         game.send("draft", json!({ "source": "" }));

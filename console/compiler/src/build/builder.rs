@@ -97,6 +97,17 @@ impl Builder {
         self.toolset.get_ready(deadline)
     }
 
+    /// Compiles a small line and drops it, unless a line has come first. The first build of a run reads
+    /// much from the disk that later ones find in memory.
+    pub fn warm_up(&mut self, deadline: &mut Deadline<'_>) -> Option<()> {
+        if self.index.is_empty() {
+            let typed = Typed { source: "vec![0].len()".into(), ..Typed::default() };
+            let line = self.parse(&typed, deadline)??;
+            self.errors_of(&line, deadline)?;
+        }
+        Some(())
+    }
+
     /// Builds a line so that it can be run. Returns `None` if the build was cancelled.
     pub fn build(&mut self, typed: &Typed, deadline: &mut Deadline<'_>) -> Option<Built> {
         let built = match typed.purpose {

@@ -67,6 +67,10 @@ impl BuildIndex {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.loaded.is_empty() && self.drafts.is_empty()
+    }
+
     /// Looks among the loaded builds and then among the drafts. A draft that is found is removed
     /// from the index.
     pub fn find_in_memory(&mut self, attempts: &[Arc<Generated>]) -> Option<Found> {

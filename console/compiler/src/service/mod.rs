@@ -26,7 +26,7 @@ use self::completion::{Completion, Wish};
 use self::type_check::TypeCheck;
 use self::worker::{Job, Worker};
 use crate::build::arrival::ReachedPoint;
-use crate::build::builder::Built;
+use crate::build::builder::{Builder, Built};
 use crate::build::caller::Caller;
 use crate::build::line::LoadedLine;
 use crate::codegen::memory::{Definitions, Memory};
@@ -121,11 +121,14 @@ impl Service {
 
     /// Prepares what the first line that writes and the first completion would have to wait for.
     fn work_ahead(&self, point: Option<Arc<ReachedPoint>>) {
-        let mailbox = self.reflector.mailbox();
+        let mailboxes = [&self.builder, &self.reflector].map(Worker::mailbox);
         self.completion.read_ahead(point.clone(), move || {
+            let posts = mailboxes.each_ref().map(|mailbox| |call| mailbox.call(call));
+            let [builder, reflector] =
+                posts.each_ref().map(|post| Caller { post, point: point.clone() });
+            builder.call(Builder::warm_up);
             // Undo needs these layouts, and the builder keeps them.
             let roots = Typed { purpose: Purpose::Roots, ..Typed::default() };
-            let reflector = Caller { post: &|call| mailbox.call(call), point };
             reflector.call(move |builder, deadline| builder.build(&roots, deadline).map(drop));
         });
     }
