@@ -26,19 +26,48 @@ fn started(arguments: &[&str]) -> (Project, Game) {
 }
 
 #[test]
-fn a_static_from_the_macro_of_a_dependency_stays_until_the_call_changes() {
-    let (project, mut game) = started(&[]);
-    let mut visited_after = |old: &str, new: &str| {
-        project.edit("src/counters.rs", old, new);
-        let notes = apply(&mut game);
-        game.step(1);
-        (game.value("counters::VISITED.load(Relaxed)"), notes)
-    };
-    assert_eq!(visited_after("bonus = 0;", "bonus = 100;"), ("103".into(), String::new()));
-    assert_eq!(visited_after("bonus = 100;", "bonus = 200; print!(\"\");").0, "204");
-    let (visited, notes) = visited_after("visits!(u64)", "visits!(u128)");
-    assert_eq!(visited, "201");
-    assert!(notes.contains("visited::VISITS` is declared by a macro"), "{notes}");
+fn a_static_from_the_macro_of_a_dependency_stays_unless_its_type_may_have_changed() {
+    // Each function has the text that an edit replaces, and what the static then counts from.
+    const CASES: [(&str, &str, &str, u8); 7] = [
+        ("() -> u8 { assert!(1 != 2); visits!(u64) as u8 }", "1 != 2", "2 != 3", 2),
+        (
+            "<T: Default>() -> u8 { let _ = (T::default(), 4); visits!(u64) as u8 }",
+            ", 4)",
+            ", 5)",
+            2,
+        ),
+        ("() -> u8 { visits!(u16) as u8 }", "(u16)", "(i16)", 0),
+        ("() -> u8 { use std::primitive::u32 as T; visits!(T) as u8 }", "u32 as T", "i32 as T", 0),
+        ("() -> u8 { outside::println!(usize) as u8 }", "(usize)", "(isize)", 0),
+        (
+            "() -> u8 { #[cfg(all())] let n = visits!(i8); #[cfg(any())] let n = visits!(u8); n as u8 }",
+            "all())] let n = visits!(i8); #[cfg(any",
+            "any())] let n = visits!(i8); #[cfg(all",
+            0,
+        ),
+        (
+            "() -> u8 { /**/ (|| visits!(u128))() as u8 + (|| visits!(i64))() as u8 * 0 }",
+            "/**/",
+            "let _ = || ();",
+            0,
+        ),
+    ];
+    let project = Project::copy_of("edited");
+    let functions = CASES.iter().enumerate().map(|(at, case)| format!("fn case_{at}{}\n", case.0));
+    let main = "use outside::visits;
+        fn main() { let mut counts = [0; 8]; loop {
+            counts = [case_0(), case_1::<u8>(), case_2(), case_3(), case_4(), case_5(), case_6(), visits!(u64) as u8];
+            std::hint::black_box(&counts);
+        } }\n";
+    project.write("src/main.rs", &(main.to_owned() + &String::from_iter(functions)));
+    let mut game = project.start(&[]);
+    game.step(2);
+    CASES.iter().for_each(|(_, old, new, _)| project.edit("src/main.rs", old, new));
+    let notes = apply(&mut game);
+    game.step(1);
+    let expected = Vec::from_iter(CASES.iter().map(|case| case.3 + 1).chain([3]));
+    assert_eq!(game.value("counts"), format!("{expected:?}"), "{notes}");
+    assert!(notes.contains("case_2::VISITS` is declared by a macro"), "{notes}");
 }
 
 fn everything_reaches_new_code_and_state_stays(arguments: &[&str]) {

@@ -12,6 +12,7 @@ mod standard;
 use std::sync::Arc;
 
 use sideline_api::runtime::short_type_name;
+use sideline_common::messages::project::SCOPE_CRATE;
 use sideline_common::messages::reply::Completion;
 use sideline_common::messages::reply::{Reply, Status};
 use sideline_common::text::cursor::{self, Cursor, cursor_at_end};
@@ -118,6 +119,12 @@ impl Completer<'_> {
         match place {
             Cursor::Member { finished } => self.members(finished, begun),
             Cursor::Path(path) => {
+                let of_game = self.game.project.as_ref().zip(path.strip_prefix("crate"));
+                let path =
+                    &match of_game.filter(|(_, rest)| rest.is_empty() || rest.starts_with("::")) {
+                        Some((project, rest)) => format!("{SCOPE_CRATE}::{}{rest}", project.root),
+                        None => path.to_string(),
+                    };
                 let mut members = self.listing(path, Origin::Typed, begun)?.members;
                 members.retain(|item| item.kind != "field");
                 Some(members)

@@ -96,6 +96,10 @@ pub fn subjects(kind: &str) -> Vec<String> {
     }
     let kind =
         kind.trim_start_matches("(dyn ").trim_start_matches("dyn ").trim_start_matches("impl ");
+    let (start, inside) = kind.split_once('<').unwrap_or_default();
+    if let Some(target) = inside.strip_prefix("Target = ").filter(|_| start.contains("Deref")) {
+        return subjects(target);
+    }
     let (head, inside) =
         kind.split_at(kind.find(['<', ' ', ',', '>', ')', '(']).unwrap_or(kind.len()));
     match head {
@@ -149,6 +153,7 @@ mod tests {
         for (kind, expected) in [
             ("&'static mut a::Rc<b::Box<(dyn c::T + 'static)>>", "c::T b::Box a::Rc"),
             ("impl std::iter::Iterator<Item = u8>", "std::iter::Iterator"),
+            ("impl DerefMut<Target = ui::Ui>", "ui::Ui"),
             ("&[u8; 2]", "array slice"),
             ("(u8, u8)", ""),
         ] {

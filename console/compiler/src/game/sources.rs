@@ -23,8 +23,11 @@ impl GameInfo {
 }
 
 fn workspace_of(package: &Path) -> PathBuf {
+    // The table may also be written as a key, before all tables.
     let is_root = |folder: &&Path| {
-        fs::read_to_string(folder.join("Cargo.toml")).is_ok_and(|it| it.contains("[workspace"))
+        let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
+        let mut keys = manifest.lines().map(str::trim).take_while(|row| !row.starts_with('['));
+        manifest.contains("[workspace") || keys.any(|row| row.starts_with("workspace"))
     };
     package.ancestors().find(is_root).unwrap_or(package).into()
 }

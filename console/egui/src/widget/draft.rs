@@ -32,9 +32,9 @@ impl Draft {
             ui.ctx().request_repaint();
             if let Some(reply) = pending.try_take() {
                 self.errors = reply.diagnostics;
-                // An open bracket is no mistake yet. Such a text is sent only so that its end is guessed.
-                let is_finished = !sideline::is_unfinished(text);
-                self.errors.retain(|diagnostic| diagnostic.level == Level::Error && is_finished);
+                // That a text is not finished is no mistake yet.
+                let is_mistake = |it: &Diagnostic| it.code.is_some() || it.span.start < text.len();
+                self.errors.retain(|it| it.level == Level::Error && is_mistake(it));
                 self.pending = None;
             }
         }

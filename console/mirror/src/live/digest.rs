@@ -50,6 +50,14 @@ pub struct Digest {
     pub held_back: BTreeMap<u64, String>,
 }
 
+impl Digest {
+    /// Returns the entry of [`statics`](Self::statics) that a symbol with this path belongs to.
+    pub fn static_around(&self, path: &str) -> Option<&Option<String>> {
+        let mut around = path.match_indices("::").map(|(at, _)| &path[..at]).chain([path]);
+        around.find_map(|path| self.statics.get(path))
+    }
+}
+
 pub const ANY_TRAIT: &str = "$";
 
 #[derive(Serialize, Deserialize)]

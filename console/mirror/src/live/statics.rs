@@ -1,24 +1,24 @@
 //! Gives the statics that a patch could not otherwise find a symbol that it can.
 
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
-use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::ToTokens;
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use rustc_demangle::demangle;
 use syn::parse::ParseStream;
 use syn::spanned::Spanned;
-use syn::visit::Visit;
-use syn::{Attribute, Block, Expr, ItemStatic, Macro, Token, Type, Visibility};
+use syn::visit::{self, Visit};
+use syn::{Attribute, Block, Expr, Item, ItemStatic, Macro, Token, Type, Visibility};
 
 use crate::source::edits::{Cause, Edit};
-use crate::source::{FileId, end, last_name, start};
+use crate::source::{FileId, end, start};
 
 /// The names of statics that may start again: the hooks' own, which only the first version uses, and
 /// the one in each of tracing's macros.
 const HARMLESS: [&str; 2] = ["__SIDELINE_KEY", "__CALLSITE"];
 
-/// Macros that are often edited, and are known to declare no static with a type from their arguments.
-const PLAIN_MACROS: &str = "assert assert_eq assert_ne dbg debug eprint eprintln error format info \
-    matches panic print println todo trace unreachable vec warn write writeln";
+/// The macros of std that are often edited. They declare no static and no closure.
+const PLAIN_MACROS: &str = "assert assert_eq assert_ne dbg eprint eprintln format matches panic \
+    print println todo unreachable vec write writeln";
 
 /// A static, as `thread_local!` and `lazy_static!` declare it.
 pub struct Declared {
@@ -65,28 +65,56 @@ pub fn declared_by(tokens: TokenStream) -> syn::Result<Vec<Declared>> {
     syn::parse::Parser::parse2(each, tokens)
 }
 
-/// Returns the calls of macros in a body that may declare a static.
-pub fn calls_in(body: &Block) -> TokenStream {
-    struct Calls(TokenStream);
-    impl Visit<'_> for Calls {
+/// Returns all of a body that can decide the type and the symbol of a static that a macro declares in it:
+/// the calls, attributes and items, and the closures that a symbol's path counts. `is_of_std` tells whether
+/// a macro's name still means std's.
+pub fn surroundings_in(body: &Block, is_of_std: &dyn Fn(&str) -> bool) -> TokenStream {
+    struct Parts<'a> {
+        tokens: TokenStream,
+        is_of_std: &'a dyn Fn(&str) -> bool,
+        /// Whether an item, an attribute or a `const` block has been met, which may give any part another meaning.
+        has_declarations: bool,
+    }
+    impl<'ast> Visit<'ast> for Parts<'_> {
         fn visit_macro(&mut self, call: &Macro) {
-            let name = last_name(&call.path);
-            if PLAIN_MACROS.split_whitespace().all(|it| it != name) || has_call(call.tokens.clone())
-            {
-                call.to_tokens(&mut self.0);
+            let name = call.path.get_ident().map(Ident::to_string).unwrap_or_default();
+            let is_listed = PLAIN_MACROS.split_whitespace().any(|it| it == name);
+            if !(is_listed && (self.is_of_std)(&name) && is_plain(call.tokens.clone())) {
+                call.to_tokens(&mut self.tokens);
             }
         }
+        fn visit_item(&mut self, _: &Item) {
+            self.has_declarations = true;
+        }
+        fn visit_attribute(&mut self, _: &Attribute) {
+            self.has_declarations = true;
+        }
+        fn visit_expr(&mut self, expression: &'ast Expr) {
+            let outer = std::mem::take(&mut self.tokens);
+            visit::visit_expr(self, expression);
+            let inner = std::mem::replace(&mut self.tokens, outer);
+            self.has_declarations |= matches!(expression, Expr::Const(_));
+            let has_path = matches!(expression, Expr::Async(_) | Expr::Closure(_));
+            self.tokens.extend(if has_path { quote!({ #inner }) } else { inner });
+        }
     }
-    fn has_call(tokens: TokenStream) -> bool {
-        tokens.into_iter().any(|token| match token {
-            TokenTree::Group(group) => has_call(group.stream()),
-            TokenTree::Punct(mark) => mark.as_char() == '!',
-            _ => false,
+    let mut parts = Parts { tokens: TokenStream::new(), is_of_std, has_declarations: false };
+    parts.visit_block(body);
+    if parts.has_declarations { body.to_token_stream() } else { parts.tokens }
+}
+
+/// Returns whether the arguments of a macro are without calls of macros, blocks and closures.
+fn is_plain(tokens: TokenStream) -> bool {
+    let tokens = Vec::from_iter(tokens);
+    let is_call = |three: &[TokenTree; 3]| matches!(three, [TokenTree::Ident(_), TokenTree::Punct(mark), TokenTree::Group(_)] if mark.as_char() == '!');
+    !tokens.array_windows().any(is_call)
+        && tokens.iter().all(|token| match token {
+            TokenTree::Group(group) => {
+                group.delimiter() != Delimiter::Brace && is_plain(group.stream())
+            }
+            TokenTree::Punct(mark) => mark.as_char() != '|',
+            _ => true,
         })
-    }
-    let mut calls = Calls(TokenStream::new());
-    calls.visit_block(body);
-    calls.0
 }
 
 /// Returns whether the static with this path may be inside a function of this name.

@@ -220,9 +220,7 @@ impl Symbols {
                 }
                 let is_writable = statics::is_writable(object, &symbol);
                 let path = format!("{:#}", demangle(name));
-                let mut around =
-                    path.match_indices("::").map(|(at, _)| &path[..at]).chain([&*path]);
-                let known = around.find_map(|path| version.digest.statics.get(path));
+                let known = version.digest.static_around(&path);
                 let key = known.and_then(Option::as_ref);
                 let is_shared = match known {
                     Some(_) => is_writable || key.is_none_or(|key| !changed.contains(key)),

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use object::Object;
 use object::read::archive::ArchiveFile;
-use object::{Object, ObjectSymbol, SymbolScope};
 
 use super::unit::Unit;
 use crate::live::statics;
@@ -142,12 +142,11 @@ pub fn noticed_debug_impls(archive: &[u8]) -> Vec<(CrateId, String)> {
     found.collect()
 }
 
-/// Returns the paths of the statics in a library that a patch could not find.
-pub fn unexported_statics(archive: &[u8]) -> Vec<String> {
+/// Returns the paths of the statics in a library that can change.
+pub fn mutable_statics(archive: &[u8]) -> Vec<String> {
     let mut paths = Vec::new();
     for object in objects_in(archive).flat_map(object::File::parse) {
-        let hidden = object.symbols().filter(|it| it.scope() != SymbolScope::Dynamic);
-        paths.extend(hidden.filter_map(|it| statics::path_of_state(&object, &it)));
+        paths.extend(object.symbols().filter_map(|it| statics::path_of_state(&object, &it)));
     }
     paths
 }

@@ -81,9 +81,11 @@ impl LiveParts {
         Self { probes: probes.chain(of_constants).collect(), inventory }
     }
 
-    /// Returns whether the static with this path may be inside one of the crate's functions.
-    pub fn is_in_function(&self, path: &str) -> bool {
-        self.inventory.digest.functions.values().any(|it| statics::is_inside(path, &it.name))
+    /// Returns whether the source does not show the static with this path, and a function may have it.
+    pub fn is_of_inner_macro(&self, path: &str) -> bool {
+        let digest = &self.inventory.digest;
+        digest.static_around(path).is_none()
+            && digest.functions.values().any(|it| statics::is_inside(path, &it.name))
     }
 
     pub fn has_probes(&self) -> bool {

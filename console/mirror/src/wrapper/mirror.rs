@@ -140,11 +140,11 @@ impl<'a> Mirror<'a> {
             self.object_to(&findings::noticed_debug_impls(&library))?;
         }
         let known = self.decisions.macro_statics.len();
-        let hidden = findings::unexported_statics(&library).into_iter();
-        self.decisions.macro_statics.extend(hidden.filter(|it| self.live.is_in_function(it)));
+        let found = findings::mutable_statics(&library).into_iter();
+        self.decisions.macro_statics.extend(found.filter(|it| self.live.is_of_inner_macro(it)));
         if self.decisions.macro_statics.len() > known {
             // The key names no change. It only has the crate built again.
-            unit.object(&unit.folder, "unexported statics")?;
+            unit.object(&unit.folder, "statics of macros")?;
         }
         unit.write(DECISIONS, &self.decisions)?;
         let inputs = unit.correct_dep_info(&self.folder, self.live.has_probes())?;

@@ -116,10 +116,13 @@ fn a_missing_build_script_is_named() {
 fn rustdoc_is_needed_only_for_what_a_macro_declares_and_is_named_until_it_works() {
     let project = Project::new();
     let made = "macro_rules! made { ($($name:ident)*) => { impl Game { $(pub fn $name() {})* } } }";
-    project.write("src/lib.rs", &format!("{} {made} made!(Game reset);", LIBRARY));
+    project.write(
+        "src/lib.rs",
+        &format!("{} {made} made!(Game reset); impl Game {{ pub fn define() {{}} }}", LIBRARY),
+    );
     let mut game = project.start(&project.build("dev"));
     let of_source = game.call("complete", json!({ "source": "Game::def", "cursor": 9 }));
-    assert_eq!((&*of_source.status, &*of_source.items[0].label), ("ok", "default"));
+    assert_eq!((&*of_source.status, &*of_source.items[0].label), ("ok", "define"));
     let mut complete = || game.call("complete", json!({ "source": "Game::rese", "cursor": 10 }));
     complete().assert_fails("error", &["is missing", "rustdoc"]);
 

@@ -31,7 +31,8 @@ pub struct Crate {
 
 /// The crates of one build of the game. Several threads share it.
 pub struct Crates {
-    workspace: PathBuf,
+    /// Where the relative paths in a dep-info may start. A package can be left out of the workspace around it.
+    homes: [PathBuf; 2],
     project: Option<Arc<Project>>,
     own: BTreeSet<String>,
     /// The id of each crate that a line can name.
@@ -52,7 +53,7 @@ impl Crates {
         let direct =
             game.record.crates().map(|it| (it.name.into(), id_of(it.files[0].path.as_ref())));
         Self {
-            workspace: game.workspace(),
+            homes: [game.workspace(), game.record.home()],
             project: game.project.clone(),
             own: game.own_crates().into_iter().map(String::from).collect(),
             direct: direct.collect(),
@@ -114,11 +115,13 @@ impl Crates {
     fn read(&self, id: &str) -> Option<Crate> {
         let (dep_info, name) = (self.dep_infos.get(id)?, id.split('-').next()?);
         let text = fs::read_to_string(dep_info).ok()?;
-        let files = Vec::from_iter(files_in_dep_info(&text).map(|it| self.workspace.join(it)));
+        let first = files_in_dep_info(&text).next()?;
+        let home = self.homes.iter().find(|home| home.join(&first).exists())?;
+        let files = Vec::from_iter(files_in_dep_info(&text).map(|it| home.join(it)));
         let is_rust = |file: &&PathBuf| file.extension().is_some_and(|it| it == "rs");
         Some(Crate {
             id: id.into(),
-            root: files.iter().find(is_rust).filter(|root| root.exists())?.clone(),
+            root: files.iter().find(is_rust)?.clone(),
             files: files.iter().filter(is_rust).cloned().collect(),
             is_own: self.own.contains(name),
             features: features_of(dep_info, name),

@@ -111,12 +111,15 @@ impl<'a> Resolver<'a> {
             found = self.external(from, name);
         }
         if found.is_empty() {
-            found = self.look_up(from, name);
+            found = self.in_globs(from, name);
         }
+        // A module that is named like a primitive type, as glam has, does not hide that type.
+        let is_primitive = PRIMITIVES.split(' ').any(|it| it == name);
+        found.retain(|target| has_more || !is_primitive || !matches!(target, Target::Module(_)));
         if found.is_empty() {
             let of_std =
                 STD_PRELUDE.split_whitespace().find(|it| it.ends_with(&format!("::{name}")));
-            let primitive = PRIMITIVES.split(' ').find(|it| *it == name).map(String::from);
+            let primitive = is_primitive.then(|| name.into());
             found.extend(of_std.map(|it| format!("std::{it}")).or(primitive).map(Target::Std));
         }
         // The root has what `extern crate` declares, and in the 2015 edition all paths start there.
@@ -159,6 +162,10 @@ impl<'a> Resolver<'a> {
         {
             return found;
         }
+        self.in_globs(id, name)
+    }
+
+    fn in_globs(&mut self, id: ScopeId, name: &str) -> Vec<Target> {
         let public = self.through_globs(id, name, true, &mut HashSet::new());
         if public.is_empty() {
             self.through_globs(id, name, false, &mut HashSet::new())
@@ -264,7 +271,7 @@ impl<'a> Resolver<'a> {
             (Content::File(Some(path)), Some(owner)) => {
                 let start =
                     if parent.position == 0 { parent.file.parent()? } else { &parent.folder };
-                let file = Some(start.join(path)).filter(|file| *file != parent.file)?;
+                let file = Some(start.join(path)).filter(|file| owner.files.contains(file))?;
                 self.add_file(owner.clone(), &file, true, Some(id))
             }
             (Content::File(None), Some(owner)) => {
@@ -287,6 +294,9 @@ impl<'a> Resolver<'a> {
         owns_folder: bool,
         parent: Option<ScopeId>,
     ) -> Option<ScopeId> {
+        // A condition that is not known can leave a module inside itself.
+        let mut around = std::iter::successors(parent, |id| self.scopes[*id].parent);
+        around.all(|id| self.scopes[id].file != file).then_some(())?;
         let summary = self.crates.summary(&owner, file);
         self.has_doubt |= summary.is_none() && owner.is_own;
         (*summary).as_ref()?;

@@ -20,7 +20,10 @@ const FILES: [(&str, &str); 6] = [
         pub mod prelude {
             pub use crate::shapes::{ring::Ring as Circle, *};
             pub use std::collections::*;
+            pub use crate::f32::{self, *};
         }
+        mod chosen { pub mod quad { pub struct Quad { pub w: u8 } pub fn quad() {} } }
+        pub mod f32 { use crate::chosen::*; pub use quad::{quad, Quad}; }
         pub mod other { pub struct Ring; impl Ring { pub fn of_namesake(&self) {} } }
         "#,
     ),
@@ -42,6 +45,7 @@ const FILES: [(&str, &str); 6] = [
     (
         "engine/odd name.rs",
         r#"use crate::shapes::ring::*;
+        #[cfg(unknown)] #[path = "lib.rs"] mod cycle;
         impl
             Ring
         {
@@ -202,15 +206,18 @@ fn a_module_lists_what_a_glob_would_import() {
     check(
         &["game"],
         expect![[r#"
-        game ""
-          type Coin `struct Coin`
-          type Spin `trait Spin`
-          type Made ``
-          type Circle `struct Ring` A Ring.
-          type Side `enum Side`
-          type Sized2 `trait Sized2`
-          type Hoop `type Hoop`
-          Circle gets spin"#]],
+            game ""
+              type Coin `struct Coin`
+              type Spin `trait Spin`
+              type Made ``
+              module f32 `mod f32`
+              type Circle `struct Ring` A Ring.
+              type Quad `struct Quad`
+              function quad `fn quad()`
+              type Side `enum Side`
+              type Sized2 `trait Sized2`
+              type Hoop `type Hoop`
+              Circle gets spin"#]],
     );
 }
 
@@ -223,5 +230,17 @@ fn what_a_macro_may_declare_is_unknown_rather_than_nothing() {
             Missing is unknown
             engine::absent is nothing
             engine::prelude::Missing is nothing"#]],
+    );
+}
+
+#[test]
+fn a_module_hides_no_primitive_and_a_function_no_module() {
+    // The primitive is unknown because this game has no toolchain with documentation.
+    check(
+        &["f32", "Quad"],
+        expect![[r#"
+        f32 is unknown
+        Quad ""
+          field w `w: u8`"#]],
     );
 }

@@ -16,6 +16,9 @@ use crate::outline::{crate_id, real_name};
 use crate::source::edits::{Cause, Edit};
 use crate::source::{end, last_name, start, words};
 
+const BUILT_IN_ATTRIBUTES: [&str; 9] =
+    ["allow", "cfg", "cold", "doc", "expect", "inline", "must_use", "track_caller", "warn"];
+
 impl Walk<'_> {
     pub(super) fn add_function(
         &mut self,
@@ -63,6 +66,10 @@ impl Walk<'_> {
             let own_hint = written.iter().find(|it| it.path().is_ident("inline"));
             let place = own_hint.map_or(item_start..item_start, |it| it.span().byte_range());
             self.inventory.edits[0].push(Edit::replace(self.file, place, "#[inline] ", &cause));
+            // It is the one function that the mirror does not open.
+            if path == "main" && item_start == start(signature.span()) {
+                self.inventory.edits[1].push(Edit::insert(self.file, item_start, "pub ", &cause));
+            }
         }
         let declares_items = has_statics || count(&self.inventory.digest) > known;
         self.inventory.digest.functions.insert(
@@ -76,16 +83,30 @@ impl Walk<'_> {
         let known = self.context.macro_statics.iter();
         let own = Vec::from_iter(known.filter(|path| statics::is_inside(path, &summary.name)));
         for &path in &own {
-            // The type of the static can only come from these.
             let (attributes, signature) = (&function.attributes, function.signature);
-            let calls = statics::calls_in(function.body);
-            let fact = self.meaning(&quote!(#(#[#attributes])* #signature #calls));
+            // The macro of an attribute is given the whole body.
+            let is_built_in =
+                |it: &Meta| BUILT_IN_ATTRIBUTES.iter().any(|name| it.path().is_ident(name));
+            let body = match attributes.iter().all(is_built_in) && self.in_block.is_none() {
+                true => statics::surroundings_in(function.body, &|name| self.is_macro_of_std(name)),
+                false => function.body.to_token_stream(),
+            };
+            let fact = self.meaning(&quote!(#(#[#attributes])* #signature #body));
             // Several functions may have the name.
             let all = self.inventory.digest.macro_statics.entry(path.clone()).or_default();
             all.hash = hash_of((all.hash, fact.hash));
             all.words.extend(fact.words);
         }
         !own.is_empty()
+    }
+
+    /// A glob cannot hide a macro of std, since rustc calls that ambiguous.
+    fn is_macro_of_std(&self, name: &str) -> bool {
+        let outline = self.context.outline;
+        let mut imports = outline.modules.values().flat_map(|module| &module.imports);
+        outline.macro_crates.is_empty()
+            && outline.all_macros.iter().all(|(own, _)| own != name)
+            && imports.all(|import| import.name.as_deref() != Some(name))
     }
 
     fn role_of(&self, function: &Function<'_>) -> Role {

@@ -4,7 +4,6 @@ use std::sync::{LazyLock, Mutex};
 
 static STEPS: [u32; 1] = [1];
 static PLAIN: AtomicU32 = AtomicU32::new(0);
-static VISITED: AtomicU32 = AtomicU32::new(0);
 static LAZY: LazyLock<AtomicU32> = LazyLock::new(AtomicU32::default);
 static COUNTS: Mutex<Vec<u32>> = Mutex::new(Vec::new());
 static TALLY: Mutex<(u32, u32)> = Mutex::new((0, 0));
@@ -22,7 +21,6 @@ pub fn count() {
     static HIDDEN: AtomicU32 = AtomicU32::new(0);
     lazy_static::initialize(&OLD_STYLE);
     *TALLY.lock().unwrap() = Tally::next();
-    VISITED.store(visited(), Relaxed);
     let step = STEPS[0];
     let atomics = [&PLAIN, &*LAZY, &*OLD_STYLE, &HIDDEN].map(|it| it.fetch_add(step, Relaxed) + step);
     OUTER.set(OUTER.get() + step);
@@ -46,9 +44,4 @@ impl Tally {
     pub fn next() -> (u32, u32) {
         (calls!(), calls!() + 0)
     }
-}
-
-fn visited() -> u32 {
-    let bonus = 0;
-    outside::visits!(u64) as u32 + bonus
 }

@@ -4,9 +4,13 @@
 #[macro_export]
 macro_rules! visits {
     ($kind:ty) => {{
-        static VISITS: std::sync::Mutex<$kind> = std::sync::Mutex::new(0);
-        let mut visits = VISITS.lock().unwrap();
+        // With this struct, the symbol of the static is the same for every type.
+        struct Visits(std::sync::Mutex<$kind>);
+        static VISITS: Visits = Visits(std::sync::Mutex::new(0));
+        let mut visits = VISITS.0.lock().unwrap();
         *visits += 1;
         *visits
     }};
 }
+
+pub use visits as println;
