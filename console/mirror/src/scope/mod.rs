@@ -47,7 +47,9 @@ impl ScopeCrate {
         let (mut project, mut externs) = (Project::default(), BTreeMap::new());
         let (resolver, aliases, entries) = (Resolver::new(outlines), BTreeMap::new(), Vec::new());
         let mut writer = Writer { outlines, resolver, aliases, entries };
-        writer.frame(format!("pub mod {ALL_CRATES} {{"));
+        // Before it prints a type, rustc goes through all items that are not hidden, to see if its name
+        // is unique.
+        writer.frame(format!("#[doc(hidden)] pub mod {ALL_CRATES} {{"));
         for name in ["std", "core", "alloc"] {
             writer.aliases.insert(name.into(), name.into());
             project.crates.insert(name.into(), vec![name.into()]);
