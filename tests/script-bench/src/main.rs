@@ -46,7 +46,8 @@ fn saves(session: &mut Session) -> anyhow::Result<()> {
     for _ in 0..15 {
         pause();
         let version = hot.time(|| session.save())?;
-        pause();
+        // In release, the optimised build follows meanwhile.
+        (0..6).for_each(|_| pause());
         cargo.time(|| dylib.save(version))?;
     }
     let (hot, cargo) = (hot.median(), cargo.median());
