@@ -112,6 +112,7 @@ impl Subject<'_> {
         let (mut game, is_busy) = (self.started(folder), AtomicBool::new(true));
         thread::scope(|threads| {
             for _ in 0..thread::available_parallelism().map_or(2, usize::from) {
+                #[expect(clippy::missing_spin_loop, reason = "the core is to be kept busy")]
                 threads.spawn(|| while is_busy.load(Ordering::Relaxed) {});
             }
             let _stop = Stop(&is_busy);
