@@ -7,6 +7,7 @@ use std::rc::Rc;
 use sideline_common::messages::project::SCOPE_CRATE;
 use sideline_common::messages::reload::SCRIPT_ROOT;
 use sideline_common::messages::reload::Unit;
+use sideline_common::text::syntax::{Syntax, scan as scan_text};
 
 use super::crates::{Attempt, CrateFailure, CratePlan, Crates, LoadedCrate, Sources, read_sources};
 use super::manifests::Manifests;
@@ -19,6 +20,12 @@ use crate::rustc::diagnostics::{Level, Report};
 use crate::rustc::{CrateJob, SHARED_CRATE};
 
 const SHARED: &str = "__sideline_shared";
+
+/// The macros, attributes and derives whose output depends only on their input.
+const KNOWN_MACROS: &str = "Clone Copy Debug Default Deserialize Eq Hash Ord PartialEq PartialOrd \
+    ScriptState Serialize allow assert assert_eq assert_ne dbg debug default derive eprintln error \
+    expect format info inline matches panic print println serde state todo trace unreachable vec warn \
+    write writeln";
 
 pub(super) fn scan(
     folder: &Path,
@@ -111,14 +118,31 @@ fn build(
     is_cancelled: &mut dyn FnMut() -> bool,
 ) -> Result<Rc<LoadedCrate>, CrateFailure> {
     let dependencies = shared.map(|shared| (SHARED.into(), shared)).into_iter().collect();
-    // A task would run the unoptimised code for as long as it lasts.
     let may_hurry = crates.is_for_save
         && is_optimised(crates)
         && crates.game.shared_library().is_none()
         && !job.is_library
-        && !sources[0].1.contains("async");
+        && can_be_built_twice(&sources[0].1);
     let prepare = &|job: &CrateJob| attempts(folder, sources, job);
     crates.build(&CratePlan { sources, job, dependencies, prepare, may_hurry }, is_cancelled)
+}
+
+/// A task would run the unoptimised code for as long as it lasts. An unknown macro might declare other
+/// fields the second time, under the same `TypeId`.
+fn can_be_built_twice(source: &str) -> bool {
+    let pieces = scan_text(source).into_iter().filter(|(_, syntax)| *syntax != Syntax::Comment);
+    let pieces = Vec::from_iter(pieces.map(|(range, syntax)| (&source[range], syntax)));
+    let is_known = |word: &str| KNOWN_MACROS.split_whitespace().any(|known| known == word);
+    (0..pieces.len()).all(|at| match pieces[at..] {
+        [("async", _), ..] => false,
+        [(name, Syntax::Name), ("!", _), ("(" | "[" | "{", _), ..] => is_known(name),
+        [("#", _), ("[", _), ("derive", _), ..] => {
+            let list = pieces[at..].iter().take_while(|(piece, _)| *piece != "]");
+            list.filter(|(_, syntax)| *syntax == Syntax::Name).all(|(name, _)| is_known(name))
+        }
+        [("#", _), ("[", _), (name, _), ..] => is_known(name),
+        _ => true,
+    })
 }
 
 fn is_optimised(crates: &Crates) -> bool {
@@ -145,4 +169,21 @@ fn attempts(folder: &Path, sources: &Sources, job: &CrateJob) -> Result<Vec<Atte
     }
     attempts.dedup_by(|(one, _), (other, _)| one.generated == other.generated);
     Ok(attempts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::can_be_built_twice;
+
+    #[test]
+    fn a_task_or_an_unknown_macro_rules_out_a_second_build() {
+        assert!(can_be_built_twice(
+            "#[derive(Default, serde::Serialize)] struct A; // async\n vec![!(a)]"
+        ));
+        for source in
+            ["async fn run() {}", "fields!(A);", "#[derive(Debug, Made)]", "#[made] struct A;"]
+        {
+            assert!(!can_be_built_twice(source), "{source}");
+        }
+    }
 }
