@@ -177,7 +177,7 @@ impl Driver {
         let source = folder.join(format!("{stem}.rs"));
         fs::write(&source, &generated.file).map_err(Obstacle::disk(&folder))?;
         let built = self.with_sound_tools(|this| {
-            deadline.check_at(Stage::Waiting)?;
+            deadline.check()?;
             if this.shared.is_none() {
                 return this.compile_thin(generated, urgency, deadline);
             }

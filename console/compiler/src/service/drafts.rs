@@ -32,6 +32,7 @@ pub struct Guess {
 pub fn add(inbox: &mut Inbox, job: Job) -> Option<Job> {
     let (client, source) = (job.client, &job.typed.source);
     let is_short = source.len() <= LONGEST_GUESSED;
+    inbox.has_drafted = true;
     inbox.guesses.retain(|guess| guess.client != client);
     for source in is_short.then(|| endings_of(source)).into_iter().flatten() {
         let (shape, typed) = (rough_shape(&source), Typed { source, ..job.typed.clone() });

@@ -126,7 +126,10 @@ impl Service {
             let posts = mailboxes.each_ref().map(|mailbox| |call| mailbox.call(call));
             let [builder, reflector] =
                 posts.each_ref().map(|post| Caller { post, point: point.clone() });
-            builder.call(Builder::warm_up);
+            // A draft warms the builder up too, and a call would interrupt it.
+            if !mailboxes[0].has_drafted() {
+                builder.call(Builder::warm_up);
+            }
             // Undo needs these layouts, and the builder keeps them.
             let roots = Typed { purpose: Purpose::Roots, ..Typed::default() };
             reflector.call(move |builder, deadline| builder.build(&roots, deadline).map(drop));

@@ -38,6 +38,8 @@ pub struct Inbox {
     /// At most one draft for each client.
     pub drafts: VecDeque<Draft>,
     pub guesses: VecDeque<Guess>,
+    /// Whether any draft has been queued so far.
+    pub has_drafted: bool,
     pub is_closing: bool,
 }
 
@@ -57,6 +59,10 @@ impl Shared {
 pub struct Mailbox(Arc<Shared>);
 
 impl Mailbox {
+    pub fn has_drafted(&self) -> bool {
+        self.0.inbox().has_drafted
+    }
+
     /// A call that comes too late is dropped, which its caller notices.
     pub fn call(&self, call: Call) {
         let mut inbox = self.0.inbox();
