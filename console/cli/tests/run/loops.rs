@@ -69,11 +69,11 @@ fn locals_that_borrow_or_capture_need_the_same_set_up() {
 
 #[test]
 fn a_loop_that_cannot_be_replaced_is_named_and_its_callees_still_change() {
-    let (project, mut game) = started("trying");
+    let (project, mut game) = started("holding");
     project.edit(MAIN, "text + \"a\"", "text + \"b\"");
     project.edit(MAIN, "Some(longer(text))", "Some(longer(longer(text)))");
     let notes = apply(&mut game);
-    assert!(notes.contains("`trying` has a loop whose body cannot be replaced"), "{notes}");
+    assert!(notes.contains("`holding` has a loop whose body cannot be replaced"), "{notes}");
     game.step(1);
     assert_eq!(game.value("text"), "\"aab\"");
 }
@@ -87,6 +87,26 @@ fn a_body_that_moves_a_local_out_and_back_is_replaced() {
     assert_eq!(game.value("text"), "\"aaabc\"");
     let said = game.step(2).output + &game.eval("1").output;
     assert!(said.contains("gave aaabcabcabc"), "{said}");
+}
+
+#[test]
+fn a_moved_local_is_dropped_in_its_turn_after_a_question_mark_or_a_return() {
+    let (project, mut game) = started("trying");
+    project.edit(MAIN, "% 1) + 1", "% 1) + 5");
+    assert_eq!(apply(&mut game), "");
+    game.step(1);
+    assert_eq!(game.value("score"), "7");
+    let endings = [
+        (300, "newer older gave None"),
+        (20, "older newer gave None"),
+        (25, "older newer gave Some(30)"),
+    ];
+    for (score, ending) in endings {
+        game.value(&format!("score = {score};"));
+        let said = game.step(1).output + &game.eval("1").output;
+        assert!(said.contains(ending), "{said}");
+        game.value(":relaunch");
+    }
 }
 
 #[test]

@@ -4,14 +4,18 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
-use syn::{Block, Expr, Item, Label, Lifetime};
+use syn::{Block, Expr};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::exits::{Exits, label_of};
 use super::lending::{Local, Verdict, Verdicts};
 use super::within::Within;
 use crate::source::edits::{Cause, Edit};
 use crate::source::{FileId, end, mentions, start};
+
+/// How the key of a change ends that hands a moved local back before a `return` or a `?`. It is left
+/// out where the local has no value.
+pub const PUT_BACK: &str = " put back";
 
 pub struct MainLoop {
     /// The key of the change that makes the closure.
@@ -36,21 +40,6 @@ pub struct MainLoop {
     carrier: Option<[&'static str; 2]>,
 }
 
-/// The ways in which a body can be left.
-#[derive(Default)]
-struct Exits {
-    /// The labels that are declared around the code that is being visited, and the depth of loops.
-    labels: Vec<String>,
-    depth: usize,
-    has_break: bool,
-    has_value: bool,
-    has_try: bool,
-    /// The range of each `return`'s value. It is empty if there is none.
-    returns: Vec<Range<usize>>,
-    /// Each `break` or `continue` that names an outer loop.
-    jumps: Vec<(Range<usize>, String)>,
-}
-
 /// The edits for one loop, in the three groups whose order matters where loops are nested.
 #[derive(Default)]
 pub struct LoopEdits {
@@ -62,16 +51,14 @@ pub struct LoopEdits {
 impl MainLoop {
     pub fn new((whole, body): (&Expr, &Block), within: &Within, text: &str) -> Self {
         let label = label_of(whole).map(|label| label.name.to_string());
-        let mut exits =
-            Exits { labels: vec![label.clone().unwrap_or_default()], ..Exits::default() };
-        exits.visit_block(body);
+        let exits = Exits::of(body, label.as_deref());
         let inside = end(body.brace_token.span.open())..start(body.brace_token.span.close());
         let written = within.output.as_deref().filter(|it| *it != "!" && !it.contains("impl "));
         let outer_name = within.output.as_deref().and_then(|it| it.split('<').next());
         let carrier = match outer_name.map(str::trim_end) {
             Some(name) if name.ends_with("Option") => Some(["Some", "None"]),
             Some(name) if name.ends_with("Result") => Some(["Ok", "Err"]),
-            _ => exits.has_try.then_some(["Ok", "Err"]),
+            _ => (!exits.tries.is_empty()).then_some(["Ok", "Err"]),
         };
         // A loop that cannot end must stay so if it stands for the function's value.
         let can_break = exits.has_break || written == Some("()") || !matches!(whole, Expr::Loop(_));
@@ -123,7 +110,7 @@ impl MainLoop {
     ) -> LoopEdits {
         let cause = &Cause::Change(self.change.clone());
         let insert = |at, text: &str| Edit::insert(file, at, text, cause);
-        let success = self.carrier.map_or(String::new(), |[it, _]| format!("__sideline::{it}"));
+        let success = self.success();
         let is_moved = |local: &Local| self.moved(locals, verdicts).any(|it| it.key == local.key);
         let lent = || locals.iter().filter(|it| it.capture(verdicts).is_some() && !is_moved(it));
         let mut pointers: String = lent().map(|it| format!("&raw const {}, ", it.name)).collect();
@@ -139,16 +126,14 @@ impl MainLoop {
             declarations += &format!("let mut {name}; {typing}");
         }
         // Nor can it move out of one, so such a value goes in and out through an `Option`.
-        let (mut put_back, mut taken_back) = (String::new(), String::new());
-        for (number, Local { name, .. }) in self.moved(locals, verdicts).enumerate() {
-            let slot = format!("__sideline_moved{number}");
+        let moved = Moved(self.moved(locals, verdicts).map(|local| &*local.name).collect());
+        for (slot, name) in moved.slots() {
             markers += &format!("let mut {slot} = __sideline::Some({name}); ");
             pointers += &format!("&raw const {slot}, ");
             captures += &format!("let _ = &mut {slot}; ");
             declarations += &format!("let mut {name} = __sideline::moved(&mut {slot}, {name:?}); ");
-            put_back += &format!("{slot} = __sideline::Some({name}); ");
-            taken_back += &format!("{name} = __sideline::moved(&mut {slot}, {name:?}); ");
         }
+        let put_back: String = moved.put_back().collect();
         let value = if self.exits.has_value { "_" } else { "()" };
         let output = self.output.as_deref().map_or("()", |it| if is_nested { "_" } else { it });
         let label = self.label.as_ref().map_or(String::new(), |label| format!("{label}: "));
@@ -165,15 +150,7 @@ impl MainLoop {
             format!("{{ let mut __sideline_loop = __sideline::MainLoop::<{key}>::default(); ");
         let openings = vec![insert(self.whole.start, &guard), insert(at, &opening)];
         let mut edits = LoopEdits { openings, ..LoopEdits::default() };
-        for value in &self.exits.returns {
-            let [before, after] = match put_back.is_empty() {
-                true => Default::default(),
-                false => ["let __sideline_it = {".into(), format!("}}; {put_back}__sideline_it")],
-            };
-            let opening = format!(" {success}(__sideline::Flow::Return({{{before}");
-            edits.returns.push(insert(value.start, &opening));
-            edits.closings.push(insert(value.end, &format!("{after}}}))")));
-        }
+        self.write_returns(file, &moved, &mut edits);
         let jumps = self.jumps();
         for (range, jump) in &self.exits.jumps {
             let number = jumps.iter().position(|it| it == jump).unwrap_or_default();
@@ -184,40 +161,81 @@ impl MainLoop {
         let uses: String = lent().map(|local| format!("let _ = &{}; ", local.name)).collect();
         let closing = format!(
             "}} }}; {put_back}{success}(__sideline::Flow::Break(__sideline_value)) }}); {}",
-            self.call(&uses, &taken_back)
+            self.call(&uses, &moved)
         );
         edits.closings.extend([insert(self.inside.end, &closing), insert(self.whole.end, " }")]);
         edits
     }
 
+    /// Makes each `return` and `?` leave the closure, with the moved locals put back.
+    fn write_returns(&self, file: FileId, moved: &Moved<'_>, edits: &mut LoopEdits) {
+        let (cause, success) = (&Cause::Change(self.change.clone()), self.success());
+        let insert = |at, text: &str| Edit::insert(file, at, text, cause);
+        let put_back = |at: usize| {
+            moved.put_back().enumerate().map(move |(number, text)| {
+                let key = format!("{} {} {number}{PUT_BACK}", self.change, at - self.inside.start);
+                Edit::insert(file, at, text, &Cause::Change(key))
+            })
+        };
+        let (tries, [before, between, after]) = match moved.0.is_empty() {
+            true => Default::default(),
+            false => (&self.exits.tries[..], ["let __sideline_it = {", "}; ", "__sideline_it"]),
+        };
+        let [failure, converted] = match self.carrier {
+            Some([_, "None"]) => ["None"; 2],
+            _ => ["Err(__sideline_it)", "Err(__sideline::std::convert::From::from(__sideline_it))"],
+        };
+        for &Range { end, .. } in tries {
+            let arms = format!(
+                ") {{ {success}(__sideline_it) => __sideline_it, __sideline::{failure} => {{ "
+            );
+            edits.closings.push(Edit::replace(file, end - 1..end, arms, cause));
+            edits.closings.extend(put_back(end));
+            edits.closings.push(insert(end, &format!("return __sideline::{converted} }} }})")));
+        }
+        for value in &self.exits.returns {
+            let opening = format!(" {success}(__sideline::Flow::Return({{{before}");
+            edits.returns.push(insert(value.start, &opening));
+            edits.closings.push(insert(value.end, between));
+            edits.closings.extend(put_back(value.end));
+            edits.closings.push(insert(value.end, &format!("{after}}}))")));
+        }
+        edits.returns.extend(tries.iter().map(|it| insert(it.start, "(match (")));
+    }
+
+    /// Returns the variant that wraps the closure's result, if there is one.
+    fn success(&self) -> String {
+        self.carrier.map_or(String::new(), |[it, _]| format!("__sideline::{it}"))
+    }
+
     /// Returns the code that runs the closure and follows its result. `uses` makes rustc refuse a
     /// closure that takes a local by value.
-    fn call(&self, uses: &str, taken_back: &str) -> String {
+    fn call(&self, uses: &str, moved: &Moved<'_>) -> String {
         let arguments = "(__sideline_locals, __sideline_body)";
         let mut call = match self.is_async {
             true => format!("(unsafe {{ __sideline_loop.run_async{arguments} }}).await"),
             false => format!("(unsafe {{ __sideline_loop.run{arguments} }})"),
         };
-        if !taken_back.is_empty() {
-            call = format!("({{ let __sideline_it = {call}; {taken_back}__sideline_it }})");
-        }
+        let (taken_back, rest) = (moved.taken_back(), moved.rest_taken_back());
         if let Some([success, failure]) = self.carrier {
             let failure = format!("__sideline::{}", failure.replace("Err", "Err(__sideline_it)"));
             call = format!(
                 "(match {call} {{ __sideline::{success}(__sideline_it) => __sideline_it, \
-                 {failure} => return {failure} }})"
+                 {failure} => {{ {rest}return {failure} }} }})"
             );
         }
-        let mut arms = format!("__sideline::Flow::Continue => {{ {uses}}} ");
+        let mut arms = format!("__sideline::Flow::Continue => {{ {taken_back}{uses}}} ");
+        let mut add =
+            |way: &str, code: &str| _ = write!(arms, "__sideline::Flow::{way} => {{ {code} }} ");
         if self.can_break {
             let value = if self.exits.has_value { "__sideline_it" } else { "" };
-            let _ = write!(arms, "__sideline::Flow::Break(__sideline_it) => break {value}, ");
+            add("Break(__sideline_it)", &format!("{taken_back}break {value}"));
         }
         if self.output.is_some() {
-            arms += "__sideline::Flow::Return(__sideline_it) => return __sideline_it, ";
+            add("Return(__sideline_it)", &format!("{rest}return __sideline_it"));
         }
         for (number, jump) in self.jumps().iter().enumerate() {
-            let _ = write!(arms, "__sideline::Flow::Jump({number}) => {jump}, ");
+            add(&format!("Jump({number})"), &format!("{taken_back}{jump}"));
         }
         format!("match {call} {{ {arms}_ => __sideline::std::unreachable!() }} ")
     }
@@ -227,10 +245,7 @@ impl MainLoop {
         let name =
             error.strip_prefix("borrow of moved value: `").and_then(|it| it.strip_suffix('`'));
         let local = locals.iter().find(|it| Some(&*it.name) == name && !it.is_receiver);
-        // A `?` would leave the body without putting the value back.
-        local
-            .filter(|_| !self.exits.has_try)
-            .is_some_and(|it| verdicts.moved.insert((self.name.clone(), it.name.clone())))
+        local.is_some_and(|it| verdicts.moved.insert((self.name.clone(), it.name.clone())))
     }
 
     fn moved<'a>(
@@ -262,51 +277,30 @@ impl MainLoop {
     }
 }
 
-fn label_of(expr: &Expr) -> Option<&Label> {
-    match expr {
-        Expr::Loop(it) => it.label.as_ref(),
-        Expr::While(it) => it.label.as_ref(),
-        Expr::ForLoop(it) => it.label.as_ref(),
-        Expr::Block(it) => it.label.as_ref(),
-        _ => None,
-    }
-}
+/// The names of the locals that the body moves out and back.
+struct Moved<'a>(Vec<&'a str>);
 
-impl Exits {
-    /// Notes a jump, and returns whether it belongs to the loop itself.
-    fn note_jump(&mut self, whole: &Expr, word: &str, label: Option<&Lifetime>) -> bool {
-        let Some(label) = label.map(Lifetime::to_string) else { return self.depth == 0 };
-        let declared = self.labels.iter().rposition(|known| *known == label);
-        let has_value = matches!(whole, Expr::Break(it) if it.expr.is_some());
-        // One with a value stays as it is, and rustc then refuses the closure.
-        if declared.is_none() && !has_value {
-            self.jumps.push((whole.span().byte_range(), format!("{word} {label}")));
-        }
-        declared == Some(0)
-    }
-}
-
-impl Visit<'_> for Exits {
-    fn visit_expr(&mut self, expr: &Expr) {
-        match expr {
-            Expr::Closure(_) | Expr::Async(_) => return,
-            Expr::Try(_) => self.has_try = true,
-            Expr::Continue(it) => _ = self.note_jump(expr, "continue", it.label.as_ref()),
-            Expr::Break(it) if self.note_jump(expr, "break", it.label.as_ref()) => {
-                self.has_break = true;
-                self.has_value |= it.expr.is_some();
-            }
-            Expr::Return(it) => self.returns.push(end(it.return_token.span)..end(expr.span())),
-            _ => {}
-        }
-        let (known, depth) = (self.labels.len(), self.depth);
-        self.labels.extend(label_of(expr).map(|label| label.name.to_string()));
-        self.depth +=
-            usize::from(matches!(expr, Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_)));
-        visit::visit_expr(self, expr);
-        self.labels.truncate(known);
-        self.depth = depth;
+impl Moved<'_> {
+    fn slots(&self) -> impl Iterator<Item = (String, &str)> {
+        self.0.iter().enumerate().map(|(number, name)| (format!("__sideline_moved{number}"), *name))
     }
 
-    fn visit_item(&mut self, _: &Item) {}
+    fn put_back(&self) -> impl Iterator<Item = String> {
+        self.slots().map(|(slot, name)| format!("{slot} = __sideline::Some({name}); "))
+    }
+
+    fn taken_back(&self) -> String {
+        let take = |(slot, name)| format!("{name} = __sideline::moved(&mut {slot}, {name:?}); ");
+        self.slots().map(take).collect()
+    }
+
+    /// Takes back those that still have a value when the function ends, so that they are dropped in turn.
+    fn rest_taken_back(&self) -> String {
+        let take = |(slot, name)| {
+            format!(
+                "if let __sideline::Some(__sideline_left) = {slot}.take() {{ {name} = __sideline_left; }} "
+            )
+        };
+        self.slots().map(take).collect()
+    }
 }

@@ -79,10 +79,37 @@ fn moving() {
     }
 }
 
-fn trying() -> Option<()> {
+fn holding() -> Option<()> {
     let mut text = String::new();
     loop {
-        text = Some(longer(text))?; // trying
+        text = Some(longer(text))?; // holding
+        let _borrower = text.drain(..0);
+        Some(())?;
+    }
+}
+
+struct Loud(&'static str);
+
+impl Drop for Loud {
+    fn drop(&mut self) {
+        print!("{} ", self.0);
+    }
+}
+
+impl Game {
+    fn trying(&mut self) -> Result<u32, Box<dyn std::error::Error>> {
+        let (mut older, _newer) = (Loud("older"), Loud("newer"));
+        loop {
+            older = self.pass(older)?; // trying
+            self.score += u32::from(u8::try_from(self.score)? % 1) + 1;
+            if self.score == 30 {
+                return self.pass(older).map(|_| 30);
+            }
+        }
+    }
+
+    fn pass(&self, loud: Loud) -> Result<Loud, Box<dyn std::error::Error>> {
+        if self.score == 20 { Err("twenty".into()) } else { Ok(loud) }
     }
 }
 
@@ -135,7 +162,8 @@ fn main() {
         "borrowing" => borrowing(),
         "polling" => polling(),
         "storing" => storing(),
-        "trying" => _ = trying(),
+        "holding" => _ = holding(),
+        "trying" => println!("gave {:?}", Game { score: 0 }.trying().ok()),
         "moving" => moving(),
         _ => _ = answer(&mut (Box::new(()) as _)),
     }
