@@ -1,7 +1,7 @@
 //! Keeps values that are slow to make, in memory and on disk.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -10,6 +10,7 @@ use crate::build::disk_cache::DiskCache;
 use crate::game::GameInfo;
 use crate::rustc::Artifact;
 use crate::system::key::Key;
+use crate::system::locked;
 
 /// It is part of each key on disk, and must change with the values' types and meaning.
 const FORMAT: &str = "members 1";
@@ -67,8 +68,4 @@ impl<T: Serialize + DeserializeOwned> Memo<T> {
         }
         values.entry(key).or_insert_with(|| Arc::new(value)).clone()
     }
-}
-
-fn locked<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
-    value.lock().unwrap_or_else(PoisonError::into_inner)
 }

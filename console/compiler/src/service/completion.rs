@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use crate::build::arrival::ReachedPoint;
 use crate::build::caller::Caller;
 use crate::complete::{Completer, DocIndex, LastReceiver, Runs, Rustdoc};
 use crate::game::GameInfo;
-use crate::system::{self, STACK_SIZE};
+use crate::system::{self, STACK_SIZE, locked};
 
 /// How long reading ahead waits, so that the game's start and the first tools go first.
 const BEFORE_READING: Duration = Duration::from_millis(500);
@@ -170,8 +170,4 @@ fn spawn(work: impl FnOnce() + Send + 'static) -> bool {
         .stack_size(STACK_SIZE)
         .spawn(work)
         .is_ok()
-}
-
-fn locked<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
-    value.lock().unwrap_or_else(PoisonError::into_inner)
 }

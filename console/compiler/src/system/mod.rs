@@ -1,4 +1,4 @@
-//! Provides hashing, and all that differs between operating systems. No other layer has a `cfg` for
+//! Provides hashing, locking, and all that differs between operating systems. No other layer has a `cfg` for
 //! an operating system.
 
 pub mod key;
@@ -14,6 +14,8 @@ mod tuning;
 #[cfg_attr(windows, path = "windows/process_group.rs")]
 mod process_group;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use process_group::ProcessGroup;
 pub use tuning::*;
 
@@ -28,3 +30,8 @@ pub const IMPORT_LIBRARY_ENDING: Option<&str> =
 /// The stack size for threads that parse, since the parser recurses. This only reserves address
 /// space: memory is used only for the part that a deeply nested line touches.
 pub const STACK_SIZE: usize = 256 << 20;
+
+/// Locks the mutex, even if a thread has panicked while it held it.
+pub fn locked<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
+    value.lock().unwrap_or_else(PoisonError::into_inner)
+}
