@@ -42,6 +42,8 @@ impl Graphical {
     pub fn show(mut self) -> anyhow::Result<()> {
         let mut overlay = Overlay::default();
         window::set_style(overlay.context());
+        // Each blink would have the picture painted again, and the game upload it.
+        overlay.context().all_styles_mut(|style| style.visuals.text_cursor.blink = false);
         let mut needs_window = !self.is_in_game;
         loop {
             if needs_window {
