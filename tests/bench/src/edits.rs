@@ -6,10 +6,11 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
 use sideline_harness::Game;
+use sideline_harness::command::build_command;
 use sideline_harness::processes::{children, resident_kb};
 use sideline_harness::times::{Times, pause};
 
-use crate::run::{build_command, copy_game};
+use crate::run::copy_game;
 use crate::subsecond;
 
 pub const ROUNDS: usize = 7;
@@ -45,7 +46,7 @@ impl Edited<'_> {
 
 /// Each function is given by its game's folder, its file, and the text that it starts with.
 pub fn report(functions: &[[String; 3]], dx: Option<&Path>) -> anyhow::Result<()> {
-    let (sideline, folder) = (build_command()?, tempfile::tempdir()?);
+    let (sideline, folder) = (build_command(), tempfile::tempdir()?);
     println!("\n## Editing the game\n\n| | plain | `sideline run` | ratio |\n|---|--:|--:|--:|");
     for (number, function) in functions.iter().enumerate() {
         latencies((&sideline, dx), function, &folder.path().join(number.to_string()))?;

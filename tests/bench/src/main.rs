@@ -7,6 +7,7 @@ mod definitions;
 mod edits;
 mod evcxr;
 mod frames;
+mod idle;
 mod latency;
 mod lines;
 mod plain;
@@ -41,6 +42,8 @@ enum Part {
     Edits,
     /// Nor this one
     Switches,
+    /// Nor this one, which also needs xdotool
+    Idle,
 }
 
 /// Sideline's benchmark. Leave the machine idle while it runs.
@@ -60,8 +63,8 @@ struct Arguments {
     /// For `edits`: the folder of a game, one of its files, and the start of a function there
     #[arg(long, num_args = 3, value_names = ["DIR", "FILE", "TEXT"])]
     function: Vec<String>,
-    /// For `switches`: a game, the function that updates it, and how it is run
-    #[arg(long, num_args = 5, value_names = ["DIR", "FILE", "TEXT", "PROFILE", "ARGUMENTS"])]
+    /// For `switches`: a game, the function that updates it, one that runs in each frame, and how it is run
+    #[arg(long, num_args = 6, value_names = ["DIR", "FILE", "UPDATE", "FRAME", "PROFILE", "ARGUMENTS"])]
     update: Vec<String>,
     /// For `edits`: the folders of two versions of a game, whose changes are applied one by one
     #[arg(long, num_args = 2, value_names = ["OLD", "NEW"])]
@@ -123,6 +126,9 @@ fn main() -> anyhow::Result<()> {
     }
     if arguments.parts.contains(&Part::Switches) {
         switches::report(arguments.update.as_chunks().0)?;
+    }
+    if arguments.parts.contains(&Part::Idle) {
+        idle::report()?;
     }
     if arguments.parts.contains(&Part::Edits) {
         edits::report(arguments.function.as_chunks().0, arguments.subsecond.as_deref())?;

@@ -8,10 +8,11 @@ use std::process::{Command, Stdio};
 
 use anyhow::ensure;
 use sideline_harness::Game;
+use sideline_harness::command::build_command;
 use syn::spanned::Spanned;
 use syn::{ImplItem, Item};
 
-use crate::run::{build_command, copy_game};
+use crate::run::copy_game;
 
 /// Returns the range of each function and method of a file, by its name and that of its impl.
 fn functions_in(text: &str) -> BTreeMap<String, Range<usize>> {
@@ -38,7 +39,7 @@ fn functions_in(text: &str) -> BTreeMap<String, Range<usize>> {
 }
 
 pub fn report([old, new]: &[PathBuf; 2]) -> anyhow::Result<()> {
-    let (sideline, folder) = (build_command()?, tempfile::tempdir()?);
+    let (sideline, folder) = (build_command(), tempfile::tempdir()?);
     let copy = folder.path().join("game");
     copy_game(old, &copy)?;
     // Each change is a file, a function there, and its new text.

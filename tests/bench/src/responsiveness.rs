@@ -6,10 +6,10 @@ use std::process::{Command, Stdio};
 
 use anyhow::ensure;
 use sideline_harness::Game;
-use sideline_harness::responsiveness::Subject;
+use sideline_harness::command::{CHECKOUT, build_command};
+use sideline_harness::responsiveness::{PARTS, Subject, among};
 
 use crate::lines::LINES;
-use crate::run::{CHECKOUT, build_command};
 
 /// Lines that need no crate, and that make rustc instantiate much of std.
 const OF_STD: [&str; 6] = [
@@ -34,13 +34,7 @@ fn main() {
 
 /// `wanted` has the names of the ways to run and of the parts. Where it has none, all are measured.
 pub fn report(wanted: &[String]) -> anyhow::Result<()> {
-    let among = |all: &'static [&str]| {
-        move |name: &str| {
-            wanted.iter().any(|it| it == name) || wanted.iter().all(|it| !all.contains(&&**it))
-        }
-    };
-    let (is_way, is_part) =
-        (among(&["embedded", "run"]), among(&sideline_harness::responsiveness::PARTS));
+    let (is_way, is_part) = (among(&["embedded", "run"], wanted), among(&PARTS, wanted));
     let (program, folder) = (std::env::current_exe()?, tempfile::tempdir()?);
     let embedded = Subject {
         name: "The demo, embedded",
@@ -59,7 +53,7 @@ pub fn report(wanted: &[String]) -> anyhow::Result<()> {
     }
     if is_way("run") {
         let (sideline, project) =
-            (build_command()?, Path::new(CHECKOUT).join("target/tmp/plain-demo"));
+            (build_command(), Path::new(CHECKOUT).join("target/tmp/plain-demo"));
         let manifest = format!(
             "workspace = {{}}\npackage = {{ name = 'plain', edition = '2024' }}\n[dependencies]
             sideline-demo-game.path = '{CHECKOUT}/host/game'\nsideline-prelude.path = '{CHECKOUT}/prelude'"

@@ -1,16 +1,16 @@
 //! `sideline run` beside plain `cargo run`.
 
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
 
 use anyhow::{Context, ensure};
 use sideline::attach::{Remote, running_games};
 use sideline::{Endpoint, Request, Status};
+use sideline_harness::command::{CHECKOUT, Running, build_command};
 use sideline_harness::times::{Times, pause};
 
-pub const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const ROUNDS: usize = 7;
 
 /// A macroquad game that prints its median frame time, in nanoseconds.
@@ -36,17 +36,9 @@ const LINES: [&str; 4] = [
     "{ let mut all_@ = vec![SCORE, 3, 2]; all_@.sort(); all_@ }",
 ];
 
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = (self.0.kill(), self.0.wait());
-    }
-}
-
 /// `projects` are the folders of games that have a window. They are copied, and not changed.
 pub fn report(projects: &[PathBuf]) -> anyhow::Result<()> {
-    let (sideline, folder) = (build_command()?, tempfile::tempdir()?);
+    let (sideline, folder) = (build_command(), tempfile::tempdir()?);
     let timed = folder.path().join("frames");
     fs::create_dir_all(timed.join("src"))?;
     fs::write(timed.join("src/main.rs"), TIMED_GAME)?;
@@ -54,7 +46,7 @@ pub fn report(projects: &[PathBuf]) -> anyhow::Result<()> {
         "package = { name = 'frames', edition = '2024' }\ndependencies.macroquad = '0.4'";
     fs::write(timed.join("Cargo.toml"), manifest)?;
     // This also builds the agent, which is done once for all projects.
-    let frames = frames([Path::new("cargo"), &sideline], &timed, &[])?;
+    let frames = frames([Path::new("cargo"), &sideline], &timed)?;
 
     println!(
         "\n## `sideline run`\n\n| | `cargo run` | `sideline run` | ratio |\n|---|--:|--:|--:|"
@@ -69,14 +61,6 @@ pub fn report(projects: &[PathBuf]) -> anyhow::Result<()> {
         1.0,
     );
     Ok(())
-}
-
-/// Builds `sideline` as it would be installed, and returns its path.
-pub fn build_command() -> anyhow::Result<PathBuf> {
-    let mut build = Command::new(env!("CARGO"));
-    build.args(["build", "--release", "--package=sideline-cli"]).current_dir(CHECKOUT);
-    ensure!(build.status()?.success(), "the command did not build");
-    Ok(Path::new(CHECKOUT).join("target/release/sideline"))
 }
 
 /// Copies a game without its builds.
@@ -131,25 +115,23 @@ fn starts(commands: [&Path; 2], project: &Path, scratch: &Path) -> anyhow::Resul
 }
 
 /// The game prints its median frame time in nanoseconds, and ends.
-pub fn frames(
-    commands: [&Path; 2],
-    project: &Path,
-    options: &[&str],
-) -> anyhow::Result<[Times; 2]> {
+fn frames(commands: [&Path; 2], project: &Path) -> anyhow::Result<[Times; 2]> {
     let mut times = <[Times; 2]>::default();
     for side in (0..ROUNDS * 2).map(|round| round % 2) {
-        let ended = Command::new(commands[side])
-            .args(["run", "--quiet"])
-            .args(options)
-            .current_dir(project)
-            .output()?;
-        let said = String::from_utf8_lossy(&ended.stderr);
-        let nanos = String::from_utf8(ended.stdout)?.lines().last().unwrap_or_default().parse();
-        times[side].push(Duration::from_nanos(
-            nanos.with_context(|| format!("it needs a display: {said}"))?,
-        ));
+        let mut command = Command::new(commands[side]);
+        let [frame] =
+            printed_times(command.args(["run", "--quiet"]).current_dir(project).output()?)?;
+        times[side].push(frame);
     }
     Ok(times)
+}
+
+/// Reads the times, in nanoseconds, that a game has printed last.
+pub fn printed_times<const N: usize>(ended: Output) -> anyhow::Result<[Duration; N]> {
+    let [said, printed] = [&ended.stderr, &ended.stdout].map(|it| String::from_utf8_lossy(it));
+    let numbers = printed.lines().last().unwrap_or_default().split(' ').flat_map(str::parse);
+    let times = Vec::from_iter(numbers.map(Duration::from_nanos)).try_into();
+    times.ok().with_context(|| format!("it needs a display: {said}"))
 }
 
 /// The game that `sideline new` writes has a console of its own, so one process serves both sides.
@@ -169,7 +151,7 @@ fn lines(sideline: &Path, scratch: &Path) -> anyhow::Result<[Times; 2]> {
     fs::write(&main, fs::read_to_string(&main)?.replace("from_millis(16)", "from_millis(1)"))?;
     let mut command = Command::new(sideline);
     command.args(["run", "--quiet", "--console=none"]).current_dir(&game).stdout(Stdio::null());
-    let mut running = Running(command.env("XDG_DATA_HOME", scratch).spawn()?);
+    let mut running = Running::start(command.env("XDG_DATA_HOME", scratch));
     let mut games = Vec::new();
     while games.len() < 2 {
         ensure!(running.0.try_wait()?.is_none(), "the game has ended");

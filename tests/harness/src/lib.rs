@@ -1,6 +1,7 @@
 //! Drives a game over the protocol, for tests and the benchmark. Whatever goes wrong is a panic.
 
 mod answer;
+pub mod command;
 mod compiler;
 pub mod files;
 mod game;

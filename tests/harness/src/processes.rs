@@ -70,6 +70,18 @@ pub fn cpu_ticks(id: u32) -> Option<u64> {
     text.rsplit_once(") ")?.1.split(' ').nth(11)?.parse().ok()
 }
 
+/// Returns the ids of its threads.
+pub fn threads(id: u32) -> Vec<u32> {
+    let all = fs::read_dir(format!("/proc/{id}/task")).expect("it is running").flatten();
+    all.filter_map(|thread| thread.file_name().to_str()?.parse().ok()).collect()
+}
+
+/// Returns how long a thread has computed, or zero if it has ended.
+pub fn cpu_time(thread: u32) -> Duration {
+    let record = fs::read_to_string(format!("/proc/{thread}/schedstat")).unwrap_or_default();
+    Duration::from_nanos(record.split(' ').next().and_then(|it| it.parse().ok()).unwrap_or(0))
+}
+
 /// Sends it a signal, such as `KILL`.
 pub fn signal(id: u32, name: &str) {
     let script = ["-c", r#"kill -s "$0" "$1""#, name, &id.to_string()];

@@ -16,7 +16,7 @@ use crate::typing::{distinct, working_hour};
 const STARTS: usize = 3;
 
 /// How long a person takes from the game's first frame to the first key.
-const BEFORE_FIRST_KEY: Duration = Duration::from_secs(2);
+pub const BEFORE_FIRST_KEY: Duration = Duration::from_secs(2);
 
 /// How long the first run lasts, so that the second finds what it has read.
 const FIRST_RUN: Duration = Duration::from_secs(15);
@@ -40,6 +40,11 @@ pub struct Subject<'a> {
 
 /// The table's parts.
 pub const PARTS: [&str; 4] = ["lines", "starts", "hour", "busy"];
+
+/// Returns a test for whether one of `all` is to be measured. If `wanted` names none of them, all are.
+pub fn among<'a>(all: &'a [&str], wanted: &'a [String]) -> impl Fn(&str) -> bool + Copy + 'a {
+    move |name| wanted.iter().any(|it| it == name) || wanted.iter().all(|it| !all.contains(&&**it))
+}
 
 impl Subject<'_> {
     /// Measures those of the [`PARTS`] that it `wants`.
@@ -157,7 +162,8 @@ fn complete(game: &mut Game, (text, member): (&str, &str)) {
     assert!(answer.items.iter().any(|item| item.label == member), "{text}: {answer:?}");
 }
 
-fn row(what: &str, ours: &Times, other: &Times) {
+/// Prints a row of the table.
+pub fn row(what: &str, ours: &Times, other: &Times) {
     let (ours, other) = (ours.median(), other.median());
     println!("| {what} | {ours:.1} | {other:.1} | {:.2} |", ours / other);
 }

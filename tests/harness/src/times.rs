@@ -47,6 +47,11 @@ impl Times {
         self.percentile(50)
     }
 
+    /// Suits samples of the same work, which other programs on the machine can only slow down.
+    pub fn least(&self) -> f64 {
+        self.percentile(0)
+    }
+
     /// By nearest rank.
     pub fn percentile(&self, percent: usize) -> f64 {
         let mut sorted = self.0.clone();

@@ -43,9 +43,8 @@ impl Dylib {
         // A constant is compiled only where it is used.
         let entry = "#[unsafe(no_mangle)] pub fn definition() -> Definition { DEFINITION }";
         fs::write(self.folder.join("lib.rs"), source(version) + entry)?;
-        let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--offline", "--target-dir", "target", "--profile", profile]);
+        cargo.args(["build", "--offline", "--target-dir", "target", "--profile", crate::PROFILE]);
         let built = cargo.current_dir(&self.folder).output()?;
         ensure!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
         Ok(())

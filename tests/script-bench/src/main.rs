@@ -8,6 +8,7 @@ mod realms;
 #[cfg(feature = "rivals")]
 mod rivals;
 mod session;
+mod supervised;
 mod tasks;
 
 use sideline_harness::processes::resident_kb;
@@ -15,15 +16,19 @@ use sideline_harness::times::{Times, pause};
 
 use self::dylib::Dylib;
 use self::session::{DT, Session};
+use self::supervised::Supervised;
 
 const PARTICLES: u32 = 10_000;
+const PROFILE: &str = if cfg!(debug_assertions) { "dev" } else { "release" };
 
 fn main() -> anyhow::Result<()> {
     let parts: Vec<String> = std::env::args().skip(1).collect();
     let wants = |part: &str| parts.is_empty() || parts.iter().any(|wanted| wanted == part);
     let mut session = Session::start()?;
     if wants("saves") {
-        saves(&mut session)?;
+        saves("embedded", || session.save())?;
+        let mut game = Supervised::start()?;
+        saves("under `sideline run`", || game.save())?;
     }
     if wants("reloads") {
         reloads(&mut session)?;
@@ -41,17 +46,17 @@ fn main() -> anyhow::Result<()> {
     Ok(())
 }
 
-fn saves(session: &mut Session) -> anyhow::Result<()> {
+fn saves(way: &str, mut save: impl FnMut() -> anyhow::Result<u32>) -> anyhow::Result<()> {
     let (dylib, mut hot, mut cargo) = (Dylib::new()?, Times::default(), Times::default());
     for _ in 0..15 {
         pause();
-        let version = hot.time(|| session.save())?;
+        let version = hot.time(&mut save)?;
         // In release, the optimised build follows meanwhile.
         (0..6).for_each(|_| pause());
         cargo.time(|| dylib.save(version))?;
     }
     let (hot, cargo) = (hot.median(), cargo.median());
-    println!("| from a save to the new behaviour | {hot:.0} ms |");
+    println!("| from a save to the new behaviour, {way} | {hot:.0} ms |");
     println!(
         "| `cargo build` of it as a dynamic library | {cargo:.0} ms, {:.2} times as long |",
         cargo / hot

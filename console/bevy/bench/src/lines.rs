@@ -6,9 +6,8 @@ use std::process::{Command, Stdio};
 
 use cargo_metadata::Message;
 use sideline_harness::Game;
-use sideline_harness::responsiveness::{PARTS, Subject};
-
-const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../..");
+use sideline_harness::command::build_command;
+use sideline_harness::responsiveness::{PARTS, Subject, among};
 
 const LINES: [&str; 9] = [
     r#"world.component::<Transform>("Ship").translation.x += 5.0;"#,
@@ -24,16 +23,12 @@ const LINES: [&str; 9] = [
 
 /// `wanted` has the names of profiles, of ways to run and of parts. Where it has none, all are measured.
 pub fn report(wanted: &[String]) {
-    let among = |all: &'static [&str]| {
-        move |name: &str| {
-            wanted.iter().any(|it| it == name) || wanted.iter().all(|it| !all.contains(&&**it))
-        }
-    };
     const PROFILES: [&str; 2] = ["dev", "recommended"];
-    let (is_way, is_part) = (among(&["embedded", "run"]), among(&PARTS));
+    let parts = [&PARTS[..], &["window"]].concat();
+    let (is_way, is_part) = (among(&["embedded", "run"], wanted), among(&parts, wanted));
     let (folder, sideline) =
         (tempfile::tempdir().expect("there is a temporary folder"), build_command());
-    for profile in PROFILES.into_iter().filter(|it| among(&PROFILES)(it)) {
+    for profile in PROFILES.into_iter().filter(|it| among(&PROFILES, wanted)(it)) {
         let (externs, embedded) = build(profile);
         let subject = Subject {
             name: &format!("Bevy in the profile `{profile}`, embedded"),
@@ -48,14 +43,22 @@ pub fn report(wanted: &[String]) {
         };
         if is_way("embedded") {
             subject.report(is_part);
+            if is_part("window") {
+                crate::window::report(LINES[0], |cache| {
+                    let mut command = Command::new(&embedded);
+                    command.arg(cache).arg("window");
+                    command
+                });
+            }
         }
-        let command = |cache: &Path| {
+        let run = |cache: &Path, more: &[&str]| {
             let mut command = Command::new(&sideline);
-            command.args(["run", "--quiet", "--json", "--bin=plain", "--profile", profile]);
+            command.args(["run", "--quiet", "--bin=plain", "--profile", profile]);
             command.arg("--cache-dir").arg(cache).arg("--data-dir").arg(cache);
-            command.current_dir(env!("CARGO_MANIFEST_DIR"));
+            command.args(more).current_dir(env!("CARGO_MANIFEST_DIR"));
             command
         };
+        let command = |cache: &Path| run(cache, &["--json"]);
         if is_way("run") {
             assert!(
                 command(folder.path()).stdin(Stdio::null()).status().expect("it starts").success()
@@ -63,16 +66,11 @@ pub fn report(wanted: &[String]) {
             let name = &format!("Bevy in the profile `{profile}`, under `sideline run`");
             Subject { name, start: &|cache| Game::start(&mut command(cache)), ..subject }
                 .report(is_part);
+            if is_part("window") {
+                crate::window::report(LINES[0], |cache| run(cache, &["--", "window"]));
+            }
         }
     }
-}
-
-/// Builds `sideline` as it would be installed, and returns its path.
-fn build_command() -> String {
-    let mut build = Command::new(env!("CARGO"));
-    build.args(["build", "--release", "--package=sideline-cli"]).current_dir(CHECKOUT);
-    assert!(build.status().expect("cargo starts").success());
-    format!("{CHECKOUT}/target/release/sideline")
 }
 
 /// Returns rustc's arguments for the game's crates, and the game that has a console.

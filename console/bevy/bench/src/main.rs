@@ -2,6 +2,7 @@
 
 mod lines;
 mod relink;
+mod window;
 
 use std::process::Command;
 
