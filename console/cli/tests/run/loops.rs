@@ -100,6 +100,7 @@ fn a_moved_local_is_dropped_in_its_turn_after_a_question_mark_or_a_return() {
         (300, "newer older gave None"),
         (20, "older newer gave None"),
         (25, "older newer gave Some(30)"),
+        (35, "shadow newer older gave None"),
     ];
     for (score, ending) in endings {
         game.value(&format!("score = {score};"));

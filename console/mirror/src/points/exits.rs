@@ -15,8 +15,7 @@ pub struct Exits {
     depth: usize,
     pub has_break: bool,
     pub has_value: bool,
-    /// The range of each expression that ends with `?`.
-    pub tries: Vec<Range<usize>>,
+    pub has_try: bool,
     /// The range of each `return`'s value. It is empty if there is none.
     pub returns: Vec<Range<usize>>,
     /// Each `break` or `continue` that names an outer loop.
@@ -57,7 +56,7 @@ impl Visit<'_> for Exits {
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
             Expr::Closure(_) | Expr::Async(_) => return,
-            Expr::Try(_) => self.tries.push(expr.span().byte_range()),
+            Expr::Try(_) => self.has_try = true,
             Expr::Continue(it) => _ = self.note_jump(expr, "continue", it.label.as_ref()),
             Expr::Break(it) if self.note_jump(expr, "break", it.label.as_ref()) => {
                 self.has_break = true;

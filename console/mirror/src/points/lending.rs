@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::source::edits::Edit;
 
 const UNSET: &str = "it may have no value yet";
+const MOVED: &str = "it was moved";
 
 pub struct Local {
     pub name: String,
@@ -75,6 +76,10 @@ impl Local {
         self.is_live && matches!(verdicts.of(self), Verdict::LeftOut(reason) if reason == UNSET)
     }
 
+    pub fn was_moved(&self, verdicts: &Verdicts) -> bool {
+        matches!(verdicts.of(self), Verdict::LeftOut(reason) if reason.starts_with(MOVED))
+    }
+
     /// Returns statements with which a closure borrows the whole local as freely as it is lent.
     pub fn capture(&self, verdicts: &Verdicts) -> Option<String> {
         let name = &self.name;
@@ -132,7 +137,7 @@ impl Verdicts {
         let is_mutable = |local: &Local| *self.of(local) != Verdict::Shared;
         let borrower = objection.others.last().copied();
         let (local, reason) = match (objection.code, objection.primary, borrower) {
-            ("E0382", Some(local), _) => (local, format!("it was moved{at}")),
+            ("E0382", Some(local), _) => (local, format!("{MOVED}{at}")),
             ("E0381", Some(local), _) => (local, UNSET.into()),
             ("E0596" | "E0594" | "E0525", Some(local), _) | ("E0525", None, Some(local))
                 if is_mutable(local) =>

@@ -13,10 +13,6 @@ use super::within::Within;
 use crate::source::edits::{Cause, Edit};
 use crate::source::{FileId, end, mentions, start};
 
-/// How the key of a change ends that hands a moved local back before a `return` or a `?`. It is left
-/// out where the local has no value.
-pub const PUT_BACK: &str = " put back";
-
 pub struct MainLoop {
     /// The key of the change that makes the closure.
     pub change: String,
@@ -33,6 +29,8 @@ pub struct MainLoop {
     label: Option<String>,
     exits: Exits,
     is_async: bool,
+    /// Whether the function has `unsafe` code, which may have kept the address of a local.
+    has_unsafe: bool,
     can_break: bool,
     /// The type that a `return` takes, if the body may have one.
     output: Option<String>,
@@ -58,7 +56,7 @@ impl MainLoop {
         let carrier = match outer_name.map(str::trim_end) {
             Some(name) if name.ends_with("Option") => Some(["Some", "None"]),
             Some(name) if name.ends_with("Result") => Some(["Ok", "Err"]),
-            _ => (!exits.tries.is_empty()).then_some(["Ok", "Err"]),
+            _ => exits.has_try.then_some(["Ok", "Err"]),
         };
         // A loop that cannot end must stay so if it stands for the function's value.
         let can_break = exits.has_break || written == Some("()") || !matches!(whole, Expr::Loop(_));
@@ -79,6 +77,7 @@ impl MainLoop {
             label,
             exits,
             is_async: within.is_async,
+            has_unsafe: mentions(&text[within.body.clone()], "unsafe"),
             can_break,
             output,
             carrier,
@@ -110,7 +109,7 @@ impl MainLoop {
     ) -> LoopEdits {
         let cause = &Cause::Change(self.change.clone());
         let insert = |at, text: &str| Edit::insert(file, at, text, cause);
-        let success = self.success();
+        let success = self.carrier.map_or(String::new(), |[it, _]| format!("__sideline::{it}"));
         let is_moved = |local: &Local| self.moved(locals, verdicts).any(|it| it.key == local.key);
         let lent = || locals.iter().filter(|it| it.capture(verdicts).is_some() && !is_moved(it));
         let mut pointers: String = lent().map(|it| format!("&raw const {}, ", it.name)).collect();
@@ -126,14 +125,20 @@ impl MainLoop {
             declarations += &format!("let mut {name}; {typing}");
         }
         // Nor can it move out of one, so such a value goes in and out through an `Option`.
-        let moved = Moved(self.moved(locals, verdicts).map(|local| &*local.name).collect());
-        for (slot, name) in moved.slots() {
+        let (mut put_back, mut taken_back) = (String::new(), String::new());
+        for (number, Local { name, .. }) in self.moved(locals, verdicts).enumerate() {
+            let slot = format!("__sideline_moved{number}");
             markers += &format!("let mut {slot} = __sideline::Some({name}); ");
             pointers += &format!("&raw const {slot}, ");
             captures += &format!("let _ = &mut {slot}; ");
             declarations += &format!("let mut {name} = __sideline::moved(&mut {slot}, {name:?}); ");
+            put_back += &format!("{slot} = __sideline::Some({name}); ");
+            taken_back += &format!("{name} = __sideline::moved(&mut {slot}, {name:?}); ");
         }
-        let put_back: String = moved.put_back().collect();
+        // The error has the loop left as it was written.
+        if !self.can_move_followers(locals, verdicts) {
+            markers += "__sideline::std::compile_error!(\"a local cannot be moved\"); ";
+        }
         let value = if self.exits.has_value { "_" } else { "()" };
         let output = self.output.as_deref().map_or("()", |it| if is_nested { "_" } else { it });
         let label = self.label.as_ref().map_or(String::new(), |label| format!("{label}: "));
@@ -141,7 +146,8 @@ impl MainLoop {
         // The closure has a loop of its own, so that `break` and `continue` need no change.
         let opening = format!(
             " {markers}let __sideline_locals = ({pointers}); let __sideline_body = __sideline::once(|| {kind} {{ \
-             {captures}{declarations}let mut __sideline_is_first = true; let __sideline_value = {label}loop {{ \
+             {captures}{declarations}let mut __sideline_is_first = true; \
+             let __sideline_jump: usize = '__sideline_round: {{ let __sideline_value = {label}loop {{ \
              if !__sideline::take(&mut __sideline_is_first) {{ \
              {put_back}return {success}(__sideline::Flow::<{value}, {output}>::Continue); }} {{"
         );
@@ -150,78 +156,42 @@ impl MainLoop {
             format!("{{ let mut __sideline_loop = __sideline::MainLoop::<{key}>::default(); ");
         let openings = vec![insert(self.whole.start, &guard), insert(at, &opening)];
         let mut edits = LoopEdits { openings, ..LoopEdits::default() };
-        self.write_returns(file, &moved, &mut edits);
+        for value in &self.exits.returns {
+            edits
+                .returns
+                .push(insert(value.start, &format!(" {success}(__sideline::Flow::Return({{")));
+            edits.closings.push(insert(value.end, "}))"));
+        }
         let jumps = self.jumps();
         for (range, jump) in &self.exits.jumps {
             let number = jumps.iter().position(|it| it == jump).unwrap_or_default();
-            let text =
-                format!("return {{ {put_back}{success}(__sideline::Flow::Jump({number})) }}");
+            // The locals are put back outside the body, where none of its own can shadow them.
+            let text = format!("break '__sideline_round {number}");
             edits.returns.push(Edit::replace(file, range.clone(), text, cause));
         }
         let uses: String = lent().map(|local| format!("let _ = &{}; ", local.name)).collect();
         let closing = format!(
-            "}} }}; {put_back}{success}(__sideline::Flow::Break(__sideline_value)) }}); {}",
-            self.call(&uses, &moved)
+            "}} }}; {put_back}return {success}(__sideline::Flow::Break(__sideline_value)) }}; \
+             {put_back}{success}(__sideline::Flow::Jump(__sideline_jump)) }}); {}",
+            self.call(&uses, &taken_back)
         );
         edits.closings.extend([insert(self.inside.end, &closing), insert(self.whole.end, " }")]);
         edits
     }
 
-    /// Makes each `return` and `?` leave the closure, with the moved locals put back.
-    fn write_returns(&self, file: FileId, moved: &Moved<'_>, edits: &mut LoopEdits) {
-        let (cause, success) = (&Cause::Change(self.change.clone()), self.success());
-        let insert = |at, text: &str| Edit::insert(file, at, text, cause);
-        let put_back = |at: usize| {
-            moved.put_back().enumerate().map(move |(number, text)| {
-                let key = format!("{} {} {number}{PUT_BACK}", self.change, at - self.inside.start);
-                Edit::insert(file, at, text, &Cause::Change(key))
-            })
-        };
-        let (tries, [before, between, after]) = match moved.0.is_empty() {
-            true => Default::default(),
-            false => (&self.exits.tries[..], ["let __sideline_it = {", "}; ", "__sideline_it"]),
-        };
-        let [failure, converted] = match self.carrier {
-            Some([_, "None"]) => ["None"; 2],
-            _ => ["Err(__sideline_it)", "Err(__sideline::std::convert::From::from(__sideline_it))"],
-        };
-        for &Range { end, .. } in tries {
-            let arms = format!(
-                ") {{ {success}(__sideline_it) => __sideline_it, __sideline::{failure} => {{ "
-            );
-            edits.closings.push(Edit::replace(file, end - 1..end, arms, cause));
-            edits.closings.extend(put_back(end));
-            edits.closings.push(insert(end, &format!("return __sideline::{converted} }} }})")));
-        }
-        for value in &self.exits.returns {
-            let opening = format!(" {success}(__sideline::Flow::Return({{{before}");
-            edits.returns.push(insert(value.start, &opening));
-            edits.closings.push(insert(value.end, between));
-            edits.closings.extend(put_back(value.end));
-            edits.closings.push(insert(value.end, &format!("{after}}}))")));
-        }
-        edits.returns.extend(tries.iter().map(|it| insert(it.start, "(match (")));
-    }
-
-    /// Returns the variant that wraps the closure's result, if there is one.
-    fn success(&self) -> String {
-        self.carrier.map_or(String::new(), |[it, _]| format!("__sideline::{it}"))
-    }
-
     /// Returns the code that runs the closure and follows its result. `uses` makes rustc refuse a
     /// closure that takes a local by value.
-    fn call(&self, uses: &str, moved: &Moved<'_>) -> String {
+    fn call(&self, uses: &str, taken_back: &str) -> String {
         let arguments = "(__sideline_locals, __sideline_body)";
         let mut call = match self.is_async {
             true => format!("(unsafe {{ __sideline_loop.run_async{arguments} }}).await"),
             false => format!("(unsafe {{ __sideline_loop.run{arguments} }})"),
         };
-        let (taken_back, rest) = (moved.taken_back(), moved.rest_taken_back());
         if let Some([success, failure]) = self.carrier {
             let failure = format!("__sideline::{}", failure.replace("Err", "Err(__sideline_it)"));
             call = format!(
                 "(match {call} {{ __sideline::{success}(__sideline_it) => __sideline_it, \
-                 {failure} => {{ {rest}return {failure} }} }})"
+                 {failure} => return {failure} }})"
             );
         }
         let mut arms = format!("__sideline::Flow::Continue => {{ {taken_back}{uses}}} ");
@@ -232,7 +202,7 @@ impl MainLoop {
             add("Break(__sideline_it)", &format!("{taken_back}break {value}"));
         }
         if self.output.is_some() {
-            add("Return(__sideline_it)", &format!("{rest}return __sideline_it"));
+            add("Return(__sideline_it)", "return __sideline_it");
         }
         for (number, jump) in self.jumps().iter().enumerate() {
             add(&format!("Jump({number})"), &format!("{taken_back}{jump}"));
@@ -248,14 +218,35 @@ impl MainLoop {
         local.is_some_and(|it| verdicts.moved.insert((self.name.clone(), it.name.clone())))
     }
 
+    /// Returns the locals that go into the closure: those that the body moves, and their followers.
     fn moved<'a>(
         &'a self,
         locals: &'a [Local],
         verdicts: &'a Verdicts,
     ) -> impl Iterator<Item = &'a Local> {
-        locals.iter().filter(|it| {
-            verdicts.moved.contains(&(self.name.clone(), it.name.clone()))
-                && it.capture(verdicts).is_some()
+        let first_follower = locals.len() - self.followers(locals, verdicts).len();
+        let all = locals.iter().enumerate().filter(|(_, it)| it.capture(verdicts).is_some());
+        all.filter(move |(at, it)| *at >= first_follower || self.moves(it, verdicts))
+            .map(|(_, it)| it)
+    }
+
+    fn moves(&self, local: &Local, verdicts: &Verdicts) -> bool {
+        verdicts.moved.contains(&(self.name.clone(), local.name.clone()))
+            && local.capture(verdicts).is_some()
+    }
+
+    /// A `return` or a `?` drops a moved local inside the closure. The locals that were declared after it
+    /// must be dropped before it, so they follow it there.
+    fn followers<'a>(&self, locals: &'a [Local], verdicts: &Verdicts) -> &'a [Local] {
+        let may_return = self.carrier.is_some() || !self.exits.returns.is_empty();
+        let first = locals.iter().position(|it| may_return && self.moves(it, verdicts));
+        first.map_or(&[], |at| &locals[at + 1..])
+    }
+
+    fn can_move_followers(&self, locals: &[Local], verdicts: &Verdicts) -> bool {
+        self.followers(locals, verdicts).iter().all(|it| match it.capture(verdicts) {
+            Some(_) => !self.has_unsafe || self.moves(it, verdicts),
+            None => it.is_set_later(verdicts) || it.was_moved(verdicts),
         })
     }
 
@@ -274,33 +265,5 @@ impl MainLoop {
         all.sort_unstable();
         all.dedup();
         all
-    }
-}
-
-/// The names of the locals that the body moves out and back.
-struct Moved<'a>(Vec<&'a str>);
-
-impl Moved<'_> {
-    fn slots(&self) -> impl Iterator<Item = (String, &str)> {
-        self.0.iter().enumerate().map(|(number, name)| (format!("__sideline_moved{number}"), *name))
-    }
-
-    fn put_back(&self) -> impl Iterator<Item = String> {
-        self.slots().map(|(slot, name)| format!("{slot} = __sideline::Some({name}); "))
-    }
-
-    fn taken_back(&self) -> String {
-        let take = |(slot, name)| format!("{name} = __sideline::moved(&mut {slot}, {name:?}); ");
-        self.slots().map(take).collect()
-    }
-
-    /// Takes back those that still have a value when the function ends, so that they are dropped in turn.
-    fn rest_taken_back(&self) -> String {
-        let take = |(slot, name)| {
-            format!(
-                "if let __sideline::Some(__sideline_left) = {slot}.take() {{ {name} = __sideline_left; }} "
-            )
-        };
-        self.slots().map(take).collect()
     }
 }

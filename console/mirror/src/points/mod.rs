@@ -17,7 +17,6 @@ use syn::visit::Visit;
 
 pub use self::engines::{OVERLAY, PARAMETER, hide_input, hide_input_in};
 use self::lending::{Local, Verdicts};
-pub use self::main_loop::PUT_BACK;
 use self::main_loop::{LoopEdits, MainLoop};
 use self::search::Search;
 use crate::open::InnerItem;

@@ -11,7 +11,7 @@ use super::unit::INVOCATION;
 use crate::outline::resolve::Outlines;
 use crate::points::{self, lending::Verdict};
 use crate::rustc::invocation::Invocation;
-use crate::rustc::messages::{self, Diagnostic, code_of};
+use crate::rustc::messages::{self, Diagnostic};
 use crate::source::edits::Cause;
 
 impl Mirror<'_> {
@@ -49,14 +49,6 @@ impl Mirror<'_> {
                     return self.finish(&others).map(|()| true);
                 }
                 self.stage = Stage::Settled;
-                continue;
-            }
-
-            let of_moved = outcome.errors.iter().filter(|error| code_of(error) == "E0382");
-            let put_backs = of_moved.flat_map(|error| findings.changes_in(error));
-            let put_backs = Vec::from_iter(put_backs.filter(|key| key.ends_with(points::PUT_BACK)));
-            if !put_backs.is_empty() {
-                self.decisions.left_out.extend(put_backs.into_iter().map(String::from));
                 continue;
             }
 

@@ -80,11 +80,11 @@ fn moving() {
 }
 
 fn holding() -> Option<()> {
-    let mut text = String::new();
+    let (mut text, owner) = (String::new(), String::new());
+    let borrower = &owner;
     loop {
         text = Some(longer(text))?; // holding
-        let _borrower = text.drain(..0);
-        Some(())?;
+        let _ = borrower.len();
     }
 }
 
@@ -102,6 +102,10 @@ impl Game {
         loop {
             older = self.pass(older)?; // trying
             self.score += u32::from(u8::try_from(self.score)? % 1) + 1;
+            if self.score == 40 {
+                let older = Loud("shadow");
+                print!("{}{}", older.0, "no number".parse::<u8>()?);
+            }
             if self.score == 30 {
                 return self.pass(older).map(|_| 30);
             }
