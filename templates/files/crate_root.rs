@@ -96,4 +96,4 @@ macro_rules! __sideline_state {
 }
 
 // A rustc that was started ahead of time waits here, until the engine sends the name of a file.
-include!(concat!({{file}}, ".rs"));
+include!(concat!(::sideline_prelude::__sideline_runtime::standard_input!(), ".rs"));

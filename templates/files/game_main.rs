@@ -24,3 +24,12 @@ impl log::Log for Logger {
 
     fn flush(&self) {}
 }
+
+// The linker puts these in place of each C function that only unused code calls and no library has.
+#[unsafe(no_mangle)]
+extern "C-unwind" fn __sideline_missing_function() -> ! {
+    panic!("this code calls a C function that none of the game's libraries defines");
+}
+
+#[unsafe(no_mangle)]
+static __sideline_missing_import: extern "C-unwind" fn() -> ! = __sideline_missing_function;

@@ -58,7 +58,7 @@ pub const STARTER_LIBRARY: &str = include_str!("../files/starter_lib.rs");
 /// The `src/main.rs` that `sideline new` writes.
 pub const STARTER_MAIN: &str = include_str!("../files/starter_main.rs");
 
-/// The starter's root manifest in the portable mode.
+/// The starter's root manifest for Windows and macOS.
 pub const PORTABLE_MANIFEST: &str = include_str!("../files/portable.toml");
 
 /// The manifest of the portable starter's binary.

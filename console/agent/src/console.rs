@@ -11,6 +11,7 @@ use sideline_api::runtime::{Access, Lent, Locals};
 use sideline_api::{Context, Errand};
 use sideline_common::messages::launch::FromAgent;
 use sideline_common::messages::project::{self, Arrival, PointId};
+use sideline_common::system::Transport;
 use sideline_hooks::{self as hooks, Local};
 use sideline_runtime::live::Session;
 use sideline_runtime::scripts::ScriptHost;
@@ -74,7 +75,7 @@ impl Console {
         let shown = playback.clone();
         let ask = move || if shown.borrow().is_frozen() { Shown::Frozen } else { Shown::Playing };
         session.report_playback(Box::new(ask));
-        match session.serve_privately() {
+        match session.serve_privately(Transport::of(&launch.compiler)) {
             Ok(address) => supervisor.send(&FromAgent::Serving(address)),
             Err(error) => eprintln!("sideline: the console cannot be reached: {error}"),
         }

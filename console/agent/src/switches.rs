@@ -3,11 +3,10 @@
 #![expect(unsafe_code, reason = "loading code cannot be checked by the compiler")]
 
 use std::any::TypeId;
-use std::error::Error;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError, RwLock};
 
-use sideline_common::messages::edit::{CONSTANTS_SYMBOLS, Patch, Rejection, STALE_SYMBOL};
+use sideline_common::messages::edit::{PARTS_SYMBOL, Patch, Rejection, SWITCHES_SYMBOL};
 use sideline_hooks::{FLAGS, IS_STALE, Instance, SWITCH_MARK, Switch};
 use sideline_runtime::live::open_library;
 
@@ -35,18 +34,24 @@ impl Loaded {
     ///
     /// The command must have built the patch for this game, and checked that no type has changed.
     pub unsafe fn load(patch: &Patch) -> Result<Self, Rejection> {
-        let rejected =
-            |error: &dyn Error| Rejection::Unloadable(error.source().unwrap_or(error).to_string());
-        // SAFETY: a patch is linked without initialisers.
-        let library = unsafe { open_library(&patch.library, true) }.map_err(|it| rejected(&it))?;
+        // SAFETY: a patch's initialisers are left out, or on macOS are refused.
+        let library =
+            unsafe { open_library(&patch.library, true) }.map_err(Rejection::Unloadable)?;
         // It is never unloaded, because the game may come to hold its vtables and strings.
         let library = &*Box::leak(Box::new(library));
+        let is_whole = patch.introduction.is_some();
         // SAFETY: the address of any symbol is a pointer.
-        let address = |name: &str| unsafe { library.get::<*const u64>(name) }.map(|it| *it);
-        let [start, end] = CONSTANTS_SYMBOLS.map(|name| address(name).map_err(|it| rejected(&it)));
-        let (start, end) = (start?, end?);
-        let flags = patch.introduction.as_ref().map(|_| address(STALE_SYMBOL));
-        let flags = flags.transpose().map_err(|it| rejected(&it))?;
+        let symbol = unsafe {
+            library.get::<*const u64>(if is_whole { PARTS_SYMBOL } else { SWITCHES_SYMBOL })
+        };
+        let symbol = *symbol.map_err(|error| Rejection::Unloadable(error.to_string()))?;
+        let ([start, end], flags) = if is_whole {
+            // SAFETY: the patch defines the symbol as these three addresses.
+            let [start, end, flags] = unsafe { symbol.cast::<[*const u64; 3]>().read() };
+            ([start, end], Some(flags))
+        } else {
+            ([symbol, symbol.wrapping_byte_add(patch.bodies * size_of::<Switch>())], None)
+        };
         let words = (end.addr() - start.addr()) / size_of::<u64>();
         // SAFETY: the range is aligned and mapped from a file, and nothing writes to it.
         let marks = (0..words)

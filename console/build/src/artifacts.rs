@@ -2,7 +2,6 @@
 //! because they must agree on the results.
 
 use std::collections::BTreeSet;
-use std::env::consts::DLL_EXTENSION;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -13,8 +12,7 @@ const HASH_LENGTH: usize = 16;
 /// The files in `folders` that rustc may read to compile against the crates there.
 pub fn all_in(folders: &[impl AsRef<Path>]) -> Vec<PathBuf> {
     let is_read = |file: &PathBuf| match file.extension().and_then(|ending| ending.to_str()) {
-        // A `lib` is the import library of a DLL.
-        Some("rmeta" | "lib" | DLL_EXTENSION) => true,
+        Some("rmeta" | "dll" | "dylib" | "so") => true,
         Some("rlib") => !file.with_extension("rmeta").exists(),
         _ => false,
     };

@@ -43,7 +43,6 @@ fn greet(game: &RunningGame, wake: impl Fn() + Send + 'static) -> anyhow::Result
 }
 
 /// Waits for a game that is still starting, which alone has the history.
-#[cfg(target_os = "linux")]
 pub fn await_history(mut remote: Remote) -> anyhow::Result<Remote> {
     while !remote.has_history() && remote.playback() != Some(sideline::Playback::Ended) {
         remote.poll();

@@ -1,24 +1,41 @@
 //! Reads cargo's configuration files and the workspace's manifest, in cargo's order of precedence.
 
-use std::path::{Path, PathBuf};
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf, is_separator};
+use std::process::Command;
 use std::{env, fs};
 
 use anyhow::Context;
+use cargo_platform::{Cfg, Platform};
 use toml::{Table, Value};
 
 /// Stops the search if profiles inherit in a cycle. Reporting that is left to cargo.
 const LONGEST_LINEAGE: usize = 16;
 
+/// Stands for the name of a file, for a setting on the command line.
+const OPTION: &str = "--config";
+
 /// Each file with its parsed content. The first file that has a setting takes precedence.
 pub struct Config(Vec<(PathBuf, Table)>);
 
 impl Config {
-    pub fn read(workspace: &Path) -> anyhow::Result<Self> {
+    /// `overrides` are the values of cargo's option `--config`.
+    pub fn read(workspace: &Path, overrides: &[String]) -> anyhow::Result<Self> {
         let here = env::current_dir()?;
         let home = env::var_os("CARGO_HOME")
             .map(PathBuf::from)
             .or(env::home_dir().map(|home| home.join(".cargo")));
         let mut config = Self(Vec::new());
+        for setting in overrides.iter().rev() {
+            match Path::new(setting).is_file() {
+                true => config.add(&here.join(setting))?,
+                // cargo has already reported a setting that cannot be read.
+                false => config
+                    .0
+                    .extend(setting.parse().map(|it| (here.join(".cargo").join(OPTION), it))),
+            }
+        }
         for folder in here.ancestors().map(|folder| folder.join(".cargo")).chain(home) {
             // If a folder has both, cargo reads only the one without an extension.
             let files = ["config", "config.toml"].map(|name| folder.join(name));
@@ -69,6 +86,48 @@ impl Config {
         variable(&["build", "target"]).map(|(target, _)| target).or_else(configured)
     }
 
+    /// Returns the names of the tables in `[target]` that apply to a target: its own, and each `cfg(…)`
+    /// that matches.
+    pub fn tables_for<'a>(&'a self, target: &'a str) -> Vec<&'a str> {
+        let tables = self.all(&["target"]).into_iter().filter_map(|(value, _)| value.as_table());
+        let keys: BTreeSet<&str> =
+            tables.flat_map(|table| table.keys()).map(|key| &**key).collect();
+        let facts = LazyCell::new(|| {
+            let printed = ask_rustc(&["--print", "cfg", "--target", target]).unwrap_or_default();
+            Vec::from_iter(printed.lines().flat_map(str::parse::<Cfg>))
+        });
+        let holds =
+            |key: &&str| matches!(key.parse(), Ok(Platform::Cfg(cfg)) if cfg.matches(&facts));
+        [target].into_iter().chain(keys.into_iter().filter(holds)).collect()
+    }
+
+    /// Returns the program and the arguments with which cargo starts an executable of this target. The
+    /// list is empty if cargo starts it directly.
+    pub fn runner(&self, target: &str) -> Vec<String> {
+        let split = |text: &str| Vec::from_iter(text.split_whitespace().map(String::from));
+        let found =
+            self.tables_for(target).into_iter().find_map(|it| self.find(&["target", it, "runner"]));
+        let is_option =
+            self.find(&["target", target, "runner"]).is_some_and(|it| it.1.ends_with(OPTION));
+        let (mut words, base) = match (variable(&["target", target, "runner"]), found) {
+            (Some((text, _)), _) if !is_option => (split(&text), env::current_dir().ok()),
+            (_, Some((value, file))) => {
+                let listed = value.as_array().into_iter().flatten().filter_map(Value::as_str);
+                let words =
+                    value.as_str().map_or_else(|| listed.map(String::from).collect(), split);
+                (words, file.ancestors().nth(2).map(PathBuf::from))
+            }
+            _ => return Vec::new(),
+        };
+        // A bare name is searched in the `PATH`. Any other path starts beside the folder `.cargo`.
+        if let Some((program, base)) =
+            words.first_mut().filter(|it| it.contains(is_separator)).zip(base)
+        {
+            *program = base.join(&program).display().to_string();
+        }
+        words
+    }
+
     /// Returns the profile, and then those that it inherits from.
     pub fn lineage<'a>(&'a self, profile: &'a str) -> Vec<&'a str> {
         let parent = |child: &&str| {
@@ -101,6 +160,13 @@ impl Config {
 pub fn variable(keys: &[&str]) -> Option<(String, String)> {
     let name = format!("CARGO_{}", keys.join("_").to_uppercase().replace(['-', '.'], "_"));
     Some((env::var(&name).ok()?, name))
+}
+
+/// Runs rustc, and returns its standard output if it succeeds.
+pub fn ask_rustc(arguments: &[&str]) -> Option<String> {
+    let ended =
+        Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).args(arguments).output();
+    String::from_utf8(ended.ok().filter(|ended| ended.status.success())?.stdout).ok()
 }
 
 fn parse(file: &Path) -> anyhow::Result<Table> {

@@ -7,7 +7,6 @@ mod games;
 mod new;
 mod origin;
 mod project;
-#[cfg(target_os = "linux")]
 mod run;
 mod serve;
 #[cfg(feature = "window")]
@@ -33,16 +32,8 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Build and start this folder's game with the console, in place of `cargo run`
-    #[cfg(target_os = "linux")]
     Run(Box<run::Arguments>),
-    #[cfg(not(target_os = "linux"))]
-    #[command(hide = true)]
-    Run {
-        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-        _arguments: Vec<OsString>,
-    },
     /// Run `cargo test` on the source as `sideline run` changes it
-    #[cfg(target_os = "linux")]
     #[command(hide = true)]
     TestMirror(Box<run::CargoOptions>),
     /// Write a small game without a window, with the console wired in
@@ -84,6 +75,9 @@ enum Command {
     },
     /// Start a game, and compile its lines and scripts in this process
     Serve {
+        /// The game is built for Windows, and runs under Wine
+        #[arg(long)]
+        wine: bool,
         /// The command that starts the game, as in `sideline serve cargo run`
         #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
         command: Vec<OsString>,
@@ -114,11 +108,7 @@ struct Choice {
 }
 
 fn main() -> ExitCode {
-    #[cfg(target_os = "linux")]
-    let for_cargo = run::work_for_cargo();
-    #[cfg(not(target_os = "linux"))]
-    let for_cargo = None;
-    match for_cargo.unwrap_or_else(|| run(Arguments::parse().command)) {
+    match run::work_for_cargo().unwrap_or_else(|| run(Arguments::parse().command)) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
@@ -132,15 +122,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> anyhow::Result<bool> {
     let must_be_portable = !cfg!(target_os = "linux");
     match command {
-        #[cfg(target_os = "linux")]
         Command::Run(arguments) => std::process::exit(run::run(*arguments)?),
-        #[cfg(not(target_os = "linux"))]
-        Command::Run { .. } => {
-            anyhow::bail!(
-                "`sideline run` needs Linux; here, embed the console as `sideline new` shows"
-            )
-        }
-        #[cfg(target_os = "linux")]
         Command::TestMirror(options) => return run::test(*options),
         Command::New { folder, git, path, portable } => {
             new::write(&folder, &Origin::choose(git, path)?, portable || must_be_portable)?;
@@ -161,7 +143,7 @@ fn run(command: Command) -> anyhow::Result<bool> {
         Command::Attach { .. } => {
             anyhow::bail!("this command has no window; install it with the feature `window`");
         }
-        Command::Serve { command } => std::process::exit(serve::run(&command)?),
+        Command::Serve { command, wine } => std::process::exit(serve::run(&command, wine)?),
         Command::Games => games::print()?,
         Command::Doctor { profile, release, portable } => {
             let profile = if release { "release" } else { &profile };

@@ -6,12 +6,14 @@ use std::sync::mpsc;
 
 use anyhow::{Context, bail};
 use sideline::CompilerServer;
+use sideline_common::system::Transport;
 
 /// Runs the game until it ends, and returns its exit code.
-pub fn run(words: &[OsString]) -> anyhow::Result<i32> {
+pub fn run(words: &[OsString], is_under_wine: bool) -> anyhow::Result<i32> {
     let [program, arguments @ ..] = words else { bail!("name the command that starts the game") };
     let (served, games) = mpsc::channel();
-    let server = CompilerServer::start(move |disconnection| {
+    let transport = if is_under_wine { Transport::Loopback } else { Transport::Native };
+    let server = CompilerServer::start_over(transport, move |disconnection| {
         eprintln!("sideline: {disconnection}");
         let _ = served.send(());
     })?;
@@ -22,6 +24,7 @@ pub fn run(words: &[OsString]) -> anyhow::Result<i32> {
         server.offer_to(Command::new(program).args(arguments)).status().with_context(|| {
             format!("cannot start `{}`; give a program and its arguments without quotes, as in `sideline serve cargo run`", program.display())
         })?;
+    server.forget_games();
     drop(server);
     if status.success() && games.try_recv().is_err() {
         eprintln!(

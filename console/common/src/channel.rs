@@ -22,6 +22,7 @@ pub const COMPILER_VARIABLE: &str = "SIDELINE_COMPILER";
 /// number, and the encoding does not notice a field that has changed its meaning.
 const FINGERPRINT: u64 = fingerprint(&[
     include_bytes!("channel.rs"),
+    include_bytes!("image.rs"),
     include_bytes!("messages/build_record.rs"),
     include_bytes!("messages/game.rs"),
     include_bytes!("messages/library.rs"),

@@ -6,12 +6,14 @@
 
 #![expect(missing_docs, reason = "only Sideline's own crates use it")]
 
-// Layers, lowest first: status, text, system, messages, channel.
+// Layers, lowest first: status, text, system, messages, channel, image.
 pub mod status;
 pub mod text;
 
 #[cfg(feature = "messages")]
 pub mod channel;
+#[cfg(feature = "messages")]
+pub mod image;
 #[cfg(feature = "messages")]
 pub mod messages;
 #[cfg(feature = "messages")]

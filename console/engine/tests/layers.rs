@@ -11,11 +11,12 @@ use walkdir::WalkDir;
 const DECLARATION: &str = "// Layers, lowest first: ";
 
 /// Each with the path of its module within its crate.
-const LAYERED: [(&str, &[&str]); 9] = [
+const LAYERED: [(&str, &[&str]); 10] = [
     ("console/agent/src/lib.rs", &[]),
     ("console/common/src/lib.rs", &[]),
     ("console/compiler/src/lib.rs", &[]),
     ("console/hooks/src/lib.rs", &[]),
+    ("console/link/src/lib.rs", &[]),
     ("console/mirror/src/lib.rs", &[]),
     ("console/runtime/src/lib.rs", &[]),
     ("console/runtime/src/live/mod.rs", &["live"]),

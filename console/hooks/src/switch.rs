@@ -58,7 +58,26 @@ macro_rules! if_stale {
     };
 }
 
-#[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
+/// On Windows, every patch is within an instruction's reach of all flags.
+#[cfg(all(target_arch = "x86_64", windows))]
+#[macro_export]
+macro_rules! if_stale {
+    ($flag:literal $then:block) => {
+        // SAFETY: as on Linux.
+        unsafe {
+            $crate::std::arch::asm!(
+                "cmp byte ptr [rip + {flags} + {flag}], 0",
+                "jne {then}",
+                flags = sym $crate::IS_STALE,
+                flag = const $flag,
+                then = label { $then },
+                options(nostack, readonly),
+            );
+        }
+    };
+}
+
+#[cfg(not(all(target_arch = "x86_64", any(target_os = "linux", windows))))]
 #[macro_export]
 macro_rules! if_stale {
     ($flag:literal $then:block) => {

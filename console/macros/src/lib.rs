@@ -44,6 +44,15 @@ pub fn record_build(engine: TokenStream) -> TokenStream {
     build_record::record(&Invocation::current(), &engine.into()).into()
 }
 
+/// Expands to all of rustc's standard input, as a string. A rustc that is started ahead of time waits
+/// here for the name of its file.
+#[doc(hidden)]
+#[proc_macro]
+pub fn standard_input(_: TokenStream) -> TokenStream {
+    let text = std::io::read_to_string(std::io::stdin()).unwrap_or_default();
+    quote!(#text).into()
+}
+
 /// Expands to the file name of one of the calling crate's dependencies, without folder or
 /// extension.
 #[doc(hidden)]

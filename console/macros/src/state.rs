@@ -33,10 +33,8 @@ fn implement(input: &DeriveInput, constructor: &str) -> syn::Result<TokenStream>
                 .push(quote!(visit(#name, #runtime::Probe(&mut self.#member).__sideline_field());));
         }
     }
-    let entry = std::env::var(HOT).ok().map(|shared| {
-        let shared = syn::parse_str::<syn::Ident>(&shared).into_iter();
+    let entry = std::env::var_os(HOT).map(|_| {
         quote! {
-            #(use ::#shared as _;)*
             #[unsafe(no_mangle)]
             static __sideline_entry: #runtime::Entry =
                 #runtime::Entry { stamp: #runtime::API_STAMP, body: &DEFINITION };

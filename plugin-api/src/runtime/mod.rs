@@ -12,6 +12,8 @@ mod outcome;
 pub mod places;
 mod services;
 
+pub use sideline_macros::standard_input;
+
 pub use crate::base::bounded::format_bounded;
 pub use crate::base::encoding::{decode, decode_as, encode};
 pub use crate::base::field::{Field, Visitor};

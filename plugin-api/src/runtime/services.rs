@@ -17,7 +17,7 @@ use crate::values::variables::Variables;
 
 /// The version of the interface to loaded code. Increase it whenever [`Entry`], [`Body`] or the
 /// templates change what they expect of each other.
-pub const API_STAMP: u64 = u64::from_be_bytes(*b"sidelin\x05");
+pub const API_STAMP: u64 = u64::from_be_bytes(*b"sidelin\x06");
 
 /// How long a typed line's drawings are shown. One frame would be too short to see.
 const TYPED_DRAWING_SECONDS: f32 = 10.0;

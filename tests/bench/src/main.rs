@@ -11,6 +11,7 @@ mod idle;
 mod latency;
 mod lines;
 mod plain;
+mod portable;
 mod replay;
 mod responsiveness;
 mod run;
@@ -36,6 +37,7 @@ enum Part {
     Frames,
     Undo,
     Soak,
+    Portable,
     /// Not among the default parts, since it needs a display and real games
     Run,
     /// Not among them either
@@ -120,6 +122,9 @@ fn main() -> anyhow::Result<()> {
     }
     if wants(Part::Soak) {
         soak::report()?;
+    }
+    if wants(Part::Portable) {
+        portable::report()?;
     }
     if arguments.parts.contains(&Part::Run) {
         run::report(&arguments.project)?;

@@ -29,7 +29,7 @@ async fn main() {
 }
 "#;
 
-const LINES: [&str; 4] = [
+pub const LINES: [&str; 4] = [
     "{ let step_@ = 1; SCORE += step_@; }",
     "{ let steps_@ = (0..SCORE).count(); steps_@ }",
     "{ let text_@ = format!(\"{}\", SCORE); text_@.len() }",
@@ -73,7 +73,7 @@ pub fn copy_game(project: &Path, copy: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn row(what: &str, [plain, ours]: [Times; 2], unit: f64) {
+pub fn row(what: &str, [plain, ours]: [Times; 2], unit: f64) {
     let (plain, ours) = (plain.median() / unit, ours.median() / unit);
     println!("| {what} | {plain:.2} | {ours:.2} | {:.2} |", ours / plain);
 }

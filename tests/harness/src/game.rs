@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::{Answer, Compiler};
+use crate::{Answer, Compiler, wine};
 
 /// Longer than the console's own limit on compiling.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -40,9 +40,10 @@ impl Game {
         game
     }
 
-    /// Starts it apart from its compiler if `SIDELINE_TEST_APART` is set, and else with it inside.
+    /// Starts it apart from its compiler if `SIDELINE_TEST_APART` is set or it runs under Wine, and
+    /// else with it inside.
     pub fn start_either_way(command: &mut Command, compiler: &str) -> Self {
-        if std::env::var_os("SIDELINE_TEST_APART").is_none() {
+        if std::env::var_os("SIDELINE_TEST_APART").is_none() && wine::folder().is_none() {
             return Self::start(command);
         }
         let variables = command.get_envs().filter_map(|(name, value)| Some((name, value?)));

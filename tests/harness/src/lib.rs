@@ -9,6 +9,7 @@ pub mod processes;
 pub mod responsiveness;
 pub mod times;
 pub mod typing;
+pub mod wine;
 
 pub use answer::{Answer, Diagnostic};
 pub use compiler::Compiler;

@@ -57,5 +57,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         events.hook("frame/score", &mut world.score);
         console.update(world, 1.0 / 60.0);
     })?;
+    if cfg!(windows) {
+        // Wine 8 itself can crash if a process exits just as its other threads do.
+        drop(console);
+        std::thread::sleep(std::time::Duration::from_millis(100));
+    }
     Ok(())
 }

@@ -1,13 +1,10 @@
 //! Works out which flags cargo passes to rustc for the game.
 
-use std::collections::BTreeSet;
 use std::env;
 
-use cargo_platform::{Cfg, Platform};
 use toml::Value;
 
-use super::toolchain::ask;
-use crate::cargo_config::{Config, variable};
+use crate::cargo_config::{Config, ask_rustc, variable};
 
 /// The `-C` and `-Z` options, in the order in which rustc gets them.
 pub struct Flags(Vec<Flag>);
@@ -69,13 +66,8 @@ impl Flags {
 /// Returns the flags of `[target.TRIPLE]`, and of each `[target.'cfg(…)']` that matches the target.
 fn for_target(config: &Config) -> Option<Arguments> {
     let target = (config.target().filter(|target| target != "host-tuple"))
-        .or_else(|| Some(ask(&["--print", "host-tuple"])?.trim().to_owned()))?;
-    let facts = ask(&["--print", "cfg", "--target", &target])?;
-    let facts: Vec<Cfg> = facts.lines().flat_map(str::parse).collect();
-    let tables = config.all(&["target"]).into_iter().filter_map(|(value, _)| value.as_table());
-    let keys: BTreeSet<&str> = tables.flat_map(|table| table.keys()).map(|key| &**key).collect();
-    let holds = |key: &&str| matches!(key.parse(), Ok(Platform::Cfg(cfg)) if cfg.matches(&facts));
-    let keys = [&*target].into_iter().chain(keys.into_iter().filter(holds));
+        .or_else(|| Some(ask_rustc(&["--print", "host-tuple"])?.trim().to_owned()))?;
+    let keys = config.tables_for(&target).into_iter();
     Some(keys.flat_map(|key| merged(config, &["target", key, "rustflags"])).collect())
 }
 

@@ -134,7 +134,7 @@ impl Game<'_> {
         if is_portable && self.libraries().any(has_allocator) {
             findings.push(Finding::Note(format!(
                 "{name} has a `#[global_allocator]`, which can crash a program that has a shared \
-                 library; leave it out with a `cfg` while you use the console in this mode"
+                 library; use `sideline run`, or leave it out with a `cfg` while you embed the console"
             )));
         }
         if !mentions(game, |_| true, &["allow_attaching"]) {

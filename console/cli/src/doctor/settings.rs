@@ -41,7 +41,7 @@ const RULES: [Rule; 4] = [
 ];
 
 pub fn examine(workspace: &Path, profile: &str, is_portable: bool) -> anyhow::Result<Vec<Finding>> {
-    let config = Config::read(workspace)?;
+    let config = Config::read(workspace, &[])?;
     let lineage = config.lineage(profile);
     let exists = lineage.len() > 1 || matches!(profile, "dev" | "release");
     ensure!(exists, "the project has no profile `{profile}`; name one with `--profile`");

@@ -1,18 +1,18 @@
 //! Checks the Rust toolchain that is active in this folder.
 
-use std::env;
 use std::path::PathBuf;
-use std::process::Command;
 
 use cargo_metadata::MetadataCommand;
 use cargo_metadata::semver::Version;
 
 use super::Finding;
+use crate::cargo_config::ask_rustc;
 
 const OLDEST: &str = env!("CARGO_PKG_RUST_VERSION");
 
 pub fn examine(is_portable: bool) -> Vec<Finding> {
-    let (Some(facts), Some(sysroot)) = (ask(&["-vV"]), ask(&["--print", "sysroot"])) else {
+    let (Some(facts), Some(sysroot)) = (ask_rustc(&["-vV"]), ask_rustc(&["--print", "sysroot"]))
+    else {
         return vec![Finding::problem("rustc does not run", "Install Rust with rustup.")];
     };
     let fact =
@@ -58,11 +58,4 @@ fn crates_for_newer_rust(release: &str, host: &str) -> Option<Finding> {
     let cure = "Run `rustup update`. Or have cargo pick versions that suit this Rust, with\n    \
                 cargo update --config 'resolver.incompatible-rust-versions=\"fallback\"' NAME";
     (!too_new.is_empty()).then(|| Finding::problem(too_new.join(", "), cure))
-}
-
-/// Runs rustc, and returns its standard output if it succeeds.
-pub fn ask(arguments: &[&str]) -> Option<String> {
-    let ended =
-        Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).args(arguments).output();
-    String::from_utf8(ended.ok().filter(|ended| ended.status.success())?.stdout).ok()
 }

@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Keep the history, binds and watches in this folder
     #[arg(long, value_name = "DIR")]
     pub data_dir: Option<PathBuf>,
+    /// Link without the toolchain's rust-lld, as is always done for Windows and macOS
+    #[arg(long)]
+    pub portable: bool,
     /// Start the game frozen, and serve the protocol on standard input and output
     #[arg(long)]
     pub json: bool,
@@ -89,7 +92,7 @@ pub struct CargoOptions {
     #[arg(short, long, action = ArgAction::Count)]
     verbose: u8,
     #[arg(long, value_name = "KEY=VALUE|PATH")]
-    config: Vec<String>,
+    pub config: Vec<String>,
     #[arg(short = 'Z', value_name = "FLAG")]
     unstable: Vec<String>,
     /// The game's arguments

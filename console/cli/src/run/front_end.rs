@@ -6,15 +6,16 @@ use std::sync::mpsc::{self, Sender};
 use std::{env, process, thread};
 
 use anyhow::bail;
-use rustix::termios::{OptionalActions, tcgetattr, tcsetattr};
 use sideline::attach::Remote;
 use sideline_common::messages::game::Folders;
+use sideline_common::system::canonicalize;
 use sideline_runtime::live::relay::{usual_cache_folder, usual_data_folder};
 use sideline_terminal::Terminal;
 
 use super::arguments::{Arguments, Place};
 use super::build::{Builder, Game};
 use super::supervisor::{Event, ScreenEvent, Setup, Supervisor, Wiring};
+use super::system::TerminalSettings;
 use crate::attach;
 
 /// A game with one of these crates draws on the terminal.
@@ -33,8 +34,11 @@ impl FrontEnd {
         let draws_on_terminal =
             TERMINAL_CRATES.iter().any(|&it| built.project.crates.contains_key(it));
         let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
-        let has_display =
-            cfg!(feature = "window") && (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"));
+        let has_desktop = match cfg!(any(windows, target_os = "macos")) {
+            true => !is_set("SSH_CONNECTION"),
+            false => is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"),
+        };
+        let has_display = cfg!(feature = "window") && has_desktop;
         let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
         let place = match arguments.console {
             _ if arguments.json => Place::None,
@@ -95,14 +99,14 @@ impl FrontEnd {
             _ => bail!("this command has no window; install it with the feature `window`"),
         };
         supervisor.await_client();
-        let settings = tcgetattr(io::stdin()).ok().filter(|_| self.place == Place::Terminal);
+        let settings = TerminalSettings::save().filter(|_| self.place == Place::Terminal);
         // The front end has the main thread, and may be blocked there when the game ends.
         let supervising = thread::spawn(move || {
             let ended = supervisor.run(game).inspect_err(|error| eprintln!("error: {error:#}"));
             if let Some(settings) = settings {
                 // The prompt shows the game's last words, and leaves the terminal in its raw mode.
                 thread::sleep(attach::POLL * 2);
-                let _ = tcsetattr(io::stdin(), OptionalActions::Now, &settings);
+                settings.restore();
             }
             process::exit(ended.unwrap_or(2))
         });
@@ -132,7 +136,7 @@ impl FrontEnd {
         let absolute =
             |folder: &Option<PathBuf>| folder.as_ref().map(std::path::absolute).transpose();
         // File system events name a folder without its symbolic links.
-        let scripts = absolute(&arguments.scripts)?.map(|it| it.canonicalize().unwrap_or(it));
+        let scripts = absolute(&arguments.scripts)?.map(|it| canonicalize(&it).unwrap_or(it));
         let cache = absolute(&arguments.cache_dir)?.or_else(usual_cache_folder);
         Ok(Setup {
             wiring: self.wiring,

@@ -9,3 +9,5 @@ mod installing;
 #[cfg(target_os = "linux")]
 mod setups;
 mod user;
+#[cfg(target_os = "linux")]
+mod windows;

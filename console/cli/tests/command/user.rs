@@ -1,11 +1,12 @@
 //! Someone with a folder, cargo and the command.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{env, fs};
 
+pub use sideline_harness::command::{Running, all_of, with_input};
 use sideline_harness::files;
 use tempfile::TempDir;
 
@@ -21,25 +22,11 @@ pub struct User {
     _turn: MutexGuard<'static, ()>,
 }
 
-/// Killed when dropped.
-pub struct Running(pub Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
 #[track_caller]
 pub fn succeeds(command: &mut Command) -> String {
     let ended = command.output().unwrap();
     assert!(ended.status.success(), "{command:?}\n{}", all_of(&ended));
     String::from_utf8(ended.stdout).unwrap()
-}
-
-pub fn all_of(ended: &Output) -> String {
-    String::from_utf8_lossy(&[&*ended.stdout, &ended.stderr].concat()).into()
 }
 
 impl User {
@@ -120,14 +107,6 @@ impl User {
     }
 
     pub fn pipe(&self, arguments: &[&str], input: &str) -> Output {
-        let mut command = self.sideline(arguments);
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-        child.wait_with_output().unwrap()
+        with_input(&mut self.sideline(arguments), input)
     }
 }

@@ -279,8 +279,7 @@ fn a_save_is_applied_without_being_asked_for() {
 #[test]
 fn a_body_is_compiled_alone_and_means_what_it_does_in_its_crate() {
     let (project, mut game) = started(&[]);
-    let built =
-        || fs::metadata(project.folder.join("target/debug/deps")).unwrap().modified().unwrap();
+    let built = || fs::metadata(project.crates_folder()).unwrap().modified().unwrap();
     let before = built();
     let steps = [
         (

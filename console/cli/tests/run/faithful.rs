@@ -2,6 +2,8 @@
 
 use std::process::Output;
 
+use sideline_harness::wine;
+
 use crate::project::{Project, all_of, with_input};
 
 /// Runs both commands, and returns what `cargo run` has done once they have been found to agree.
@@ -10,10 +12,11 @@ fn same_as_cargo(project: &Project, arguments: &[&str]) -> Output {
     let arguments = [&["run", "--quiet"], arguments].concat();
     let plain = with_input(&mut project.cargo(&arguments), "typed\n");
     let mirrored = with_input(&mut project.sideline(&arguments), "typed\n");
-    let code = |ended: &Output| {
-        let signal = std::os::unix::process::ExitStatusExt::signal(&ended.status);
-        ended.status.code().or(signal.map(|signal| 128 + signal))
-    };
+    #[cfg(unix)]
+    let signal = |ended: &Output| std::os::unix::process::ExitStatusExt::signal(&ended.status);
+    #[cfg(windows)]
+    let signal = |_: &Output| None::<i32>;
+    let code = |ended: &Output| ended.status.code().or(signal(ended).map(|signal| 128 + signal));
     // A panic's message has the id of its thread.
     let text = |ended: &Output| {
         let rows = all_of(ended);
@@ -23,6 +26,13 @@ fn same_as_cargo(project: &Project, arguments: &[&str]) -> Output {
     };
     assert_eq!((text(&mirrored), code(&mirrored)), (text(&plain), code(&plain)));
     plain
+}
+
+/// With MSVC both commands write one file, so each turn builds that again. Elsewhere nothing is built.
+#[track_caller]
+fn assert_at_most_the_binary_is_built(said: &str) {
+    let most = usize::from(cfg!(windows) || wine::folder().is_some());
+    assert!(said.contains("Finished") && said.matches("Compiling").count() <= most, "{said}");
 }
 
 #[test]
@@ -37,9 +47,11 @@ fn names_places_streams_and_the_exit_status_are_the_same_and_no_file_changes() {
     }
 
     let files = project.files();
-    for mut command in [project.cargo(&[]), project.sideline(&[]), project.cargo(&[])] {
-        let said = all_of(&command.args(["run", "--features", "loud", "exit"]).output().unwrap());
-        assert!(said.contains("Finished") && !said.contains("Compiling"), "{said}");
+    for mut command in
+        [project.cargo(&["run"]), project.sideline(&["run"]), project.cargo(&["run"])]
+    {
+        let said = all_of(&command.args(["--features", "loud", "exit"]).output().unwrap());
+        assert_at_most_the_binary_is_built(&said);
     }
     assert_eq!(project.files(), files);
 }
@@ -48,7 +60,10 @@ fn names_places_streams_and_the_exit_status_are_the_same_and_no_file_changes() {
 fn a_panic_ends_the_game_as_its_profile_says() {
     let project = Project::copy_of("keep");
     assert_eq!(same_as_cargo(&project, &["panic"]).status.code(), Some(101));
-    assert_eq!(same_as_cargo(&project, &["--release", "panic"]).status.code(), None);
+    // An abort is a signal on Unix. Wine passes on the last byte of Windows' code for it.
+    let aborted =
+        cfg!(windows).then_some(0xc000_0409_u32.cast_signed()).or(wine::folder().map(|_| 9));
+    assert_eq!(same_as_cargo(&project, &["--release", "panic"]).status.code(), aborted);
 }
 
 #[test]
@@ -80,9 +95,10 @@ fn a_library_that_is_also_a_cdylib_takes_turns_with_cargo() {
         "2018\"\n[lib]\ncrate-type = [\"cdylib\", \"rlib\"]",
     );
     same_as_cargo(&project, &["exit"]);
-    for mut command in [project.cargo(&[]), project.sideline(&[])] {
-        let said = all_of(&command.args(["run", "exit"]).output().unwrap());
-        assert!(said.contains("north gate") && !said.contains("Compiling"), "{said}");
+    for mut command in [project.cargo(&["run"]), project.sideline(&["run"])] {
+        let said = all_of(&command.arg("exit").output().unwrap());
+        assert!(said.contains("north gate"), "{said}");
+        assert_at_most_the_binary_is_built(&said);
     }
 }
 

@@ -1,7 +1,5 @@
 //! `sideline run` on the games in `tests/games`, which know nothing of Sideline.
 
-#![cfg(target_os = "linux")]
-
 mod differential;
 mod edits;
 mod faithful;
@@ -9,6 +7,7 @@ mod inspector;
 mod keep;
 mod lines;
 mod loops;
+mod portable;
 mod process;
 mod project;
 mod typing;

@@ -1,9 +1,10 @@
 //! Freezing, crashes, relaunches, and how the game's process ends.
 
+use std::fs;
 use std::process::Stdio;
 
 use serde_json::json;
-use sideline_harness::processes::{children_named, is_running, signal, wait_for};
+use sideline_harness::processes::{children, is_running, signal, wait_for};
 
 use crate::project::{Project, Running, all_of};
 
@@ -64,10 +65,19 @@ fn a_playing_game_is_reached_by_eval_and_dies_with_the_command() {
     assert!(eval(":play").status.success());
     wait_for(|| score().filter(|score| *score > frozen + 10));
 
-    let [game] = children_named(command.0.id(), "lender")[..] else { panic!("it has one game") };
-    signal(command.0.id(), "KILL");
-    command.0.wait().unwrap();
-    wait_for(|| (!is_running(game)).then_some(()));
+    // Only Linux has /proc.
+    if cfg!(target_os = "linux") {
+        let is_game = |id: &u32| {
+            fs::read(format!("/proc/{id}/cmdline"))
+                .is_ok_and(|it| String::from_utf8_lossy(&it).contains("lender"))
+        };
+        let mut games = children(command.0.id());
+        games.retain(is_game);
+        let [game] = games[..] else { panic!("it has one game") };
+        signal(command.0.id(), "KILL");
+        command.0.wait().unwrap();
+        wait_for(|| (!is_running(game)).then_some(()));
+    }
 }
 
 #[test]

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
-use sideline_harness::{Game, files};
+pub use sideline_harness::command::{Running, all_of, with_input};
+use sideline_harness::{Game, files, wine};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
@@ -15,27 +15,6 @@ pub struct Project {
     home: TempDir,
     pub folder: PathBuf,
     _turn: MutexGuard<'static, ()>,
-}
-
-/// Killed when dropped.
-pub struct Running(pub Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = (self.0.kill(), self.0.wait());
-    }
-}
-
-/// Standard output, and then standard error.
-pub fn all_of(ended: &Output) -> String {
-    String::from_utf8_lossy(&[&*ended.stdout, &ended.stderr].concat()).into()
-}
-
-pub fn with_input(command: &mut Command, input: &str) -> Output {
-    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = piped.spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-    child.wait_with_output().unwrap()
 }
 
 impl Project {
@@ -50,6 +29,12 @@ impl Project {
         // The agent's build takes longer than a reply may. With no such binary, cargo then stops.
         AGENT.call_once(|| drop(this.sideline(&["run", "--bin", "none"]).output()));
         this
+    }
+
+    /// Returns the folder with the crates that cargo has built for the game.
+    pub fn crates_folder(&self) -> PathBuf {
+        let target = wine::folder().map_or("", |_| wine::TARGET);
+        self.folder.join("target").join(target).join("debug/deps")
     }
 
     pub fn files(&self) -> BTreeMap<PathBuf, String> {
@@ -80,6 +65,7 @@ impl Project {
         for variable in ["DISPLAY", "WAYLAND_DISPLAY", "CARGO_TARGET_DIR", "RUST_BACKTRACE"] {
             command.env_remove(variable);
         }
+        command.envs(wine::folder().map(|_| ("CARGO_BUILD_TARGET", wine::TARGET)));
         command
     }
 
@@ -88,13 +74,21 @@ impl Project {
     }
 
     pub fn sideline(&self, arguments: &[&str]) -> Command {
-        self.command(env!("CARGO_BIN_EXE_sideline"), arguments)
+        let mut arguments = arguments.to_vec();
+        if arguments.first() == Some(&"run")
+            && !arguments.contains(&"--portable")
+            && std::env::var_os("SIDELINE_TEST_PORTABLE").is_some()
+        {
+            arguments.insert(1, "--portable");
+        }
+        self.command(env!("CARGO_BIN_EXE_sideline"), &arguments)
     }
 
     /// Starts the game frozen, with the protocol on its standard streams.
     pub fn start(&self, arguments: &[&str]) -> Game {
         Game::start(
-            self.sideline(&["run", "--json", "--quiet"]).args(arguments).stderr(Stdio::inherit()),
+            self.sideline(&[&["run", "--json", "--quiet"], arguments].concat())
+                .stderr(Stdio::inherit()),
         )
     }
 }

@@ -102,6 +102,14 @@ impl BuildRecord {
         self.codegen(codegen_option).map(|value| !matches!(value, "n" | "no" | "off" | "false"))
     }
 
+    pub fn host(&self) -> &'static str {
+        self.rustc_version.lines().find_map(|row| row.strip_prefix("host: ")).unwrap_or_default()
+    }
+
+    pub fn target(&self) -> &'static str {
+        self.values("--target").last().unwrap_or(self.host())
+    }
+
     pub fn has_extern(&self, name: &str) -> bool {
         self.externs.iter().any(|stamped| stamped.name == name)
     }

@@ -4,9 +4,12 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-/// The symbols of a patch that the agent reads: its flags, and the bounds of its constants.
-pub const STALE_SYMBOL: &str = "__sideline_is_stale";
-pub const CONSTANTS_SYMBOLS: [&str; 2] = ["__sideline_constants", "__sideline_constants_end"];
+/// The symbol of a whole patch that holds three addresses: the start and the end of its constants,
+/// and its flags.
+pub const PARTS_SYMBOL: &str = "__sideline_parts";
+
+/// The symbol of the array with a switch for each function, in a patch that has only bodies.
+pub const SWITCHES_SYMBOL: &str = "__sideline_switches";
 
 #[derive(Serialize, Deserialize)]
 pub enum ToAgent {
@@ -21,6 +24,8 @@ pub struct Patch {
     /// A file with the game's introduction as it is after the edit, if the library has all the code
     /// of the workspace. Otherwise it has only new bodies for some functions.
     pub introduction: Option<PathBuf>,
+    /// How many such bodies it has.
+    pub bodies: usize,
     /// The keys of the functions that must catch the panics of such new bodies.
     pub frames: Vec<u64>,
     /// The keys of the main loops whose locals are set up as they were. Only these may hold closures.

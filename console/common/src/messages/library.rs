@@ -68,6 +68,12 @@ pub struct Exports {
     pub is_plugin: Option<bool>,
 }
 
+/// Returns the symbol that the loader has not found, if that is why it has rejected a library.
+pub fn undefined_symbol(cause: &str) -> Option<&str> {
+    let of_macos = || cause.split_once("not found in flat namespace '_")?.1.split('\'').next();
+    cause.rsplit_once("undefined symbol: ").map(|(_, symbol)| symbol).or_else(of_macos)
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub enum LoadError {
     /// The system's loader has rejected the file. `cause` is the loader's message, and `advice`

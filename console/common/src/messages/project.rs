@@ -38,6 +38,10 @@ pub struct Project {
     /// After an edit, a file with a row for each symbol of the newest patch: its name, a space, and an
     /// alias of the same length. Loaded code imports the alias, or it would get the oldest version.
     pub aliases: Option<PathBuf>,
+    /// Whether libraries are linked without the toolchain's lld.
+    pub is_portable: bool,
+    /// On Windows, the file with the address of each of the executable's symbols.
+    pub symbols: Option<PathBuf>,
 }
 
 /// A place in the game's source at which lines run.

@@ -3,6 +3,7 @@
 
 pub mod disk;
 pub mod scratch;
+mod socket;
 
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
@@ -10,11 +11,16 @@ mod os;
 #[cfg(not(any(unix, windows)))]
 compile_error!("the console needs Linux, macOS or Windows; turn off the feature `console` here");
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::{env, fs, io};
 
 pub use os::files::{create_private_folder, is_private};
-pub use os::socket::{Listener, Stream, connect, hang_up, is_own_address};
+#[cfg(windows)]
+pub use os::job::Job;
+pub use socket::{Listener, Stream, Transport, connect, hang_up, is_own_address};
+
+/// Resolves a path's links. On Windows it avoids the prefix `\\?\`, which cargo and rustc do not use.
+pub use dunce::canonicalize;
 
 /// The environment variable that overrides the folder for sockets.
 pub const SOCKETS_VARIABLE: &str = "SIDELINE_SOCKETS";
@@ -36,11 +42,11 @@ pub fn sockets_folder() -> io::Result<PathBuf> {
     )))
 }
 
-/// Listens on a socket in a new folder below `parent`. The folder is removed when the
-/// [`Scratch`](scratch::Scratch) is dropped.
-pub fn listen_in(parent: &Path) -> io::Result<(Listener, PathBuf, scratch::Scratch)> {
-    let folder = scratch::Scratch::create(parent)?;
-    let (listener, address) = Listener::bind(folder.path()).map_err(|error| {
+/// Listens on a socket that has a new folder in the [`sockets_folder`]. That folder is removed when
+/// the [`Scratch`](scratch::Scratch) is dropped.
+pub fn listen(transport: Transport) -> io::Result<(Listener, PathBuf, scratch::Scratch)> {
+    let folder = scratch::Scratch::create(&sockets_folder()?)?;
+    let (listener, address) = Listener::bind(transport, folder.path()).map_err(|error| {
         io::Error::other(format!(
             "cannot make a socket in {} ({error}); name a folder with a short path in {SOCKETS_VARIABLE}",
             folder.path().display()
@@ -49,8 +55,12 @@ pub fn listen_in(parent: &Path) -> io::Result<(Listener, PathBuf, scratch::Scrat
     Ok((listener, address, folder))
 }
 
-/// Formats a path for a message: relative to the working folder if it is below that.
+/// Formats a path for a message: relative to the working folder if it is below that, and with slashes
+/// on every system.
 pub fn shown(path: &Path) -> String {
     let below = env::current_dir().ok().filter(|here| here.parent().is_some());
-    below.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path).display().to_string()
+    // On Windows, this adds the drive to a path from a compiler on another system.
+    let whole = path.has_root().then(|| std::path::absolute(path).ok()).flatten();
+    let rest = below.zip(whole.as_ref()).and_then(|(here, whole)| whole.strip_prefix(here).ok());
+    rest.unwrap_or(path).display().to_string().replace(MAIN_SEPARATOR, "/")
 }

@@ -8,28 +8,31 @@ use tempfile::TempDir;
 
 const PREFIX: &str = "run-";
 /// The name of the lock file. It also marks a folder as Sideline's, since the user may have chosen
-/// a parent folder that holds other things.
-const LOCK: &str = "sideline.lock";
+/// a parent folder that holds other things. Wine and Linux do not see each other's locks, so neither
+/// may take the other's folders for its own.
+const LOCK: &str = if cfg!(windows) { "sideline-windows.lock" } else { "sideline.lock" };
 
 /// A folder that is removed when this is dropped. If the game is killed first, the next game to
 /// start removes it.
 pub struct Scratch {
-    folder: TempDir,
-    /// The lock, which the system releases however the game ends.
+    /// The lock, which the system releases however the game ends. It is dropped first, because
+    /// Windows may not remove a folder with an open file.
     _in_use: File,
+    folder: TempDir,
 }
 
 impl Scratch {
     pub fn create(parent: &Path) -> io::Result<Self> {
         crate::system::create_private_folder(parent)?;
         // Locking the parent keeps another game from removing the new folder before it is locked.
-        let turn = File::create(parent.join(LOCK))?;
+        let turn =
+            File::options().write(true).create(true).truncate(false).open(parent.join(LOCK))?;
         turn.lock()?;
         sweep(parent)?;
         let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?;
         let in_use = File::create(folder.path().join(LOCK))?;
         in_use.lock()?;
-        Ok(Self { folder, _in_use: in_use })
+        Ok(Self { _in_use: in_use, folder })
     }
 
     /// Returns the folders that belong to running games.

@@ -2,23 +2,20 @@
 
 #![expect(unsafe_code, reason = "the runtime cannot check what it loads")]
 
-use std::collections::HashMap;
-use std::env::consts::DLL_SUFFIX;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use sideline_common::messages::GameEnd;
 use sideline_common::messages::library::{Exports, LIBRARY_PREFIX, Library};
 
 use crate::game::GameInfo;
 use crate::game::obstacle::Obstacle;
-use crate::rustc::rename_imports;
 use crate::system::key::Key;
 
 /// Returns a path that no library has had. The system's loader answers a name that it knows with
 /// the library that it already has, and a file in the cache could change while it is mapped.
 pub fn new_file_in(folder: &Path) -> PathBuf {
-    folder.join(format!("{LIBRARY_PREFIX}{}{DLL_SUFFIX}", Key::default().unique()))
+    folder.join(format!("{LIBRARY_PREFIX}{}", Key::default().unique()))
 }
 
 /// Writes `content` to the library's file, which must be in a private folder, and has it loaded.
@@ -31,19 +28,11 @@ pub unsafe fn load(
     content: &[u8],
 ) -> Result<Exports, Obstacle> {
     let file = library.file.clone();
-    let aliases = game.project.as_ref().and_then(|project| project.aliases.as_deref());
-    let written = fs::write(&file, content)
-        .and_then(|()| aliases.map_or(Ok(()), |aliases| import_aliases(&file, aliases)))
-        .map_err(Obstacle::disk(file.parent().unwrap_or(&file)));
+    let written = fs::write(&file, content).map_err(Obstacle::disk(file.parent().unwrap_or(&file)));
     // SAFETY: the caller vouches for the content, and nothing else writes to the file.
-    let loaded = written.and_then(|()| Ok(unsafe { runtime.load(library) }?));
-    // Windows cannot remove the file until the game ends. The next start cleans it up.
+    let load = |()| unsafe { runtime.load(library) }.map_err(|error| game.load_obstacle(error));
+    let loaded = written.and_then(load);
+    // The runtime has mapped it, or on Windows has written a DLL of its own beside it.
     let _ = fs::remove_file(&file);
     loaded
-}
-
-/// Makes a library use the newest patch for the game's own functions.
-fn import_aliases(library: &Path, aliases: &Path) -> io::Result<()> {
-    let rows = fs::read_to_string(aliases)?;
-    rename_imports(library, &HashMap::from_iter(rows.lines().filter_map(|row| row.split_once(' '))))
 }

@@ -4,6 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use sideline_link::Format;
+
 use super::declarations::Text;
 use super::edits::Edits;
 use super::generate::Region;
@@ -17,7 +19,7 @@ use crate::codegen::memory::{Definitions, Effects, Item, Kind, Mentions, Spellin
 use crate::game::GameInfo;
 use crate::system::key::Key;
 
-const STATIC_CANNOT_PERSIST: &str = "this line's items end with it, since a `static` cannot persist in a game that is linked as a shared library; keep the value in a variable or in `resources`";
+const STATIC_CANNOT_PERSIST: &str = "this line's items end with it, since a `static` cannot persist on an Intel Mac; keep the value in a variable or in `resources`";
 
 /// The text for each slot of the template.
 #[derive(Default)]
@@ -169,10 +171,8 @@ impl Parts<'_> {
     fn extract(&self, edits: &mut Edits, attempt: Attempt, surround: &mut Surround) -> Extracted {
         let mut hoisting = edits.clone();
         let remark = match items::extract(self.text, attempt == Attempt::Hopeful, &mut hoisting) {
-            // Only a thinly linked library can take a static from the first library that defined
-            // it.
             Ok(found)
-                if self.game.shared_library().is_some()
+                if !Format::shares_statics(self.game.record.target())
                     && found.items.iter().any(|item| !item.statics.is_empty()) =>
             {
                 STATIC_CANNOT_PERSIST.into()

@@ -4,22 +4,19 @@ use std::path::Path;
 
 use sideline_common::messages::build_record::{BuildRecord, StampedCrate, StampedFile};
 
-use crate::system;
-
 #[derive(Clone, Copy, Debug)]
 pub enum Linking {
-    /// The executable exports its symbols, and a library leaves them undefined.
-    Thin,
-    /// The game's crates are in this Rust `dylib`, and rustc links against it. It works on any system.
+    /// The executable keeps every function, and loaded code takes its symbols from there.
+    Executable,
+    /// The game's crates are in this Rust `dylib`, and loaded code takes its symbols from there.
     Shared(&'static StampedCrate),
 }
 
 impl Linking {
-    /// Returns how the game was linked, or `None` if it was built for neither way.
+    /// Returns how an embedded console's game was linked, or `None` if it was built for neither way.
     pub fn of(record: &'static BuildRecord, api_file: Option<&Path>) -> Option<Self> {
-        let exports = record.values("-C").any(|option| option.contains("--export-dynamic"));
-        if exports && system::CAN_LINK_THIN {
-            return Some(Self::Thin);
+        if record.values("-C").any(|option| option.contains("--export-dynamic")) {
+            return Some(Self::Executable);
         }
         let home = api_file?;
         let is_home = |file: &StampedFile| Path::new(file.path).file_name() == home.file_name();

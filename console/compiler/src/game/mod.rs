@@ -12,8 +12,10 @@ use std::sync::Arc;
 
 use sideline_common::messages::build_record::{BuildRecord, StampedCrate};
 use sideline_common::messages::game::{Folders, Introduction, NameKind};
+use sideline_common::messages::library::{LoadError, undefined_symbol};
 use sideline_common::messages::project::Project;
 use sideline_common::system::shown;
+use sideline_link::Format;
 
 use self::linking::Linking;
 pub use self::name::{Home, InTask, LentLocal, Name};
@@ -71,8 +73,12 @@ impl GameInfo {
         // The stamps of the crates already cover the exposed names, and also a compiler that lives
         // in the game.
         let crates: Vec<_> = record.crates().collect();
-        let linking = Linking::of(record, introduction.api_file.as_deref());
-        let facts = (record.rustc_version, inherited_options(record), crates, linking);
+        let linking = match project {
+            Some(_) => Some(Linking::Executable),
+            None => Linking::of(record, introduction.api_file.as_deref()),
+        };
+        let linker = project.as_ref().map(|it| (it.is_portable, &it.symbols));
+        let facts = (record.rustc_version, inherited_options(record), crates, linking, linker);
         let identity = compiler.with(format!("{facts:?}")).with(state).with(&prelude).with(whole);
         Self {
             process,
@@ -96,10 +102,10 @@ impl GameInfo {
         Self { process, names, ..Self::new(introduction, identity) }
     }
 
-    /// The `dylib` that holds the game's crates, unless lines are linked thin.
+    /// The `dylib` that holds the game's crates, unless the executable does.
     pub fn shared_library(&self) -> Option<&'static StampedCrate> {
         match self.linking? {
-            Linking::Thin => None,
+            Linking::Executable => None,
             Linking::Shared(library) => Some(library),
         }
     }
@@ -122,6 +128,12 @@ impl GameInfo {
             || record.crates().all(|stamped| stamped.name != "sideline_prelude")
         {
             Err(Obstacle::NotBuiltByCargo)
+        } else if Format::of(record.target()).is_none() {
+            Err(Obstacle::UnknownTarget(record.target()))
+        } else if record.target().contains("-linux-")
+            && record.values("-C").any(|it| it.contains("+crt-static"))
+        {
+            Err(Obstacle::StaticExecutable)
         } else if record.codegen("panic").is_some_and(|strategy| strategy != "unwind") {
             Err(Obstacle::PanicAborts)
         } else if record.unstable("codegen-backend").is_some_and(|it| it.contains("cranelift")) {
@@ -135,10 +147,28 @@ impl GameInfo {
             Err(self.state_out_of_reach())
         } else if self.linking.is_some() {
             Ok(())
-        } else if crate::system::CAN_LINK_THIN {
+        } else if record.target().contains("-linux-") {
             Err(Obstacle::NothingExported)
         } else {
             Err(Obstacle::NoSharedLibrary)
+        }
+    }
+
+    /// Explains why the system's loader has rejected a library.
+    pub fn load_obstacle(&self, error: LoadError) -> Obstacle {
+        let LoadError::Rejected { cause, .. } = &error else { return error.into() };
+        let is_rust = |symbol: &&str| symbol.starts_with("_R") || symbol.starts_with("_ZN");
+        let missing = undefined_symbol(cause).filter(is_rust).zip(self.shared_library());
+        let Some((symbol, StampedCrate { name: library, .. })) = missing else {
+            return error.into();
+        };
+        // In both of rustc's manglings, the first name after its length is that of the crate.
+        let position = |name: &str| symbol.find(&format!("{}{name}", name.len()));
+        let named =
+            self.record.crates().filter_map(|it| Some((position(it.real_name())?, it.name)));
+        match named.min() {
+            Some((_, name)) => Obstacle::NotShared { name, library },
+            None => Obstacle::DependencyNotShared { library },
         }
     }
 
@@ -199,6 +229,15 @@ mod tests {
         let record =
             BuildRecord { rustc_version: "1", options, externs, ..BuildRecord::UNRECORDED };
         GameInfo { record: Box::leak(record.into()), ..GameInfo::for_tests() }.check()
+    }
+
+    #[test]
+    fn a_static_executable_is_refused_only_on_linux() {
+        const STATIC: (&str, &str) = ("-C", "target-feature=+crt-static");
+        let linux = check(&[("--target", "x86_64-unknown-linux-gnu"), STATIC]);
+        assert!(matches!(linux, Err(Obstacle::StaticExecutable)));
+        let windows = check(&[("--target", "x86_64-pc-windows-msvc"), STATIC]);
+        assert!(matches!(windows, Err(Obstacle::StateOutOfReach { .. })));
     }
 
     #[test]

@@ -11,7 +11,7 @@ pub enum Obstacle {
     #[error(
         "on this system the game's state must be in a shared library; make a package with \
          `crate-type = [\"dylib\"]` that uses the game's library and `sideline_prelude`, and have \
-         the binary depend on it. `sideline doctor` shows how"
+         the binary depend on it. `sideline doctor` shows how, and `sideline run` needs none of it"
     )]
     NoSharedLibrary,
 
@@ -19,13 +19,23 @@ pub enum Obstacle {
         "the crate `{name}` is not in the game's shared library; add it to the dependencies of \
          `{library}`, write `use {name} as _;` in that crate, then build and restart the game"
     )]
-    NotShared { name: String, library: &'static str },
+    NotShared { name: &'static str, library: &'static str },
 
     #[error(
-        "the system's linker failed; check that `cargo build` works on this machine, and that the \
-         code uses no system library that the game does not. {0}"
+        "it uses a crate that is not in the game's shared library; add each crate that it names to the \
+         dependencies of `{library}`, write `use NAME as _;` there, then build and restart the game"
+    )]
+    DependencyNotShared { library: &'static str },
+
+    #[error(
+        "it compiled, but it cannot be linked; check that `cargo build` works on this machine. {0}"
     )]
     LinkFailed(String),
+
+    #[error(
+        "lines cannot be linked for {0}; on Windows, build the game for x86_64-pc-windows-msvc"
+    )]
+    UnknownTarget(&'static str),
 
     #[error(
         "`console!` could not record how the game was built; build it with `cargo build`, and \
@@ -38,6 +48,12 @@ pub enum Obstacle {
          `panic = \"unwind\"` in the profile that you use with the console, and build again"
     )]
     PanicAborts,
+
+    #[error(
+        "the game was built with `+crt-static`, so it cannot load code; leave that out of the flags \
+         that you use with the console, and build again"
+    )]
+    StaticExecutable,
 
     #[error(
         "the game was built with Cranelift, which cannot unwind, so a panic in a line would end it; \

@@ -1,6 +1,7 @@
 //! Selects the rustc options that loaded code must share with the game.
 
 use sideline_common::messages::build_record::BuildRecord;
+use sideline_link::Format;
 
 /// The `-C` options on which two pieces of code must agree in order to call each other.
 const SHARED_CODEGEN: [&str; 4] = ["target-cpu", "target-feature", "code-model", "prefer-dynamic"];
@@ -19,6 +20,7 @@ pub fn inherited_options(record: &BuildRecord) -> Vec<String> {
     options.extend(unstable.map(|value| format!("-Z{value}")));
     let is_shared = |setting: &&str| SHARED_CODEGEN.iter().any(|name| setting.starts_with(name));
     options.extend(record.values("-C").filter(is_shared).map(|setting| format!("-C{setting}")));
+    options.extend(Format::codegen_option(record.target()).map(|setting| format!("-C{setting}")));
 
     let is_optimised = record.codegen("opt-level").is_some_and(|level| level != "0");
     let asserts = record.is_switched_on("debug-assertions").unwrap_or(!is_optimised);

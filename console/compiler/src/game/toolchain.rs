@@ -30,8 +30,11 @@ impl Toolchain {
 
     /// Returns the path of the linker that comes with the toolchain.
     pub fn lld(&self, record: &BuildRecord) -> PathBuf {
-        let host = record.rustc_version.lines().find_map(|row| row.strip_prefix("host: "));
-        self.0.join("lib/rustlib").join(host.unwrap_or_default()).join("bin/rust-lld")
+        self.0.join("lib/rustlib").join(record.host()).join("bin/rust-lld")
+    }
+
+    pub fn sysroot(&self) -> &Path {
+        &self.0
     }
 
     pub fn docs(&self) -> PathBuf {

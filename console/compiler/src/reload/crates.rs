@@ -277,14 +277,9 @@ impl Crates {
     ) -> Result<Rc<LoadedCrate>, CrateFailure> {
         let identity = Key::default().with(&artifact.library).with(&artifact.metadata);
         if !self.loaded.contains_key(&identity) {
-            let folder = self.toolset.folder()?;
-            let file = match &*artifact.source {
-                "" => loading::new_file_in(folder),
-                name => folder.join(name),
-            };
             let library = Library {
                 id: identity.to_number(),
-                file,
+                file: loading::new_file_in(self.toolset.folder()?),
                 is_shared: plan.job.is_library,
                 line: None,
             };

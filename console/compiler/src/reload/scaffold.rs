@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use sideline_common::system::canonicalize;
 use sideline_common::system::disk;
 
 use super::manifests::Manifests;
@@ -67,7 +68,7 @@ fn dependencies(plugin: &Path, game: &GameInfo, manifests: &Manifests) -> Result
     };
     let source =
         |dependency: &Dependency, detour: &str| match (&dependency.path, &dependency.source) {
-            (Some(path), _) => by_path(&path.join(detour).canonicalize().unwrap_or_default()),
+            (Some(path), _) => by_path(&canonicalize(path.join(detour)).unwrap_or_default()),
             (_, Some(source)) if source.starts_with("git+") => {
                 let (url, query) = source[4..].split_once('?').unwrap_or((&source[4..], ""));
                 let revision =

@@ -16,8 +16,8 @@ use super::problem_of;
 use super::scan::note;
 use super::{Batch, Problem, shown};
 use crate::codegen::{FileNames, Refusal, prepare_script};
+use crate::rustc::CrateJob;
 use crate::rustc::diagnostics::{Level, Report};
-use crate::rustc::{CrateJob, SHARED_CRATE};
 
 const SHARED: &str = "__sideline_shared";
 
@@ -94,7 +94,6 @@ fn job(folder: &Path, manifests: &mut Manifests, crates: &Crates, modules: &str)
     root.extend(
         crates.game.project.as_ref().map(|it| format!("use ::{SCOPE_CRATE}::{}::*;", it.root)),
     );
-    root.extend(crates.game.shared_library().map(|_| format!("use ::{SHARED_CRATE} as _;")));
     CrateJob {
         root: SCRIPT_ROOT.into(),
         generated: vec![(SCRIPT_ROOT.into(), root.replace("{{modules}}", modules))],
@@ -120,7 +119,6 @@ fn build(
     let dependencies = shared.map(|shared| (SHARED.into(), shared)).into_iter().collect();
     let may_hurry = crates.is_for_save
         && is_optimised(crates)
-        && crates.game.shared_library().is_none()
         && !job.is_library
         && can_be_built_twice(&sources[0].1);
     let prepare = &|job: &CrateJob| attempts(folder, sources, job);

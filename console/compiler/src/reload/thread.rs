@@ -15,6 +15,7 @@ use super::{Batch, Cause, Order};
 use crate::game::GameInfo;
 use crate::system::Cores;
 use crate::system::STACK_SIZE;
+use crate::system::locked;
 
 /// How long to wait before a build starts, since one save is several consecutive system calls. A
 /// later change cancels the build.
@@ -44,7 +45,7 @@ struct Shared {
 
 impl Shared {
     fn inbox(&self) -> MutexGuard<'_, Inbox> {
-        self.inbox.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.inbox)
     }
 
     fn post(&self, put: impl FnOnce(&mut Inbox)) {

@@ -1,6 +1,5 @@
 //! Assembles rustc's command line, and reads its messages.
 
-use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -10,7 +9,7 @@ use sideline_common::messages::project::{SCOPE_CRATE, USE_MARKER};
 use sideline_common::messages::reload::SCRIPT_ROOT;
 
 use super::linker::{ALLOCATOR_OBJECT, SHARED_SYMBOLS};
-use super::process::{Process, Spawner, append_briefly};
+use super::process::{Process, Spawner, append_briefly, through_file};
 use super::{Deadline, Failure, Snapshot};
 use crate::codegen::rustc_json::{Diagnostic, DiagnosticLevel};
 use crate::game::GameInfo;
@@ -27,12 +26,8 @@ const ALLOCATOR_SOURCE: &str = "allocator.rs";
 /// How many diagnostics are kept. Nobody reads further, and a long line can have thousands.
 pub const MOST_DIAGNOSTICS: usize = 20;
 
-/// The environment variable that names the file to compile, for a rustc that is not started ahead
-/// of time.
-pub const FILE_VARIABLE: &str = "SIDELINE_FILE";
-
-/// Where a rustc that is started ahead of time reads the name of the file to compile.
-pub const STANDARD_INPUT: &str = "/dev/stdin";
+/// The file with the arguments that all lines have in common.
+const LINE_ARGUMENTS: &str = "arguments";
 
 const LINE_OPTIONS: [&str; 3] = [
     "--crate-type=cdylib",
@@ -59,23 +54,14 @@ pub fn is_template(file: &str) -> bool {
 pub struct Rustc {
     pub record: &'static BuildRecord,
     toolchain: Toolchain,
-    arguments: Vec<OsString>,
 }
 
 impl Rustc {
     /// Prepares the options, and writes the sources that every run of rustc needs into `folder`.
     pub fn new(game: &GameInfo, snapshot: &Snapshot, folder: &Path) -> Result<Self, Obstacle> {
-        let shared = game.shared_library().map(|library| library.name);
         let of_game = if game.project.is_some() { SCOPE_CRATE } else { game.state_crate() };
-        let crates = shared.into_iter().chain([of_game]);
-        let crates: String = crates.map(|name| format!("use ::{name} as _;")).collect();
-        let file = match shared {
-            Some(_) => format!("env!({FILE_VARIABLE:?})"),
-            None => format!("include_str!({STANDARD_INPUT:?})"),
-        };
         let root = sideline_templates::CRATE_ROOT
-            .replace("{{crates}}", &crates)
-            .replace("{{file}}", &file)
+            .replace("{{crates}}", &format!("use ::{of_game} as _;"))
             .replace("{{printing}}", sideline_templates::PRINTING);
         for (name, text) in [
             (CRATE_ROOT, &*root),
@@ -84,16 +70,12 @@ impl Rustc {
         ] {
             fs::write(folder.join(name), text).map_err(Obstacle::disk(folder))?;
         }
-        let options = inherited_options(game.record).into_iter();
-        let options = options
-            .chain(COMMON_OPTIONS.into_iter().chain(LINE_OPTIONS).map(String::from))
-            .map(OsString::from);
+        let this = Self { record: game.record, toolchain: Toolchain::of(game.record) };
         let externs = game.record.crates().map(|stamped| (stamped.name, stamped));
-        Ok(Self {
-            record: game.record,
-            toolchain: Toolchain::of(game.record),
-            arguments: options.chain(snapshot.arguments(externs)).collect(),
-        })
+        let mut common = this.bare_command();
+        common.args(inherited_options(game.record)).args(COMMON_OPTIONS).args(LINE_OPTIONS);
+        through_file(common.args(snapshot.arguments(externs)), &folder.join(LINE_ARGUMENTS))?;
+        Ok(this)
     }
 
     /// A rustc that loads the game's crates, then waits for the name of a line's file.
@@ -140,7 +122,7 @@ impl Rustc {
 
     fn command(&self) -> Command {
         let mut command = self.bare_command();
-        command.args(&self.arguments);
+        command.arg(format!("@{LINE_ARGUMENTS}"));
         command
     }
 
@@ -161,7 +143,7 @@ impl Rustc {
     }
 }
 
-/// Waits until rustc has written its object file or its library, and returns its warnings.
+/// Waits until rustc has written its object file or its IR, and returns its warnings.
 pub fn await_code(
     rustc: &Process,
     deadline: &mut Deadline<'_>,
@@ -179,9 +161,8 @@ pub fn await_code_or_errors(
     let mut said = String::new();
     while let Some(row) = rustc.next_row(deadline)? {
         if row.starts_with(r#"{"$message_type":"artifact""#) {
-            let is_code = ["obj", "link", "llvm-ir"]
-                .iter()
-                .any(|it| row.contains(&format!(r#""emit":"{it}""#)));
+            let is_code =
+                ["obj", "llvm-ir"].iter().any(|it| row.contains(&format!(r#""emit":"{it}""#)));
             match is_code && errors.is_empty() {
                 true => return Ok(warnings),
                 false => continue,

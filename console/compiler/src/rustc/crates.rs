@@ -5,13 +5,14 @@ use std::process::Command;
 use std::{env, fs};
 
 use sideline_common::messages::build_record::StampedCrate;
+use sideline_link::objects;
 
 use super::Artifact;
 use super::command::{self, COMMON_OPTIONS, HOT};
-use super::{Deadline, Driver, Failure, Snapshot, Urgency, elf};
+use super::process::through_file;
+use super::{Deadline, Driver, Failure, Snapshot, Urgency};
 use crate::game::inherited_options;
 use crate::game::obstacle::Obstacle;
-use crate::system::IMPORT_LIBRARY_ENDING;
 use crate::system::key::Key;
 
 /// The output folder, within the tools' working folder. It is emptied for each crate.
@@ -20,10 +21,6 @@ const OUTPUT: &str = "crate";
 /// How the names of cargo's variables that describe a package begin.
 const PACKAGE_VARIABLES: [&str; 6] =
     ["CARGO_PKG_", "CARGO_MANIFEST_", "CARGO_BIN_", "CARGO_CRATE_", "CARGO_PRIMARY_", "OUT_DIR"];
-
-/// The name under which the game's `dylib` is passed. rustc links against a `dylib` only if the
-/// crate names it, which the derive on a script's or plugin's state does when it is told this name.
-pub const SHARED_CRATE: &str = "__sideline_game";
 
 #[derive(Clone, Debug, Default)]
 pub struct CrateJob {
@@ -86,12 +83,7 @@ impl Driver {
         let identity = job.identity.unwrap_or_else(Key::fresh);
         let mut command = self.crate_command(job, dependencies, snapshot);
         command.arg(format!("-Cmetadata={identity}"));
-        let built = if self.shared.is_some() {
-            command.arg(if job.is_library { "--crate-type=dylib" } else { "--crate-type=cdylib" });
-            self.link_shared(command, (&job.name, identity), Urgency::Awaited, deadline)
-        } else {
-            self.link_thin(command, job.is_library, deadline)
-        };
+        let built = self.compile_and_link(command, job.is_library, deadline);
         for (file, _) in &job.generated {
             let _ = fs::remove_file(folder.join(file));
         }
@@ -103,14 +95,14 @@ impl Driver {
         Ok(with_inputs(artifact, &String::from_utf8_lossy(&inputs), is_of_job))
     }
 
-    fn link_thin(
+    fn compile_and_link(
         &mut self,
         mut command: Command,
         is_library: bool,
         deadline: &mut Deadline<'_>,
     ) -> Result<Artifact, Failure> {
         let folder = self.tools.spawner.folder().to_owned();
-        let (object, library) = (folder.join("crate.o"), folder.join("crate.so"));
+        let object = folder.join("crate.o");
         command.args(["--emit=obj=crate.o", &format!("--out-dir={OUTPUT}")]);
         match is_library {
             true => {
@@ -118,26 +110,19 @@ impl Driver {
             }
             false => command.arg("--crate-type=cdylib"),
         };
+        let command = through_file(&command, &folder.join(OUTPUT).join("arguments"))?;
         let rustc = self.tools.start(command, Urgency::Awaited)?;
         let compiled = command::await_code(&rustc, deadline);
         self.tools.retire(rustc);
         let built = compiled.and_then(|warnings| {
-            let mut linker = self.awaited.take_linker(&mut self.tools)?;
-            let linked = self.tools.linker.link(&mut linker, &object, &library, deadline);
-            self.tools.retire(linker);
+            let [library, object] = self.awaited.link(&mut self.tools, &object, deadline)?;
             let metadata = is_library.then(|| fs::read(folder.join(OUTPUT).join("metadata")));
             let metadata =
                 metadata.transpose().map_err(Obstacle::disk(&folder))?.unwrap_or_default();
-            let is_stateless = elf::has_mutable_statics(&object) == Some(false);
-            Ok(Artifact {
-                library: linked?,
-                metadata,
-                warnings,
-                is_stateless,
-                ..Artifact::default()
-            })
+            let is_stateless = objects::has_mutable_statics(&object) == Some(false);
+            Ok(Artifact { library, metadata, warnings, is_stateless, ..Artifact::default() })
         });
-        let _ = (fs::remove_file(object), fs::remove_file(library));
+        let _ = fs::remove_file(object);
         built
     }
 
@@ -163,12 +148,6 @@ impl Driver {
         command.args(COMMON_OPTIONS).arg(&job.root).arg(format!("--crate-name={}", job.name));
         command.arg(format!("--emit=dep-info={OUTPUT}/inputs"));
         command.args(
-            self.shared
-                .map(|shared| snapshot.arguments([(SHARED_CRATE, shared)].into_iter()))
-                .into_iter()
-                .flatten(),
-        );
-        command.args(
             snapshot.arguments(job.externs.iter().map(|(name, stamped)| (&**name, *stamped))),
         );
         command.arg(format!("-Ldependency={OUTPUT}"));
@@ -184,30 +163,14 @@ impl Driver {
                 command.env_remove(name);
             }
         }
-        command
-            .envs(job.environment.iter().cloned())
-            .env(HOT, self.shared.map_or("", |_| SHARED_CRATE));
+        command.envs(job.environment.iter().cloned()).env(HOT, "1");
         command
     }
 }
 
 impl Dependency<'_> {
     fn file(&self, at: usize) -> String {
-        match &*self.artifact.source {
-            "" => format!("{OUTPUT}/lib{}-{at}.rmeta", self.name),
-            shared => format!("{OUTPUT}/{shared}"),
-        }
-    }
-
-    fn write(&self, at: usize, folder: &Path) -> std::io::Result<()> {
-        let (file, Artifact { source, library, metadata, .. }) = (self.file(at), self.artifact);
-        if source.is_empty() {
-            return fs::write(folder.join(file), metadata);
-        }
-        if let Some(ending) = IMPORT_LIBRARY_ENDING {
-            fs::write(folder.join(format!("{file}{ending}")), metadata)?;
-        }
-        fs::write(folder.join(file), library)
+        format!("{OUTPUT}/lib{}-{at}.rmeta", self.name)
     }
 }
 
@@ -219,7 +182,7 @@ fn write_inputs(
     let _ = fs::remove_dir_all(folder.join(OUTPUT));
     fs::create_dir(folder.join(OUTPUT))?;
     for (at, dependency) in dependencies.iter().enumerate() {
-        dependency.write(at, folder)?;
+        fs::write(folder.join(dependency.file(at)), &dependency.artifact.metadata)?;
     }
     job.generated.iter().try_for_each(|(file, text)| {
         let file = folder.join(file);
@@ -239,9 +202,7 @@ pub(super) fn with_inputs(
     let mut variables = dep_info.lines().filter_map(|row| row.strip_prefix("# env-dep:"));
     CompiledCrate {
         artifact,
-        files_read: files
-            .filter(|file| file.is_absolute() && file != command::STANDARD_INPUT)
-            .collect(),
+        files_read: files.filter(|file| file.is_absolute()).collect(),
         reads_environment: variables.any(|row| !is_known(row.split('=').next().unwrap_or(row))),
     }
 }

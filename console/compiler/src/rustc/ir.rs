@@ -2,9 +2,7 @@
 
 use std::fs;
 
-use super::command::{self, FILE_VARIABLE};
-use super::shared::through_file;
-use super::{Deadline, Driver, Failure, Urgency};
+use super::{Deadline, Driver, Failure, Urgency, command};
 use crate::codegen::Generated;
 use crate::game::obstacle::Obstacle;
 
@@ -25,9 +23,8 @@ impl Driver {
         let mut command = self.tools.rustc.line_command();
         // The drop glue must be this crate's own, or its calls could not be seen.
         command.args(WITHOUT_SHARED_GENERICS).args(["-Cdebuginfo=2", "--cap-lints=allow"]);
-        command.args(["--emit=llvm-ir", "-o"]).arg(&ir).env(FILE_VARIABLE, &stem);
-        let mut rustc =
-            self.tools.start(through_file(&command, output.path())?, Urgency::Awaited)?;
+        command.args(["--emit=llvm-ir", "-o"]).arg(&ir);
+        let mut rustc = self.tools.start(command, Urgency::Awaited)?;
         rustc.send(&stem);
         let ended = command::await_code(&rustc, deadline);
         let _ = fs::remove_file(source);

@@ -1,16 +1,13 @@
-//! Runs rustc and the linker. For a thin link both are started ahead of time, and wait on their
-//! standard input. The module `shared` has the alternative, which links against the game's `dylib`.
+//! Runs rustc and the linker. They are started ahead of time, and wait on their standard input.
 
 mod command;
 mod crates;
 pub mod diagnostics;
-mod elf;
 mod ir;
 mod linker;
 mod pool;
 mod process;
 mod rustdoc;
-mod shared;
 mod snapshot;
 mod symbol_versions;
 mod trimmed;
@@ -20,12 +17,11 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use sideline_common::messages::build_record::StampedCrate;
+use sideline_link::objects;
 
 use self::command::Rustc;
 pub use self::command::is_template;
-pub use self::crates::{CompiledCrate, CrateJob, Dependency, SHARED_CRATE, files_in_dep_info};
-pub use self::elf::rename_imports;
+pub use self::crates::{CompiledCrate, CrateJob, Dependency, files_in_dep_info};
 use self::linker::Linker;
 use self::pool::{Pool, Tools};
 use self::process::Spawner;
@@ -35,7 +31,6 @@ use crate::codegen::Generated;
 use crate::codegen::rustc_json::Diagnostic;
 use crate::game::GameInfo;
 use crate::game::obstacle::Obstacle;
-use crate::system::key::Key;
 
 /// How long one build may take. A slow machine can be given more seconds through the environment.
 static TIME_LIMIT: LazyLock<Duration> = LazyLock::new(|| {
@@ -56,16 +51,14 @@ pub enum Urgency {
 #[derive(Debug, Default, PartialEq)]
 pub struct Artifact {
     /// The typed text. For a build that is found by its shape, this differs from the text being
-    /// run. For a crate that is linked against the game's `dylib`, it is the name of the library's
-    /// file.
+    /// run.
     pub source: String,
     pub library: Vec<u8>,
     /// The metadata for compiling the crates that depend on this one. It is empty for a line or a
     /// script.
     pub metadata: Vec<u8>,
     pub warnings: Vec<Diagnostic>,
-    /// Whether a line that uses declared types is known to have a vtable with an empty slot. Only a
-    /// thin link has the object file that shows it.
+    /// Whether a line that uses declared types is known to have a vtable with an empty slot.
     pub has_empty_slot: bool,
     /// Whether a crate is known to have no static that can change. It is not kept on disk.
     pub is_stateless: bool,
@@ -127,8 +120,6 @@ pub struct Driver {
     /// The tools for drafts. They are a separate pool, so that typing never uses up those for a line.
     background: Pool,
     tools: Tools,
-    /// The game's `dylib`, if it has one. In that case no tool is started ahead of time.
-    shared: Option<&'static StampedCrate>,
 }
 
 impl Driver {
@@ -145,24 +136,23 @@ impl Driver {
         let mut spawner = Spawner::new(folder, game.record);
         rustc.check_version(&mut spawner)?;
         snapshot.trim(&game.own_crates());
-        let mut tools = Tools::new(rustc, Linker::new(game.record), spawner);
+        let mut tools = Tools::new(rustc, Linker::new(game)?, spawner);
         let mut awaited = Pool::new(Urgency::Awaited, waiting);
-        let shared = game.shared_library();
-        if shared.is_none() {
-            // These are started first, so that they warm up while the allocator compiles.
-            awaited.fill(&mut tools)?;
+        // These are started first, so that they warm up while the allocator compiles.
+        awaited.fill(&mut tools)?;
+        if tools.linker.needs_allocator() {
             tools.linker.versions = SymbolVersions::in_process(game.process);
             tools.rustc.compile_allocator(&mut tools.spawner, deadline)?;
         }
         // The background pool starts empty, since a game in which nobody types does not need it.
-        Ok(Self { awaited, background: Pool::new(Urgency::Background, 0), tools, shared })
+        Ok(Self { awaited, background: Pool::new(Urgency::Background, 0), tools })
     }
 
     /// Reaps used tools and starts their replacements. Call it when no line is waiting, and again
     /// soon if it returns `false`.
     pub fn get_ready(&mut self) -> Result<bool, Obstacle> {
-        let is_ready = self.shared.is_some()
-            || self.awaited.fill(&mut self.tools)? & self.background.fill(&mut self.tools)?;
+        let is_ready =
+            self.awaited.fill(&mut self.tools)? & self.background.fill(&mut self.tools)?;
         self.tools.reap();
         Ok(is_ready)
     }
@@ -178,14 +168,7 @@ impl Driver {
         fs::write(&source, &generated.file).map_err(Obstacle::disk(&folder))?;
         let built = self.with_sound_tools(|this| {
             deadline.check()?;
-            if this.shared.is_none() {
-                return this.compile_thin(generated, urgency, deadline);
-            }
-            let mut command = this.tools.rustc.line_command();
-            command.env(command::FILE_VARIABLE, &stem).arg(format!("--emit=dep-info={stem}.d"));
-            let linked = this.link_shared(command, ("line", Key::fresh()), urgency, deadline);
-            let linked = linked.map(|linked| Artifact { metadata: Vec::new(), ..linked });
-            take_inputs(linked, &source.with_extension("d"))
+            this.compile_once(generated, urgency, deadline)
         });
         // The variable is for people who work on the generated code.
         if env::var_os("SIDELINE_KEEP_SOURCE").is_none() {
@@ -223,7 +206,7 @@ impl Driver {
         self.background.empty();
     }
 
-    fn compile_thin(
+    fn compile_once(
         &mut self,
         generated: &Generated,
         urgency: Urgency,
@@ -235,27 +218,21 @@ impl Driver {
             Urgency::Background => [&mut self.background, &mut self.awaited],
         };
         let tools = &mut self.tools;
-        let library = tools.spawner.folder().join(format!("{stem}.so"));
         let (mut rustc, object) = pool.take_compiler(tools, deadline)?;
         [&pool, &other].iter().for_each(|pool| pool.set_paused(true));
         rustc.send(stem);
         let most = if generated.needs_all_errors { usize::MAX } else { command::MOST_DIAGNOSTICS };
         let built = command::await_code_or_errors(&rustc, most, deadline).and_then(|warnings| {
-            let mut linker = pool.take_linker(tools)?;
-            let linked = tools.linker.link(&mut linker, &object, &library, deadline);
-            tools.retire(linker);
+            let [library, object] = pool.link(tools, &object, deadline)?;
             let has_empty_slot = !generated.claims.is_empty()
-                && elf::has_empty_vtable_slot(&object).unwrap_or(false);
-            Ok(Artifact { library: linked?, warnings, has_empty_slot, ..Artifact::default() })
+                && objects::has_empty_vtable_slot(&object) == Some(true);
+            Ok(Artifact { library, warnings, has_empty_slot, ..Artifact::default() })
         });
         tools.retire(rustc);
         [&pool, &other].iter().for_each(|pool| pool.set_paused(false));
-        let built = take_inputs(built, &object.with_extension("d"));
-        for file in [object, library] {
-            // Which of these files exist depends on how far the build got.
-            let _ = fs::remove_file(file);
-        }
-        built
+        // It does not exist if the build has failed.
+        let _ = fs::remove_file(&object);
+        take_inputs(built, &object.with_extension("d"))
     }
 }
 
@@ -265,6 +242,5 @@ fn take_inputs(built: Result<Artifact, Failure>, file: &Path) -> Result<Compiled
     let _ = fs::remove_file(file);
     let (artifact, inputs) =
         (built?, inputs.map_err(Obstacle::disk(file.parent().unwrap_or(file)))?);
-    let is_known = |variable: &str| variable == command::FILE_VARIABLE;
-    Ok(crates::with_inputs(artifact, &String::from_utf8_lossy(&inputs), is_known))
+    Ok(crates::with_inputs(artifact, &String::from_utf8_lossy(&inputs), |_| false))
 }

@@ -1,9 +1,9 @@
 //! Keeps rustc and linker processes started and waiting for work.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::thread;
+use std::{fs, thread};
 
 use super::command::Rustc;
 use super::linker::Linker;
@@ -81,7 +81,7 @@ impl Pool {
             self.compilers.push_back(self.start_compiler(tools)?);
         }
         if self.size > 0 || self.urgency == Urgency::Awaited {
-            self.linker = Some(self.take_linker(tools)?);
+            self.linker = self.take_linker(tools)?;
         }
         Ok(self.is_full() || has_one_died)
     }
@@ -125,10 +125,27 @@ impl Pool {
         }
     }
 
-    pub fn take_linker(&mut self, tools: &mut Tools) -> Result<Process, Obstacle> {
+    /// Links an object file. Returns the content of the library and of the object.
+    pub fn link(
+        &mut self,
+        tools: &mut Tools,
+        object: &Path,
+        deadline: &mut Deadline<'_>,
+    ) -> Result<[Vec<u8>; 2], Failure> {
+        let content = fs::read(object).map_err(Obstacle::disk(tools.spawner.folder()))?;
+        let mut waiting = self.take_linker(tools)?;
+        let linked =
+            tools.linker.link((waiting.as_mut(), &mut tools.spawner), (object, &content), deadline);
+        waiting.into_iter().for_each(|linker| tools.retire(linker));
+        Ok([linked?, content])
+    }
+
+    fn take_linker(&mut self, tools: &mut Tools) -> Result<Option<Process>, Obstacle> {
         match self.linker.take_if(|linker| linker.is_running()) {
-            Some(waiting) => Ok(waiting),
-            None => tools.start(tools.linker.waiting_command(), self.urgency),
+            Some(waiting) => Ok(Some(waiting)),
+            None => {
+                tools.linker.waiting_command().map(|it| tools.start(it, self.urgency)).transpose()
+            }
         }
     }
 

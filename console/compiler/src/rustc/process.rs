@@ -4,8 +4,8 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread;
 use std::time::Duration;
+use std::{fs, thread};
 
 use sideline_common::messages::build_record::BuildRecord;
 
@@ -46,7 +46,7 @@ impl Spawner {
     /// Starts a tool whose messages are read with [`Process::next_row`].
     pub fn spawn(&mut self, command: &mut Command) -> Result<Process, Obstacle> {
         let program = PathBuf::from(command.get_program());
-        self.try_spawn(command).map_err(|source| match program.exists() {
+        self.try_spawn(command).map_err(|source| match program.is_relative() || program.exists() {
             true => Obstacle::CannotStart { program, source },
             false => Obstacle::ToolchainMissing { program, version: self.version },
         })
@@ -57,7 +57,10 @@ impl Spawner {
             command.env_remove(variable);
         }
         let (reader, writer) = std::io::pipe()?;
-        command.current_dir(&self.folder).stdin(Stdio::piped());
+        if command.get_current_dir().is_none() {
+            command.current_dir(&self.folder);
+        }
+        command.stdin(Stdio::piped());
         let spawned = self.process_group.spawn(command.stdout(writer.try_clone()?).stderr(writer));
         // The command holds the pipe's write end, which must be closed or the reader would never
         // see the end.
@@ -146,4 +149,19 @@ impl Drop for Process {
 pub fn append_briefly(said: &mut String, more: &str) {
     const LONGEST: usize = 1000;
     said.push_str(&more[..more.floor_char_boundary(LONGEST.saturating_sub(said.len()))]);
+}
+
+/// Moves a rustc's or rustdoc's arguments into a file, since Windows allows a command 32,767 characters.
+pub fn through_file(command: &Command, file: &Path) -> Result<Command, Obstacle> {
+    let rows: Vec<_> = command.get_args().map(|argument| argument.to_string_lossy()).collect();
+    fs::write(file, rows.join("\n")).map_err(Obstacle::disk(file.parent().unwrap_or(file)))?;
+    let mut short = Command::new(command.get_program());
+    short.arg(format!("@{}", file.display()));
+    for (variable, value) in command.get_envs() {
+        match value {
+            Some(value) => short.env(variable, value),
+            None => short.env_remove(variable),
+        };
+    }
+    Ok(short)
 }

@@ -4,8 +4,8 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::command::{self, CRATE_ROOT, FILE_VARIABLE};
-use super::shared::through_file;
+use super::command::{self, CRATE_ROOT};
+use super::process::through_file;
 use super::{Deadline, Driver, Failure, Snapshot, Urgency};
 use crate::game::inherited_options;
 use crate::game::obstacle::Obstacle;
@@ -32,7 +32,7 @@ impl Driver {
             .arg("--error-format=json")
             .args([CRATE_ROOT, "--crate-name=line", "--crate-type=lib", "--cap-lints=allow", "-o"])
             .arg(pages.path());
-        let command = through_file(command.env(FILE_VARIABLE, STEM), pages.path())?;
+        let command = through_file(&command, &pages.path().join("arguments"))?;
         let mut rustdoc = self.tools.start(command, Urgency::Awaited)?;
         rustdoc.send(STEM);
         // rustdoc announces no object file, so `await_code` reads all of its output and then

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, Once, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Once, Weak};
 use std::time::UNIX_EPOCH;
 use std::{fs, io, ptr};
 
@@ -18,6 +18,7 @@ use sideline_common::system::scratch::Scratch;
 use super::trimmed::{self, Format};
 use crate::game::obstacle::Obstacle;
 use crate::game::toolchain::Toolchain;
+use crate::system::locked;
 
 pub struct Snapshot {
     record: &'static BuildRecord,
@@ -36,7 +37,7 @@ impl Snapshot {
         private_folder: Option<&Path>,
     ) -> Result<Option<Arc<Self>>, Obstacle> {
         static LATEST: Mutex<Weak<Snapshot>> = Mutex::new(Weak::new());
-        let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = locked(&LATEST);
         let is_good =
             |snapshot: &Arc<Self>| ptr::eq(snapshot.record, record) && snapshot.scratch.exists();
         let snapshot = match (latest.upgrade().filter(is_good), private_folder) {

@@ -6,9 +6,10 @@
 //! libraries that matter.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::elf;
+use sideline_link::objects::symbols_with_old_versions;
+
 use crate::system;
 
 /// A symbol whose version is ignored. Nearly every line calls it, and its old version differs only
@@ -23,15 +24,14 @@ impl SymbolVersions {
     pub fn in_process(game: u32) -> Self {
         let mut all = HashMap::new();
         for library in system::loaded_libraries(game) {
-            let names = elf::symbols_with_old_versions(&library).into_iter().flatten();
+            let names = symbols_with_old_versions(&library).into_iter().flatten();
             all.extend(names.filter(|name| name != HARMLESS).map(|name| (name, library.clone())));
         }
         Self(all)
     }
 
-    /// The libraries that `object` must be linked against.
-    pub fn libraries_for(&self, object: &Path) -> BTreeSet<&PathBuf> {
-        let undefined = elf::undefined_symbols(object).into_iter().flatten();
-        undefined.filter_map(|name| self.0.get(&name)).collect()
+    /// Returns the libraries that an object with these undefined symbols must be linked against.
+    pub fn libraries_for(&self, undefined: &[&str]) -> BTreeSet<&PathBuf> {
+        undefined.iter().filter_map(|&name| self.0.get(name)).collect()
     }
 }

@@ -5,6 +5,7 @@ use sideline_common::messages::schema::{
 };
 
 use super::metadata::Node;
+use super::variants::Variants;
 
 /// Gives a type its place in the schema.
 pub type Index<'a, 'b> = &'b mut dyn FnMut(Node<'a>) -> TypeIndex;
@@ -61,7 +62,7 @@ fn pointer<'a>(node: Node<'a>, name: &str, index: Index<'a, '_>) -> Option<Kind>
 
 fn has_global_allocator(node: Node<'_>) -> Option<()> {
     let allocator = node.field("alloc")?.1;
-    allocator.name().trim_end_matches('>').ends_with("Global").then_some(())
+    allocator.name().trim_end_matches(['>', ' ']).ends_with("Global").then_some(())
 }
 
 fn vector<'a>(node: Node<'a>, name: &str, index: Index<'a, '_>) -> Option<Kind> {
@@ -118,7 +119,9 @@ fn is_numbers(node: Node<'_>) -> bool {
             node.list("elements").all(|it| it.link("baseType").is_some_and(is_numbers))
         }
         "array_type" => node.link("baseType").is_some_and(is_numbers),
-        "pointer_type" => node.name().starts_with('&') && !node.name().starts_with("&mut "),
+        "pointer_type" => {
+            node.full_name().strip_prefix('&').is_some_and(|it| !it.starts_with("mut "))
+        }
         _ => node.get("encoding").is_some(),
     }
 }
@@ -126,11 +129,11 @@ fn is_numbers(node: Node<'_>) -> bool {
 fn tree<'a>(node: Node<'a>, index: Index<'a, '_>) -> Option<Kind> {
     has_global_allocator(node)?;
     let (start, option) = node.field("root")?;
-    let variants = option.list("elements").next()?;
-    let some = variants.list("elements").find(|it| it.name() == "Some")?.link("baseType")?;
+    let variants = Variants::of(option)?;
+    let (some, _) = variants.each.iter().find(|(content, _)| content.name() == "Some")?;
     let (root, pointer) = some.field("pointer")?;
     // An empty tree must be one whose root is null.
-    (variants.link("discriminator")?.bytes("offset") == root).then_some(())?;
+    (variants.tag == (root, size_of::<usize>())).then_some(())?;
     let leaf = pointer.link("baseType")?;
     let ((keys, slots), (count, short)) = (leaf.field("keys")?, leaf.field("len")?);
     (short.bytes("size") == size_of::<u16>()).then_some(())?;

@@ -2,11 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::microsoft;
+
 pub struct Module<'a> {
     /// The text of each node, by its number.
     nodes: HashMap<&'a str, &'a str>,
     /// Each function's node, and its body.
     functions: Vec<(&'a str, &'a str)>,
+    is_for_microsoft: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -24,7 +27,8 @@ impl<'a> Module<'a> {
             let id = header.rsplit_once("!dbg !")?.1.split(' ').next()?;
             Some((id, rest.split_once("\n}")?.0))
         });
-        Self { nodes: nodes.collect(), functions: functions.collect() }
+        let is_for_microsoft = text.contains(r#", !"CodeView", i32 1}"#);
+        Self { nodes: nodes.collect(), functions: functions.collect(), is_for_microsoft }
     }
 
     fn node(&'a self, id: &str) -> Option<Node<'a>> {
@@ -59,6 +63,14 @@ impl<'a> Module<'a> {
 impl<'a> Node<'a> {
     /// Returns the text of a property.
     pub fn get(self, key: &str) -> Option<&'a str> {
+        // For Microsoft's debuggers, Rust's name for a number is an alias of the one in C++.
+        match self.text.starts_with("!DIDerivedType(tag: DW_TAG_typedef,") && key != "name" {
+            true => self.module.node(self.own("baseType")?.strip_prefix('!')?)?.get(key),
+            false => self.own(key),
+        }
+    }
+
+    fn own(self, key: &str) -> Option<&'a str> {
         let mut rest = self.text.split_once('(')?.1.strip_suffix(')')?;
         loop {
             let (name, value) = rest.split_once(": ")?;
@@ -100,7 +112,12 @@ impl<'a> Node<'a> {
         let scopes = std::iter::successors(Some(self), |node| node.link("scope"));
         let mut names = Vec::from_iter(scopes.map(Self::name));
         names.reverse();
-        unescaped(&names.join("::"))
+        let name = unescaped(&names.join("::"));
+        if self.module.is_for_microsoft { microsoft::in_rust(&name) } else { name }
+    }
+
+    pub fn is_microsoft_enum(self) -> bool {
+        self.name().starts_with("enum2$")
     }
 
     pub fn argument(self, position: usize) -> Option<Self> {
@@ -109,7 +126,8 @@ impl<'a> Node<'a> {
 
     /// Returns the offset and the type of the first field with this name, at any depth.
     pub fn field(self, name: &str) -> Option<(usize, Self)> {
-        let members = self.list("elements").filter(|it| it.tag() == "member");
+        let members =
+            self.list("elements").filter(|it| it.tag() == "member" && !self.is_microsoft_enum());
         let members = Vec::from_iter(members.filter_map(|it| Some((it, it.link("baseType")?))));
         let own = members.iter().find(|(member, _)| member.name() == name);
         own.map(|(member, kind)| (member.bytes("offset"), *kind)).or_else(|| {

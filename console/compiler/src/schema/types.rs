@@ -8,6 +8,7 @@ use sideline_common::messages::schema::{
 
 use super::containers::{self, Index};
 use super::metadata::{Module, Node, unescaped};
+use super::variants::{Variants, tag_of};
 
 /// The types that have been met, in the order of the schema.
 #[derive(Default)]
@@ -25,12 +26,10 @@ impl<'a> Found<'a> {
     }
 }
 
-/// Returns `None` if the IR has no debug information of the kind that Linux uses.
+/// Returns `None` if the IR has no debug information.
 pub fn read(ir: &str) -> Option<Schema> {
     let module = Module::new(ir);
     let (tuple, _) = module.instances("__sideline_described").next()?;
-    // Microsoft's toolchain names its types in another way, and describes enums as unions.
-    tuple.name().starts_with('(').then_some(())?;
     let mut found = Found::default();
     let places = tuple.list("elements").filter_map(|it| it.link("baseType"));
     let places = Vec::from_iter(places.map(|node| found.add(node)));
@@ -75,9 +74,10 @@ fn kind_of<'a>(node: Node<'a>, name: &str, index: Index<'a, '_>) -> Kind {
     if let Some(known) = containers::kind_of(node, name, index) {
         return known;
     }
-    let variants = node.list("elements").find(|it| it.tag() == "variant_part");
-    let kind = match (node.tag(), variants) {
-        (_, Some(variants)) => with_variants(variants, index),
+    let has_variants =
+        node.is_microsoft_enum() || node.list("elements").any(|it| it.tag() == "variant_part");
+    let kind = match (node.tag(), has_variants) {
+        (_, true) => Variants::of(node).and_then(|it| with_variants(it, index)),
         ("structure_type", _) if !name.starts_with("dyn ") => {
             fields_of(node, index).map(Kind::Struct)
         }
@@ -122,27 +122,16 @@ fn fields_of<'a>(node: Node<'a>, index: Index<'a, '_>) -> Option<Vec<Field>> {
     node.list("elements").filter(|it| it.tag() == "member").map(field).collect()
 }
 
-fn with_variants<'a>(part: Node<'a>, index: Index<'a, '_>) -> Option<Kind> {
-    let tag =
-        part.link("discriminator").map_or((0, 0), |it| (it.bytes("offset"), it.bytes("size")));
-    let variant = |member: Node<'a>| {
-        let tag = match member.get("extraData") {
-            Some(typed) => Some(tag_of(typed.split_once(' ')?.1, tag.1)?),
-            None => None,
-        };
-        let mut fields = fields_of(member.link("baseType")?, index)?;
+fn with_variants<'a>(Variants { tag, each }: Variants<'a>, index: Index<'a, '_>) -> Option<Kind> {
+    let variant = |(content, tag): (Node<'a>, _)| {
+        let mut fields = fields_of(content, index)?;
         fields.iter_mut().for_each(|field| field.is_public = true);
-        Some(Variant { name: unescaped(member.name()), tag, fields })
+        Some(Variant { name: unescaped(content.name()), tag, fields })
     };
-    let variants: Vec<_> = part.list("elements").map(variant).collect::<Option<_>>()?;
+    let variants: Vec<_> = each.into_iter().map(variant).collect::<Option<_>>()?;
     // Of several variants without a tag, only one can exist, and the IR does not say which.
     (variants.iter().filter(|it| it.tag.is_none()).count() <= 1)
         .then_some(Kind::Enum { tag, variants })
-}
-
-fn tag_of(number: &str, size: usize) -> Option<u128> {
-    let bits = number.parse().ok().or(number.parse::<i128>().ok().map(i128::cast_unsigned))?;
-    Some(bits & u128::MAX.unbounded_shr(128 - 8 * size as u32))
 }
 
 /// Returns the types that are stored inside a value of this kind.

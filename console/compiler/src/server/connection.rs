@@ -4,13 +4,15 @@
 
 use std::collections::HashMap;
 use std::io::{self, BufReader};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::{env, fs};
 
 use sideline_api::runtime::API_STAMP;
 use sideline_common::channel::{self, CompilerFrame, GameFrame};
+use sideline_common::messages::game::Folders;
 use sideline_common::messages::library::{Exports, Library, LoadError};
 use sideline_common::messages::{CompilerEnd, GameEnd, ToGame};
 use sideline_common::system::{self, Stream};
@@ -20,6 +22,7 @@ use crate::codegen::memory::Definitions;
 use crate::game::GameInfo;
 use crate::service::Service;
 use crate::system::key::Key;
+use crate::system::locked;
 
 type Loads = HashMap<u64, Sender<Result<Exports, LoadError>>>;
 
@@ -27,7 +30,7 @@ type Loads = HashMap<u64, Sender<Result<Exports, LoadError>>>;
 pub type KeptItems = Mutex<Arc<Definitions>>;
 
 struct Connection {
-    stream: Stream,
+    stream: Arc<Stream>,
     /// Held while writing, so that the frames of several threads do not interleave.
     writing: Mutex<()>,
     /// The load requests that the game has yet to answer, or `None` once the game has ended.
@@ -37,7 +40,7 @@ struct Connection {
 
 /// Serves a game. Returns when the game has gone, and its tools and temporary files have been
 /// cleaned up.
-pub fn serve(stream: Stream, kept: &KeptItems) -> Disconnection {
+pub fn serve(stream: Arc<Stream>, kept: &KeptItems) -> Disconnection {
     let (writing, next_load) = Default::default();
     let loads = Mutex::new(Some(Loads::new()));
     let connection = Arc::new(Connection { stream, writing, loads, next_load });
@@ -45,15 +48,19 @@ pub fn serve(stream: Stream, kept: &KeptItems) -> Disconnection {
 }
 
 fn converse(connection: &Arc<Connection>, kept: &KeptItems) -> io::Result<Disconnection> {
-    let mut input = BufReader::new(&connection.stream);
-    let theirs = channel::exchange_versions(API_STAMP, &mut input, &mut &connection.stream)?;
+    let mut input = BufReader::new(&*connection.stream);
+    let theirs = channel::exchange_versions(API_STAMP, &mut input, &mut &*connection.stream)?;
     if theirs != channel::version(API_STAMP) {
         return Ok(Disconnection::OtherVersion { game: theirs });
     }
-    let game = channel::read_introduction(&mut input)?;
+    let mut game = channel::read_introduction(&mut input)?;
+    if cfg!(unix) {
+        let Folders { cache, scripts, plugins, .. } = &mut game.folders;
+        [cache, scripts, plugins, &mut game.api_file].into_iter().flatten().for_each(leave_wine);
+    }
     let (process, kept) = (game.process, game.project.is_some().then_some(kept));
     let service = Service::new(GameInfo::new(game, own_identity()), connection.clone());
-    let kept = || kept.map(|kept| kept.lock().unwrap_or_else(PoisonError::into_inner));
+    let kept = || kept.map(locked);
     kept().inspect(|kept| service.inherit(Arc::clone(kept)));
     let error = loop {
         match GameFrame::read(&mut input) {
@@ -77,6 +84,20 @@ fn converse(connection: &Arc<Connection>, kept: &KeptItems) -> io::Result<Discon
     }
 }
 
+/// Translates a path of a game under Wine, whose prefix has a link for each drive.
+fn leave_wine(path: &mut PathBuf) {
+    let prefix = env::var_os("WINEPREFIX")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".wine")));
+    if let Some((drive, below)) = path.to_str().and_then(|it| it.split_once(r":\"))
+        && let Some(link) =
+            prefix.map(|it| it.join(format!("dosdevices/{}:", drive.to_lowercase())))
+        && let Ok(root) = link.canonicalize()
+    {
+        *path = root.join(below.replace('\\', "/"));
+    }
+}
+
 /// Identifies this build of the compiler. The templates are in this program and not in the game, so
 /// the cache must tell builds of this program apart.
 fn own_identity() -> Key {
@@ -87,12 +108,12 @@ fn own_identity() -> Key {
 
 impl Connection {
     fn loads(&self) -> MutexGuard<'_, Option<Loads>> {
-        self.loads.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.loads)
     }
 
     fn write(&self, frame: &CompilerFrame) {
-        let _turn = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
-        if frame.write(&mut &self.stream).is_err() {
+        let _turn = locked(&self.writing);
+        if frame.write(&mut &*self.stream).is_err() {
             // Hanging up makes the reading thread report the end of the connection.
             system::hang_up(&self.stream);
         }

@@ -4,8 +4,8 @@ mod connection;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 use std::{fmt, io};
@@ -13,7 +13,9 @@ use std::{fmt, io};
 use sideline_api::runtime::API_STAMP;
 use sideline_common::channel::{self, COMPILER_VARIABLE};
 use sideline_common::system::scratch::Scratch;
-use sideline_common::system::{self, Listener};
+use sideline_common::system::{self, Listener, Stream, Transport};
+
+use crate::system::locked;
 
 /// A compiler for games that run in other processes.
 ///
@@ -21,9 +23,15 @@ use sideline_common::system::{self, Listener};
 /// Dropping it waits until they have all ended.
 pub struct CompilerServer {
     address: PathBuf,
-    is_closing: Arc<AtomicBool>,
+    shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,
     _folder: Scratch,
+}
+
+#[derive(Default)]
+struct Shared {
+    is_closing: AtomicBool,
+    streams: Mutex<Vec<Weak<Stream>>>,
 }
 
 /// Why a [`CompilerServer`] no longer serves a game.
@@ -53,17 +61,32 @@ pub enum Disconnection {
 impl CompilerServer {
     /// Starts listening. `report` is called, on another thread, for each game that is disconnected.
     pub fn start(report: impl Fn(Disconnection) + Send + Sync + 'static) -> io::Result<Self> {
-        let (listener, address, _folder) = system::listen_in(&system::sockets_folder()?)?;
-        let is_closing = Arc::new(AtomicBool::new(false));
-        let for_thread = is_closing.clone();
+        Self::start_over(Transport::Native, report)
+    }
+
+    /// Does the same for games that see another system than this process does, as under Wine.
+    #[doc(hidden)]
+    pub fn start_over(
+        transport: Transport,
+        report: impl Fn(Disconnection) + Send + Sync + 'static,
+    ) -> io::Result<Self> {
+        let (listener, address, _folder) = system::listen(transport)?;
+        let shared = Arc::new(Shared::default());
+        let for_thread = shared.clone();
         let thread = thread::Builder::new().name("sideline-accept".into());
         let thread = thread.spawn(move || accept(&listener, &for_thread, &report))?;
-        Ok(Self { address, is_closing, thread: Some(thread), _folder })
+        Ok(Self { address, shared, thread: Some(thread), _folder })
     }
 
     /// Returns the address that a game must have in the environment variable `SIDELINE_COMPILER`.
     pub fn address(&self) -> &Path {
         &self.address
+    }
+
+    /// Stops waiting for the games, which are known to have ended.
+    #[doc(hidden)]
+    pub fn forget_games(&self) {
+        locked(&self.shared.streams).iter().filter_map(Weak::upgrade).for_each(|it| it.abandon());
     }
 
     /// Sets `SIDELINE_COMPILER` for a command that starts a game.
@@ -80,7 +103,7 @@ impl fmt::Debug for CompilerServer {
 
 impl Drop for CompilerServer {
     fn drop(&mut self) {
-        self.is_closing.store(true, Ordering::Relaxed);
+        self.shared.is_closing.store(true, Ordering::Relaxed);
         // The thread checks the flag only after accepting a connection, so this wakes it up.
         if system::connect(&self.address).is_ok() {
             let _ = self.thread.take().map(JoinHandle::join);
@@ -88,13 +111,16 @@ impl Drop for CompilerServer {
     }
 }
 
-fn accept(listener: &Listener, is_closing: &AtomicBool, report: &(dyn Fn(Disconnection) + Sync)) {
+fn accept(listener: &Listener, shared: &Shared, report: &(dyn Fn(Disconnection) + Sync)) {
     let kept = connection::KeptItems::default();
     thread::scope(|scope| {
         loop {
             match listener.accept() {
-                _ if is_closing.load(Ordering::Relaxed) => return,
+                _ if shared.is_closing.load(Ordering::Relaxed) => return,
                 Ok(stream) => {
+                    let (stream, mut streams) = (Arc::new(stream), locked(&shared.streams));
+                    streams.retain(|it| it.strong_count() > 0);
+                    streams.push(Arc::downgrade(&stream));
                     let thread = thread::Builder::new().name("sideline-game".into());
                     let started =
                         thread.spawn_scoped(scope, || report(connection::serve(stream, &kept)));

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use sideline_common::channel;
 use sideline_common::messages::game::Introduction;
@@ -34,6 +34,7 @@ use crate::codegen::{Generated, Typed};
 use crate::game::GameInfo;
 use crate::rustc::diagnostics::Report;
 use crate::system::key::Key;
+use crate::system::locked;
 use crate::{keep, reload};
 
 /// How many rustc processes wait for lines. The second is for a line's second attempt, or for a
@@ -78,7 +79,7 @@ struct Sent {
 
 impl Outbox {
     fn sent(&self) -> MutexGuard<'_, Sent> {
-        self.sent.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.sent)
     }
 
     /// Sends an answer. A line in it gets the id of the question that it answers.

@@ -18,6 +18,7 @@ use crate::game::GameInfo;
 use crate::rustc::Deadline;
 use crate::system::Cores;
 use crate::system::STACK_SIZE;
+use crate::system::locked;
 
 /// How long the thread sleeps before it checks whether another tool can be started.
 const UNTIL_NEXT_TOOL: Duration = Duration::from_millis(10);
@@ -51,7 +52,7 @@ pub struct Shared {
 
 impl Shared {
     pub fn inbox(&self) -> MutexGuard<'_, Inbox> {
-        self.inbox.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.inbox)
     }
 }
 

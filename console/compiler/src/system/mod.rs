@@ -19,14 +19,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use process_group::ProcessGroup;
 pub use tuning::*;
 
-/// Whether a library can take its symbols from the executable.
-pub const CAN_LINK_THIN: bool = cfg!(target_os = "linux");
-
-/// The suffix that turns a library's file name into that of its import library, which a linker
-/// reads in its place.
-pub const IMPORT_LIBRARY_ENDING: Option<&str> =
-    if cfg!(target_env = "msvc") { Some(".lib") } else { None };
-
 /// The stack size for threads that parse, since the parser recurses. This only reserves address
 /// space: memory is used only for the part that a deeply nested line touches.
 pub const STACK_SIZE: usize = 256 << 20;

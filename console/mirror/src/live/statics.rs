@@ -1,9 +1,9 @@
 //! Gives the statics that a patch could not otherwise find a symbol that it can.
 
-use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use rustc_demangle::demangle;
+use sideline_link::objects;
 use syn::parse::ParseStream;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
@@ -122,19 +122,9 @@ pub fn is_inside(path: &str, function: &str) -> bool {
     path.contains(&format!("::{}::", function.trim_start_matches("r#")))
 }
 
-/// Returns whether the symbol is a static that the object defines and that can change.
-pub fn is_writable(object: &object::File<'_>, symbol: &object::Symbol<'_, '_>) -> bool {
-    let is_data = matches!(symbol.kind(), SymbolKind::Data | SymbolKind::Tls);
-    let section = symbol.section_index().filter(|_| is_data);
-    section.and_then(|it| object.section_by_index(it).ok()).is_some_and(|section| {
-        !section.name().is_ok_and(|name| name.starts_with(".data.rel.ro"))
-            && !matches!(section.kind(), SectionKind::ReadOnlyData | SectionKind::ReadOnlyString)
-    })
-}
-
 /// Returns the path of the symbol, if it is a static whose value the game would miss.
 pub fn path_of_state(object: &object::File<'_>, symbol: &object::Symbol<'_, '_>) -> Option<String> {
-    let name = symbol.name().ok().filter(|_| is_writable(object, symbol))?;
+    let name = objects::is_writable(object, symbol).then(|| objects::name_of(object, symbol))?;
     let path = format!("{:#}", demangle(name));
     (path != name && !HARMLESS.iter().any(|it| path.contains(it))).then_some(path)
 }

@@ -1,38 +1,44 @@
 //! Links the machine code of the workspace's crates into a library. The game provides the rest.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
 use anyhow::{Context, ensure};
+use object::Object;
 use object::read::archive::ArchiveFile;
-use object::{Object, ObjectSection, ObjectSymbol, SymbolKind, SymbolScope};
 use rustc_demangle::demangle;
 use sideline_build::linker;
-use sideline_common::messages::edit::{CONSTANTS_SYMBOLS, STALE_SYMBOL};
-use sideline_hooks::{FLAGS, Switch};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use sideline_hooks::FLAGS;
+use sideline_link::windows::{self, Builtins, SymbolTable};
+use sideline_link::{Plan, objects, unix};
 
 use super::PatchFailure;
+use super::symbols::{STALE_SYMBOL, Symbols, alias_of};
 use super::version::Version;
 use crate::live::statics;
 use crate::rustc::waiting::{INPUT, Waiting};
 use crate::wrapper::{BuiltGame, Settings};
 
-const LIBRARY: &str = "patch.so";
+const SUPPORT: &str = "support.o";
+
+/// How a game's patches are linked. The first two have the C compiler with which the game was.
+pub enum Method {
+    /// By the toolchain's lld, which can be started before its objects exist.
+    Lld(String),
+    System(String),
+    Windows(windows::Linker),
+}
 
 pub struct Linker<'a> {
     pub settings: &'a Settings,
-    /// The C compiler with which the game was linked.
-    pub program: &'a str,
-    /// The folder for all patches of the running game, and the one for this patch.
+    pub method: &'a Method,
+    /// The folder for all patches of the running game, and the one for this patch, which is inside it.
     pub home: &'a Path,
     pub folder: &'a Path,
 }
 
-#[derive(Default)]
 pub struct Linked {
     pub library: PathBuf,
     /// The alias of each function, and a file that lists them.
@@ -43,11 +49,17 @@ pub struct Linked {
     pub unshared: BTreeSet<String>,
 }
 
-/// The exported symbols. The oldest definition of a shared one is used, and the patch's of the others.
-#[derive(Default)]
-struct Symbols {
-    shared: BTreeSet<String>,
-    own: BTreeSet<String>,
+impl Method {
+    pub fn of(game: &BuiltGame, settings: &Settings) -> io::Result<Self> {
+        Ok(match &game.project.symbols {
+            Some(file) => Self::Windows(windows::Linker {
+                executable: SymbolTable::open(file)?,
+                builtins: Builtins::read(&settings.sysroot, settings.triple())?,
+            }),
+            None if settings.is_portable => Self::System(game.linker.clone()),
+            None => Self::Lld(game.linker.clone()),
+        })
+    }
 }
 
 impl Linker<'_> {
@@ -60,11 +72,8 @@ impl Linker<'_> {
         changed: &BTreeSet<String>,
         number: u64,
     ) -> Result<(Linked, impl FnOnce() -> anyhow::Result<()> + use<>), PatchFailure> {
-        let (library, alias_list) = (self.folder.join(LIBRARY), self.folder.join("aliases"));
-        let (mut linked, mut symbols) =
-            (Linked { library, alias_list, ..Linked::default() }, Symbols::default());
-        let work = tempfile::tempdir_in(self.folder)?;
-        let mut objects = Vec::new();
+        let (work, mut symbols) = (tempfile::tempdir_in(self.home)?, Symbols::default());
+        let mut objects = vec![self.support()?];
         for file in game.libraries() {
             let archive =
                 fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
@@ -75,73 +84,107 @@ impl Linker<'_> {
                     continue;
                 };
                 let content = member.data(&*archive)?;
-                symbols.add(&object::File::parse(content)?, version, changed, &mut linked)?;
+                symbols.add(&object::File::parse(content)?, version, changed)?;
                 objects.push(format!("{}.o", objects.len()));
                 fs::write(work.path().join(&objects[objects.len() - 1]), content)?;
             }
         }
-
+        let Symbols { shared, own, writable, mut unshared } = symbols;
         // `thread_local!` declares two statics of one path, and uses only the one that is exported.
-        symbols
-            .shared
-            .iter()
-            .for_each(|it| _ = linked.unshared.remove(&format!("{:#}", demangle(it))));
-        symbols.own.insert(STALE_SYMBOL.into());
+        shared.iter().for_each(|it| _ = unshared.remove(&format!("{:#}", demangle(it))));
 
-        // Constructors have run when the game started.
-        let mut script = String::from(
-            "SECTIONS { /DISCARD/ : { *(.init_array* .fini_array* .ctors*) } } INSERT AFTER .text;\n",
-        );
-        let ([start, end], mut listed) = (CONSTANTS_SYMBOLS, String::new());
-        writeln!(script, "{start} = ADDR(.data.rel.ro); {end} = {start} + SIZEOF(.data.rel.ro);")?;
-        for (symbol, alias) in symbols.own.iter().filter_map(|it| Some((it, alias_of(it, number)?)))
-        {
-            writeln!(script, "\"{alias}\" = \"{symbol}\";")?;
-            writeln!(listed, "{symbol} {alias}")?;
-            linked.aliases.insert(symbol.clone(), alias);
-        }
-        writeln!(script, "INPUT({})", objects.join(" "))?;
-        fs::write(&linked.alias_list, listed)?;
-        let mut linker = self.start(work.path(), &symbols.shared)?;
-        linker.send(&script);
-        Ok((linked, move || finish(linker, "").and(work.close().map_err(Into::into))))
+        let own = own.into_iter().chain([STALE_SYMBOL.into()]);
+        let aliases =
+            own.filter_map(|symbol| alias_of(&symbol, number).map(|alias| (symbol, alias)));
+        let plan = Plan { objects, shared, aliases: aliases.collect(), is_patch: true };
+        let rows = plan.aliases.iter().map(|(symbol, alias)| format!("{symbol} {alias}\n"));
+        let alias_list = self.folder.join("aliases");
+        fs::write(&alias_list, String::from_iter(rows))?;
+        let linker = self.begin(self.start_ahead(&plan, work.path())?, &plan, work.path())?;
+        let linked = Linked {
+            library: self.library(),
+            aliases: plan.aliases,
+            alias_list,
+            writable,
+            unshared,
+        };
+        Ok((linked, move || finish(linker).and(work.close().map_err(Into::into))))
     }
 
-    /// Starts the linker for [`link_bodies`].
-    pub fn start_for_bodies(&self) -> anyhow::Result<Waiting> {
+    /// Starts the linker for [`link_bodies`](Self::link_bodies), if it is one that can wait.
+    pub fn start_for_bodies(&self) -> anyhow::Result<Option<Waiting>> {
+        self.start_ahead(&self.plan_for_bodies()?, self.folder)
+    }
+
+    /// Links an object that has only some functions. `aliases` are those of the last whole patch.
+    pub fn link_bodies(
+        &self,
+        waiting: Option<Waiting>,
+        name: &str,
+        aliases: &HashMap<String, String>,
+    ) -> anyhow::Result<PathBuf> {
+        let (object, mut plan) = (self.folder.join(name), self.plan_for_bodies()?);
+        let content = fs::read(&object)?;
+        let parsed = object::File::parse(&*content)?;
+        // Only a whole build can keep the value of a static that a macro has declared.
+        let has_state = parsed.symbols().any(|it| statics::path_of_state(&parsed, &it).is_some());
+        ensure!(!has_state, "the bodies have a static");
+        fs::write(&object, objects::with_aliases(&content, aliases))?;
+        plan.objects.push(name.into());
+        finish(self.begin(waiting, &plan, self.folder)?)?;
+        fs::remove_file(object)?;
+        Ok(self.library())
+    }
+
+    fn plan_for_bodies(&self) -> anyhow::Result<Plan> {
         // Their flags are those of the code that they call.
-        self.start(self.folder, &[STALE_SYMBOL.into()].into())
+        let (objects, shared) = (vec![self.support()?], [STALE_SYMBOL.into()].into());
+        Ok(Plan { objects, shared, is_patch: true, ..Plan::default() })
     }
 
-    /// Starts the linker in `folder`, where it waits for a script. The oldest definition of each
-    /// `shared` symbol will be used.
-    fn start(&self, folder: &Path, shared: &BTreeSet<String>) -> anyhow::Result<Waiting> {
-        let shared: String = shared.iter().map(|symbol| format!("\"{symbol}\"; ")).collect();
-        // The list must not be empty, and this name matches nothing.
-        fs::write(folder.join("shared"), format!("{{ {STALE_SYMBOL}_none; {shared}}};"))?;
+    fn library(&self) -> PathBuf {
+        self.folder.join("patch").with_extension(self.settings.format().library_extension())
+    }
+
+    /// Starts lld in `folder`, where it waits for a script. It needs only the plan's shared symbols.
+    fn start_ahead(&self, plan: &Plan, folder: &Path) -> anyhow::Result<Option<Waiting>> {
+        let Method::Lld(compiler) = self.method else { return Ok(None) };
         let lld = linker::lld_folder(&self.settings.sysroot, self.settings.host());
-        let mut linker = Command::new(self.program);
-        linker
-            .args(["-shared", "-nostartfiles", "-fuse-ld=lld"])
+        let mut command = Command::new(compiler);
+        command
+            .args(unix::for_elf(plan, folder)?)
+            .arg("-fuse-ld=lld")
             .arg(format!("-B{}", lld.display()));
-        linker.arg(
-            "-Wl,--dynamic-list=shared,--allow-multiple-definition,--as-needed,--build-id=none,-O0",
-        );
-        linker.arg(self.support()?).args([INPUT, "-lm", "-o"]).arg(self.folder.join(LIBRARY));
-        Waiting::start(linker.current_dir(folder))
-            .with_context(|| format!("cannot run {}", self.program))
+        start(command.args([INPUT, "-lm", "-o"]).arg(self.library()).current_dir(folder)).map(Some)
     }
 
-    /// Returns the object with the patch's flags and its way to the game's allocator.
-    pub fn support(&self) -> anyhow::Result<PathBuf> {
-        let (object, source) = (self.home.join("support.o"), self.home.join("support.rs"));
+    /// Begins the link, and returns the linker unless that has ended it too.
+    fn begin(
+        &self,
+        mut waiting: Option<Waiting>,
+        plan: &Plan,
+        folder: &Path,
+    ) -> anyhow::Result<Option<Waiting>> {
+        match self.method {
+            Method::Lld(_) => waiting.iter_mut().for_each(|lld| _ = lld.send(&unix::script(plan))),
+            Method::System(compiler) => {
+                let compiler = (self.settings.format(), &**compiler);
+                waiting =
+                    Some(start(&mut unix::command(compiler, plan, folder, &self.library())?)?);
+            }
+            Method::Windows(linker) => fs::write(self.library(), linker.link(plan, folder)?)?,
+        }
+        Ok(waiting)
+    }
+
+    /// Builds the object with the patch's flags and its way to the game's allocator, unless it exists.
+    /// Returns its path from any folder in `home`.
+    pub fn support(&self) -> anyhow::Result<String> {
+        let (object, source) = (self.home.join(SUPPORT), self.home.join("support.rs"));
         if !object.exists() {
-            fs::write(
-                &source,
-                sideline_templates::ALLOCATOR.to_owned()
-                    + &sideline_templates::PATCH_SUPPORT.replace("{{flags}}", &FLAGS.to_string()),
-            )?;
-            let mut rustc = Command::new(self.settings.sysroot.join("bin/rustc"));
+            let own = sideline_templates::PATCH_SUPPORT.replace("{{flags}}", &FLAGS.to_string());
+            fs::write(&source, sideline_templates::ALLOCATOR.to_owned() + &own)?;
+            let mut rustc = Command::new(self.settings.program("rustc"));
             rustc.args([
                 "--edition=2021",
                 "--crate-type=cdylib",
@@ -149,143 +192,26 @@ impl Linker<'_> {
                 "--emit=obj",
                 "-o",
             ]);
-            rustc
-                .arg(&object)
-                .arg(&source)
-                .args(self.settings.target.iter().map(|it| format!("--target={it}")));
+            rustc.arg(&object).arg(&source).arg(format!("--target={}", self.settings.triple()));
             let prelude = self.settings.agent_crate("sideline_prelude").with_extension("rmeta");
             rustc.arg(format!("--extern=sideline_prelude={}", prelude.display()));
-            run(rustc.args(
-                self.settings
-                    .agent_folders
-                    .iter()
-                    .map(|it| format!("-Ldependency={}", it.display())),
-            ))?;
+            let folders = self.settings.agent_folders.iter();
+            rustc.args(folders.map(|it| format!("-Ldependency={}", it.display())));
+            finish(Some(start(&mut rustc)?))?;
         }
-        Ok(object)
+        Ok(format!("../{SUPPORT}"))
     }
 }
 
-/// Links an object that has only some functions. `switches` is the symbol and the length of its array
-/// of them. `aliases` are those of the last whole patch.
-pub fn link_bodies(
-    linker: Waiting,
-    object: &Path,
-    (array, count): (&str, usize),
-    aliases: &HashMap<String, String>,
-) -> anyhow::Result<PathBuf> {
-    let (content, [start, end]) = (fs::read(object)?, CONSTANTS_SYMBOLS);
-    let imports = object::File::parse(&*content)?;
-    // Only a whole build can keep the value of a static that a macro has declared.
-    let has_state = imports.symbols().any(|it| statics::path_of_state(&imports, &it).is_some());
-    ensure!(!has_state, "the bodies have a static");
-    let names = imports.symbols().filter(|it| it.is_undefined()).filter_map(|it| it.name().ok());
-    let mut renamed = content.clone();
-    for (name, alias) in names.filter_map(|name| Some((name, aliases.get(name)?))) {
-        let at = name.as_ptr().addr() - content.as_ptr().addr();
-        renamed[at..at + name.len()].copy_from_slice(alias.as_bytes());
-    }
-    fs::write(object, renamed)?;
-    let (size, name) =
-        (count * size_of::<Switch>(), object.file_name().unwrap_or_default().display());
-    finish(linker, &format!("{start} = {array}; {end} = {array} + {size}; INPUT(\"{name}\")"))?;
-    fs::remove_file(object)?;
-    Ok(object.with_file_name(LIBRARY))
+fn start(command: &mut Command) -> anyhow::Result<Waiting> {
+    Waiting::start(command)
+        .with_context(|| format!("cannot run {}", command.get_program().display()))
 }
 
-fn finish(mut linker: Waiting, script: &str) -> anyhow::Result<()> {
-    let linker = linker.send(script);
-    let said = io::read_to_string(linker.stderr.take().expect("it is piped"))?;
-    ensure!(linker.wait()?.success(), "the linker has failed: {said}");
+fn finish(tool: Option<Waiting>) -> anyhow::Result<()> {
+    let Some(mut tool) = tool else { return Ok(()) };
+    let tool = tool.send("");
+    let said = io::read_to_string(tool.stderr.take().expect("it is piped"))?;
+    ensure!(tool.wait()?.success(), "the patch cannot be linked: {said}");
     Ok(())
-}
-
-impl Symbols {
-    fn add(
-        &mut self,
-        object: &object::File<'_>,
-        version: &Version,
-        changed: &BTreeSet<String>,
-        linked: &mut Linked,
-    ) -> Result<(), PatchFailure> {
-        for symbol in object.symbols() {
-            let (name, Some(section)) = (symbol.name()?, symbol.section_index()) else { continue };
-            let is_exported = symbol.scope() == SymbolScope::Dynamic;
-            if matches!(symbol.kind(), SymbolKind::Data | SymbolKind::Tls) {
-                let section = object.section_by_index(section)?;
-                if section.name()?.starts_with("linkme") {
-                    return Err(PatchFailure::Refused(
-                        "a patch cannot add to a slice of `linkme`".into(),
-                    ));
-                }
-                let is_writable = statics::is_writable(object, &symbol);
-                let path = format!("{:#}", demangle(name));
-                let known = version.digest.static_around(&path);
-                let key = known.and_then(Option::as_ref);
-                let is_shared = match known {
-                    Some(_) => is_writable || key.is_none_or(|key| !changed.contains(key)),
-                    // Another call of the macro may give it another type.
-                    None => {
-                        version.digest.macro_statics.contains_key(&path) && !changed.contains(&path)
-                    }
-                };
-                if is_exported && is_shared {
-                    linked.writable.extend(key.filter(|_| is_writable).cloned());
-                    self.shared.insert(name.into());
-                    continue;
-                }
-                linked.unshared.extend(statics::path_of_state(object, &symbol));
-            }
-            if is_exported && symbol.kind() != SymbolKind::Tls {
-                self.own.insert(name.into());
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Returns a name of the same length that only this patch has. It differs in a hash that backtraces
-/// leave out, so that they show either name alike. The game's unmangled symbols have none.
-fn alias_of(symbol: &str, number: u64) -> Option<String> {
-    const DIGITS: usize = 8;
-    let end = match symbol.get(..2)? {
-        "_Z" => symbol.strip_suffix('E')?.len(),
-        "_R" => symbol.match_indices("Cs").find_map(|(at, _)| {
-            let length =
-                symbol[at + 2..].find('_').filter(|length| (DIGITS + 1..=11).contains(length))?;
-            Some(at + 2 + length)
-        })?,
-        _ if symbol == STALE_SYMBOL => symbol.len(),
-        _ => return None,
-    };
-    let digits = xxh3_64_with_seed(symbol.as_bytes(), number) as u32;
-    Some(format!("{}{digits:0DIGITS$x}{}", symbol.get(..end.checked_sub(DIGITS)?)?, &symbol[end..]))
-}
-
-fn run(command: &mut Command) -> anyhow::Result<()> {
-    let program = command.get_program().display().to_string();
-    let ended = command.output().with_context(|| format!("cannot run {program}"))?;
-    ensure!(
-        ended.status.success(),
-        "{program} has failed: {}",
-        String::from_utf8_lossy(&ended.stderr)
-    );
-    Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_alias_is_new_in_each_patch_and_reads_like_its_symbol() {
-        for symbol in
-            ["_ZN4game5world4best17he72644757c3a5fdeE", "_RNvNtCs9ouqcdLKNTu_4game5world4best"]
-        {
-            let [first, second] = [1, 2].map(|number| alias_of(symbol, number).unwrap());
-            assert!(first != second && first != symbol && first.len() == symbol.len());
-            assert_eq!(format!("{:#}", demangle(&first)), "game::world::best");
-        }
-        assert_eq!(alias_of("plain", 1), None);
-    }
 }

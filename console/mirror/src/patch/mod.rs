@@ -4,6 +4,7 @@ mod bodies;
 mod link;
 mod notes;
 mod safety;
+mod symbols;
 mod version;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -11,12 +12,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use sideline_common::messages::edit::{Patch, Rejection};
+use sideline_common::messages::library::undefined_symbol;
 use sideline_common::messages::project::Project;
 use sideline_common::system::scratch::Scratch;
 use sideline_common::system::shown;
 
 use self::bodies::{Baseline, NewBodies, Tools};
-use self::link::Linker;
+use self::link::{Linker, Method};
 use self::safety::History;
 use self::version::Version;
 use crate::live::digest::hash_of_file;
@@ -33,7 +35,7 @@ pub struct RunningCode {
     /// The tools that wait for the next bodies.
     tools: Option<Tools>,
     is_complete: bool,
-    linker: String,
+    method: Method,
     /// The hash of each manifest, or `None` for one that does not exist.
     manifests: BTreeMap<PathBuf, Option<u64>>,
     project: Project,
@@ -118,7 +120,7 @@ impl RunningCode {
             baseline: Baseline::new(game, &first, scratch.path(), HashMap::new())?,
             tools: None,
             is_complete: true,
-            linker: game.linker.clone(),
+            method: Method::of(game, settings)?,
             first,
             edited: None,
             history,
@@ -184,12 +186,7 @@ impl RunningCode {
     }
 
     fn linker_for<'a>(&'a self, folder: &'a Path) -> Linker<'a> {
-        Linker {
-            settings: &self.settings,
-            program: &self.linker,
-            home: self.scratch.path(),
-            folder,
-        }
+        Linker { settings: &self.settings, method: &self.method, home: self.scratch.path(), folder }
     }
 
     fn new_folder(&mut self) -> std::io::Result<PathBuf> {
@@ -203,10 +200,13 @@ impl RunningCode {
         let bodies = self.baseline.new_bodies(self.last())?;
         let waiting = self.tools.take().filter(|tools| tools.crate_id == bodies.module.crate_id);
         let tools = waiting.or_else(|| self.start_tools(&bodies.module.crate_id))?;
-        let library = self.baseline.compile(&bodies, tools, self.last())?;
+        let tools_folder = tools.folder.clone();
+        let library =
+            self.baseline.compile(&bodies, tools, self.last(), &self.linker_for(&tools_folder))?;
         let frames = self.last().digest.functions.values().filter(|function| function.catches);
         let frames = frames.map(|function| function.signature.hash).collect();
-        let patch = Patch { library, frames, ..Patch::default() };
+        let patch =
+            Patch { library, bodies: bodies.skeleton.functions, frames, ..Patch::default() };
         Some(Candidate { patch, notes: Vec::new(), content: Content::Bodies(bodies.into()) })
     }
 
@@ -235,7 +235,9 @@ impl RunningCode {
             ));
         }
         game.keep_crates_in(&folder)?;
-        game.project.aliases = Some(linked.alias_list);
+        // Another run of the command may have linked a newer executable.
+        (game.project.aliases, game.project.symbols) =
+            (Some(linked.alias_list), self.project.symbols.clone());
         self.keep_old_points(&mut game.project);
         let patch = safety::judge_loops(&self.first, self.last(), &version, linked.library);
         let mut baseline = Baseline::new(&game, &version, &folder, linked.aliases)?;
@@ -277,7 +279,9 @@ impl RunningCode {
         if let [.., unused, _, _] = &self.folders[..] {
             let files = fs::read_dir(unused).into_iter().flatten().flatten().map(|it| it.path());
             files
-                .filter(|it| it.extension().is_none_or(|it| it != "so"))
+                .filter(|it| {
+                    it.extension().is_none_or(|it| it != "so" && it != "dylib" && it != "dll")
+                })
                 .for_each(|it| _ = fs::remove_file(it));
         }
     }
@@ -287,8 +291,8 @@ impl RunningCode {
         // It may have been loaded, and later patches would then get its new statics.
         candidate.whole().inspect(|whole| self.history.add(&whole.version));
         match rejection {
-            Rejection::Unloadable(cause) => match cause.rsplit_once("undefined symbol: ") {
-                Some((_, symbol)) => {
+            Rejection::Unloadable(cause) => match undefined_symbol(cause) {
+                Some(symbol) => {
                     format!(
                         "the running game was not linked with `{:#}`",
                         rustc_demangle::demangle(symbol)

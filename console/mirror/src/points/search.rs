@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use quote::ToTokens;
+use sideline_common::system::canonicalize;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, FnArg, Item, Pat, ReturnType, Signature, Stmt};
@@ -49,7 +50,7 @@ impl<'a> Search<'a> {
         workspace: &Path,
     ) -> Self {
         let path = &tree.files[section.file].path;
-        let is_here = |at: &Row| path.canonicalize().is_ok_and(|real| real == at.file);
+        let is_here = |at: &Row| canonicalize(path).is_ok_and(|real| real == at.file);
         let first_probe = asked.len();
         let asked = asked.iter().chain(probes).enumerate().filter(|(_, at)| is_here(at));
         let asked = asked.map(|(position, at)| (at.row, position)).collect();

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::process::{Child, Command, Stdio};
 use std::thread;
 
-/// The name by which the tool reads its input. If the command ends first, that is empty, and the tool
-/// then ends too.
+/// The name by which lld reads its input. If the command ends first, any tool's input is empty, and the
+/// tool then ends too.
 pub const INPUT: &str = "/dev/stdin";
 
 pub struct Waiting(Option<Child>);

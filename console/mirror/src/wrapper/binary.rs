@@ -2,19 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::{fs, thread};
+use std::thread;
 
 use anyhow::{Context, ensure};
-use sideline_build::{artifacts, linker};
+use sideline_build::artifacts;
 use sideline_common::messages::project::{Project, SCOPE_CRATE};
 
 use super::built::BuiltGame;
-use super::logger;
-use super::mirror::{ENTRY, Mirror};
+use super::mirror::Mirror;
 use super::unit::Unit;
+use super::{executable, logger};
 use crate::outline::resolve::Outlines;
 use crate::outline::{crate_id, real_name};
-use crate::rustc::invocation::Invocation;
 use crate::rustc::messages::{self, with_callers};
 use crate::scope::ScopeCrate;
 
@@ -38,7 +37,7 @@ pub fn build(unit: &Unit, mirror: &mut Mirror<'_>) -> anyhow::Result<bool> {
         if !is_built {
             return Ok(false);
         }
-        let Some(main) = link_main(unit, log)? else { return Ok(false) };
+        let Some(main) = executable::link(unit, log)? else { return Ok(false) };
         let scope = scope.context("rustc has announced no metadata")?.join();
         let (file, project) = scope.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         BuiltGame::record(unit, &main, (&mirror.outlines, &linked), (file, project)).map(|()| true)
@@ -69,21 +68,6 @@ pub fn metadata_of(file: PathBuf) -> PathBuf {
     Some(file.with_extension("rmeta")).filter(|alone| is_static && alone.exists()).unwrap_or(file)
 }
 
-/// Returns the options of a crate that the wrapper writes itself.
-fn for_own_crate(unit: &Unit, source: &str, text: &str) -> std::io::Result<Invocation> {
-    let file = unit.folder.join(source);
-    fs::write(&file, text)?;
-    let edition = unit.invocation.value("--edition").unwrap_or_default().max("2021").to_owned();
-    Ok((unit.invocation.clone().replacing("", file.display()))
-        .replacing("--edition", edition)
-        .replacing("--cap-lints", "allow")
-        .without("--extern", "")
-        .without("-l", "")
-        .without("-C", "incremental")
-        .with("-C", format!("metadata={source}"))
-        .with("-L", format!("dependency={}", unit.invocation.out_folder().display())))
-}
-
 fn build_scope(
     unit: &Unit,
     outlines: &Outlines,
@@ -97,11 +81,11 @@ fn build_scope(
             starts.push((text.len(), entry));
             text += &format!("{}\n", entry.0);
         }
-        let invocation = (for_own_crate(unit, "scope.rs", &text)?
-            .replacing("--crate-name", SCOPE_CRATE))
-        .replacing("--crate-type", "rlib")
-        // Completion finds the source by the dep-info.
-        .replacing("--emit", "metadata,dep-info");
+        let invocation =
+            (unit.for_own_crate("scope.rs", &text)?.replacing("--crate-name", SCOPE_CRATE))
+                .replacing("--crate-type", "rlib")
+                // Completion finds the source by the dep-info.
+                .replacing("--emit", "metadata,dep-info");
         let invocation = externs.iter().fold(invocation, |all, (name, file)| {
             all.with("--extern", format!("{name}={}", file.display()))
         });
@@ -121,32 +105,4 @@ fn build_scope(
         refused.extend(blamed.collect::<Vec<_>>());
         ensure!(refused.len() > known, "the game's imports cannot be listed:\n{}", outcome.report);
     }
-}
-
-/// Returns the options that it was linked with, or `None` if that failed and cargo has been told. An
-/// edit leaves the executable as it is.
-fn link_main(unit: &Unit, log: Option<PathBuf>) -> anyhow::Result<Option<Invocation>> {
-    let settings = &unit.settings;
-    let text = sideline_templates::GAME_MAIN.replace("{{entry}}", ENTRY);
-    let text = text.replace("{{logs}}", &log.is_some().to_string());
-    let exporting = linker::arguments(&settings.sysroot, settings.host(), &unit.folder)
-        .context("this Rust toolchain has no rust-lld; install Rust with rustup")?;
-    // A game that has a console of its own has a second copy of some of the agent's symbols.
-    let exporting = exporting.into_iter().chain(["-Wl,--allow-multiple-definition".into()]);
-    let invocation = (for_own_crate(unit, "main.rs", &text)?.replacing("--emit", "link"))
-        .with_crate("game", &unit.library("rlib"))
-        .with_crate("agent", settings.agent_crate("sideline_agent"));
-    let invocation = log.iter().fold(invocation, |all, file| all.with_crate("log", file));
-    let invocation = exporting.fold(invocation, |all, it| all.with("-C", format!("link-arg={it}")));
-    let (executable, spare) = (unit.executable(), unit.folder.join("executable"));
-    if !unit.is_edit && !unit.command(&invocation, "main")?.status()?.success() {
-        return Ok(None);
-    }
-    // cargo removes the executable before each build, so an edit puts it back from a second link.
-    let [from, to] = if unit.is_edit { [spare, executable] } else { [executable, spare] };
-    let _ = fs::remove_file(&to);
-    fs::hard_link(&from, &to)
-        .or_else(|_| fs::copy(&from, &to).map(drop))
-        .with_context(|| format!("cannot keep {}", from.display()))?;
-    Ok(Some(invocation))
 }

@@ -11,9 +11,9 @@ use sideline_common::messages::build_record::{BuildRecord, StampedCrate, Stamped
 use sideline_common::messages::project::{Project, SCOPE_CRATE};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Settings;
 use super::binary::metadata_of;
 use super::unit::{self, DIGEST, INVOCATION, OUTLINE, Unit};
+use super::{Settings, symbol_table};
 use crate::live::digest::{Digest, hash_of};
 use crate::outline::resolve::Outlines;
 use crate::outline::{CrateId, Outline, Survey, crate_id, is_extern_name};
@@ -23,6 +23,9 @@ const FILE: &str = "game.json";
 
 /// The folder that has a file for each binary, with the path of its [`FILE`].
 const INDEX: &str = "games";
+
+/// The agent's crates that lines have no use for.
+const UNNAMED: [&str; 3] = ["sideline_agent", "sideline_hooks", "sideline_macros"];
 
 /// A file's size and modification time.
 type Stamp = (u64, SystemTime);
@@ -56,7 +59,7 @@ impl BuiltGame {
         unit: &Unit,
         main: &Invocation,
         (outlines, linked): (&Outlines, &[PathBuf]),
-        (scope, project): (PathBuf, Project),
+        (scope, mut project): (PathBuf, Project),
     ) -> anyhow::Result<()> {
         // Of two crates with one name, the later stays.
         let mut externs = vec![(unit.name().to_owned(), unit.library("rmeta"))];
@@ -67,9 +70,7 @@ impl BuiltGame {
         externs.extend(outlines.values().flat_map(|outline| outline.externs.clone()));
         externs.extend(unit.invocation.externs().into_iter().chain(own));
         externs.push((SCOPE_CRATE.into(), scope));
-        let externs = externs
-            .into_iter()
-            .filter(|(name, _)| name != "sideline_agent" && name != "sideline_hooks");
+        let externs = externs.into_iter().filter(|(name, _)| !UNNAMED.contains(&&**name));
         let externs = externs.map(|(name, file)| {
             let file = metadata_of(file);
             Ok((name, (file.clone(), stamp(&file)?)))
@@ -92,6 +93,8 @@ impl BuiltGame {
         let stamps = Vec::from_iter(others.iter().map(|file| stamp(file).ok()));
         let linker =
             unit.invocation.values("-C").filter_map(|it| it.strip_prefix("linker=")).last();
+        (project.is_portable, project.symbols) =
+            (unit.settings.is_portable, symbol_table::file_of(unit));
         let game = Self {
             surroundings: hash_of((&others, stamps, Vec::from_iter(outlines.keys()))),
             crates,
@@ -172,7 +175,7 @@ impl BuiltGame {
         });
         let options = self.options.iter().map(|(option, value)| (text(option), text(value)));
         Box::leak(Box::new(BuildRecord {
-            rustc: path(&settings.sysroot.join("bin/rustc")),
+            rustc: path(&settings.program("rustc")),
             rustc_version: text(&settings.rustc_version),
             package: Some(text(&self.package)),
             manifest_folder: Some(path(&self.manifest_folder)),

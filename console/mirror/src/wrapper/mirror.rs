@@ -170,8 +170,12 @@ impl<'a> Mirror<'a> {
             true => self.folder.path_of(it),
             false => it.to_owned(),
         });
-        (invocation.replacing("", input.unwrap_or_default().display()))
-            .with("--remap-path-prefix", format!("{}=/", self.folder.0.display()))
+        let remaps = self
+            .folder
+            .roots()
+            .map(|(mirror, root)| format!("{}={}", mirror.display(), root.display()));
+        let invocation = invocation.replacing("", input.unwrap_or_default().display());
+        remaps.fold(invocation, |all, remap| all.with("--remap-path-prefix", remap))
     }
 
     pub(super) fn command(&self, invocation: &Invocation) -> std::io::Result<Command> {

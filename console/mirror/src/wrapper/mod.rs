@@ -3,10 +3,13 @@
 mod attempts;
 mod binary;
 mod built;
+mod executable;
+mod exports;
 mod findings;
 mod live_parts;
 mod logger;
 mod mirror;
+mod symbol_table;
 mod unit;
 
 use std::env;
@@ -17,6 +20,7 @@ use std::process::Command;
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
+use sideline_link::Format;
 
 pub use self::built::{BuiltGame, CrateParts};
 use self::mirror::Mirror;
@@ -51,12 +55,27 @@ pub struct Settings {
     pub rustc_version: String,
     /// The target that cargo has been asked for, if any.
     pub target: Option<String>,
+    /// Whether the game and its libraries are linked without the toolchain's lld.
+    pub is_portable: bool,
     pub rows: Vec<Row>,
 }
 
 impl Settings {
     pub fn host(&self) -> &str {
         self.rustc_version.lines().find_map(|row| row.strip_prefix("host: ")).unwrap_or_default()
+    }
+
+    /// Returns the target that the game is built for.
+    pub fn triple(&self) -> &str {
+        self.target.as_deref().unwrap_or(self.host())
+    }
+
+    pub fn format(&self) -> Format {
+        Format::of(self.triple()).expect("the command refuses other targets")
+    }
+
+    pub fn program(&self, name: &str) -> PathBuf {
+        self.sysroot.join("bin").join(name).with_extension(env::consts::EXE_EXTENSION)
     }
 
     /// The wrapper creates this file if a crate that is already built must be built again.
@@ -84,6 +103,9 @@ pub fn run_as_rustc(settings: &str, arguments: Vec<OsString>) -> anyhow::Result<
         return Ok(Command::new(rustc).args(rest).args(search).status()?.success());
     }
     invocation = search.iter().fold(invocation, |all, folder| all.with("-L", folder));
+    if let Some(option) = Format::codegen_option(settings.triple()) {
+        invocation = invocation.with("-C", option);
+    }
     let unit = Unit::new(invocation, settings, env::current_dir()?)?;
     // The process ends next, and freeing the syntax trees would only delay cargo.
     let mut mirror = ManuallyDrop::new(Mirror::of(&unit)?);

@@ -11,6 +11,8 @@ use std::time::SystemTime;
 use anyhow::Context;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use sideline_common::system::canonicalize;
+use sideline_link::Format;
 
 use super::mirror::Mirror;
 use super::{EDIT_VARIABLE, PROBES_VARIABLE, SETTINGS_VARIABLE, Settings};
@@ -34,6 +36,8 @@ pub struct Unit {
     pub invocation: Invocation,
     pub settings: Settings,
     pub id: CrateId,
+    /// What cargo expects after the crate's name in the names of its files.
+    pub suffix: String,
     /// The folder in which cargo runs rustc.
     pub workspace: PathBuf,
     pub folder: PathBuf,
@@ -42,7 +46,17 @@ pub struct Unit {
 }
 
 impl Unit {
-    pub fn new(invocation: Invocation, settings: Settings, workspace: PathBuf) -> io::Result<Self> {
+    pub fn new(
+        mut invocation: Invocation,
+        settings: Settings,
+        workspace: PathBuf,
+    ) -> io::Result<Self> {
+        // With MSVC cargo wants no hash in a binary's name, but its library must have one.
+        let (suffix, is_binary) = (invocation.file_suffix().to_owned(), is_binary(&invocation));
+        let hash = invocation.values("-C").find_map(|it| it.strip_prefix("metadata="));
+        if let Some(hash) = hash.filter(|_| is_binary && suffix.is_empty()).map(str::to_owned) {
+            invocation = invocation.with("-C", format!("extra-filename=-{hash}"));
+        }
         let name = invocation.value("--crate-name").unwrap_or_default();
         let id = format!("{name}{}", invocation.file_suffix());
         let folder = invocation.out_folder().join(format!("{id}.sideline"));
@@ -54,7 +68,7 @@ impl Unit {
         let probes =
             env::var(PROBES_VARIABLE).map_or(Ok(Vec::new()), |it| serde_json::from_str(&it))?;
         let is_edit = env::var_os(EDIT_VARIABLE).is_some();
-        Ok(Self { invocation, settings, id, workspace, folder, is_edit, probes })
+        Ok(Self { invocation, settings, id, suffix, workspace, folder, is_edit, probes })
     }
 
     /// Returns the folder of the crate whose library is in this file.
@@ -67,16 +81,23 @@ impl Unit {
     }
 
     pub fn is_binary(&self) -> bool {
-        self.invocation.values("--crate-type").any(|kind| kind == "bin")
-            && self.invocation.values("--emit").any(|kinds| kinds.contains("link"))
+        is_binary(&self.invocation)
     }
 
     pub fn library(&self, extension: &str) -> PathBuf {
         self.invocation.out_folder().join(format!("lib{}.{extension}", self.id))
     }
 
+    /// Returns a file that cargo expects of a binary.
+    pub fn output(&self, extension: &str) -> PathBuf {
+        self.invocation
+            .out_folder()
+            .join(format!("{}{}", self.name(), self.suffix))
+            .with_extension(extension)
+    }
+
     pub fn executable(&self) -> PathBuf {
-        self.invocation.out_folder().join(format!("{}{}", self.id, env::consts::EXE_SUFFIX))
+        self.output(if self.settings.format() == Format::Pe { "exe" } else { "" })
     }
 
     pub fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
@@ -91,6 +112,21 @@ impl Unit {
 
     pub fn command(&self, invocation: &Invocation, purpose: &str) -> io::Result<Command> {
         invocation.command(&self.folder.join(format!("{purpose}.arguments")))
+    }
+
+    /// Returns the options of a crate that the wrapper writes itself.
+    pub fn for_own_crate(&self, source: &str, text: &str) -> io::Result<Invocation> {
+        let file = self.folder.join(source);
+        fs::write(&file, text)?;
+        let edition = self.invocation.value("--edition").unwrap_or_default().max("2021").to_owned();
+        Ok((self.invocation.clone().replacing("", file.display()))
+            .replacing("--edition", edition)
+            .replacing("--cap-lints", "allow")
+            .without("--extern", "")
+            .without("-l", "")
+            .without("-C", "incremental")
+            .with("-C", format!("metadata={source}"))
+            .with("-L", format!("dependency={}", self.invocation.out_folder().display())))
     }
 
     /// Asks rustc which `cfg` options are set, unless it has answered for the same arguments before.
@@ -157,7 +193,7 @@ impl Unit {
             let value = env::var(name).map(|value| format!("={}", value.replace('\\', r"\\")));
             text += &format!("# env-dep:{name}{}\n", value.unwrap_or_default());
         }
-        fs::write(file, text)?;
+        fs::write(&file, &text).and_then(|()| fs::write(self.output("d"), &text))?;
         Ok(inputs)
     }
 
@@ -171,6 +207,11 @@ impl Unit {
     }
 }
 
+fn is_binary(invocation: &Invocation) -> bool {
+    invocation.values("--crate-type").any(|kind| kind == "bin")
+        && invocation.values("--emit").any(|kinds| kinds.contains("link"))
+}
+
 pub fn read<T: DeserializeOwned>(file: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(file).ok()?).ok()
 }
@@ -180,7 +221,7 @@ pub fn touch_crates_of(probes: &[Probe], folders: &[PathBuf]) -> io::Result<()> 
     for folder in folders.iter().filter(|_| !probes.is_empty()) {
         let Digest { inputs, values, probes: known, .. } =
             read(&folder.join(DIGEST)).unwrap_or_default();
-        let files = Vec::from_iter(inputs.keys().flat_map(fs::canonicalize));
+        let files = Vec::from_iter(inputs.keys().flat_map(canonicalize));
         let is_here = |it: &Probe| {
             it.row().is_some_and(|row| files.contains(&row.file))
                 || values.keys().any(|path| it.is_for(path))

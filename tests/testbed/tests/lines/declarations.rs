@@ -200,7 +200,6 @@ fn what_cannot_last_says_so_when_it_is_declared() {
 }
 
 #[test]
-#[cfg(not(portable))]
 fn statics_and_thread_locals_keep_their_state_and_constant_ones_follow_their_parts() {
     let (_folder, mut game) = start();
     check_values(

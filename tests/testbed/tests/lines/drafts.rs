@@ -59,7 +59,6 @@ fn a_newer_draft_cancels_one_that_is_being_built() {
 }
 
 #[test]
-#[cfg_attr(portable, ignore = "no tool waits")]
 fn a_spare_compiler_is_paused_during_a_draft_and_ends_with_the_game() {
     let (_folder, mut game) = start();
     let id = game.compiler_id();
@@ -85,7 +84,6 @@ fn a_spare_compiler_is_paused_during_a_draft_and_ends_with_the_game() {
 }
 
 #[test]
-#[cfg_attr(portable, ignore = "no tool waits")]
 fn compilers_that_die_as_they_start_are_not_replaced_without_end() {
     let (folder, mut game) = start();
     game.draft("score");
@@ -116,7 +114,6 @@ fn enter_joins_the_build_that_is_under_way() {
 }
 
 #[test]
-#[cfg_attr(portable, ignore = "no tool waits")]
 fn the_end_of_an_unfinished_draft_is_guessed_and_built() {
     let (_folder, mut game) = start();
     game.value("1");

@@ -31,7 +31,7 @@ use std::path::Path;
 use std::process::Command;
 
 use expect_test::Expect;
-use sideline_harness::Game;
+use sideline_harness::{Game, wine};
 use tempfile::TempDir;
 
 fn new_folder() -> TempDir {
@@ -41,7 +41,7 @@ fn new_folder() -> TempDir {
 const COMPILER: &str = env!("CARGO_BIN_EXE_sideline-testbed-compiler");
 
 fn testbed(cache: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_sideline-testbed"));
+    let mut command = wine::game(env!("CARGO_BIN_EXE_sideline-testbed"));
     command.arg(cache);
     command
 }

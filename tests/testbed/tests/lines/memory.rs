@@ -219,16 +219,6 @@ fn items_last_and_can_be_redefined() {
 }
 
 #[test]
-#[cfg(portable)]
-fn a_static_serves_its_own_line_and_says_so() {
-    let (_folder, mut game) = start();
-    let answer = game.eval("static N: u8 = 4; N");
-    assert_eq!(answer.value.as_deref(), Some("4"));
-    assert!(answer.diagnostics[0].message.contains("a `static` cannot persist"));
-}
-
-#[test]
-#[cfg(not(portable))]
 fn a_static_is_one_for_all_lines_until_it_is_defined_again() {
     let (_folder, mut game) = start();
     let define = "use std::sync::atomic::{AtomicU8, Ordering::Relaxed}; static N: AtomicU8 = AtomicU8::new(0);";

@@ -18,7 +18,6 @@ fn definition(which: usize, random: &mut Rng, file: &std::path::Path) -> String 
     let derive = "#[derive(Debug, Default)]";
     match which {
         0 => format!("const K: usize = {n};"),
-        1 if cfg!(portable) => format!("const N: usize = {n};"),
         1 => format!("static N: usize = {n};"),
         2 => format!("const fn length() -> usize {{ K + {n} }}"),
         3 => format!("impl H {{ const C: usize = {n}; }}"),
@@ -160,7 +159,6 @@ fn an_impl_that_fills_an_empty_slot_of_the_games_trait_makes_its_argument_anothe
 }
 
 #[test]
-#[cfg_attr(portable, ignore = "there is no object file to read")]
 fn an_empty_vtable_slot_is_found_where_no_text_shows_a_trait_object() {
     let (_folder, mut game) = start();
     game.value(

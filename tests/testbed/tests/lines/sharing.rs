@@ -56,3 +56,19 @@ fn resources_are_dropped_with_the_console() {
     assert!(!witness.exists());
     assert!(game.close().success() && witness.exists());
 }
+
+#[test]
+#[cfg(portable)]
+fn a_crate_outside_the_shared_library_is_named() {
+    let (_folder, mut game) = start();
+    game.eval("sideline::Options::default();")
+        .assert_fails("refused", &["not in the game's shared library"]);
+    assert_eq!(game.value("score"), "0");
+}
+
+#[test]
+fn the_helpers_of_the_compiler_and_the_c_library_are_there() {
+    let (_folder, mut game) = start();
+    let line = "let n = std::hint::black_box(u128::MAX - score as u128); (n / (n >> 3), ((n >> 127) as f32).tanh() > 0.7)";
+    assert_eq!(game.value(line), "(8, true)");
+}

@@ -11,7 +11,6 @@ use sideline_harness::processes::{children, children_named, signal, wait_for};
 use crate::{new_folder, start, start_in};
 
 #[test]
-#[cfg_attr(portable, ignore = "no tool waits")]
 fn tools_that_die_are_replaced() {
     let (_folder, mut game) = start();
     game.value("1");
@@ -21,7 +20,6 @@ fn tools_that_die_are_replaced() {
 }
 
 #[test]
-#[cfg_attr(portable, ignore = "no tool waits")]
 fn a_compiler_that_hangs_is_given_up_at_the_limit() {
     let folder = new_folder();
     let mut command = crate::testbed(&folder.path().join("cache"));

@@ -3,10 +3,9 @@
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use expect_test::Expect;
-use sideline_harness::{Answer, Game};
+use sideline_harness::{Answer, Game, wine};
 use tempfile::TempDir;
 
 const IMPORTS: &str =
@@ -112,7 +111,7 @@ impl Studio {
 }
 
 fn start(folder: &Path) -> Game {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_sideline-testbed"));
+    let mut command = wine::game(env!("CARGO_BIN_EXE_sideline-testbed"));
     command.arg(folder.join("cache")).arg(folder).current_dir(folder);
     let mut game =
         Game::start_either_way(&mut command, env!("CARGO_BIN_EXE_sideline-testbed-compiler"));

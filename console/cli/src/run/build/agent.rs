@@ -1,7 +1,7 @@
 //! Builds the agent, once for each toolchain and target. It is no dependency of the game's, so the
 //! game's manifest and lockfile stay as they are.
 
-use std::env;
+use std::env::consts::DLL_EXTENSION;
 use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
@@ -10,55 +10,38 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, ensure};
 use cargo_metadata::Message;
 use sideline_common::system::{create_private_folder, is_private};
-use sideline_mirror::{Row, Settings};
+use sideline_link::Format;
+use sideline_mirror::Settings;
 use sideline_runtime::live::relay::usual_cache_folder;
 use toml::{Table, toml};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::toolchain::Toolchain;
+use super::toolchain::has_lld;
 use crate::run::arguments::CargoOptions;
-use crate::run::child::end_with_this_thread;
+use crate::run::system::spawn_tied;
 
 /// The path and the content of each file of the agent's workspace.
 const SOURCE: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/agent_source.rs"));
 
 /// The crates that the game or loaded code names.
-const NAMED: [&str; 5] =
-    ["serde", "sideline_agent", "sideline_api", "sideline_hooks", "sideline_prelude"];
+const NAMED: [&str; 6] = [
+    "serde",
+    "sideline_agent",
+    "sideline_api",
+    "sideline_hooks",
+    "sideline_macros",
+    "sideline_prelude",
+];
 
 /// The file that says which source was built, and where the results are.
 const RECORD: &str = "built.json";
 
 type Built = (u64, Vec<PathBuf>, Vec<(String, PathBuf)>);
 
-/// Returns the wrapper's settings, with an agent that suits the project's toolchain.
-pub fn prepare(
-    toolchain: Toolchain,
-    options: &CargoOptions,
-    target: Option<String>,
-    folder: PathBuf,
-    rows: Vec<Row>,
-) -> anyhow::Result<Settings> {
-    let Toolchain { sysroot, rustc_version } = toolchain;
-    let own = fs::metadata(env::current_exe()?)?;
-    let version = format!("{} {:?}", own.len(), own.modified()?);
-    let (agent_folders, agent_crates) = Default::default();
-    let mut settings = Settings {
-        version,
-        folder,
-        agent_folders,
-        agent_crates,
-        sysroot,
-        rustc_version,
-        target,
-        rows,
-    };
-    if settings.target.as_deref() == Some("host-tuple") {
-        settings.target = Some(settings.host().into());
-    }
-
+/// Adds an agent that suits the project's toolchain to the wrapper's settings.
+pub fn prepare(settings: &mut Settings, options: &CargoOptions) -> anyhow::Result<()> {
     let key =
-        xxh3_64(format!("{} {:?}", settings.rustc_version, other_target(&settings)).as_bytes());
+        xxh3_64(format!("{} {:?}", settings.rustc_version, other_target(settings)).as_bytes());
     // It is shared by all projects. Without a cache folder of the user's, it stays in this one.
     let homes = [usual_cache_folder(), Some(settings.folder.clone())].into_iter().flatten();
     let mut homes = homes.map(|parent| parent.join(format!("agents/{key:016x}")));
@@ -78,9 +61,9 @@ pub fn prepare(
         |it: &Built| it.0 == hash.digest() && it.2.iter().all(|(_, file)| file.exists());
     (_, settings.agent_folders, settings.agent_crates) = match known.filter(is_current) {
         Some(known) => known,
-        None => build(&home, &settings, options, hash.digest())?,
+        None => build(&home, settings, options, hash.digest())?,
     };
-    Ok(settings)
+    Ok(())
 }
 
 fn build(
@@ -95,7 +78,7 @@ fn build(
         );
     }
     write_workspace(home).with_context(|| format!("cannot write to {}", home.display()))?;
-    let mut cargo = Command::new(settings.sysroot.join("bin/cargo"));
+    let mut cargo = Command::new(settings.program("cargo"));
     cargo.args(["build", "--package=sideline-agent", "--profile=agent"]).current_dir(home);
     cargo
         .arg("--message-format=json-render-diagnostics")
@@ -105,24 +88,36 @@ fn build(
     cargo
         .args(options.is_offline().then_some("--offline"))
         .args(options.quiet.then_some("--quiet"));
-    cargo.env("RUSTC", settings.sysroot.join("bin/rustc"));
+    cargo.env("RUSTC", settings.program("rustc"));
     cargo.envs(
         ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"].map(|name| (name, home.join("target"))),
     );
     // The game may have the same crates, and rustc must tell its copies from the agent's.
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Cmetadata=sideline-agent\x1f--cap-lints=allow");
-    let mut child = end_with_this_thread(&mut cargo).spawn().context("cannot run cargo")?;
+    let mut flags = vec!["-Cmetadata=sideline-agent", "--cap-lints=allow"];
+    // Otherwise the game's link would need the import libraries that come with old `windows-sys`.
+    flags.extend((settings.format() == Format::Pe).then_some("--cfg=windows_raw_dylib"));
+    // For this one target, rustc asks for its own lld unless it is told not to.
+    if settings.triple() == "x86_64-unknown-linux-gnu" && !has_lld(settings) {
+        flags.push("-Clinker-features=-lld");
+    }
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
+    let (mut child, _tie) = spawn_tied(&mut cargo).context("cannot run cargo")?;
     let (mut folders, mut crates) = (Vec::new(), Vec::new());
     for message in Message::parse_stream(BufReader::new(child.stdout.take().expect("it is piped")))
     {
         let Message::CompilerArtifact(artifact) = message? else { continue };
         let mut files = artifact.filenames.iter().map(|file| file.as_std_path());
         if let Some(file) =
-            files.find(|it| it.extension().is_some_and(|it| it == "rmeta" || it == "so"))
+            files.find(|it| it.extension().is_some_and(|it| it == "rmeta" || it == DLL_EXTENSION))
         {
             folders.push(file.with_file_name(""));
-            let name = artifact.target.name;
-            crates.extend(NAMED.contains(&&*name).then(|| (name, file.with_extension("rlib"))));
+            let name = artifact.target.name.clone();
+            let library = if artifact.target.is_proc_macro() {
+                file.into()
+            } else {
+                file.with_extension("rlib")
+            };
+            crates.extend(NAMED.contains(&&*name).then_some((name, library)));
         }
     }
     ensure!(child.wait()?.success(), "the console's own code did not build; cargo has said why");

@@ -1,13 +1,16 @@
 //! Learns how `cargo run` would start the game. cargo is given this program as its runner, which
 //! only writes down what it was started with.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
+use toml::Value;
+
+use crate::cargo_config::Config;
 
 pub const RUNNER_WORD: &str = "launch";
 
@@ -20,6 +23,31 @@ pub struct LaunchPlan {
     pub arguments: Vec<OsString>,
     environment: Vec<(OsString, OsString)>,
     folder: OsString,
+}
+
+/// Returns the setting that makes this program cargo's runner for the target.
+pub fn as_runner(config: &Config, target: &str) -> anyhow::Result<String> {
+    let own = env::current_exe()?;
+    let setting = |value: Value| Ok(format!("target.'{target}'.runner={value}"));
+    // cargo refuses to replace a string with a list, and splits a string at its spaces.
+    let Some((Value::String(_), file)) = config.find(&["target", target, "runner"]) else {
+        return setting(vec![own.display().to_string(), RUNNER_WORD.into()].into());
+    };
+    let (name, path) =
+        (own.file_name().unwrap_or_default(), env::var_os("PATH").unwrap_or_default());
+    let installed = env::split_paths(&path).map(|folder| folder.join(name)).find(|it| it.is_file());
+    let program = if installed.as_ref() == Some(&own) {
+        name.display().to_string()
+    } else {
+        own.display().to_string()
+    };
+    ensure!(
+        !program.contains(char::is_whitespace),
+        "cargo cannot start {program}, whose path has a space; put its folder on the PATH, or write the \
+         `runner` in {} as a list",
+        file.display()
+    );
+    setting(format!("{program} {RUNNER_WORD}").into())
 }
 
 impl LaunchPlan {
@@ -47,9 +75,11 @@ impl LaunchPlan {
         Path::new(&self.folder).join(&self.program)
     }
 
-    pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
-        command.args(&self.arguments).current_dir(&self.folder);
+    /// `runner` is what the project has cargo start the game with. It may be empty.
+    pub fn command(&self, runner: &[String]) -> Command {
+        let mut words = runner.iter().map(OsStr::new).chain([&*self.program]);
+        let mut command = Command::new(words.next().unwrap_or_default());
+        command.args(words).args(&self.arguments).current_dir(&self.folder);
         command.env_clear().envs(self.environment.iter().cloned());
         command
     }

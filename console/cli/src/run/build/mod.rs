@@ -6,15 +6,15 @@ mod launch;
 mod rows;
 mod toolchain;
 
-use std::env;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
+use std::{env, fs, io};
 
 use anyhow::{Context, anyhow};
-use cargo_metadata::{CrateType, Metadata};
+use cargo_metadata::{CrateType, Metadata, Package};
 use sideline_common::system::scratch::Scratch;
-use sideline_common::system::sockets_folder;
+use sideline_common::system::{Transport, sockets_folder};
+use sideline_link::Format;
 use sideline_mirror::{
     BuiltGame, EDIT_VARIABLE, PROBES_VARIABLE, Probe, SETTINGS_VARIABLE, Settings,
 };
@@ -22,7 +22,7 @@ use sideline_mirror::{
 pub use self::edit::{PlacedProbe, refusal};
 pub use self::launch::LaunchPlan;
 use super::arguments::CargoOptions;
-use super::child::end_with_this_thread;
+use super::system::spawn_tied;
 use crate::cargo_config::Config;
 use crate::project;
 
@@ -36,6 +36,9 @@ pub struct Builder {
     options: CargoOptions,
     /// What is given to cargo with `--config`, after the user's own.
     overrides: Vec<String>,
+    /// The setting that has cargo report how it would start the game, and the project's own runner.
+    launcher: String,
+    pub runner: Vec<String>,
     pub settings: Settings,
     /// The file of each row of `--at`, as it was when the row was last found.
     row_sources: Vec<String>,
@@ -82,10 +85,10 @@ pub fn work_for_cargo() -> Option<anyhow::Result<bool>> {
 
 impl Builder {
     /// Reads the project, and builds the agent if this toolchain has none yet.
-    pub fn new(options: CargoOptions, rows: &[String]) -> anyhow::Result<Self> {
+    pub fn new(options: CargoOptions, rows: &[String], is_portable: bool) -> anyhow::Result<Self> {
         let toolchain = std::thread::spawn(toolchain::Toolchain::find);
         let metadata = project::read_with(options.manifest_path.as_deref(), options.general())?;
-        let config = Config::read(metadata.workspace_root.as_ref())?;
+        let config = Config::read(metadata.workspace_root.as_ref(), &options.config)?;
         let target_folder =
             options.target_dir.clone().unwrap_or(metadata.target_directory.clone().into());
         let folder = std::path::absolute(target_folder)?.join("sideline");
@@ -94,7 +97,9 @@ impl Builder {
         let rows = rows.collect::<anyhow::Result<_>>()?;
         let target = options.target.clone().or_else(|| config.target());
         let toolchain = toolchain.join().expect("it does not panic")?;
-        let settings = agent::prepare(toolchain, &options, target, folder, rows)?;
+        let mut settings = toolchain.settings(target, folder, rows)?;
+        settings.is_portable |= is_portable;
+        agent::prepare(&mut settings, &options)?;
 
         let profile = options.profile();
         let setting = |name| config.profile_setting(profile, &[name]).map(|(value, _)| value);
@@ -107,6 +112,11 @@ impl Builder {
         if has_unhashed_files(&metadata) {
             overrides.push(format!("build.build-dir={}", quoted(settings.folder.join("build"))));
         }
+        if settings.format() == Format::Pe {
+            overrides.extend(unlike_cargo_run(&metadata, &config, profile));
+        }
+        let (launcher, runner) =
+            (launch::as_runner(&config, settings.triple())?, config.runner(settings.triple()));
         let row_sources = settings.rows.iter().map(rows::source_of).collect();
         let of_packages = metadata.packages.iter().map(|it| it.manifest_path.clone().into());
         let targets = metadata.packages.iter().flat_map(|package| &package.targets);
@@ -116,6 +126,8 @@ impl Builder {
         Ok(Self {
             options,
             overrides,
+            launcher,
+            runner,
             settings,
             row_sources,
             aborts_on_panic,
@@ -126,6 +138,24 @@ impl Builder {
 
     pub fn target_folder(&self) -> &Path {
         self.settings.folder.parent().unwrap_or(&self.settings.folder)
+    }
+
+    /// Returns how the game can reach this process.
+    pub fn transport(&self) -> Transport {
+        let is_foreign = (self.settings.format() == Format::Pe) != cfg!(windows);
+        if is_foreign { Transport::Loopback } else { Transport::Native }
+    }
+
+    /// Adds the cure to the error of a game that has not started.
+    pub fn explain_start(&self, command: &Command, error: io::Error) -> io::Error {
+        let (program, target) = (command.get_program().display(), self.settings.triple());
+        let cure = match self.runner.is_empty() && target == self.settings.host() {
+            true => String::new(),
+            false => {
+                format!("; check the `runner` of `[target.{target}]` in cargo's configuration")
+            }
+        };
+        io::Error::other(format!("cannot start {program} ({error}){cure}"))
     }
 
     /// Moves each row of `--at` to where edits have taken it.
@@ -147,18 +177,16 @@ impl Builder {
     ) -> Result<Game, BuildFailure> {
         let scratch = Scratch::create(&sockets_folder()?)?;
         let report = scratch.path().join("launch");
-        let target = self.settings.target.as_deref().unwrap_or(self.settings.host());
-        let runner = format!("[{}, '{}']", quoted(env::current_exe()?), launch::RUNNER_WORD);
         let mut options = self.options.clone();
         options.message_format = probes.map(|_| "json".into()).or(options.message_format);
         let mut cargo = self.cargo("run", &options)?;
         // What cargo itself prints must not get into the protocol.
-        cargo.stdin(Stdio::null()).stdout(std::io::stderr());
+        cargo.stdin(Stdio::null()).stdout(io::stderr());
         if let Some(probes) = probes {
             cargo.env(EDIT_VARIABLE, "1").env(PROBES_VARIABLE, serde_json::to_string(probes)?);
             cargo.stdout(Stdio::piped());
         }
-        cargo.arg(format!("--config=target.'{target}'.runner={runner}"));
+        cargo.arg(format!("--config={}", self.launcher));
         cargo.arg("--").args(&self.options.for_game).env(launch::REPORT_VARIABLE, &report);
         self.run_until_settled(&mut cargo, progress)?;
         let plan = LaunchPlan::read(&report, &[WRAPPER_VARIABLE, SETTINGS_VARIABLE])?;
@@ -189,7 +217,6 @@ impl Builder {
         cargo.args(self.overrides.iter().map(|setting| format!("--config={setting}")));
         cargo.env(WRAPPER_VARIABLE, env::current_exe()?);
         cargo.env(SETTINGS_VARIABLE, serde_json::to_string(&self.settings)?);
-        end_with_this_thread(&mut cargo);
         Ok(cargo)
     }
 
@@ -200,10 +227,9 @@ impl Builder {
     ) -> Result<(), BuildFailure> {
         cargo.stderr(if progress == Progress::Kept { Stdio::piped() } else { Stdio::inherit() });
         for _ in 0..MOST_RUNS {
-            let ended = cargo
-                .spawn()
-                .context("cannot run cargo; install Rust with rustup")?
-                .wait_with_output()?;
+            let (child, _tie) =
+                spawn_tied(cargo).context("cannot run cargo; install Rust with rustup")?;
+            let ended = child.wait_with_output()?;
             if fs::remove_file(self.settings.rebuild_request()).is_ok() {
                 continue;
             }
@@ -226,6 +252,23 @@ fn has_unhashed_files(metadata: &Metadata) -> bool {
     targets
         .flat_map(|it| &it.crate_types)
         .any(|it| matches!(it, CrateType::DyLib | CrateType::CDyLib))
+}
+
+/// With MSVC, a binary's files have one name for all its builds, and cargo would take what `cargo run`
+/// has built for up to date. A setting that only spells out MSVC's default tells the two apart.
+fn unlike_cargo_run(metadata: &Metadata, config: &Config, profile: &str) -> Vec<String> {
+    let tables =
+        config.lineage(profile).into_iter().flat_map(|it| config.all(&["profile", it, "package"]));
+    let known =
+        Vec::from_iter(tables.filter_map(|(value, _)| value.as_table()).flat_map(|it| it.keys()));
+    let setting = |package: &Package| {
+        // cargo refuses two spellings of one package, so the project's own is used if it has one.
+        let own = known.iter().find(|it| it.split(['@', ':']).next() == Some(&package.name));
+        let name = own
+            .map_or_else(|| format!("{}@{}", package.name, package.version), |it| it.to_string());
+        format!("profile.{profile}.package.'{name}'.split-debuginfo='packed'")
+    };
+    metadata.packages.iter().map(setting).collect()
 }
 
 fn quoted(path: PathBuf) -> String {

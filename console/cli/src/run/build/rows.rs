@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use anyhow::{Context, bail};
-use sideline_common::system::shown;
+use sideline_common::system::{canonicalize, shown};
 use sideline_mirror::{BuiltGame, Row};
 use similar::{Algorithm, capture_diff_slices};
 
@@ -17,8 +17,8 @@ pub fn parse(text: &str, workspace: &Path, word: &str) -> anyhow::Result<Row> {
     let (file, row) = parts.with_context(|| {
         format!("`{word} {text}` names no row; write it as in `{word} src/main.rs:40`")
     })?;
-    let in_workspace = || workspace.join(file).canonicalize();
-    let file = (Path::new(file).canonicalize().or_else(|_| in_workspace()))
+    let in_workspace = || canonicalize(workspace.join(file));
+    let file = (canonicalize(file).or_else(|_| in_workspace()))
         .with_context(|| format!("cannot find {file}, which `{word}` names"))?;
     Ok(Row { file, row })
 }

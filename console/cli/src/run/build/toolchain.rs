@@ -2,14 +2,17 @@
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::{env, thread};
+use std::{env, fs, thread};
 
 use anyhow::{Context, bail, ensure};
+use sideline_build::linker::lld_folder;
+use sideline_link::Format;
+use sideline_mirror::{Row, Settings};
 
 pub struct Toolchain {
-    pub sysroot: PathBuf,
+    sysroot: PathBuf,
     /// The output of `rustc -vV`.
-    pub rustc_version: String,
+    rustc_version: String,
 }
 
 impl Toolchain {
@@ -17,9 +20,51 @@ impl Toolchain {
         let sysroot = thread::spawn(|| ask_rustc(&["--print", "sysroot"]));
         let rustc_version = ask_rustc(&["-vV"])?;
         check_version(&rustc_version)?;
-        let sysroot = sysroot.join().expect("it does not panic")?.trim_end_matches('\n').into();
+        let sysroot =
+            sysroot.join().expect("it does not panic")?.trim_end_matches(['\r', '\n']).into();
         Ok(Self { sysroot, rustc_version })
     }
+
+    /// Returns the wrapper's settings, still without an agent.
+    pub fn settings(
+        self,
+        target: Option<String>,
+        folder: PathBuf,
+        rows: Vec<Row>,
+    ) -> anyhow::Result<Settings> {
+        let (Self { sysroot, rustc_version }, own) = (self, fs::metadata(env::current_exe()?)?);
+        let version = format!("{} {:?}", own.len(), own.modified()?);
+        let (agent_folders, agent_crates, is_portable) = Default::default();
+        let mut settings = Settings {
+            version,
+            folder,
+            agent_folders,
+            agent_crates,
+            sysroot,
+            rustc_version,
+            target,
+            is_portable,
+            rows,
+        };
+        if settings.target.as_deref() == Some("host-tuple") {
+            settings.target = Some(settings.host().into());
+        }
+        let target = settings.triple();
+        let Some(format) = Format::of(target).filter(|_| Format::shares_statics(target)) else {
+            bail!(
+                "`sideline run` cannot build for {target}; it supports Linux, x86_64-pc-windows-msvc and \
+                 aarch64-apple-darwin, and `--target` chooses among them"
+            );
+        };
+        settings.is_portable = format != Format::Elf || !has_lld(&settings);
+        Ok(settings)
+    }
+}
+
+/// Returns whether the toolchain has an lld that can be used. It is started through a shell script.
+pub fn has_lld(settings: &Settings) -> bool {
+    let wrapper = lld_folder(&settings.sysroot, settings.host()).join("ld.lld");
+    cfg!(unix) && wrapper.exists() && wrapper.with_file_name("../rust-lld").exists()
 }
 
 fn ask_rustc(arguments: &[&str]) -> anyhow::Result<String> {

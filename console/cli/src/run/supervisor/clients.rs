@@ -35,7 +35,7 @@ impl Clients {
         let interrupter = relay::interrupter(move || _ = for_interrupter.send(Event::Interrupt));
         let (executable, arguments) = (game.plan.executable(), game.plan.arguments.clone());
         let card = Card { executable, arguments, package: game.built.manifest_folder.clone() };
-        let server = Server::start(Some(card), waker, interrupter.clone())?;
+        let server = Server::start(card, waker, interrupter.clone())?;
         if is_scripted {
             thread::spawn(move || {
                 let mut input = io::stdin().lock();

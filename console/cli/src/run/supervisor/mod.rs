@@ -3,6 +3,7 @@
 
 mod clients;
 mod edits;
+mod ending;
 mod process;
 mod requests;
 mod streams;
@@ -21,7 +22,8 @@ use sideline_runtime::live::relay::{Message, Standing};
 
 use self::clients::Clients;
 use self::edits::{BuiltEdit, Edits};
-use self::process::{Ending, GameProcess};
+use self::ending::Ending;
+use self::process::GameProcess;
 pub use self::process::{ScreenEvent, Setup, Wiring};
 use self::requests::Requests;
 use super::build::{BuildFailure, Builder, Game, Progress};
@@ -65,7 +67,7 @@ struct Relay {
     builder: Builder,
     setup: Setup,
     /// The connection is `None` until the game reaches a frame point, and the process after it has
-    /// ended. They are dropped before the compiler, which waits for its games.
+    /// ended.
     remote: Option<Remote>,
     process: Option<GameProcess>,
     compiler: CompilerServer,
@@ -86,8 +88,8 @@ impl Supervisor {
         let (sender, events) = mpsc::channel();
         let relay = Relay {
             sender: sender.clone(),
+            compiler: CompilerServer::start_over(builder.transport(), drop)?,
             builder,
-            compiler: CompilerServer::start(drop)?,
             remote: None,
             process: None,
             generation: 0,
@@ -142,15 +144,28 @@ impl Supervisor {
     }
 }
 
+/// The compiler waits for its games when it is dropped.
+impl Drop for Relay {
+    fn drop(&mut self) {
+        self.end_game();
+    }
+}
+
 impl Relay {
     fn start(&mut self, game: Game, pins: SavedPins) -> anyhow::Result<()> {
-        (self.remote, self.process, self.exit_code) = (None, None, 0);
+        self.end_game();
+        self.exit_code = 0;
         self.generation += 1;
         let compiler = self.compiler.address();
         let word = (self.generation, self.sender.clone());
         self.process =
             Some(GameProcess::start(&game, (&self.builder, &self.setup), compiler, pins, word)?);
         self.begin_edits(&game)
+    }
+
+    fn end_game(&mut self) {
+        (self.remote, self.process) = (None, None);
+        self.compiler.forget_games();
     }
 
     /// Returns the exit code if the command is to end.
@@ -200,7 +215,8 @@ impl Relay {
     fn bury(&mut self, status: ExitStatus) -> Option<i32> {
         self.receive_last_replies();
         let Ending { description, is_crash, was_brief } = self.process.take()?.finish(status);
-        (self.remote, self.exit_code) = (None, exit_code(status));
+        self.end_game();
+        self.exit_code = exit_code(status);
         self.crashes_in_a_row =
             if is_crash && was_brief { self.crashes_in_a_row + 1 } else { is_crash.into() };
         self.ending = format!("the game {description}; `:relaunch` starts it again");

@@ -1,7 +1,6 @@
 //! One run of the game's process.
 
 use std::io::{self, BufReader};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ExitStatus, Stdio};
 use std::sync::mpsc::Sender;
@@ -9,8 +8,6 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, waitid};
-use rustix::termios::{self, OptionalActions, Termios};
 use sideline_common::channel;
 use sideline_common::messages::edit::ToAgent;
 use sideline_common::messages::game::{Folders, Introduction};
@@ -18,30 +15,17 @@ use sideline_common::messages::launch::{FromAgent, Launch, SUPERVISOR_VARIABLE, 
 use sideline_common::messages::overlay::Input;
 use sideline_common::system::scratch::Scratch;
 use sideline_common::system::{self, Listener, Stream};
+use sideline_link::Format;
 use sideline_mirror::BuiltGame;
 
+use super::ending::Ending;
 use super::streams::Streams;
 use super::{Event, Generation};
 use crate::run::build::{Builder, Game};
-use crate::run::child::end_with_this_thread;
+use crate::run::system::{StandIn, TerminalSettings, Tie, shield_from_ctrl_c, spawn_tied, watch};
 
 /// A game that crashes sooner than this may have been brought down by a pin.
 const BRIEF_RUN: Duration = Duration::from_secs(5);
-
-/// The exit code of a Rust program whose main thread has panicked.
-const PANICKED: i32 = 101;
-
-/// The signals by which a user asks a program to end.
-const REQUESTS_TO_END: [Signal; 4] = [Signal::INT, Signal::TERM, Signal::HUP, Signal::PIPE];
-
-const FAULTS: [(Signal, &str); 6] = [
-    (Signal::ABORT, "has aborted"),
-    (Signal::SEGV, "has crashed with a segmentation fault"),
-    (Signal::BUS, "has crashed with a bus error"),
-    (Signal::ILL, "has crashed with an illegal instruction"),
-    (Signal::FPE, "has crashed with an arithmetic fault"),
-    (Signal::KILL, "has been killed"),
-];
 
 /// How every run of the game is set up.
 pub struct Setup {
@@ -76,11 +60,11 @@ pub enum Wiring {
     Protocol,
 }
 
-pub struct Ending {
-    /// What follows "the game".
-    pub description: String,
-    pub is_crash: bool,
-    pub was_brief: bool,
+/// The agent's two connections: the one on which it reports, and the one on which it takes edits.
+#[derive(Default)]
+struct Connections {
+    reports: OnceLock<Arc<Stream>>,
+    edits: OnceLock<Stream>,
 }
 
 /// Dropping it kills the game.
@@ -91,10 +75,12 @@ pub struct GameProcess {
     last_panic: Arc<Mutex<Option<String>>>,
     listener: Option<JoinHandle<()>>,
     address: PathBuf,
-    /// The connection on which the agent takes edits.
-    edits: Arc<OnceLock<Stream>>,
+    connections: Arc<Connections>,
     /// The terminal's settings, which a game that is killed cannot restore.
-    terminal: Option<Termios>,
+    terminal: Option<TerminalSettings>,
+    is_for_windows: bool,
+    _tie: Tie,
+    _stand_in: Arc<StandIn>,
     _folder: Scratch,
 }
 
@@ -106,27 +92,24 @@ impl GameProcess {
         pins: SavedPins,
         (generation, events): (Generation, Sender<Event>),
     ) -> io::Result<Self> {
-        let (listener, address, _folder) = system::listen_in(&system::sockets_folder()?)?;
-        let mut command = game.plan.command();
-        end_with_this_thread(command.env(SUPERVISOR_VARIABLE, &address));
+        let (listener, address, _folder) = system::listen(builder.transport())?;
+        let mut command = game.plan.command(&builder.runner);
+        command.env(SUPERVISOR_VARIABLE, &address);
         if matches!(setup.wiring, Wiring::Prompt | Wiring::Protocol) {
-            // In a group of its own, the game does not get the Ctrl+C that is meant for a line.
-            command.stdin(Stdio::null()).process_group(0);
+            // The game must not get the Ctrl+C that is meant for a line.
+            shield_from_ctrl_c(command.stdin(Stdio::null()));
         }
-        let terminal =
-            termios::tcgetattr(io::stdin()).ok().filter(|_| setup.wiring == Wiring::Direct);
+        let terminal = TerminalSettings::save().filter(|_| setup.wiring == Wiring::Direct);
         let streams = Streams::connect(&mut command, setup.wiring)?;
-        let child = command.spawn()?;
+        let stand_in = Arc::new(StandIn::put(
+            &game.plan.executable(),
+            &builder.settings.folder.join("running"),
+        )?);
+        let (child, _tie) =
+            spawn_tied(&mut command).map_err(|error| builder.explain_start(&command, error))?;
 
-        let (process, for_exit) = (Pid::from_child(&child), events.clone());
-        thread::spawn(move || {
-            // The process is not reaped here, so its id cannot be another's when it is killed.
-            let wait =
-                || waitid(WaitId::Pid(process), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT);
-            let status = rustix::io::retry_on_intr(wait).ok().flatten()?;
-            let raw = status.terminating_signal().or(status.exit_status().map(|code| code << 8))?;
-            for_exit.send(Event::Exited(generation, ExitStatus::from_raw(raw))).ok()
-        });
+        let (ended, for_exit) = (watch(&child)?, events.clone());
+        thread::spawn(move || for_exit.send(Event::Exited(generation, ended()?)).ok());
         let launch = Launch {
             compiler: compiler.into(),
             data_folder: setup.data_folder.clone(),
@@ -138,10 +121,12 @@ impl GameProcess {
         let (greeting, last_panic) =
             ((launch, introduction(&game.built, builder, setup)), Arc::new(Mutex::new(None)));
         let (for_thread, screen) = (last_panic.clone(), setup.screen.clone());
-        let edits = Arc::new(OnceLock::new());
-        let for_edits = edits.clone();
+        let connections = Arc::new(Connections::default());
+        let (opened, _stand_in) = (connections.clone(), stand_in.clone());
         let listener = Some(thread::spawn(move || {
-            let _ = converse((&listener, &for_edits), &greeting, screen.as_ref(), |message| {
+            let Ok(stream) = listener.accept() else { return };
+            stand_in.withdraw();
+            let _ = converse((stream, &listener, &opened), &greeting, screen.as_ref(), |message| {
                 match message {
                     FromAgent::Panicked(text) => {
                         *for_thread.lock().unwrap_or_else(PoisonError::into_inner) = Some(text)
@@ -157,14 +142,20 @@ impl GameProcess {
             last_panic,
             listener,
             address,
-            edits,
+            connections,
             terminal,
+            is_for_windows: builder.settings.format() == Format::Pe,
+            _tie,
+            _stand_in,
             _folder,
         })
     }
 
     pub fn send(&self, message: &ToAgent) -> io::Result<()> {
-        channel::write_frame(&mut self.edits.get().ok_or(io::ErrorKind::NotConnected)?, message)
+        channel::write_frame(
+            &mut self.connections.edits.get().ok_or(io::ErrorKind::NotConnected)?,
+            message,
+        )
     }
 
     /// Passes on all that the game has printed so far.
@@ -174,17 +165,10 @@ impl GameProcess {
 
     pub fn finish(self, status: ExitStatus) -> Ending {
         let (last_panic, was_brief) = (self.last_panic.clone(), self.began.elapsed() < BRIEF_RUN);
+        let is_for_windows = self.is_for_windows;
         drop(self);
-        let is_signal = |signal: Signal| status.signal() == Some(signal.as_raw());
         let last_panic = last_panic.lock().unwrap_or_else(PoisonError::into_inner).take();
-        let panic =
-            last_panic.filter(|_| status.code() == Some(PANICKED) || is_signal(Signal::ABORT));
-        let is_crash = panic.is_some()
-            || status.signal().is_some() && !REQUESTS_TO_END.into_iter().any(is_signal);
-        let fault =
-            FAULTS.iter().find(|(signal, _)| is_signal(*signal)).map(|(_, text)| text.to_string());
-        let description = panic.or(fault).unwrap_or_else(|| format!("has ended ({status})"));
-        Ending { description, is_crash, was_brief }
+        Ending::of(status, is_for_windows, last_panic, was_brief)
     }
 }
 
@@ -193,11 +177,12 @@ impl Drop for GameProcess {
         let _ = (self.child.kill(), self.child.wait());
         // If the agent has not made its two connections, these end the wait for them.
         (0..2).for_each(|_| drop(system::connect(&self.address)));
-        let _ = self.listener.take().map(JoinHandle::join);
-        self.streams.drain();
-        if let Some(settings) = &self.terminal {
-            let _ = termios::tcsetattr(io::stdin(), OptionalActions::Now, settings);
+        while self.listener.as_ref().is_some_and(|it| !it.is_finished()) {
+            self.connections.reports.get().inspect(|it| it.abandon());
+            thread::sleep(Duration::from_millis(1));
         }
+        self.streams.drain();
+        self.terminal.iter().for_each(TerminalSettings::restore);
     }
 }
 
@@ -218,15 +203,15 @@ pub fn introduction(game: &BuiltGame, builder: &Builder, setup: &Setup) -> Intro
 
 /// Greets the agent, and passes its messages on until the game ends.
 fn converse(
-    (listener, edits): (&Listener, &OnceLock<Stream>),
+    (stream, listener, connections): (Stream, &Listener, &Connections),
     (launch, game): &(Launch, Introduction),
     screen: Option<&Sender<ScreenEvent>>,
     hear: impl Fn(FromAgent),
 ) -> io::Result<()> {
-    let stream = Arc::new(listener.accept()?);
+    let stream = connections.reports.get_or_init(|| stream.into()).clone();
     channel::write_frame(&mut &*stream, launch)?;
     channel::write_introduction(&mut &*stream, game)?;
-    let _ = edits.set(listener.accept()?);
+    let _ = connections.edits.set(listener.accept()?);
     let tell_screen = |event| _ = screen.map(|screen| screen.send(event));
     tell_screen(ScreenEvent::Connected(stream.clone()));
     let mut input = BufReader::new(&*stream);

@@ -1,19 +1,16 @@
 //! Copies what the game prints into the console, and on to where it would have gone.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Read, Write};
-use std::os::fd::{AsFd, OwnedFd};
+use std::io::{self, IsTerminal};
 use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
 use anstream::adapter::WinconBytes;
-use rustix::event::{PollFd, PollFlags, poll};
-use rustix::pty::{self, OpenptFlags};
-use rustix::termios::{self, OptionalActions, OutputModes};
 use sideline_api::runtime::output::{self, OutputKind};
 
 use super::Wiring;
+use crate::run::system;
 
 const BUFFER_SIZE: usize = 64 * 1024;
 
@@ -34,14 +31,13 @@ struct Stream {
 
 impl Streams {
     pub fn connect(command: &mut Command, wiring: Wiring) -> io::Result<Self> {
-        let errors = File::from(io::stderr().as_fd().try_clone_to_owned()?);
+        let errors = system::duplicate(io::stderr())?;
         let output = match wiring {
             Wiring::Direct => return Ok(Self(Vec::new())),
             Wiring::Protocol => errors.try_clone()?,
-            Wiring::Copied | Wiring::Prompt => io::stdout().as_fd().try_clone_to_owned()?.into(),
+            Wiring::Copied | Wiring::Prompt => system::duplicate(io::stdout())?,
         };
-        let identity = |file: &File| rustix::fs::fstat(file).map(|it| (it.st_dev, it.st_ino));
-        let are_one = identity(&output)? == identity(&errors)?;
+        let are_one = system::are_one(&output, &errors)?;
         let (first, inlet) = Stream::open(output, OutputKind::Print, wiring)?;
         command.stdout(inlet.try_clone()?).stderr(inlet);
         // One stream for both keeps their order.
@@ -64,17 +60,13 @@ impl Stream {
         destination: File,
         kind: OutputKind,
         wiring: Wiring,
-    ) -> io::Result<(Arc<Mutex<Self>>, OwnedFd)> {
-        let is_terminal = destination.is_terminal();
-        let (source, inlet) = match is_terminal {
-            true => terminal_like(&destination)?,
-            false => io::pipe().map(|(source, inlet)| (source.into(), inlet.into()))?,
-        };
-        rustix::io::ioctl_fionbio(&source, true)?;
+    ) -> io::Result<(Arc<Mutex<Self>>, File)> {
+        let (is_terminal, [source, inlet]) =
+            (destination.is_terminal(), system::stream_like(&destination)?);
         let watched = source.try_clone()?;
         let destination = Some(destination).filter(|_| wiring != Wiring::Prompt || !is_terminal);
         let stream = Arc::new(Mutex::new(Self {
-            source: Some(source.into()),
+            source: Some(source),
             destination,
             kind,
             parser: WinconBytes::new(),
@@ -83,7 +75,7 @@ impl Stream {
         let for_thread = stream.clone();
         thread::spawn(move || {
             while Self::copy(&for_thread) {
-                let _ = poll(&mut [PollFd::new(&watched, PollFlags::IN)], None);
+                system::await_content(&watched);
             }
         });
         Ok((stream, inlet))
@@ -94,7 +86,7 @@ impl Stream {
         let (mut this, mut buffer) =
             (stream.lock().unwrap_or_else(PoisonError::into_inner), [0; BUFFER_SIZE]);
         for _ in 0..MOST_READS {
-            match this.source.as_mut().map(|source| source.read(&mut buffer)) {
+            match this.source.as_ref().map(|source| system::read_now(source, &mut buffer)) {
                 Some(Ok(length @ 1..)) if this.pass_on(&buffer[..length]).is_ok() => {}
                 Some(Err(error)) if error.kind() == io::ErrorKind::WouldBlock => break,
                 // If the destination is closed, the game is to find its own stream closed too.
@@ -109,20 +101,6 @@ impl Stream {
             if self.keeps_colours { format!("{style}{text}{style:#}") } else { text }
         });
         output::write(self.kind, format_args!("{}", String::from_iter(runs)));
-        self.destination.as_mut().map_or(Ok(()), |destination| destination.write_all(bytes))
+        self.destination.as_mut().map_or(Ok(()), |destination| system::write(destination, bytes))
     }
-}
-
-/// Opens a pseudo-terminal, so that the game still finds that it writes to a terminal.
-fn terminal_like(real: &File) -> io::Result<(OwnedFd, OwnedFd)> {
-    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
-    let source = pty::openpt(flags)?;
-    pty::unlockpt(&source)?;
-    let inlet = pty::ioctl_tiocgptpeer(&source, flags)?;
-    termios::tcsetwinsize(&inlet, termios::tcgetwinsize(real)?)?;
-    // The real terminal will translate the line ends.
-    let mut settings = termios::tcgetattr(&inlet)?;
-    settings.output_modes.remove(OutputModes::OPOST);
-    termios::tcsetattr(&inlet, OptionalActions::Now, &settings)?;
-    Ok((source, inlet))
 }

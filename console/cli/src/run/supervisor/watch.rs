@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use sideline_common::system::canonicalize;
 
 pub struct SourceWatch {
     watcher: RecommendedWatcher,
@@ -34,7 +35,7 @@ impl SourceWatch {
 
     /// Watches these files too. Their folders are what is watched, since editors replace a file.
     pub fn add<'a>(&mut self, files: impl Iterator<Item = &'a Path>) -> notify::Result<()> {
-        for file in files.filter_map(|file| file.canonicalize().ok()) {
+        for file in files.filter_map(|file| canonicalize(file).ok()) {
             let folder = file.with_file_name("");
             self.files.lock().unwrap_or_else(PoisonError::into_inner).insert(file);
             if self.folders.insert(folder.clone()) {

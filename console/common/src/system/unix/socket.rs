@@ -30,7 +30,6 @@ pub fn connect(address: &Path) -> io::Result<Stream> {
     Stream::connect(address)
 }
 
-/// Closes the connection, which also unblocks a thread that is reading from it.
 pub fn hang_up(stream: &Stream) {
     let _ = stream.shutdown(Shutdown::Both);
 }

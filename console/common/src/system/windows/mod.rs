@@ -1,4 +1,6 @@
-//! The Windows implementation of private folders and local sockets.
+//! The Windows implementation of private folders, local sockets and jobs.
 
 pub mod files;
+pub mod job;
+mod owners;
 pub mod socket;

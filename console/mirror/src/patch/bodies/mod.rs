@@ -49,7 +49,7 @@ pub struct NewBodies {
     file: PathBuf,
     text: String,
     pub module: Target,
-    skeleton: Skeleton,
+    pub skeleton: Skeleton,
     /// What the bodies add to the functions that are held as values, and to the trait objects.
     pub held: Words,
     pub trait_objects: Words,
@@ -170,7 +170,13 @@ impl Baseline {
     }
 
     /// Returns the library, or `None` if rustc objects or the bodies would mean something else.
-    pub fn compile(&self, bodies: &NewBodies, tools: Tools, version: &Version) -> Option<PathBuf> {
+    pub fn compile(
+        &self,
+        bodies: &NewBodies,
+        tools: Tools,
+        version: &Version,
+        linker: &Linker<'_>,
+    ) -> Option<PathBuf> {
         let NewBodies { file, module, skeleton, .. } = bodies;
         let is_relative = self.invocations[&module.crate_id].input().is_some_and(Path::is_relative);
         let shown = file.strip_prefix(&version.digest.workspace).ok().filter(|_| is_relative);
@@ -182,6 +188,6 @@ impl Baseline {
                 id == module.crate_id && homes.any(|home| module.path.starts_with(home))
             })
         };
-        tools.run(shown.unwrap_or(file), skeleton, &self.aliases, is_faithful)
+        tools.run(shown.unwrap_or(file), skeleton, (linker, &self.aliases), is_faithful)
     }
 }

@@ -4,6 +4,7 @@
 use std::fmt::Write;
 
 use quote::{ToTokens, quote};
+use sideline_common::messages::edit::SWITCHES_SYMBOL;
 use syn::spanned::Spanned;
 use syn::{FnArg, Signature};
 
@@ -16,9 +17,6 @@ use crate::points;
 use crate::scope::Names;
 use crate::source::edits::{Cause, Edit, Edited};
 use crate::source::start;
-
-/// The symbol of the array that has a switch for each function.
-pub const SWITCHES: &str = "__sideline_switches";
 
 pub struct Skeleton {
     pub source: String,
@@ -90,7 +88,7 @@ impl Skeleton {
         let count = functions.len();
         let _ = write!(
             source,
-            "{functions_text}\n#[unsafe(no_mangle)] static mut {SWITCHES}: [__sideline::Switch; {count}] = [{switches}]; {}",
+            "{functions_text}\n#[unsafe(no_mangle)] static mut {SWITCHES_SYMBOL}: [__sideline::Switch; {count}] = [{switches}]; {}",
             "}".repeat(module.path.len())
         );
         Some(Self { source, functions: count })

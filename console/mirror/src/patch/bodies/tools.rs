@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 
 use sideline_build::artifacts;
 
-use super::skeleton::{SWITCHES, Skeleton, crate_name, preamble};
+use super::skeleton::{Skeleton, crate_name, preamble};
 use crate::outline::resolve::Outlines;
 use crate::outline::{CrateId, crate_id};
-use crate::patch::link::{Linker, link_bodies};
+use crate::patch::link::Linker;
 use crate::rustc::invocation::Invocation;
 use crate::rustc::messages::{self, Diagnostic};
-use crate::rustc::waiting::{INPUT, Waiting};
+use crate::rustc::waiting::Waiting;
 
 const ROOT: &str = "root.rs";
 const OBJECT: &str = "bodies.o";
@@ -24,9 +24,9 @@ const ABSOLUTE: &str = "absolute";
 
 pub struct Tools {
     pub crate_id: CrateId,
-    folder: PathBuf,
+    pub folder: PathBuf,
     rustc: Waiting,
-    linker: Waiting,
+    linker: Option<Waiting>,
 }
 
 impl Tools {
@@ -38,7 +38,7 @@ impl Tools {
         linker: &Linker<'_>,
     ) -> anyhow::Result<Self> {
         let folder = linker.folder.to_owned();
-        let root = preamble(&outlines[id]) + &format!("include!(include_str!({INPUT:?}));");
+        let root = preamble(&outlines[id]) + "include!(::__sideline_macros::standard_input!());";
         fs::write(folder.join(ROOT), root)?;
 
         let metadata = |id: &CrateId| kept.join(format!("lib{id}.rmeta"));
@@ -56,12 +56,19 @@ impl Tools {
             original.values("-C").any(|it| it.starts_with("debuginfo=") && it != "debuginfo=0");
         let invocation = externs
             .fold(original.clone().without("--extern", ""), |all, it| all.with("--extern", it))
+            .with(
+                "--extern",
+                format!(
+                    "__sideline_macros={}",
+                    linker.settings.agent_crate("sideline_macros").display()
+                ),
+            )
             .replacing("", ROOT)
             .replacing("--crate-type", "rlib")
             .replacing("--emit", "obj")
             .replacing("--json", "artifacts")
             .replacing("--remap-path-prefix", format!("{RELATIVE}="))
-            .with("--remap-path-prefix", format!("{ABSOLUTE}=/"))
+            .with("--remap-path-prefix", format!("{ABSOLUTE}={}", root_of(kept).display()))
             .without("--out-dir", "")
             .without("-C", "incremental")
             .without("-C", "extra-filename")
@@ -82,12 +89,14 @@ impl Tools {
         mut self,
         shown: &Path,
         skeleton: &Skeleton,
-        aliases: &HashMap<String, String>,
+        (linker, aliases): (&Linker<'_>, &HashMap<String, String>),
         is_fine: impl Fn(&Diagnostic) -> bool,
     ) -> Option<PathBuf> {
-        let file = match shown.strip_prefix("/") {
+        let file = match shown.strip_prefix(root_of(&self.folder)) {
             Ok(rest) => Path::new(ABSOLUTE).join(rest),
-            Err(_) => Path::new(RELATIVE).join(shown),
+            Err(_) if shown.is_relative() => Path::new(RELATIVE).join(shown),
+            // The file is on another drive. Joining its path would lead to the file itself.
+            Err(_) => return None,
         };
         fs::create_dir_all(self.folder.join(file.parent()?)).ok()?;
         fs::write(self.folder.join(&file), &skeleton.source).ok()?;
@@ -97,7 +106,10 @@ impl Tools {
             !is_written
         });
         (is_written && outcome.ok()?.warnings.iter().all(is_fine)).then_some(())?;
-        let switches = (SWITCHES, skeleton.functions);
-        link_bodies(self.linker, &self.folder.join(OBJECT), switches, aliases).ok()
+        linker.link_bodies(self.linker, OBJECT, aliases).ok()
     }
+}
+
+fn root_of(path: &Path) -> &Path {
+    path.ancestors().last().unwrap_or(path)
 }

@@ -10,7 +10,7 @@ use std::{env, process};
 use serde::{Deserialize, Serialize};
 use sideline_common::messages::build_record::BuildRecord;
 use sideline_common::system::scratch::Scratch;
-use sideline_common::system::{Listener, listen_in, sockets_folder};
+use sideline_common::system::{Listener, Transport, listen, sockets_folder};
 
 use super::AttachError;
 
@@ -61,8 +61,8 @@ pub struct Listing {
 }
 
 /// Opens a socket, and lists it if there is a card.
-pub fn list(card: Option<Card>) -> io::Result<(Listener, Listing)> {
-    let (listener, address, folder) = listen_in(&sockets_folder()?)?;
+pub fn list(card: Option<Card>, transport: Transport) -> io::Result<(Listener, Listing)> {
+    let (listener, address, folder) = listen(transport)?;
     let write = |Card { executable, arguments, package }| {
         let game = RunningGame {
             version: 1,

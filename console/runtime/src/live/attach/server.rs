@@ -8,7 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use sideline_api::runtime::output::Tap;
-use sideline_common::system::{self, Listener};
+use sideline_common::system::{self, Listener, Transport};
 
 use super::client::Client;
 use super::directory::{self, Card, Listing, RunningGame};
@@ -26,8 +26,25 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn start(card: Option<Card>, waker: Waker, interrupter: Interrupter) -> io::Result<Self> {
-        let ((listener, listing), (arrive, arrivals)) = (directory::list(card)?, mpsc::channel());
+    /// Starts a server that `sideline games` lists.
+    pub fn start(card: Card, waker: Waker, interrupter: Interrupter) -> io::Result<Self> {
+        Self::on(directory::list(Some(card), Transport::Native)?, waker, interrupter)
+    }
+
+    pub fn unlisted(
+        transport: Transport,
+        waker: Waker,
+        interrupter: Interrupter,
+    ) -> io::Result<Self> {
+        Self::on(directory::list(None, transport)?, waker, interrupter)
+    }
+
+    fn on(
+        (listener, listing): (Listener, Listing),
+        waker: Waker,
+        interrupter: Interrupter,
+    ) -> io::Result<Self> {
+        let (arrive, arrivals) = mpsc::channel();
         let thread = thread::Builder::new().name("sideline-listen".into());
         thread.spawn(move || accept(&listener, &arrive, &waker, &interrupter))?;
         Ok(Self { clients: Vec::new(), arrivals: Some(arrivals), listing })

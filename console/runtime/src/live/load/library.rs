@@ -4,8 +4,6 @@
 
 use std::any::Any;
 use std::collections::HashMap;
-use std::error::Error;
-use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -66,7 +64,7 @@ impl Libraries {
         let opened = unsafe { system::open_library(&library.file, library.is_shared) };
         // It is never unloaded, because the game may come to hold its vtables, closures and
         // strings.
-        let opened = Box::leak(Box::new(opened.map_err(|it| rejected(&it, &library.file))?));
+        let opened = Box::leak(Box::new(opened.map_err(rejected)?));
         // SAFETY: the symbol is a static, so its address is a pointer.
         let entry =
             unsafe { opened.get::<*const Entry>(c"__sideline_entry") }.map(|symbol| *symbol);
@@ -114,14 +112,13 @@ unsafe fn checked_body(entry: *const Entry) -> Result<Body, LoadError> {
     Ok(unsafe { (*entry).body })
 }
 
-fn rejected(error: &libloading::Error, file: &Path) -> LoadError {
-    let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
-    let cause = cause.replace(&format!("{}: ", file.display()), "");
+fn rejected(cause: String) -> LoadError {
     LoadError::Rejected { cause, advice: system::LOAD_ADVICE.into() }
 }
 
 /// The linker script of `sideline-build` puts this in place of each C symbol that only the game's
 /// unused code refers to and that no library defines. Only loaded code can reach it.
+#[cfg(target_os = "linux")]
 // SAFETY: no other symbol has this name.
 #[unsafe(no_mangle)]
 extern "C-unwind" fn __sideline_missing_symbol() -> ! {

@@ -19,7 +19,7 @@ impl<State: 'static> Session<State> {
     pub fn allow_attaching(&mut self) -> io::Result<()> {
         if self.server.is_none() {
             let game = Card::of_this_process(self.record)?;
-            self.server = Some(Server::start(Some(game), self.waker.clone(), self.interrupter())?);
+            self.server = Some(Server::start(game, self.waker.clone(), self.interrupter())?);
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use etcetera::base_strategy::choose_native_strategy;
 use sideline_api::runtime::{Exposed, address_in_api};
 use sideline_api::{DebugDraw, Events, Resources, Tasks};
 use sideline_common::messages::game::{ExposedName, Folders, Introduction, NameKind};
+use sideline_common::system::canonicalize;
 
 use super::Description;
 use crate::live::system;
@@ -76,7 +77,7 @@ pub fn usual_cache_folder() -> Option<PathBuf> {
 fn resolve(package: &Path, folder: &Path) -> PathBuf {
     let folder = package.join(folder);
     let resolved = folder.ancestors().find_map(|above| {
-        let (real, rest) = (above.canonicalize().ok()?, folder.strip_prefix(above).ok()?);
+        let (real, rest) = (canonicalize(above).ok()?, folder.strip_prefix(above).ok()?);
         Some(real.components().chain(rest.components()).collect())
     });
     resolved.unwrap_or(folder)

@@ -7,6 +7,7 @@ use sideline_common::messages::ToCompiler;
 use sideline_common::messages::game::{ExposedName, Introduction, NameKind};
 use sideline_common::messages::launch::Launch;
 use sideline_common::messages::project::Arrival;
+use sideline_common::system::Transport;
 
 use super::{Session, introduction};
 use crate::live::attach::Server;
@@ -29,8 +30,8 @@ impl<State: 'static> Session<State> {
     }
 
     /// Serves the protocol at an address that is not listed, and returns it.
-    pub fn serve_privately(&mut self) -> io::Result<PathBuf> {
-        let server = Server::start(None, self.waker.clone(), self.interrupter())?;
+    pub fn serve_privately(&mut self, transport: Transport) -> io::Result<PathBuf> {
+        let server = Server::unlisted(transport, self.waker.clone(), self.interrupter())?;
         Ok(self.server.insert(server).address().into())
     }
 

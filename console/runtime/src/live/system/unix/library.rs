@@ -2,6 +2,7 @@
 
 #![expect(unsafe_code, reason = "these are calls into the system's loader")]
 
+use std::error::Error;
 use std::ffi::{CStr, OsStr, c_void};
 use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
@@ -19,19 +20,21 @@ pub const LOAD_ADVICE: &str = match cfg!(target_os = "macos") {
     false => "",
 };
 
-/// Opens a library. If it `is_shared`, libraries that are loaded later can use its symbols.
+/// Opens a library. If it `is_shared`, libraries that are loaded later can use its symbols. The
+/// error is the loader's message.
 ///
 /// # Safety
 ///
 /// The library's initialisers are run, and must be safe to run.
-pub unsafe fn open_library(
-    file: &Path,
-    is_shared: bool,
-) -> Result<libloading::Library, libloading::Error> {
+pub unsafe fn open_library(file: &Path, is_shared: bool) -> Result<libloading::Library, String> {
     let scope = if is_shared { RTLD_GLOBAL } else { RTLD_LOCAL };
     // SAFETY: the caller guarantees it. Binding every symbol now makes a missing one an error here.
     // Otherwise it would end the game when it is first called.
-    unsafe { Library::open(Some(file), RTLD_NOW | scope) }.map(Into::into)
+    let opened = unsafe { Library::open(Some(file), RTLD_NOW | scope) };
+    opened.map(Into::into).map_err(|error| {
+        let cause = error.source().unwrap_or(&error).to_string();
+        cause.replace(&format!("{}: ", file.display()), "")
+    })
 }
 
 /// Returns the executable or library that contains the address.

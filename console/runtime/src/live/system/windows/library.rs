@@ -2,30 +2,75 @@
 
 #![expect(unsafe_code, reason = "these are calls into the system's loader")]
 
+use std::error::Error;
 use std::ffi::{OsString, c_void};
+use std::fs::{self, File};
 use std::os::windows::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::ptr;
+use std::sync::{Mutex, PoisonError};
 
+use libloading::Library;
+use sideline_common::image::Image;
 use windows_sys::Win32::System::LibraryLoader::{
     GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
     GetModuleFileNameW, GetModuleHandleExW,
 };
 
+use super::binding::Binder;
+use super::modules;
+
 pub const LOAD_ADVICE: &str = "";
 
-/// Opens a library. Sharing needs no flag: a later library refers to this one by name, and the
-/// loader resolves it by that name.
+/// How far an instruction can refer.
+const REACH: usize = i32::MAX as usize;
+
+/// The libraries that have been opened.
+static OPENED: Mutex<Option<Opened>> = Mutex::new(None);
+
+/// How often another address is tried, in case a thread of the game has just taken the free one.
+const ATTEMPTS: usize = 3;
+
+struct Opened {
+    binder: Binder,
+    /// No room for a library is left below this address.
+    floor: usize,
+}
+
+/// Binds an [`Image`] and loads it. If it `is_shared`, libraries that are loaded later can use its
+/// symbols. The error says why it cannot be loaded.
 ///
 /// # Safety
 ///
-/// The library's initialisers are run, and must be safe to run.
-pub unsafe fn open_library(
-    file: &Path,
-    _is_shared: bool,
-) -> Result<libloading::Library, libloading::Error> {
-    // SAFETY: the caller guarantees it.
-    unsafe { libloading::Library::new(file) }
+/// The image must have been linked for this executable.
+pub unsafe fn open_library(file: &Path, is_shared: bool) -> Result<Library, String> {
+    let image =
+        File::open(file).and_then(|mut it| Image::read(&mut it)).map_err(|it| it.to_string())?;
+    let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
+    let executable = modules::executable();
+    let Opened { binder, floor } =
+        opened.get_or_insert_with(|| Opened { binder: Binder::default(), floor: executable });
+    let (dll, mut cause) = (file.with_extension("dll"), String::new());
+    for _ in 0..ATTEMPTS {
+        let base = modules::find_room(*floor..executable + REACH, image.size as usize)
+            .ok_or("no room is left within 2 GiB of the game's code; start the game anew")?;
+        // SAFETY: the caller guarantees it.
+        let bound = unsafe { binder.bind(&image, base) }?;
+        fs::write(&dll, bound)
+            .map_err(|error| format!("cannot write {}: {error}", dll.display()))?;
+        // SAFETY: it has no entry point, so no code runs.
+        match unsafe { Library::new(&dll) } {
+            Ok(library) => {
+                *floor = base;
+                is_shared.then(|| binder.share(&image, base));
+                return Ok(library);
+            }
+            Err(error) => cause = error.source().unwrap_or(&error).to_string(),
+        }
+    }
+    Err(format!(
+        "{cause}; Windows must let the game load DLLs that have no signature and no relocations"
+    ))
 }
 
 /// Returns the executable or library that contains the address.
