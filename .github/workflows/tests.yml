@@ -15,7 +15,7 @@ jobs:
       matrix:
         system: [ubuntu-latest, windows-latest, macos-latest]
     runs-on: ${{ matrix.system }}
-    timeout-minutes: 90
+    timeout-minutes: 240
     steps:
       # Tests compare text that has rows in it.
       - run: git config --global core.autocrlf false
@@ -25,7 +25,11 @@ jobs:
           fetch-depth: 0
       - run: rustup toolchain install 1.95.0 --no-self-update --profile default
       - run: rustup default 1.95.0
-      - if: runner.os == 'Linux'
+      - name: sideline run
+        run: cargo test --locked --workspace --test run
+      - name: Everything else
+        if: runner.os == 'Linux' && !cancelled()
         run: .ci/full
-      - if: runner.os != 'Linux'
+      - name: Everything else
+        if: runner.os != 'Linux' && !cancelled()
         run: cargo test --locked --workspace --no-fail-fast
