@@ -1,10 +1,11 @@
 //! Reads and renames the symbols of object files, in any of the formats.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
 use object::read::elf::ElfFile64;
+use object::read::macho::MachOFile64;
 use object::{
     BinaryFormat, Endianness, File, Object, ObjectSection, ObjectSymbol, ReadCache, Section,
     SectionKind, Symbol, SymbolKind, SymbolScope,
@@ -50,6 +51,17 @@ pub fn with_aliases(content: &[u8], aliases: &HashMap<String, String>) -> Vec<u8
         }
     }
     renamed
+}
+
+/// Makes each symbol of a Mach-O object weak that is `defined` already, and adds the others to that set.
+pub(crate) fn weaken_duplicates(content: &mut [u8], defined: &mut HashSet<Vec<u8>>) {
+    let Ok(object) = MachOFile64::<Endianness>::parse(&*content) else { return };
+    let own = object.symbols().filter(|it| it.is_global() && it.section_index().is_some());
+    let again = own.filter(|it| it.name_bytes().is_ok_and(|name| !defined.insert(name.into())));
+    let flags =
+        again.map(|it| (&raw const it.macho_symbol().n_desc).addr() - content.as_ptr().addr());
+    // The flag is in the field's low byte, which comes first.
+    Vec::from_iter(flags).into_iter().for_each(|at| content[at] |= object::macho::N_WEAK_DEF as u8);
 }
 
 /// Returns the symbols of which a shared ELF library keeps an old version.

@@ -1,11 +1,12 @@
 //! Has a C compiler link a library for Linux or macOS, whose loaders bind what it lacks.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::process::Command;
 use std::{fs, io};
 
 use crate::format::Format;
-use crate::objects::with_aliases;
+use crate::objects::{weaken_duplicates, with_aliases};
 use crate::plan::{CONSTANTS_BOUNDS, Plan, RUNTIME_PREFIX};
 
 /// Returns the command that links `library` with the system's linker. It is to run in `folder`, which
@@ -59,13 +60,13 @@ pub fn script(plan: &Plan) -> String {
 /// In a flat namespace, dyld binds each exported symbol to its oldest definition, even for the library's
 /// own calls. So the aliases replace the old names here, and are not just added.
 fn for_apple(plan: &Plan, folder: &Path) -> io::Result<[&'static str; 2]> {
-    let mut list = String::new();
+    let (mut list, mut defined) = (String::new(), HashSet::new());
     for (number, file) in plan.objects.iter().enumerate() {
         let renamed = format!("renamed-{number}.o");
-        fs::write(
-            folder.join(&renamed),
-            with_aliases(&fs::read(folder.join(file))?, &plan.aliases),
-        )?;
+        let mut content = with_aliases(&fs::read(folder.join(file))?, &plan.aliases);
+        // Apple's linker has no option that allows two definitions, as of a game's own allocator.
+        weaken_duplicates(&mut content, &mut defined);
+        fs::write(folder.join(&renamed), content)?;
         list.extend([&renamed, "\n"]);
     }
     fs::write(folder.join("objects"), list)?;

@@ -4,7 +4,6 @@
 #![cfg(unix)]
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
@@ -14,11 +13,7 @@ use sideline_link::{Format, Plan, objects, unix};
 
 const APPLE: &str = "aarch64-apple-darwin";
 
-/// Takes the place of Apple's C compiler, and passes its linker options to lld's version of ld64.
-const COMPILER: &str = r#"#!/bin/sh
-exec "$(rustc --print target-libdir)/../bin/rust-lld" -flavor darwin -arch arm64 -no_fixup_chains \
-    -platform_version macos 11 11 $(echo "$*" | sed 's/-Wl,//g; s/,/ /g; s/-dynamiclib/-dylib/')
-"#;
+const COMPILER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/apple/cc");
 
 fn compile(folder: &Path, target: &str, name: &str, source: &str) -> Vec<u8> {
     fs::write(folder.join("source.rs"), source).unwrap();
@@ -62,11 +57,22 @@ fn a_patch_for_macos_has_dyld_bind_its_statics_and_not_its_old_functions() {
     let game = "#[unsafe(no_mangle)] pub static mut SCORE: u32 = 1;
         #[unsafe(no_mangle)] pub fn helper() -> u32 { unsafe { of_the_game() + SCORE } }
         #[unsafe(no_mangle)] pub fn update() -> u32 { helper() }
-        unsafe extern \"Rust\" { fn of_the_game() -> u32; }";
+        unsafe extern \"Rust\" { fn of_the_game() -> u32; }
+        thread_local!(pub static SEEN: std::cell::Cell<u8> = const { std::cell::Cell::new(0) });
+        #[inline] pub fn seen() -> u8 { SEEN.get() }
+        pub fn see() { SEEN.set(seen() + 1) }";
+    // The first object forwards to the game's allocator, and the game may have one of its own.
+    let allocator =
+        "#[global_allocator] static ALLOCATOR: std::alloc::System = std::alloc::System;";
     let support =
         include_str!("../../../templates/files/patch_support.rs").replace("{{flags}}", "8");
-    compile(folder.path(), APPLE, "game.o", game);
-    compile(folder.path(), APPLE, "support.o", &support);
+    compile(folder.path(), APPLE, "game.o", &(game.to_owned() + allocator));
+    compile(
+        folder.path(),
+        APPLE,
+        "support.o",
+        &(support + &allocator.replace("ALLOCATOR", "FORWARD")),
+    );
     let plan = Plan {
         objects: vec!["support.o".into(), "game.o".into()],
         shared: ["SCORE".into()].into(),
@@ -75,12 +81,8 @@ fn a_patch_for_macos_has_dyld_bind_its_statics_and_not_its_old_functions() {
             .into(),
         is_patch: true,
     };
-    let compiler = folder.path().join("cc");
-    fs::write(&compiler, COMPILER).unwrap();
-    fs::set_permissions(&compiler, fs::Permissions::from_mode(0o755)).unwrap();
-    let compiler = (Format::MachO, compiler.to_str().unwrap());
     assert!(
-        unix::command(compiler, &plan, folder.path(), "patch".as_ref())
+        unix::command((Format::MachO, COMPILER), &plan, folder.path(), "patch".as_ref())
             .unwrap()
             .status()
             .unwrap()
@@ -104,7 +106,7 @@ fn a_patch_for_macos_has_dyld_bind_its_statics_and_not_its_old_functions() {
     });
     let is_bound = |name: &str| String::from_utf8_lossy(&bound.concat()).contains(name);
     assert_eq!(
-        ["_SCORE", "_of_the_game", "_helper", "_is_stale", "section$"].map(is_bound),
-        [true, true, false, false, false]
+        ["_SCORE", "SEEN", "_of_the_game", "_helper", "_is_stale", "section$"].map(is_bound),
+        [true, true, true, false, false, false]
     );
 }
