@@ -4,8 +4,6 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
 const PREFIX: &str = "run-";
 /// The name of the lock file. It also marks a folder as Sideline's, since the user may have chosen
 /// a parent folder that holds other things. Wine and Linux do not see each other's locks, so neither
@@ -18,8 +16,10 @@ pub struct Scratch {
     /// The lock, which the system releases however the game ends. It is dropped first, because
     /// Windows may not remove a folder with an open file.
     _in_use: File,
-    folder: TempDir,
+    folder: Folder,
 }
+
+struct Folder(PathBuf);
 
 impl Scratch {
     pub fn create(parent: &Path) -> io::Result<Self> {
@@ -29,8 +29,8 @@ impl Scratch {
             File::options().write(true).create(true).truncate(false).open(parent.join(LOCK))?;
         turn.lock()?;
         sweep(parent)?;
-        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?;
-        let in_use = File::create(folder.path().join(LOCK))?;
+        let folder = Folder(tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?.keep());
+        let in_use = File::create(folder.0.join(LOCK))?;
         in_use.lock()?;
         Ok(Self { _in_use: in_use, folder })
     }
@@ -41,12 +41,27 @@ impl Scratch {
     }
 
     pub fn path(&self) -> &Path {
-        self.folder.path()
+        &self.folder.0
     }
 
     /// Returns false if someone has deleted the folder while the game is running.
     pub fn exists(&self) -> bool {
         self.path().join(LOCK).exists()
+    }
+}
+
+impl Drop for Folder {
+    /// What cannot be removed now, such as a DLL that Windows has loaded, is tried again at the next
+    /// start. So the lock file, which marks the folder, goes last.
+    fn drop(&mut self) {
+        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        let paths = entries.filter(|it| it.file_name() != LOCK).map(|it| it.path());
+        let stays = |path: &PathBuf| {
+            fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)).is_err() && path.exists()
+        };
+        if paths.filter(stays).count() == 0 {
+            let _ = fs::remove_dir_all(&self.0);
+        }
     }
 }
 
@@ -61,10 +76,7 @@ fn is_in_use(folder: &Path) -> bool {
 }
 
 fn sweep(parent: &Path) -> io::Result<()> {
-    for abandoned in all_in(parent)?.filter(|folder| !is_in_use(folder)) {
-        // What cannot be removed now does no harm, and is tried again at the next start.
-        let _ = fs::remove_dir_all(abandoned);
-    }
+    all_in(parent)?.filter(|folder| !is_in_use(folder)).for_each(|it| drop(Folder(it)));
     Ok(())
 }
 
@@ -84,5 +96,22 @@ mod tests {
         let first = Scratch::create(parent.path()).unwrap();
         let _second = Scratch::create(parent.path()).unwrap();
         assert!(first.exists() && foreign.exists() && unmarked.exists() && !abandoned.exists());
+    }
+
+    #[test]
+    #[cfg(windows)]
+    fn a_folder_with_a_locked_file_is_removed_later() {
+        use std::os::windows::fs::OpenOptionsExt;
+
+        let parent = tempfile::tempdir().unwrap();
+        let first = Scratch::create(parent.path()).unwrap();
+        let (folder, mut options) = (first.path().to_owned(), File::options());
+        options.write(true).create_new(true).share_mode(0);
+        let locked = options.open(folder.join("this.dll")).unwrap();
+        drop(first);
+        assert!(folder.join(LOCK).exists());
+        drop(locked);
+        Scratch::create(parent.path()).unwrap();
+        assert!(!folder.exists());
     }
 }
