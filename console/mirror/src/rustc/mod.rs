@@ -2,5 +2,6 @@
 
 pub mod folder;
 pub mod invocation;
+pub mod macros;
 pub mod messages;
 pub mod waiting;

@@ -28,6 +28,7 @@ use self::unit::Unit;
 pub use self::unit::touch_crates_of;
 pub use crate::points::Row;
 use crate::rustc::invocation::Invocation;
+use crate::rustc::macros;
 
 /// The environment variable that holds the [`Settings`] as JSON. Its presence tells the command that
 /// cargo has started it.
@@ -98,6 +99,7 @@ pub fn run_as_rustc(settings: &str, arguments: Vec<OsString>) -> anyhow::Result<
     let search: Vec<_> =
         settings.agent_folders.iter().map(|it| format!("dependency={}", it.display())).collect();
     if !is_part_of_game(&invocation, &settings) {
+        macros::move_old_build_aside(&invocation).context("cannot move the crate's old DLL")?;
         // A build script may depend on a library that has been opened, and so needs the agent.
         let search = search.iter().map(|folder| format!("-L{folder}"));
         return Ok(Command::new(rustc).args(rest).args(search).status()?.success());
