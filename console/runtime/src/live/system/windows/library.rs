@@ -56,10 +56,11 @@ pub unsafe fn open_library(file: &Path, is_shared: bool) -> Result<Library, Stri
             .ok_or("no room is left within 2 GiB of the game's code; start the game anew")?;
         // SAFETY: the caller guarantees it.
         let bound = unsafe { binder.bind(&image, base) }?;
-        fs::write(&dll, bound)
+        // The loader wants backslashes, and takes a long path only if it starts with `\\?\`.
+        let written = (fs::write(&dll, bound).and_then(|()| dll.canonicalize()))
             .map_err(|error| format!("cannot write {}: {error}", dll.display()))?;
         // SAFETY: it has no entry point, so no code runs.
-        match unsafe { Library::new(&dll) } {
+        match unsafe { Library::new(&written) } {
             Ok(library) => {
                 *floor = base;
                 is_shared.then(|| binder.share(&image, base));
