@@ -13,6 +13,7 @@ use std::{ptr, thread};
 
 use sideline_common::system::Job;
 use sideline_common::system::scratch::Scratch;
+use windows_sys::Win32::Foundation::CompareObjectHandles;
 use windows_sys::Win32::System::Console::{GetConsoleMode, SetConsoleMode};
 use windows_sys::Win32::System::Pipes::{CreatePipe, PeekNamedPipe};
 use windows_sys::Win32::System::Threading::{
@@ -113,9 +114,11 @@ pub fn duplicate(stream: impl AsHandle) -> io::Result<File> {
     Ok(stream.as_handle().try_clone_to_owned()?.into())
 }
 
-/// A process has only one console.
+/// A process has only one console, and `2>&1` gives it two handles to one object.
 pub fn are_one(first: &File, second: &File) -> io::Result<bool> {
-    Ok(first.is_terminal() && second.is_terminal())
+    // SAFETY: both handles are open.
+    let is_same = unsafe { CompareObjectHandles(first.as_raw_handle(), second.as_raw_handle()) };
+    Ok(is_same != 0 || first.is_terminal() && second.is_terminal())
 }
 
 /// Returns the two ends of a stream that stands in for `destination`. The game writes to the second.
@@ -218,6 +221,14 @@ mod tests {
         assert!(game.try_wait().unwrap().is_none());
         game.kill().unwrap();
         game.wait().unwrap();
+    }
+
+    #[test]
+    fn two_handles_to_one_file_are_one_stream() {
+        let [log, other] = [(); 2].map(|()| tempfile::tempfile().unwrap());
+        assert!(
+            are_one(&log, &duplicate(&log).unwrap()).unwrap() && !are_one(&log, &other).unwrap()
+        );
     }
 
     #[test]
