@@ -36,14 +36,19 @@ impl Listener {
     pub fn bind(folder: &Path) -> io::Result<(Self, PathBuf)> {
         let name = folder.file_name().unwrap_or_default().display();
         let address = PathBuf::from(format!("{PREFIX}{name}"));
-        // The user owns the pipe and has all rights to it, and nobody else has any.
-        let rights = U16CString::from_str_truncate(format!("O:{0}D:P(A;;GA;;;{0})", user()?));
-        let listener = (PipeListenerOptions::new().path(address.as_path()).accept_remote(false))
+        let user = user()?;
+        Ok((Self::bind_as(&address, &user, &user)?, address))
+    }
+
+    /// `admitted` gets all rights to the pipe, and nobody else gets any.
+    fn bind_as(address: &Path, owner: &str, admitted: &str) -> io::Result<Self> {
+        let rights = U16CString::from_str_truncate(format!("O:{owner}D:P(A;;GA;;;{admitted})"));
+        (PipeListenerOptions::new().path(address).accept_remote(false))
             .security_descriptor(Some(SecurityDescriptor::deserialize(&rights)?))
             .input_buffer_size_hint(BUFFER_SIZE)
             .output_buffer_size_hint(BUFFER_SIZE)
-            .create_duplex()?;
-        Ok((Self(listener), address))
+            .create_duplex()
+            .map(Self)
     }
 
     pub fn accept(&self) -> io::Result<Stream> {
@@ -105,6 +110,7 @@ impl Write for &Stream {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use windows_sys::Win32::Foundation::ERROR_INVALID_OWNER;
     use windows_sys::Win32::Security::Authorization::ConvertSecurityDescriptorToStringSecurityDescriptorW;
     use windows_sys::Win32::Security::{
         DACL_SECURITY_INFORMATION, GetKernelObjectSecurity, OWNER_SECURITY_INFORMATION,
@@ -133,5 +139,28 @@ mod tests {
             list.matches('(').count() == 1 && list.ends_with(&format!(";;;{owner})")),
             "{rights}"
         );
+    }
+
+    #[test]
+    fn a_pipe_of_another_user_cannot_be_used() {
+        const GUEST: &str = "S-1-5-21-1-2-3-501";
+        const ADMINISTRATORS: &str = "S-1-5-32-544";
+        let (user, address) =
+            (user().unwrap(), |name| format!("{PREFIX}{name}-{}", std::process::id()));
+        let refusal = |name, owner, admitted| {
+            let _listener = Listener::bind_as(address(name).as_ref(), owner, admitted)?;
+            io::Result::Ok(connect(address(name).as_ref()).err().map(|it| it.kind()))
+        };
+        assert_eq!(refusal("own", &user, &user).unwrap(), None);
+        // Wine keeps a pipe's access list, but lets everyone in.
+        if std::env::var_os("WINEPREFIX").is_none() {
+            let refusal = refusal("closed", &user, GUEST).unwrap();
+            assert_eq!(refusal, Some(io::ErrorKind::PermissionDenied));
+        }
+        // Only an administrator can give a pipe away, and Wine's user is one.
+        match refusal("foreign", ADMINISTRATORS, &user) {
+            Ok(refusal) => assert_eq!(refusal, Some(io::ErrorKind::PermissionDenied)),
+            Err(error) => assert_eq!(error.raw_os_error(), Some(ERROR_INVALID_OWNER as i32)),
+        }
     }
 }
