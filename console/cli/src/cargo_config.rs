@@ -3,10 +3,10 @@
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf, is_separator};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use cargo_platform::{Cfg, Platform};
 use toml::{Table, Value};
 
@@ -162,11 +162,13 @@ pub fn variable(keys: &[&str]) -> Option<(String, String)> {
     Some((env::var(&name).ok()?, name))
 }
 
-/// Runs rustc, and returns its standard output if it succeeds.
-pub fn ask_rustc(arguments: &[&str]) -> Option<String> {
-    let ended =
-        Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).args(arguments).output();
-    String::from_utf8(ended.ok().filter(|ended| ended.status.success())?.stdout).ok()
+/// Runs rustc, and returns its standard output. rustup may say meanwhile that it installs a toolchain.
+pub fn ask_rustc(arguments: &[&str]) -> anyhow::Result<String> {
+    let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
+    let asked = Command::new(rustc).args(arguments).stderr(Stdio::inherit()).output();
+    let answer = asked.context("cannot run rustc; install Rust with rustup")?;
+    ensure!(answer.status.success(), "rustc does not run; check the project's toolchain");
+    Ok(String::from_utf8(answer.stdout)?)
 }
 
 fn parse(file: &Path) -> anyhow::Result<Table> {

@@ -66,7 +66,7 @@ impl Flags {
 /// Returns the flags of `[target.TRIPLE]`, and of each `[target.'cfg(…)']` that matches the target.
 fn for_target(config: &Config) -> Option<Arguments> {
     let target = (config.target().filter(|target| target != "host-tuple"))
-        .or_else(|| Some(ask_rustc(&["--print", "host-tuple"])?.trim().to_owned()))?;
+        .or_else(|| Some(ask_rustc(&["--print", "host-tuple"]).ok()?.trim().to_owned()))?;
     let keys = config.tables_for(&target).into_iter();
     Some(keys.flat_map(|key| merged(config, &["target", key, "rustflags"])).collect())
 }

@@ -11,8 +11,7 @@ use crate::cargo_config::ask_rustc;
 const OLDEST: &str = env!("CARGO_PKG_RUST_VERSION");
 
 pub fn examine(is_portable: bool) -> Vec<Finding> {
-    let (Some(facts), Some(sysroot)) = (ask_rustc(&["-vV"]), ask_rustc(&["--print", "sysroot"]))
-    else {
+    let (Ok(facts), Ok(sysroot)) = (ask_rustc(&["-vV"]), ask_rustc(&["--print", "sysroot"])) else {
         return vec![Finding::problem("rustc does not run", "Install Rust with rustup.")];
     };
     let fact =

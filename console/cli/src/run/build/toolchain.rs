@@ -1,13 +1,14 @@
 //! Finds the toolchain that cargo will use in the working folder.
 
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
 use std::{env, fs, thread};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::bail;
 use sideline_build::linker::lld_folder;
 use sideline_link::Format;
 use sideline_mirror::{Row, Settings};
+
+use crate::cargo_config::ask_rustc;
 
 pub struct Toolchain {
     sysroot: PathBuf,
@@ -65,14 +66,6 @@ impl Toolchain {
 pub fn has_lld(settings: &Settings) -> bool {
     let wrapper = lld_folder(&settings.sysroot, settings.host()).join("ld.lld");
     cfg!(unix) && wrapper.exists() && wrapper.with_file_name("../rust-lld").exists()
-}
-
-fn ask_rustc(arguments: &[&str]) -> anyhow::Result<String> {
-    let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
-    let asked = Command::new(rustc).args(arguments).stderr(Stdio::inherit()).output();
-    let answer = asked.context("cannot run rustc; install Rust with rustup")?;
-    ensure!(answer.status.success(), "rustc does not run; check the project's toolchain");
-    Ok(String::from_utf8(answer.stdout)?)
 }
 
 fn check_version(rustc_version: &str) -> anyhow::Result<()> {
