@@ -20,8 +20,9 @@ fn same_as_cargo(project: &Project, arguments: &[&str]) -> Output {
     // A panic's message has the id of its thread.
     let text = |ended: &Output| {
         let rows = all_of(ended);
-        let rows =
-            rows.lines().map(|row| row.split_once(") panicked").map_or(row, |it| it.1).to_owned());
+        // Wine may complain of a thread that starts just as the process ends.
+        let rows = rows.lines().filter(|row| !row.starts_with("wine client error"));
+        let rows = rows.map(|row| row.split_once(") panicked").map_or(row, |it| it.1).to_owned());
         rows.collect::<Vec<_>>().join("\n")
     };
     assert_eq!((text(&mirrored), code(&mirrored)), (text(&plain), code(&plain)));
