@@ -66,7 +66,9 @@ impl Drop for Folder {
 }
 
 fn all_in(parent: &Path) -> io::Result<impl Iterator<Item = PathBuf> + use<>> {
+    // A link is never one of ours, and what it leads to must not be swept.
     let entries = fs::read_dir(parent)?.flatten();
+    let entries = entries.filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir()));
     let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
     Ok(ours.map(|entry| entry.path()).filter(|folder| folder.join(LOCK).exists()))
 }
@@ -96,6 +98,16 @@ mod tests {
         let first = Scratch::create(parent.path()).unwrap();
         let _second = Scratch::create(parent.path()).unwrap();
         assert!(first.exists() && foreign.exists() && unmarked.exists() && !abandoned.exists());
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_link_is_not_followed() {
+        let [parent, other] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        [LOCK, "notes"].iter().for_each(|file| fs::write(other.path().join(file), "").unwrap());
+        std::os::unix::fs::symlink(other.path(), parent.path().join("run-linked")).unwrap();
+        Scratch::create(parent.path()).unwrap();
+        assert!(other.path().join("notes").exists());
     }
 
     #[test]
