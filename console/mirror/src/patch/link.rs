@@ -93,7 +93,11 @@ impl Linker<'_> {
         // `thread_local!` declares two statics of one path, and uses only the one that is exported.
         shared.iter().for_each(|it| _ = unshared.remove(&format!("{:#}", demangle(it))));
 
-        let own = own.into_iter().chain([STALE_SYMBOL.into()]);
+        // The support object's allocator wins over the game's, and it is hidden from later libraries.
+        let support = fs::read(self.home.join(SUPPORT))?;
+        let [hidden, _] = objects::defined_and_undefined(&support);
+        let own =
+            own.into_iter().filter(|it| !hidden.contains(&&**it)).chain([STALE_SYMBOL.into()]);
         let aliases =
             own.filter_map(|symbol| alias_of(&symbol, number).map(|alias| (symbol, alias)));
         let plan = Plan { objects, shared, aliases: aliases.collect(), is_patch: true };
