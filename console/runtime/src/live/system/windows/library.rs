@@ -6,9 +6,9 @@ use std::error::Error;
 use std::ffi::{OsString, c_void};
 use std::fs::{self, File};
 use std::os::windows::ffi::OsStringExt;
-use std::path::{Path, PathBuf};
-use std::ptr;
+use std::path::{self, Component, Path, PathBuf, Prefix};
 use std::sync::{Mutex, PoisonError};
+use std::{io, ptr};
 
 use libloading::Library;
 use sideline_common::image::Image;
@@ -53,11 +53,10 @@ pub unsafe fn open_library(file: &Path, is_shared: bool) -> Result<Library, Stri
     let (dll, mut cause) = (file.with_extension("dll"), String::new());
     for _ in 0..ATTEMPTS {
         let base = modules::find_room(*floor..executable + REACH, image.size as usize)
-            .ok_or("no room is left within 2 GiB of the game's code; start the game anew")?;
+            .ok_or("no room is left within 2 GiB of the game's code; start the game anew, and keep large data out of statics")?;
         // SAFETY: the caller guarantees it.
         let bound = unsafe { binder.bind(&image, base) }?;
-        // The loader wants backslashes, and takes a long path only if it starts with `\\?\`.
-        let written = (fs::write(&dll, bound).and_then(|()| dll.canonicalize()))
+        let written = (fs::write(&dll, bound).and_then(|()| verbatim(&dll)))
             .map_err(|error| format!("cannot write {}: {error}", dll.display()))?;
         // SAFETY: it has no entry point, so no code runs.
         match unsafe { Library::new(&written) } {
@@ -74,6 +73,22 @@ pub unsafe fn open_library(file: &Path, is_shared: bool) -> Result<Library, Stri
     ))
 }
 
+/// The loader wants backslashes, and takes a long path only if it starts with `\\?\`. `canonicalize`
+/// gives that form too, but under Wine it fails for a long path.
+fn verbatim(file: &Path) -> io::Result<PathBuf> {
+    let file = path::absolute(file)?;
+    let mut parts = file.components();
+    let Some(Component::Prefix(start)) = parts.next() else { return Ok(file) };
+    let start = match start.kind() {
+        Prefix::Disk(letter) => PathBuf::from(format!(r"\\?\{}:\", char::from(letter))),
+        Prefix::UNC(server, share) => {
+            OsString::from_iter([r"\\?\UNC\".as_ref(), server, r"\".as_ref(), share]).into()
+        }
+        _ => return Ok(file),
+    };
+    Ok(start.join(parts.as_path()))
+}
+
 /// Returns the executable or library that contains the address.
 pub fn file_at(address: *const c_void) -> Option<PathBuf> {
     const LONGEST_PATH: u32 = 32_768;
@@ -88,4 +103,20 @@ pub fn file_at(address: *const c_void) -> Option<PathBuf> {
         GetModuleFileNameW(module, name.as_mut_ptr(), LONGEST_PATH)
     };
     Some(OsString::from_wide(&name[..length as usize]).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_loader_gets_a_verbatim_path() {
+        for (given, wanted) in [
+            ("C:/a/../b/c.dll", r"\\?\C:\b\c.dll"),
+            (r"\\server\share\b\c.dll", r"\\?\UNC\server\share\b\c.dll"),
+            (r"\\?\C:\b\c.dll", r"\\?\C:\b\c.dll"),
+        ] {
+            assert_eq!(verbatim(given.as_ref()).unwrap().as_os_str(), wanted);
+        }
+    }
 }
