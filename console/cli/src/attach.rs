@@ -71,6 +71,7 @@ pub fn eval(
     let mut has_mentioned_wait = false;
     for line in split_requests(text) {
         let is_awaited = waits && split_command(&line).is_none();
+        let is_relaunch = matches!(split_command(&line), Some(("relaunch", _)));
         let pending =
             remote.submit(Request::Eval(if is_awaited { format!(":await {line}") } else { line }));
         let mut reply = loop {
@@ -81,7 +82,8 @@ pub fn eval(
                 (None, _)
                     if wakes.recv_timeout(PATIENCE).is_ok()
                         || remote.playback().is_none()
-                        || is_awaited => {}
+                        || is_awaited
+                        || is_relaunch => {}
                 (None, _) if std::mem::replace(&mut has_mentioned_wait, true) => {}
                 (None, _) => eprintln!("Still waiting. {WHY_SILENT}"),
             }

@@ -61,8 +61,21 @@ fn statics_and_the_allocator_are_shared_by_lines_and_patches() {
         }
         let wanted = r#"["typedtyped", "body 1 102", "body 2 103", "last 3 104", "last 4 105"]"#;
         assert_eq!(game.value("names.push(name()); std::mem::take(&mut names)"), wanted);
+        assert_eq!(game.value("(Box::new(5), vec![6])"), "(5, [6])");
+        project.edit("src/main.rs", "SEEN.get() + 1", "SEEN.get() + *Box::new(1)");
+        assert_eq!(game.reload().status, "ok");
         assert!(game.close().success());
     }
+}
+
+// Windows cannot start the compiler in so deep a folder.
+#[test]
+#[cfg(unix)]
+fn a_cache_folder_may_have_a_long_path() {
+    let project = Project::copy_of("edited");
+    let cache = project.folder.join("target").join("deep".repeat(40)).join("er".repeat(60));
+    let mut game = project.start(&["--portable", "--cache-dir", cache.to_str().unwrap()]);
+    assert_eq!(game.value("[1, 2].len()"), "2");
 }
 
 #[test]
@@ -133,6 +146,10 @@ fn the_game_is_started_through_the_project_s_runner() {
         said.contains("cannot start no-such-runner") && said.contains("check the `runner`"),
         "{said}"
     );
+    if wine::folder().is_some() {
+        let said = all_of(&ask(String::new()).output().unwrap());
+        assert!(said.contains("has no `runner`"), "{said}");
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use sideline_common::messages::library::LoadError;
+use sideline_common::messages::library::{LoadError, undefined_symbol};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Obstacle {
@@ -147,10 +147,7 @@ pub enum Obstacle {
     )]
     CompileTimeout(u64),
 
-    #[error(
-        "it compiled, but the game cannot load it ({cause}); it may use a function or a system \
-         library that the game is not linked with{advice}"
-    )]
+    #[error("it compiled, but the game cannot load it ({cause}){advice}")]
     Unloadable { cause: String, advice: String },
 
     #[error(
@@ -173,6 +170,11 @@ pub enum Obstacle {
 impl From<LoadError> for Obstacle {
     fn from(error: LoadError) -> Self {
         match error {
+            LoadError::Rejected { cause, .. } if undefined_symbol(&cause).is_some() => {
+                let advice =
+                    "; it may use a function or a system library that the game is not linked with";
+                Self::Unloadable { cause, advice: advice.into() }
+            }
             LoadError::Rejected { cause, advice } => Self::Unloadable { cause, advice },
             LoadError::TooManyMappings { used, limit } => Self::TooManyLibraries { used, limit },
             LoadError::ApiMismatch => Self::ApiMismatch,

@@ -117,6 +117,14 @@ impl Builder {
         }
         let (launcher, runner) =
             (launch::as_runner(&config, settings.triple())?, config.runner(settings.triple()));
+        // This is only a warning, since Linux can be set up to start such a program by itself.
+        if runner.is_empty() && Format::of(settings.host()) != Some(settings.format()) {
+            let target = settings.triple();
+            eprintln!(
+                "warning: cargo's configuration has no `runner` in `[target.{target}]`, so this system \
+                 may not be able to start the game"
+            );
+        }
         let row_sources = settings.rows.iter().map(rows::source_of).collect();
         let of_packages = metadata.packages.iter().map(|it| it.manifest_path.clone().into());
         let targets = metadata.packages.iter().flat_map(|package| &package.targets);

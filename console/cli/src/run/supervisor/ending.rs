@@ -42,7 +42,10 @@ impl Ending {
         let fault = of_windows.map(|(_, text)| text.to_string()).or(system::fatal_signal(status));
         let panic =
             panic.filter(|_| status.code() == Some(PANICKED) || fault.as_deref() == Some(ABORTED));
-        let crash = panic.or(fault);
+        let is_unsure = of_windows.is_some() && !cfg!(windows);
+        let doubt =
+            if is_unsure { format!(", or has chosen to end ({status})") } else { String::new() };
+        let crash = panic.or(fault.map(|it| it + &doubt));
         let is_crash = crash.is_some();
         Self {
             description: crash.unwrap_or_else(|| format!("has ended ({status})")),
